@@ -1,0 +1,1 @@
+"""Fast, reproducible arithmetic on NumPy arrays."""
