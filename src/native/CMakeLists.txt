@@ -1,0 +1,67 @@
+include(CheckCXXCompilerFlag)
+find_package(OpenMP COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+# Every FMA is written out, so the compiler must form none of its own.
+add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${TENSORCORE_WERROR}>:-Werror>)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(
+  native STATIC
+  blas/cblas.cpp
+  convert/converter.cpp convert/result_writer.cpp
+  gemm/formats.cpp gemm/macrokernel.cpp gemm/matmul.cpp gemm/operand.cpp gemm/plan.cpp gemm/worker.cpp
+  map/map.cpp
+  reduce/plan.cpp reduce/reduce.cpp reduce/walker.cpp
+  runtime/cpu.cpp runtime/scratch.cpp runtime/team.cpp)
+target_include_directories(native INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(native PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+
+# Compiles the kernels for one instruction set, into the namespace `name`. NEEDS lists features as runtime/cpu.cpp
+# names them. A set that EXTENDS another adds only the kernels for products of bytes.
+function(instruction_set name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EMULATED" "EXTENDS" "FLAGS;NEEDS;DEFINES")
+  if(arg_EXTENDS)
+    add_library(${name} OBJECT gemm/byte_dot_kernels.cpp)
+    target_compile_definitions(${name} PRIVATE TC_BYTE_DOT TC_ISA_HEADER="simd/${arg_EXTENDS}.hpp")
+    set(macro TC_BYTE_DOT_SET)
+  else()
+    add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp map/kernels.cpp reduce/kernels.cpp)
+    target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
+    set(macro TC_SET)
+  endif()
+  target_compile_definitions(${name} PRIVATE TC_ISA=${name} ${arg_DEFINES})
+  target_compile_options(${name} PRIVATE ${arg_FLAGS})
+  target_sources(native PRIVATE $<TARGET_OBJECTS:${name}>)
+  list(TRANSFORM arg_NEEDS REPLACE ".+" "\"\\0\"")
+  list(JOIN arg_NEEDS ", " needs)
+  set(sets "${sets}${macro}(${name}, ({${needs}}))\n" PARENT_SCOPE)
+endfunction()
+
+instruction_set(generic DEFINES TC_RARE_KERNELS)
+
+set(avx2_flags -mavx2 -mfma -mf16c -mtune=haswell)
+set(avx2_needs avx2 fma f16c)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+set(avx512_needs ${avx2_needs} avx512f avx512bw avx512dq avx512vl)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  instruction_set(avx2 FLAGS ${avx2_flags} NEEDS ${avx2_needs})
+  if(NOT TENSORCORE_EMULATE)
+    check_cxx_compiler_flag(-mavxvnni HAS_AVX_VNNI)
+    if(HAS_AVX_VNNI)
+      instruction_set(avx2_vnni EXTENDS avx2 FLAGS ${avx2_flags} -mavxvnni NEEDS ${avx2_needs} avxvnni)
+    endif()
+    instruction_set(avx512 FLAGS ${avx512_flags} NEEDS ${avx512_needs})
+    instruction_set(avx512_vnni EXTENDS avx512 FLAGS ${avx512_flags} -mavx512vnni NEEDS ${avx512_needs} avx512vnni)
+  else()
+    set(emulated -include ${PROJECT_SOURCE_DIR}/tests/native/emulation.hpp -Wno-psabi ${avx2_flags})
+    instruction_set(avx2_vnni EXTENDS avx2 FLAGS ${emulated} NEEDS ${avx2_needs})
+    instruction_set(avx512 FLAGS ${emulated} NEEDS ${avx2_needs})
+    instruction_set(avx512_vnni EXTENDS avx512 FLAGS ${emulated} NEEDS ${avx2_needs})
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  instruction_set(neon NEEDS neon)
+  instruction_set(neon_dot EXTENDS neon FLAGS -march=armv8.2-a+dotprod NEEDS dotprod)
+endif()
+
+file(CONFIGURE OUTPUT instruction_sets.inc CONTENT "${sets}")

@@ -1,0 +1,189 @@
+// Copies between layouts, byte swaps and casts. Compiled once per instruction set.
+#include "kernel_table.hpp"
+#include "simd/transpose.hpp"
+
+namespace tc::TC_ISA {
+namespace {
+
+template <class T>
+void copy_scalars(const Copy c) {
+  for (Index i = 0; i < c.rows; ++i) {
+    char* dst = c.dst + i * c.dst_row;
+    const char* src = c.src + i * c.src_row;
+#pragma GCC unroll 4
+    for (Index j = 0; j < c.cols; ++j) store(dst + j * c.dst_col, load<T>(src + j * c.src_col));
+  }
+}
+
+// Rows of at least one vector. The last vector overlaps its neighbour in place of a tail loop.
+void copy_rows(const Copy c, Index bytes) {
+  for (Index i = 0; i < c.rows; ++i) {
+    char* dst = c.dst + i * c.dst_row;
+    const char* src = c.src + i * c.src_row;
+    for (Index j = 0; j < bytes - kVectorBytes; j += kVectorBytes) store(dst + j, load<Vec<u64>>(src + j));
+    store(dst + bytes - kVectorBytes, load<Vec<u64>>(src + bytes - kVectorBytes));
+  }
+}
+
+template <class T>
+void fill_rows(const Copy c) {
+  for (Index i = 0; i < c.rows; ++i) {
+    const T value = load<T>(c.src + i * c.src_row);
+    for (Index j = 0; j < c.cols; ++j) store(c.dst + i * c.dst_row + j * Index{sizeof(T)}, value);
+  }
+}
+
+// The source is contiguous down its columns and the destination along its rows. Edge blocks overlap.
+template <class T>
+void transpose(const Copy c) {
+  constexpr Index size = sizeof(T), lanes = kVectorBytes / size, height = 16 / size;
+  for (Index next_col = 0; next_col < c.cols; next_col += lanes) {
+    const Index j = lesser(next_col, c.cols - lanes);
+    for (Index next_row = 0; next_row < c.rows; next_row += height) {
+      const Index i = lesser(next_row, c.rows - height);
+      Vec<T> rows[height];
+      load_columns(c.src + j * c.src_col + i * size, c.src_col, rows);
+      TC_UNROLL for (Index r = 0; r < height; ++r) store(c.dst + (i + r) * c.dst_row + j * size, rows[r]);
+    }
+  }
+}
+
+// Separates the channels of pixels or points. With a constant count the compiler does it with shuffles.
+template <class T, Index Channels>
+void separate(char* __restrict dst, Index dst_row, const char* __restrict src, Index cols) {
+  constexpr Index size = sizeof(T);
+#pragma GCC ivdep
+  for (Index j = 0; j < cols; ++j) {
+    TC_UNROLL for (Index i = 0; i < Channels; ++i) {
+      store(dst + i * dst_row + j * size, load<T>(src + (j * Channels + i) * size));
+    }
+  }
+}
+
+Copy with_axes_exchanged(const Copy& c) {
+  return {c.dst, c.dst_col, c.dst_row, c.src, c.src_col, c.src_row, c.cols, c.rows};
+}
+
+template <class T>
+void copy(const Copy& given) {
+  constexpr Index size = sizeof(T);
+  const bool down = given.cols == 1 || (given.rows > 1 && magnitude(given.dst_row) < magnitude(given.dst_col));
+  const Copy c = down ? with_axes_exchanged(given) : given;
+  if (c.dst_col == size && c.cols * size >= kVectorBytes) {
+    if (c.src_col == size) return copy_rows(c, c.cols * size);
+    if (c.src_col == 0) return fill_rows<T>(c);
+    if constexpr (size < 16) {
+      if (c.src_row == size && c.src_col == c.rows * size) {
+        if (c.rows == 2) return separate<T, 2>(c.dst, c.dst_row, c.src, c.cols);
+        if (c.rows == 3) return separate<T, 3>(c.dst, c.dst_row, c.src, c.cols);
+        if (c.rows == 4) return separate<T, 4>(c.dst, c.dst_row, c.src, c.cols);
+      }
+      if (c.src_row == size && c.rows * size >= 16) return transpose<T>(c);
+    }
+  }
+  copy_scalars<T>(c.cols < 8 && c.rows > c.cols ? with_axes_exchanged(c) : c);
+}
+
+template <class T>
+void swap_bytes(char* data, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    char* p = data + i * Index{sizeof(T)};
+    if constexpr (sizeof(T) == 2) store(p, __builtin_bswap16(load<T>(p)));
+    if constexpr (sizeof(T) == 4) store(p, __builtin_bswap32(load<T>(p)));
+    if constexpr (sizeof(T) == 8) store(p, __builtin_bswap64(load<T>(p)));
+  }
+}
+
+template <class From, class To>
+void cast(char* __restrict dst, const char* __restrict src, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<From, Bool>) {
+      store(dst + i * Index{sizeof(To)}, static_cast<To>(static_cast<i32>(src[i] != 0)));
+    } else if constexpr (std::is_same_v<To, Bool>) {
+      dst[i] = load<From>(src + i * Index{sizeof(From)}) != 0;
+    } else {
+      store(dst + i * Index{sizeof(To)}, static_cast<To>(load<From>(src + i * Index{sizeof(From)})));
+    }
+  }
+}
+
+// Between float32 and a 16-bit float.
+template <class From, class To>
+void cast_lanes(char* dst, const char* src, Index count) {
+  using In = Lanes<From>;
+  using Out = Lanes<To>;
+  Index i = 0;
+#pragma GCC unroll 2
+  for (; i + In::count <= count; i += In::count) Out::write(dst + i * Out::size, In::read(src + i * In::size));
+  if (i < count) Out::write(dst + i * Out::size, In::read(src + i * In::size, count - i), count - i);
+}
+
+// Rounding to nearest twice can miss the nearest 16-bit float. Rounding to odd at 13 bits first cannot, and makes the
+// step through float32 exact.
+template <class Half>
+void float64_to_half(char* dst, const char* src, Index count) {
+  constexpr Index piece = 256;
+  constexpr u64 dropped = (u64{1} << 40) - 1;
+  char narrowed[piece * 4];
+  for (Index first = 0; first < count; first += piece) {
+    const Index n = lesser(piece, count - first);
+    for (Index i = 0; i < n; ++i) {
+      const u64 bits = load<u64>(src + (first + i) * 8), odd = (bits | ((bits & dropped) + dropped)) & ~dropped;
+      store(narrowed + i * 4, static_cast<float>(load<double>(reinterpret_cast<const char*>(&odd))));
+    }
+    cast_lanes<float, Half>(dst + first * 2, narrowed, n);
+  }
+}
+
+template <class Real>
+void real_to_complex(char* __restrict dst, const char* __restrict src, Index count) {
+  constexpr Index size = sizeof(Real);
+  for (Index i = 0; i < count; ++i) {
+    store(dst + 2 * i * size, load<Real>(src + i * size));
+    store(dst + (2 * i + 1) * size, Real{0});
+  }
+}
+
+template <class From, class To>
+void cast_complex(char* dst, const char* src, Index count) {
+  cast<From, To>(dst, src, 2 * count);
+}
+
+}  // namespace
+
+// Pairs that have no cast here are reached in several steps: see converter.cpp.
+void install_convert(KernelTable& table) {
+  table.copy[0] = copy<u8>, table.copy[1] = copy<u16>, table.copy[2] = copy<u32>, table.copy[3] = copy<u64>;
+  table.copy[4] = copy<u128>;
+  table.swap[1] = swap_bytes<u16>, table.swap[2] = swap_bytes<u32>, table.swap[3] = swap_bytes<u64>;
+
+  const auto from_integer = [&](auto from) {
+    using From = typename decltype(from)::type;
+    CastFn* row = table.cast[from.dtype];
+    for_each_integer([&](auto to) { row[to.dtype] = cast<From, Wrapping<typename decltype(to)::type>>; });
+    row[kInt128] = row[kUInt128] = cast<From, u128>;
+    row[kFloat32] = cast<From, float>;
+    row[kFloat64] = cast<From, double>;
+  };
+  from_integer(Typed<Bool, kBool>{});
+  for_each_integer(from_integer);
+
+  table.cast[kFloat16][kFloat32] = cast_lanes<Float16, float>;
+  table.cast[kBFloat16][kFloat32] = cast_lanes<BFloat16, float>;
+  table.cast[kFloat32][kFloat16] = cast_lanes<float, Float16>;
+  table.cast[kFloat32][kBFloat16] = cast_lanes<float, BFloat16>;
+  table.cast[kFloat64][kFloat16] = float64_to_half<Float16>;
+  table.cast[kFloat64][kBFloat16] = float64_to_half<BFloat16>;
+  table.cast[kFloat32][kFloat64] = cast<float, double>;
+  table.cast[kFloat64][kFloat32] = cast<double, float>;
+  table.cast[kFloat32][kComplex64] = real_to_complex<float>;
+  table.cast[kFloat64][kComplex128] = real_to_complex<double>;
+  table.cast[kComplex64][kComplex128] = cast_complex<float, double>;
+  table.cast[kComplex128][kComplex64] = cast_complex<double, float>;
+
+  // Only products use these, to read the accumulators of their exact kernels.
+  table.cast[kUInt32][kBool] = cast<u32, Bool>;
+  table.cast[kFloat64][kInt64] = table.cast[kFloat64][kUInt64] = cast<double, i64>;
+}
+
+}  // namespace tc::TC_ISA

@@ -1,0 +1,39 @@
+// Takes finished sums to `out`, through the epilogue if there is one.
+#pragma once
+
+#include "convert/converter.hpp"
+
+namespace tc {
+
+// Makes a product alpha * product + beta * addend. The scalars have the type accumulator_of(compute); null means 1.
+struct Epilogue {
+  const char* alpha = nullptr;
+  const char* beta = nullptr;
+  const View* addend = nullptr;  // Broadcasts to `out`, and either does not overlap it or is the very same elements.
+
+  bool is_empty() const { return !alpha && !addend; }
+};
+
+// The strides of a matrix with the result's shape.
+struct Grid {
+  Index row, col;
+};
+
+class ResultWriter {
+ public:
+  ResultWriter(const KernelTable& kernels, DType accumulator, DType compute, const View& out, const Epilogue& epilogue);
+
+  // Whether the sums are the result as they stand.
+  bool is_identity() const { return epilogue_.is_empty() && to_out_.is_identity(); }
+
+  // `job` goes from the sums to `out`.
+  void write(const Copy& job, const char* addend, Grid addend_grid) const;
+
+ private:
+  const Epilogue& epilogue_;
+  DType working_;
+  Converter to_working_, addend_reader_, to_out_;
+  MapFn multiply_, add_;
+};
+
+}  // namespace tc

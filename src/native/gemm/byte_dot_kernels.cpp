@@ -1,0 +1,18 @@
+// The kernels that gain from a dot-product instruction for bytes. Compiled once per set that has such an extension.
+#include "gemm/cells.hpp"
+#include "gemm/microkernel.hpp"
+#include "reduce/widening.hpp"
+
+namespace tc::TC_ISA {
+
+void install_byte_dot(KernelTable& table) {
+  table.byte_products = kByteProducts;
+  table.gemm[kFormatPairs] =
+      make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
+  table.gemm[kFormatQuads] =
+      make_kernel<SingleChain<u32, add_quad_products>>(kInt8, kInt32, 4, encode_along<u8>, encode_across<u8>);
+  table.gemm[kFormatQuads].left_bytes = kLeftBytes;
+  install_byte_dots(table);
+}
+
+}  // namespace tc::TC_ISA

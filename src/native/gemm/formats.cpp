@@ -1,0 +1,75 @@
+#include "gemm/formats.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reduce/reduce.hpp"
+
+namespace tc {
+namespace {
+
+// Reading an operand to learn its range pays only if the product uses each value this many times.
+constexpr Index kLeastReuse = 16;
+
+struct Range {
+  double low, high;
+
+  bool fits_int16() const { return low >= -32768 && high <= 32767; }
+  double size() const { return std::max(-low, high); }
+};
+
+Range range_of(DType dtype) {
+  if (dtype == kBool) return {0, 1};
+  const double values = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
+  const bool is_signed = dtype == kInt8 || dtype == kInt16 || dtype == kInt32 || dtype == kInt64;
+  return is_signed ? Range{-values / 2, values / 2 - 1} : Range{0, values - 1};
+}
+
+Range measure(const Context& context, const View& x) {
+  // An axis that is broadcast repeats the same values.
+  Index shape[kMaxDims];
+  for (int i = 0; i < x.ndim; ++i) shape[i] = x.strides[i] == 0 ? 1 : x.shape[i];
+  const View distinct = {x.data, x.dtype, x.swapped, x.ndim, shape, x.strides};
+  const auto extreme = [&](ReduceOp op) {
+    double value;
+    const View out = {reinterpret_cast<char*>(&value), kFloat64, false, 0, nullptr, nullptr};
+    reduce(context, {op, x.dtype, ~std::uint64_t{0}}, distinct, out);
+    return value;
+  };
+  return {range_of(x.dtype).low < 0 ? extreme(kMin) : 0, extreme(kMax)};
+}
+
+Format byte_format(const KernelTable& kernels) {
+  return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatPairs;
+}
+
+}  // namespace
+
+Format plain_format(const KernelTable& kernels, DType dtype) {
+  if (dtype == kBool) return kFormatBits;
+  if (is_complex(dtype)) return dtype == kComplex64 ? kFormatComplex64 : kFormatComplex128;
+  if (!is_integer(dtype)) return dtype == kFloat64 ? kFormatFloat64 : kFormatFloat32;
+  if (size_of(dtype) <= 2) return size_of(dtype) == 1 ? byte_format(kernels) : kFormatPairs;
+  return size_of(dtype) == 4 ? kFormatInt32 : kFormatInt64;
+}
+
+Format choose_format(const Context& context, DType compute, const View& a, const View& b) {
+  if (!is_integer(compute)) return plain_format(*context.kernels, compute);
+  const Index m = a.shape[a.ndim - 2], k = a.shape[a.ndim - 1], n = b.shape[b.ndim - 1];
+  const Format narrow = size_of(a.dtype) == 1 && size_of(b.dtype) == 1 ? byte_format(*context.kernels) : kFormatPairs;
+  // Arithmetic that wraps at 16 bits or fewer needs only the low bits of each value.
+  if (size_of(compute) <= 2) return narrow;
+
+  // The limits keep a factor of two in hand, so the rounding of the bound itself cannot matter.
+  const auto format_for = [&](Range x, Range y) {
+    const double bound = x.size() * y.size() * static_cast<double>(k);
+    if (x.fits_int16() && y.fits_int16() && (size_of(compute) == 4 || bound <= 0x1p30)) return narrow;
+    if (size_of(compute) == 4 || bound <= 0x1p30) return kFormatInt32;
+    return bound <= 0x1p52 && std::max(x.size(), y.size()) <= 0x1p52 ? kFormatFloat64 : kFormatInt64;
+  };
+  const Format by_type = format_for(range_of(a.dtype), range_of(b.dtype));
+  if (by_type == narrow || lesser(lesser(m, n), k) < kLeastReuse) return by_type;
+  return format_for(measure(context, a), measure(context, b));
+}
+
+}  // namespace tc

@@ -1,0 +1,39 @@
+// Fills the table's matrix products. Compiled once per instruction set.
+#include "gemm/cells.hpp"
+#include "gemm/microkernel.hpp"
+#include "gemm/thin.hpp"
+
+namespace tc::TC_ISA {
+namespace {
+
+template <class T>
+using Ring = SingleChain<T, add_product<T, VectorFor<T>>>;
+
+TC_INLINE Vec<u32> add_common_bits(Vec<u32> sum, Vec<u32> a, Vec<u32> b) { return sum | (a & b); }
+
+struct Bits : SingleChain<u32, add_common_bits> {
+  static TC_INLINE V add(V a, V b) { return a | b; }
+};
+
+}  // namespace
+
+void install_gemm(KernelTable& table) {
+  table.byte_products = kByteProducts;
+  table.gemm[kFormatFloat32] = make_kernel<Ring<float>>(kFloat32, kFloat32);
+  table.gemm[kFormatFloat64] = make_kernel<Ring<double>>(kFloat64, kFloat64);
+  table.gemm[kFormatComplex64] = make_kernel<ComplexChains<float>>(kComplex64, kComplex64);
+  table.gemm[kFormatComplex128] = make_kernel<ComplexChains<double>>(kComplex128, kComplex128);
+  table.gemm[kFormatInt32] = make_kernel<Ring<u32>>(kInt32, kInt32);
+  table.gemm[kFormatInt64] = make_kernel<Int64Chains>(kInt64, kInt64);
+  table.gemm[kFormatPairs] =
+      make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
+  table.gemm[kFormatBits] = make_kernel<Bits>(kBool, kUInt32, 32, encode_bits_along, encode_bits_across);
+  for_each_real([&](auto typed) {
+    using T = typename decltype(typed)::type;
+    ThinFn* by_rows = table.thin[typed.dtype];
+    by_rows[0] = multiply_thin<T, 1>, by_rows[1] = multiply_thin<T, 2>;
+    by_rows[2] = multiply_thin<T, 3>, by_rows[3] = multiply_thin<T, 4>;
+  });
+}
+
+}  // namespace tc::TC_ISA

@@ -1,0 +1,31 @@
+#include "gemm/macrokernel.hpp"
+
+namespace tc {
+
+void multiply_block(const GemmKernel& kernel, const Tile& block, Index rows, Index cols, Index panel_stride) {
+  const Index tall = kernel.tile_rows, panels = cols / kernel.tile_cols, rest = cols % kernel.tile_cols;
+  const bool one_panel = cols <= kernel.tile_cols;
+  Tile tile = block;
+  for (Index left = rows; left > 0;) {
+    // A short strip has too few chains to hide their latency, so the last two strips share their rows evenly.
+    const Index height = left >= 2 * tall ? tall : left > tall ? (left + 1) / 2 : left;
+    Index strips = 1;
+    if (one_panel) {
+      strips = left >= 2 * tall ? left / tall - 1 : 1;
+      tile.repeats = strips, tile.a_step = height * tile.a_row, tile.b_step = 0, tile.c_step = height * tile.c_row;
+      select_tile(kernel, height, cols, tile)(tile);
+    } else {
+      tile.repeats = panels, tile.a_step = 0, tile.b_step = panel_stride;
+      tile.c_step = kernel.tile_cols * kernel.cell_size;
+      kernel.full[height - 1](tile);
+      if (rest) {
+        Tile edge = tile;
+        edge.repeats = 1, edge.b += panels * panel_stride, edge.c += panels * tile.c_step;
+        select_tile(kernel, height, rest, edge)(edge);
+      }
+    }
+    left -= strips * height, tile.a += strips * height * tile.a_row, tile.c += strips * height * tile.c_row;
+  }
+}
+
+}  // namespace tc

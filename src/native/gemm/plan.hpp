@@ -1,0 +1,72 @@
+// How a product is oriented and cut into tiles. Nothing decided here changes the result's bits.
+#pragma once
+
+#include "gemm/matmul.hpp"
+#include "gemm/operand.hpp"
+#include "order.hpp"
+#include "runtime/loops.hpp"
+
+namespace tc {
+
+// A stack of m x k times k x n products.
+struct Problem {
+  enum Matrix { kA, kB, kOut, kAddend };
+
+  Problem(const View& a, const View& b, const View& out, const View* addend);
+
+  // Makes this the product of the transposes in the other order, which has the same elements.
+  void transpose();
+
+  Index m, n, k;
+  Lines a, b;
+  Grid out, addend;
+  char* data[4];
+  Loops<4> outer;
+  Loops<4>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.
+  bool transposed = false;
+};
+
+struct GemmPlan {
+  enum Strategy {
+    kBlocked,   // A block of b stays in the second-level cache while strips of a pass over it.
+    kStreamed,  // Few rows: b is read once, row by row, and the chains wait in memory.
+    kThin,      // Few rows, and b contiguous along K.
+  };
+
+  // May transpose `problem`.
+  GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Problem& problem, const View& out,
+           const Epilogue& epilogue, const Panels* panels);
+
+  // A guess of the time on one thread.
+  double nanoseconds() const;
+
+  // Sets the sizes below.
+  void cut(Index threads);
+
+  const GemmKernel& kernel;
+  const Panels* panels;
+  const Problem& problem;
+  Operand a, b;
+  ResultWriter writer;
+  MergeFn merge;
+  ThinFn thin;
+  Strategy strategy;
+  Index cells;  // K in cells.
+  bool direct_a, direct_b, direct_out;
+
+  Index rows, cols;  // Of a tile.
+  Index depth;       // The cells of b that are packed at once.
+  Index strip;       // The rows of a that are staged at once.
+  Index group;       // The matrices of a stack in one task.
+  Index piece;       // The cells in one thread's subtree of K.
+
+  static constexpr Index kSpan = kDepthBlock * kBlocksPerSpan;
+  static constexpr Index kStreamedDepth = 8;
+
+ private:
+  void choose_blocks();
+  void split_depth(Index threads);
+  void split_tiles(Index threads);
+};
+
+}  // namespace tc

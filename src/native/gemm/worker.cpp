@@ -1,0 +1,180 @@
+#include "gemm/worker.hpp"
+
+#include <cstring>
+
+#include "gemm/macrokernel.hpp"
+
+namespace tc {
+namespace {
+
+Index packed_bytes(const GemmPlan& plan) {
+  if (plan.direct_b || plan.panels || plan.strategy == GemmPlan::kThin) return 0;
+  return ceil_div(plan.cols, plan.kernel.tile_cols) * panel_stride(plan.kernel, plan.depth);
+}
+
+Index stacked_sums(const GemmPlan& plan) {
+  const bool folds_blocks = plan.strategy == GemmPlan::kStreamed && plan.cells > kDepthBlock;
+  return tree_depth(ceil_div(plan.piece, GemmPlan::kSpan)) + folds_blocks;
+}
+
+}  // namespace
+
+GemmWorker::GemmWorker(const GemmPlan& plan, Team& team)
+    : plan_(plan),
+      kernel_(plan.kernel),
+      team_(team),
+      has_offsets_(plan.a.offset() || plan.b.offset()),
+      // Wide rows get one more cache line, so that those of a tile do not compete for the same cache sets.
+      sums_row_(plan.cols * kernel_.cell_size + (plan.cols * kernel_.cell_size % 512 ? 0 : 64)),
+      sums_bytes_(Scratch::room(plan.rows * sums_row_)),
+      a_row_(Scratch::room(plan.depth * kernel_.cell_size) + 64),
+      a_bytes_(plan.direct_a ? 0 : plan.strip * a_row_),
+      b_bytes_(packed_bytes(plan)),
+      stack_bytes_(stacked_sums(plan) * sums_bytes_),
+      totals_bytes_(has_offsets_ ? Scratch::room(4 * (plan.rows + plan.cols)) : 0),
+      scratch_((plan.direct_out ? 0 : sums_bytes_) + stack_bytes_ + a_bytes_ + b_bytes_ + totals_bytes_),
+      spare_(scratch_.take(plan.direct_out ? 0 : sums_bytes_)),
+      stack_(scratch_.take(stack_bytes_)),
+      a_buffer_(scratch_.take(a_bytes_)),
+      b_buffer_(scratch_.take(b_bytes_)),
+      totals_(scratch_.take(totals_bytes_)) {}
+
+void GemmWorker::sum(const Region& region, Index first, Index end, char* sums, Index sums_row) {
+  region_ = region;
+  if (first < end) return tree(first, end, {sums, sums_row}, stack_);
+  for (Index i = 0; i < region.rows; ++i) {
+    std::memset(sums + i * sums_row, 0, static_cast<std::size_t>(region.cols * kernel_.cell_size));
+  }
+}
+
+void GemmWorker::merge(Sums sums, const char* more) const {
+  for (Index i = 0; i < region_.rows; ++i) plan_.merge(sums.data + i * sums.row, more + i * sums_row_, region_.cols);
+}
+
+void GemmWorker::tree(Index first, Index end, Sums sums, char* free) {
+  if (end - first > GemmPlan::kSpan) {
+    const Index middle = first + left_leaves(ceil_div(end - first, GemmPlan::kSpan)) * GemmPlan::kSpan;
+    tree(first, middle, sums, free);
+    tree(middle, end, {free, sums_row_}, free + sums_bytes_);
+    return merge(sums, free);
+  }
+  switch (plan_.strategy) {
+    case GemmPlan::kBlocked:
+      return blocked(first, end, sums);
+    case GemmPlan::kStreamed:
+      return streamed(first, end, sums, free);
+    case GemmPlan::kThin:
+      return thin(first, end, sums);
+  }
+}
+
+void GemmWorker::point_at_a(const Patch& patch, Tile& tile) {
+  const Operand& a = plan_.a;
+  if (plan_.direct_a) {
+    tile.a = a.address(region_.a, patch), tile.a_row = a.line_stride(), tile.a_depth = a.depth_stride();
+  } else {
+    a.write(region_.a, patch, a_buffer_, a_row_, kernel_.cell_size);
+    tile.a = a_buffer_, tile.a_row = a_row_, tile.a_depth = kernel_.cell_size;
+  }
+}
+
+// Returns the stride from one panel to the next.
+Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
+  const Index panel_row = kernel_.tile_cols * kernel_.cell_size;
+  const char* source = plan_.b.address(region_.b, patch);
+  tile.b_depth = plan_.direct_b ? plan_.b.depth_stride() : panel_row;
+  if (plan_.direct_b) return tile.b = source, panel_row;
+  if (const Panels* panels = plan_.panels) {
+    tile.b = panels->data + patch.first_line / kernel_.tile_cols * panels->stride + patch.first_cell * panel_row;
+    return panels->stride;
+  }
+  // The last cell of K may be part empty, so it is told apart from a full one at the same address.
+  const bool ends_depth = patch.first_cell + patch.cells == plan_.cells;
+  const std::array<Index, 3> wanted = {reinterpret_cast<Index>(source), patch.lines, 2 * patch.cells + ends_depth};
+  const Index stride = panel_stride(kernel_, plan_.depth);
+  if (packed_ != wanted) plan_.b.write_panels(region_.b, patch, b_buffer_, stride), packed_ = wanted;
+  return tile.b = b_buffer_, stride;
+}
+
+void GemmWorker::blocked(Index first, Index end, Sums sums) {
+  if (has_offsets_) std::memset(totals_, 0, static_cast<std::size_t>(totals_bytes_));
+  Tile tile;
+  tile.c_row = sums.row;
+  for (Index cell = first; cell < end; cell += plan_.depth) {
+    const Index depth = lesser(plan_.depth, end - cell);
+    const Index stride = point_at_b({region_.first_col, region_.cols, cell, depth}, tile);
+    // Over several blocks, one strip at a time, so that its rows are read from start to end.
+    const Index strip = depth > kDepthBlock ? kernel_.tile_rows : plan_.strip;
+    for (Index i = 0, rows; i < region_.rows; i += rows) {
+      const Index left = region_.rows - i;
+      rows = left > strip && left < strip + kernel_.tile_rows ? (left + 1) / 2 : lesser(strip, left);
+      point_at_a({region_.first_row + i, rows, cell, depth}, tile);
+      tile.c = sums.data + i * sums.row;
+      for (Index done = 0; done < depth; done += kDepthBlock) {
+        Tile block = tile;
+        block.a += done * tile.a_depth, block.b += done * tile.b_depth;
+        block.depth = lesser(kDepthBlock, depth - done);
+        block.mode = cell + done == first ? kOverwrite : kAccumulate;
+        multiply_block(kernel_, block, rows, region_.cols, stride);
+        if (has_offsets_) add_byte_sums(block, i, rows, stride);
+      }
+      if (i % 64 < rows) team_.poll();
+    }
+  }
+  if (has_offsets_) undo_offsets(lesser(end * 4, plan_.problem.k) - first * 4, sums);
+}
+
+// The microkernel gives the sums too, as products with bytes of one.
+void GemmWorker::add_byte_sums(const Tile& block, Index first_row, Index rows, Index panel_stride) {
+  static constexpr char ones[4] = {1, 1, 1, 1};
+  Tile by_row = block, by_col = block;
+  by_row.b = ones, by_row.b_depth = 0, by_row.c = totals_ + 4 * first_row, by_row.c_row = 4;
+  by_col.a = ones, by_col.a_depth = by_col.a_row = 0, by_col.c = totals_ + 4 * plan_.rows;
+  by_row.mode = by_col.mode = kAccumulate;
+  if (plan_.b.offset()) multiply_block(kernel_, by_row, rows, 1, 0);
+  if (plan_.a.offset() && first_row == 0) multiply_block(kernel_, by_col, 1, region_.cols, panel_stride);
+}
+
+// The kernel summed x * y, and the operands' values are x + p and y + q.
+void GemmWorker::undo_offsets(Index values, Sums sums) const {
+  const auto word = [](const char* address) {
+    std::uint32_t value;
+    return std::memcpy(&value, address, 4), value;
+  };
+  const auto p = static_cast<std::uint32_t>(plan_.a.offset()), q = static_cast<std::uint32_t>(plan_.b.offset());
+  const char* col_totals = totals_ + 4 * plan_.rows;
+  for (Index i = 0, cols = region_.cols; i < region_.rows; ++i) {
+    const std::uint32_t row_term = q * (word(totals_ + 4 * i) + p * static_cast<std::uint32_t>(values));
+    char* row = sums.data + i * sums.row;
+    for (Index j = 0; j < cols; ++j) {
+      const std::uint32_t exact = word(row + 4 * j) + row_term + p * word(col_totals + 4 * j);
+      std::memcpy(row + 4 * j, &exact, 4);
+    }
+  }
+}
+
+void GemmWorker::streamed(Index first, Index end, Sums sums, char* free) {
+  Tile tile;
+  for (Index block = first; block < end; block += kDepthBlock) {
+    tile.c = block == first ? sums.data : free, tile.c_row = block == first ? sums.row : sums_row_;
+    for (Index cell = block; cell < lesser(end, block + kDepthBlock); cell += plan_.depth) {
+      tile.depth = lesser(plan_.depth, end - cell);
+      tile.mode = cell == block ? kOverwrite : kResume;
+      point_at_a({region_.first_row, region_.rows, cell, tile.depth}, tile);
+      const Index stride = point_at_b({region_.first_col, region_.cols, cell, tile.depth}, tile);
+      multiply_block(kernel_, tile, region_.rows, region_.cols, stride);
+    }
+    if (block != first) merge(sums, free);
+    team_.poll();
+  }
+}
+
+void GemmWorker::thin(Index first, Index end, Sums sums) {
+  Tile rows;
+  point_at_a({region_.first_row, region_.rows, first, end - first}, rows);
+  const char* b = plan_.b.address(region_.b, {region_.first_col, region_.cols, first, end - first});
+  plan_.thin({rows.a, rows.a_row, b, plan_.b.line_stride(), sums.data, sums.row, region_.cols, end - first});
+  team_.poll();
+}
+
+}  // namespace tc

@@ -1,0 +1,153 @@
+// The table of function pointers through which the portable drivers reach one instruction set's kernels.
+#pragma once
+
+#include "view.hpp"
+
+namespace tc {
+
+// ---- convert/
+
+// Copies a rows x cols matrix between any two layouts.
+struct Copy {
+  char* dst;
+  Index dst_row, dst_col;
+  const char* src;
+  Index src_row, src_col;
+  Index rows, cols;
+};
+using CopyFn = void (*)(const Copy&);
+using CastFn = void (*)(char* dst, const char* src, Index count);
+using SwapFn = void (*)(char* data, Index count);
+
+// ---- map/
+
+enum MapFlags : int { kScalarA = 1, kScalarB = 2, kBypassCache = 4 };
+using MapFn = void (*)(char* out, const char* a, const char* b, Index count, int flags);
+
+// ---- reduce/
+
+// Reduces each of `rows` contiguous runs of `count` values to one partial result.
+struct Along {
+  char* out;
+  const char* x;
+  Index x_row;
+  const char* weights;  // For a dot product: `count` contiguous values.
+  Index rows, count;
+  Index first;  // The index of the first value, for the arg forms.
+};
+
+// Reduces `count` rows of `width` contiguous values to one row of partial results.
+struct Across {
+  char* out;
+  const char* x;
+  Index x_row;
+  const char* weights;  // For a dot product: one value for each row.
+  Index weight_step;
+  Index width, count;
+  Index first;
+  bool resume;  // `out` holds a partial result that comes before these rows.
+};
+
+// The most rows that `ReduceKernel::across` and `across_lanes` take at once.
+constexpr Index kMostAcross = 64;
+constexpr Index kMostAcrossLanes = 8;
+
+using AlongFn = void (*)(const Along&);
+using AcrossFn = void (*)(const Across&);
+using MergeFn = void (*)(char* left, const char* right, Index count);
+
+struct ReduceKernel {
+  Index partial_size;
+  AlongFn along;
+  AcrossFn across;        // The rows join one lane in turn.
+  AcrossFn across_lanes;  // Row i joins lane i % 4, and the lanes fold in halves. Null where order cannot matter.
+  MergeFn merge;
+};
+
+// ---- gemm/
+
+// A microkernel multiplies cells. A cell is as large as the accumulator, and holds one value or several that are
+// neighbours along K.
+enum Format : int {
+  kFormatFloat32,
+  kFormatFloat64,
+  kFormatComplex64,
+  kFormatComplex128,
+  kFormatInt32,
+  kFormatInt64,
+  kFormatPairs,  // Two int16.
+  kFormatQuads,  // Four bytes, where the CPU has a dot-product instruction for them.
+  kFormatBits,   // 32 bools.
+  kFormatCount
+};
+
+enum TileMode : int {
+  kOverwrite,   // c = chain(0)
+  kAccumulate,  // c = c + chain(0)
+  kResume,      // c = chain(c); not for complex numbers, whose chains have more state than c holds.
+};
+
+// One tile of a product, repeated with its three pointers advanced by their steps.
+struct Tile {
+  const char* a;
+  Index a_row, a_depth;
+  const char* b;
+  Index b_depth;
+  char* c;
+  Index c_row;
+  Index depth;
+  Index last_cols;  // The cells in the last vector of an edge tile.
+  TileMode mode;
+  Index repeats, a_step, b_step, c_step;
+};
+using TileFn = void (*)(const Tile&);
+
+// Packs values into cells. `along` makes one line from `count` contiguous values; `across` makes one row of `width`
+// cells from `count` rows. Both pad with zeros, and XOR `flip` into each byte-sized value.
+using EncodeAlongFn = void (*)(char* cells, const char* values, Index count, int flip);
+using EncodeAcrossFn = void (*)(char* cells, const char* values, Index row, Index count, Index width, int flip);
+
+constexpr int kMostTileRows = 6;
+constexpr int kMostTileVectors = 4;
+
+struct GemmKernel {
+  DType value, accumulator;
+  Index cell_size, cell_depth;
+  Index tile_rows, tile_cols, lanes;
+  TileFn full[kMostTileRows];                    // By rows - 1.
+  TileFn edge[kMostTileRows][kMostTileVectors];  // By rows - 1 and vectors - 1.
+  EncodeAlongFn encode_along;                    // Null where a cell is one value.
+  EncodeAcrossFn encode_across;
+  DType left_bytes;  // How kFormatQuads reads the left operand's bytes; the right operand's are signed.
+};
+
+// A few rows times a matrix that is contiguous along K, over at most one span.
+struct Thin {
+  const char* a;  // In the accumulator's type, contiguous along K.
+  Index a_row;
+  const char* b;
+  Index b_col;
+  char* c;
+  Index c_row;
+  Index cols, depth;
+};
+using ThinFn = void (*)(const Thin&);
+
+constexpr int kMostThinRows = 4;
+constexpr int kThinVectors = 2;  // A thin kernel needs at least this many vectors of columns.
+
+struct KernelTable {
+  const char* name;
+  const char* byte_products;  // The instruction behind int8 products, for `info`.
+  CopyFn copy[5];             // By log2 of the element size.
+  SwapFn swap[4];
+  CastFn cast[kDTypeCount][kDTypeCount];
+  MapFn map[kMapOpCount][kDTypeCount];
+  ReduceKernel reduce[kReduceOpCount][kDTypeCount];
+  AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
+  AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
+  GemmKernel gemm[kFormatCount];
+  ThinFn thin[kDTypeCount][kMostThinRows];  // By the type of b and rows - 1.
+};
+
+}  // namespace tc

@@ -1,0 +1,162 @@
+// Reductions whose partial result is one value of the accumulator's type.
+#pragma once
+
+#include "kernel_table.hpp"
+#include "order.hpp"
+#include "simd/arithmetic.hpp"
+
+namespace tc::TC_ISA {
+
+// Op's reduction of values of type T. With `Weighted`, the sum of their products with weights.
+template <class Op, class T, bool Weighted = false>
+struct Fold {
+  using In = Lanes<T>;
+  using Wide = typename In::Wide;
+  using Out = Lanes<Wide>;
+  using V = typename In::V;
+  static constexpr bool kOrdered = kIsFloating<Wide> && (std::is_same_v<Op, Add> || std::is_same_v<Op, Product>);
+  // Where the order is free, four vectors are enough to hide the latency.
+  static constexpr Index kVectors = kOrdered ? kLanes / In::count : 4, kStep = kVectors * In::count;
+
+  static TC_INLINE V identity() { return Op::template identity<Wide>(); }
+  static TC_INLINE V combine(V a, V b) { return Op::template apply<Wide>(a, b); }
+
+  static TC_INLINE V step(V partial, V value, V weight) {
+    if constexpr (Weighted) {
+      return add_product<Wide>(partial, value, weight);
+    } else {
+      return combine(partial, value);
+    }
+  }
+
+  // A fused product can underflow to -0. Making that +0 lets absent lanes count as zeros on any path.
+  static TC_INLINE V close(V partial) {
+    if constexpr (Weighted && kOrdered) {
+      return partial + V{};
+    } else {
+      return partial;
+    }
+  }
+
+  static TC_INLINE V read_padded(const char* p, Index count) {
+    if constexpr (std::is_base_of_v<Add, Op> || In::count == 1) {
+      return In::read(p, count);
+    } else {
+      return first_lanes<V>(count * In::parts) ? In::read(p, count) : identity();
+    }
+  }
+
+  // Leaves the result in the first value.
+  template <Index Half = In::count / 2>
+  static TC_INLINE V fold_lanes(V v) {
+    if constexpr (Half == 0) {
+      return v;
+    } else {
+      return fold_lanes<Half / 2>(combine(v, exchange<Half * In::parts>(v)));
+    }
+  }
+
+  // One chunk; where the order is free, any number of values.
+  static TC_INLINE V chunk(const char* x, const char* weights, Index count) {
+    V lanes[kVectors];
+    TC_UNROLL for (V& v : lanes) v = identity();
+    const auto whole = [&](V partial, Index i) __attribute__((always_inline)) {
+      return step(partial, In::read(x + i * In::size), Weighted ? In::read(weights + i * In::size) : V{});
+    };
+    Index i = 0;
+    for (; i + kStep <= count; i += kStep) {
+      TC_UNROLL for (Index v = 0; v < kVectors; ++v) lanes[v] = whole(lanes[v], i + v * In::count);
+    }
+    if (i < count) {
+      const Index vectors = (count - i) / In::count, rest = (count - i) % In::count, last = count - rest;
+      V values = identity(), factors{};
+      if (rest) values = read_padded(x + last * In::size, rest);
+      if (rest && Weighted) factors = In::read(weights + last * In::size, rest);
+      TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
+        if (v == vectors) lanes[v] = step(lanes[v], values, factors);
+        if (v < vectors) lanes[v] = whole(lanes[v], i + v * In::count);
+      }
+    }
+    TC_UNROLL for (Index half = kVectors / 2; half > 0; half /= 2) {
+      TC_UNROLL for (Index v = 0; v < half; ++v) lanes[v] = combine(lanes[v], lanes[v + half]);
+    }
+    return close(fold_lanes(lanes[0]));
+  }
+
+  static void along(const Along& job) {
+    const Along j = job;
+    for (Index row = 0; row < j.rows; ++row) {
+      const char* x = j.x + row * j.x_row;
+      // The tree is a binary counter: each set bit of the number of finished chunks has a subtree that waits.
+      V waiting[kOrdered ? 64 : 1], total;
+      int top = 0;
+      for (Index first = 0, done = 0;; first += kChunk, ++done) {
+        const Index left = j.count - first;
+        const bool last = !kOrdered || left <= kChunk;
+        total = chunk(x + first * In::size, Weighted ? j.weights + first * In::size : nullptr, last ? left : kChunk);
+        if (last) break;
+        for (Index carry = done; carry & 1; carry >>= 1) total = combine(waiting[--top], total);
+        waiting[top++] = total;
+      }
+      while (top > 0) total = combine(waiting[--top], total);
+      Out::write(j.out + row * Out::size, total, 1);
+    }
+  }
+
+  // `Width` vectors of columns over `Chains` lanes. A `Partial` vector holds `count` columns.
+  template <int Width, int Chains, bool Partial>
+  static TC_INLINE void columns(const Across& j, Index col, Index count) {
+    char* out = j.out + col * Out::size;
+    const auto previous = [&](int w) __attribute__((always_inline)) {
+      return Partial ? Out::read(out, count) : Out::read(out + w * Out::count * Out::size);
+    };
+    V partials[Chains][Width];
+    TC_UNROLL for (int w = 0; w < Width; ++w) {
+      TC_UNROLL for (auto& chain : partials) chain[w] = Chains == 1 && j.resume ? previous(w) : identity();
+    }
+    for (Index first = 0; first < j.count; first += Chains) {
+      TC_UNROLL for (int c = 0; c < Chains; ++c) {
+        if (first + c == j.count) break;
+        const char* x = j.x + (first + c) * j.x_row + col * In::size;
+        V weight{};
+        if constexpr (Weighted) weight = In::repeat(j.weights + (first + c) * j.weight_step);
+        TC_UNROLL for (int w = 0; w < Width; ++w) {
+          const V values = Partial ? In::read(x, count) : In::read(x + w * In::count * In::size);
+          partials[c][w] = step(partials[c][w], values, weight);
+        }
+      }
+    }
+    TC_UNROLL for (int w = 0; w < Width; ++w) {
+      V total = partials[0][w];
+      if constexpr (Chains == 4) {
+        total = combine(combine(total, partials[2][w]), combine(partials[1][w], partials[3][w]));
+        if (j.resume) total = combine(previous(w), total);
+      }
+      Partial ? Out::write(out, close(total), count) : Out::write(out + w * Out::count * Out::size, close(total));
+    }
+  }
+
+  template <int Chains>
+  static void across(const Across& job) {
+    constexpr int kWide = Chains == 1 ? 4 : 2;
+    const Across j = job;
+    Index col = 0;
+    for (; col + kWide * In::count <= j.width; col += kWide * In::count) columns<kWide, Chains, false>(j, col, 0);
+    for (; col < j.width; col += In::count) columns<1, Chains, true>(j, col, lesser(In::count, j.width - col));
+  }
+
+  static void merge(char* left, const char* right, Index count) {
+    for (; count >= Out::count; count -= Out::count, left += sizeof(V), right += sizeof(V)) {
+      Out::write(left, combine(Out::read(left), Out::read(right)));
+    }
+    if (count) Out::write(left, combine(Out::read(left, count), Out::read(right, count)), count);
+  }
+
+  static ReduceKernel kernel() {
+    ReduceKernel result = {Out::size, along, across<1>, nullptr, Fold<Op, Wide>::merge};
+    if constexpr (kOrdered) result.across_lanes = across<4>;
+    return result;
+  }
+};
+
+}  // namespace tc::TC_ISA

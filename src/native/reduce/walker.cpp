@@ -1,0 +1,173 @@
+#include "reduce/walker.hpp"
+
+#include <cstring>
+
+#include "order.hpp"
+
+namespace tc {
+namespace {
+
+// How many blocks of partial results one leaf needs beside its own.
+Index blocks_within_leaf(const ReducePlan& plan) {
+  if (plan.walk == ReducePlan::kDense) return plan.dense_rows;
+  return plan.walk == ReducePlan::kAcross && plan.is_ordered() ? tree_depth(kLanes) : 0;
+}
+
+Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.operand); }
+
+}  // namespace
+
+Walker::Walker(const ReducePlan& plan, Index longest)
+    : plan_(plan),
+      size_(size_of(plan.operand)),
+      block_bytes_(Scratch::room(plan.block * plan.kernel.partial_size)),
+      stack_bytes_(block_bytes_ * (tree_depth(longest / plan.leaf + 1) + blocks_within_leaf(plan))),
+      scratch_(block_bytes_ + stack_bytes_ + Scratch::room(plan.buffer_size) + Scratch::room(weight_bytes(plan))),
+      spare_(scratch_.take(block_bytes_)),
+      stack_(scratch_.take(stack_bytes_)),
+      buffer_(scratch_.take(plan.buffer_size)),
+      weight_buffer_(scratch_.take(weight_bytes(plan))) {}
+
+void Walker::reduce(const char* x, Index width, Index first, Index end, char* out) {
+  x_ = x, width_ = width;
+  tree(first, end, out, stack_);
+}
+
+void Walker::tree(Index first, Index end, char* out, char* free) {
+  if (end - first > plan_.leaf) {
+    const Index middle = first + left_leaves(ceil_div(end - first, plan_.leaf)) * plan_.leaf;
+    tree(first, middle, out, free);
+    tree(middle, end, free, free + block_bytes_);
+    return plan_.kernel.merge(out, free, width_);
+  }
+  switch (plan_.walk) {
+    case ReducePlan::kAlong:
+      return along(first, end, out);
+    case ReducePlan::kAcross:
+      return across(first, end, out, free);
+    case ReducePlan::kDense:
+      return dense(first, end, out, free);
+  }
+}
+
+// Converts values [first, end) of `width` results into a buffer with the given strides.
+void Walker::gather(const char* x, Index first, Index end, Index width, char* dst, Index dst_step,
+                    Index dst_width_step) {
+  const Index length = plan_.run.extent, step = plan_.run.stride[0], width_step = plan_.width.stride[ReducePlan::kX];
+  const Loops<1>& runs = plan_.runs;
+  while (first < end) {
+    const Index run = runs.depth() ? first / length : 0, start = first - run * length;
+    const char* src = x + runs.offsets(run)[0] + start * step;
+    Index taken = lesser(length - start, end - first);
+    if (runs.depth() && taken == length && width < (end - first) / length) {
+      // Short runs: one call takes many of them for one result.
+      const auto& next = runs[runs.depth() - 1];
+      const Index many = lesser((end - first) / length, next.extent - run % next.extent);
+      for (Index w = 0; w < width; ++w) {
+        plan_.reader.run({dst + w * dst_width_step, length * dst_step, dst_step, src + w * width_step, next.stride[0],
+                          step, many, length});
+      }
+      taken *= many;
+    } else {
+      plan_.reader.run({dst, dst_step, dst_width_step, src, step, width_step, taken, width});
+    }
+    first += taken, dst += taken * dst_step;
+  }
+}
+
+const char* Walker::leaf_weights(Index first, Index end) {
+  if (!plan_.weights) return nullptr;
+  const char* weights = plan_.weights + first * plan_.weight_step;
+  if (plan_.direct_weights) return weights;
+  plan_.weight_reader.run(weight_buffer_, size_, weights, plan_.weight_step, end - first);
+  return weight_buffer_;
+}
+
+void Walker::along(Index first, Index end, char* out) {
+  const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX];
+  const char* weights = leaf_weights(first, end);
+  if (plan_.direct) {
+    return plan_.kernel.along({out, x_ + first * plan_.run.stride[0], x_row, weights, width_, count, first});
+  }
+  const Index row = count * size_, most = plan_.buffer_size / row;
+  for (Index i = 0; i < width_; i += most) {
+    const Index rows = lesser(most, width_ - i);
+    gather(x_ + i * x_row, first, end, rows, buffer_, size_, row);
+    plan_.kernel.along({out + i * plan_.kernel.partial_size, buffer_, row, weights, rows, count, first});
+  }
+}
+
+void Walker::across(Index first, Index end, char* out, char* free) {
+  leaf_first_ = first, leaf_count_ = end - first, leaf_weights_ = leaf_weights(first, end);
+  if (plan_.staged) gather(x_, first, end, width_, buffer_, round_up(width_ * size_, 64), size_);
+  plan_.is_ordered() ? lanes(0, 1, out, free, false) : chain(0, 1, out);
+}
+
+// The leaf's rows row, row + step, ... as a kernel's argument.
+Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) {
+  const Index first = leaf_first_ + row, buffer_row = round_up(width_ * size_, 64);
+  const Index weight_step = plan_.direct_weights ? plan_.weight_step : size_;
+  Across job = {out,   buffer_, buffer_row, leaf_weights_ + row * weight_step, step * weight_step, width_,
+                count, first,   resume};
+  if (plan_.direct) {
+    job.x = x_ + first * plan_.run.stride[0], job.x_row = step * plan_.run.stride[0];
+  } else if (plan_.staged) {
+    job.x += row * buffer_row, job.x_row *= step;
+  } else {
+    for (Index i = 0; i < count; ++i) {
+      gather(x_, first + i * step, first + i * step + 1, width_, buffer_ + i * buffer_row, 0, size_);
+    }
+  }
+  return job;
+}
+
+// Folds the leaf's rows row, row + step, ... one after the other.
+void Walker::chain(Index row, Index step, char* out) {
+  // Each long row is a stream from memory, and a core follows only a few streams well.
+  const bool cached = plan_.staged || (plan_.direct && width_ * size_ <= 256);
+  const Index most = cached ? kMostAcross : plan_.direct && plan_.positions ? 16 : 4;
+  const Index count = ceil_div(leaf_count_ - row, step);
+  Index done = 0;
+  do {
+    plan_.kernel.across(rows(row + done * step, step, lesser(most, count - done), out, done > 0));
+  } while ((done += most) < count);
+}
+
+// The subtree of the lanes lane, lane + step, ..., written to `out` or merged into it. Empty lanes are skipped.
+void Walker::lanes(Index lane, Index step, char* out, char* free, bool merge) {
+  const Index count = ceil_div(leaf_count_ - lane, step);
+  // One kernel call does it if each row has a lane to itself, or if the subtree has just the kernel's four lanes.
+  const Index lane_count = kLanes / step;
+  if (count <= lesser(4, lane_count) || (lane_count == 4 && count <= kMostAcrossLanes)) {
+    return plan_.kernel.across_lanes(rows(lane, step, count, out, merge));
+  }
+  char* target = merge ? free : out;
+  if (step == kLanes) {
+    chain(lane, step, target);
+  } else {
+    char* deeper = merge ? free + block_bytes_ : free;
+    lanes(lane, 2 * step, target, deeper, false);
+    lanes(lane + step, 2 * step, target, deeper, true);
+  }
+  if (merge) plan_.kernel.merge(out, free, width_);
+}
+
+// With `dense_rows` rows taken as one, each of its columns is one lane of one result.
+void Walker::dense(Index first, Index end, char* out, char* free) {
+  const Index row = width_ * size_, group = plan_.dense_rows, groups = (end - first) / group;
+  const Index rest = (end - first) % group, partial_row = width_ * plan_.kernel.partial_size;
+  const char* x = plan_.direct ? x_ + first * row : buffer_;
+  if (!plan_.direct) gather(x_, first, end, width_, buffer_, row, size_);
+  const Index most = greater(4, lesser(kMostAcross, (16 << 10) / (group * row)));
+  for (Index i = 0; i < groups; i += most) {
+    plan_.kernel.across(
+        {free, x + i * group * row, group * row, nullptr, 0, group * width_, lesser(most, groups - i), 0, i > 0});
+  }
+  if (rest) plan_.kernel.across({free, x + groups * group * row, 0, nullptr, 0, rest * width_, 1, 0, groups > 0});
+  for (Index used = groups ? group : rest, half = group / 2; half > 0; half /= 2) {
+    if (used > half) plan_.kernel.merge(free, free + half * partial_row, (used - half) * width_), used = half;
+  }
+  std::memcpy(out, free, static_cast<std::size_t>(partial_row));
+}
+
+}  // namespace tc

@@ -1,0 +1,143 @@
+#include "runtime/team.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#endif
+
+namespace tc {
+namespace {
+
+using namespace std::chrono_literals;
+
+// About as long as idle workers spin before they sleep.
+constexpr auto kWakeful = 60us;
+constexpr auto kCheckInterval = 50ms;
+constexpr double kLengthyNanoseconds = 1e6;
+
+// When this thread's last sizeable call ended. Each calling thread has workers of its own.
+thread_local std::chrono::steady_clock::time_point last_activity;
+
+#ifdef _OPENMP
+// threadpoolctl sets OpenMP's count for one thread. A new thread shows the count that holds without such a limit.
+const int kUnlimitedCount = [] {
+  int count = 0;
+  std::thread([&] { count = omp_get_max_threads(); }).join();
+  return count;
+}();
+
+// A forked child would wait for ever on workers that it does not have, so they are dismissed first.
+const int kForkHandler = pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+int threads_within(const Context& context, int cpus) {
+  const int wanted = context.follows_affinity ? std::min(context.threads, cpus) : context.threads;
+  const int limit = omp_get_max_threads();
+  return limit == kUnlimitedCount ? wanted : std::min(wanted, limit);
+}
+
+// Reading the affinity is a system call, so calls in a loop make do with the last answer.
+int recruitable(const Context& context, bool in_loop) {
+  thread_local int cpus = 0;
+  if (!in_loop || cpus == 0) cpus = omp_get_num_procs();
+  return threads_within(context, cpus);
+}
+#else
+int recruitable(const Context&, bool) { return 1; }
+#endif
+
+}  // namespace
+
+#ifdef _OPENMP
+int openmp_version() { return _OPENMP; }
+
+int allowed_threads(const Context& context) { return threads_within(context, omp_get_num_procs()); }
+#else
+int openmp_version() { return 0; }
+int allowed_threads(const Context&) { return 1; }
+#endif
+
+void launch(const Context& context, CompiledTask function, void* argument, Index tasks) {
+  // The caller has judged that each task is worth a thread.
+  Team(context, static_cast<double>(tasks - 1) * kLengthyNanoseconds).run(tasks, [&](Index i) {
+    function(argument, i);
+  });
+}
+
+void Team::recruit(double nanoseconds) {
+  const auto now = Clock::now();
+  // A call that closely follows another is in a loop, where waking the workers once pays over the calls to come.
+  const bool in_loop = now - last_activity < kWakeful;
+  const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
+  if (useful >= 2) size_ = static_cast<int>(std::min<double>(useful, recruitable(context_, in_loop)));
+  sizeable_ = true;
+  lengthy_ = nanoseconds >= kLengthyNanoseconds;
+  caller_ = std::this_thread::get_id();
+  next_check_ = now + kCheckInterval;
+}
+
+void Team::note_activity() { last_activity = Clock::now(); }
+
+void Team::check_interrupt() {
+  if (context_.interrupted && std::this_thread::get_id() == caller_ && Clock::now() >= next_check_) {
+    if (context_.interrupted()) stopping_ = true;
+    next_check_ = Clock::now() + kCheckInterval;
+  }
+  if (stopping_.load(std::memory_order_relaxed)) throw Interrupted{};
+}
+
+// Each thread starts on a contiguous share, which keeps its data in its own cache from call to call. Then it helps
+// with the others' shares, since a thread can lose its core for a long while.
+struct alignas(64) Team::Queue::Share {
+  std::atomic<Index> next;
+  Index end;
+};
+
+bool Team::Queue::next_shared(Index& task) {
+  for (; turn_ < count_ && !team_.stopping_; ++turn_) {
+    Share& share = shares_[(own_ + turn_) % count_];
+    if ((task = share.next++) < share.end) return true;
+  }
+  return false;
+}
+
+void Team::run_threads(Index count, void (*call)(const void*, Queue&), const void* erased) {
+  const Index threads = lesser(size_, count);
+  std::vector<Queue::Share> shares(static_cast<std::size_t>(threads));
+  for (Index i = 0; i < threads; ++i) shares[i].next = count * i / threads, shares[i].end = count * (i + 1) / threads;
+  std::atomic<Index> working{0};
+  std::atomic<bool> failed{false};
+  std::exception_ptr failure;
+  const auto started = lengthy_ ? Clock::now() : Clock::time_point{};
+
+  const auto work = [&](Index me) {
+    const DefaultFloatMode float_mode;
+    const bool watches = lengthy_ && me == 0;
+    if (lengthy_ && !watches) ++working;
+    try {
+      Queue queue(*this, shares.data(), threads, me);
+      call(erased, queue);
+      // Only the caller can see an interrupt, so it must not sit in OpenMP's barrier while long tasks remain.
+      while (watches && working > 0) {
+        Clock::now() - started < kCheckInterval ? std::this_thread::yield() : std::this_thread::sleep_for(100us);
+        poll();
+      }
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+      stopping_ = true;
+    }
+    if (lengthy_ && !watches) --working;
+  };
+#ifdef _OPENMP
+#pragma omp parallel num_threads(static_cast<int>(threads))
+  work(omp_get_thread_num());
+#else
+  work(0);
+#endif
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tc

@@ -1,0 +1,70 @@
+// NEON, and its dot product where TC_BYTE_DOT is set. generic.hpp says what each function means.
+#pragma once
+
+#include <arm_neon.h>
+
+#include "view.hpp"
+
+namespace tc::TC_ISA {
+constexpr Index kVectorBytes = 16;
+constexpr int kTileVectors = 4;
+}  // namespace tc::TC_ISA
+
+#include "simd/vector.hpp"
+
+namespace tc::TC_ISA {
+
+TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) { return vfmaq_f32(c, a, b); }
+TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) { return vfmaq_f64(c, a, b); }
+
+template <Index Size>
+TC_INLINE Vec<u64> load_first(const char* p, Index count) {
+  return load_short(p, count * Size);
+}
+
+template <Index Size>
+TC_INLINE void store_first(char* p, Vec<u64> v, Index count) {
+  store_short(p, v, count * Size);
+}
+
+TC_INLINE Vec<u64> load_parts(const char* p, Index) { return load<Vec<u64>>(p); }
+
+// Arm's cores notice a stream of stores by themselves.
+TC_INLINE void stream(char* p, Vec<u64> v) { store(p, v); }
+TC_INLINE void finish_streams() {}
+
+TC_INLINE HalfVec<u64> low_half(Vec<u64> v) { return HalfVec<u64>(vget_low_u64(uint64x2_t(v))); }
+TC_INLINE HalfVec<u64> high_half(Vec<u64> v) { return HalfVec<u64>(vget_high_u64(uint64x2_t(v))); }
+TC_INLINE Vec<u64> from_low_half(HalfVec<u64> v) { return Vec<u64>(vcombine_u64(uint64x1_t(v), vdup_n_u64(0))); }
+
+TC_INLINE bool any(Vec<u64> v) { return vmaxvq_u32(uint32x4_t(v)) != 0; }
+
+TC_INLINE Vec<i16> widen(HalfVec<i8> v) { return Vec<i16>(vmovl_s8(int8x8_t(v))); }
+TC_INLINE Vec<i16> widen(HalfVec<u8> v) { return Vec<i16>(vmovl_u8(uint8x8_t(v))); }
+TC_INLINE Vec<u32> widen(HalfVec<u16> v) { return Vec<u32>(vmovl_u16(uint16x4_t(v))); }
+TC_INLINE HalfVec<u16> narrow(Vec<u32> v) { return HalfVec<u16>(vmovn_u32(uint32x4_t(v))); }
+
+TC_INLINE Vec<float> from_float16(HalfVec<u16> v) { return vcvt_f32_f16(float16x4_t(v)); }
+TC_INLINE HalfVec<u16> to_float16(Vec<float> v) { return HalfVec<u16>(vcvt_f16_f32(v)); }
+
+TC_INLINE Vec<u32> add_pair_products(Vec<u32> sum, Vec<u32> a, Vec<u32> b) {
+  const int16x8_t x = int16x8_t(a), y = int16x8_t(b);
+  return sum + vpaddq_u32(uint32x4_t(vmull_s16(vget_low_s16(x), vget_low_s16(y))), uint32x4_t(vmull_high_s16(x, y)));
+}
+
+TC_INLINE Vec<u64> multiply_low_words(Vec<u64> a, Vec<u64> b) {
+  return Vec<u64>(vmull_u32(vmovn_u64(uint64x2_t(a)), vmovn_u64(uint64x2_t(b))));
+}
+
+#ifdef TC_BYTE_DOT
+constexpr const char* kByteProducts = "NEON dotprod";
+constexpr DType kLeftBytes = kInt8;
+
+TC_INLINE Vec<u32> add_quad_products(Vec<u32> sum, Vec<u32> a, Vec<u32> b) {
+  return Vec<u32>(vdotq_s32(int32x4_t(sum), int8x16_t(a), int8x16_t(b)));
+}
+#else
+constexpr const char* kByteProducts = "smull";
+#endif
+
+}  // namespace tc::TC_ISA

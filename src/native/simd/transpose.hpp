@@ -1,0 +1,31 @@
+// Reads a matrix's columns into vectors.
+#pragma once
+
+#include "simd/lanes.hpp"
+
+namespace tc::TC_ISA {
+
+// Interleaves the low or high halves of each 16-byte part, which is one cheap instruction on every set.
+template <int PerPart, int High>
+struct Interleave {
+  static constexpr int source(int i, int count) {
+    return i / PerPart * PerPart + High * PerPart / 2 + i % PerPart / 2 + i % 2 * count;
+  }
+};
+
+// Takes 16 bytes from each of as many rows as V has lanes. Lane i of columns[j] is value j of row i.
+template <class V, int Columns>
+TC_INLINE void load_columns(const char* p, Index row, V (&columns)[Columns]) {
+  static_assert(Columns * sizeof(Element<V>) == 16);
+  TC_UNROLL for (int i = 0; i < Columns; ++i) columns[i] = V(load_parts(p + i * row, Columns * row));
+  TC_UNROLL for (int round = 1; round < Columns; round *= 2) {
+    V mixed[Columns];
+    TC_UNROLL for (int i = 0; i < Columns / 2; ++i) {
+      mixed[2 * i] = shuffle<Interleave<Columns, 0>>(columns[i], columns[i + Columns / 2]);
+      mixed[2 * i + 1] = shuffle<Interleave<Columns, 1>>(columns[i], columns[i + Columns / 2]);
+    }
+    TC_UNROLL for (int i = 0; i < Columns; ++i) columns[i] = mixed[i];
+  }
+}
+
+}  // namespace tc::TC_ISA
