@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+BUILD_INPUTS := pyproject.toml CMakeLists.txt \
+	$(shell find src/native -type f) $(wildcard src/tensorcore/*.pyx src/tensorcore/*.px[di])
+
+.PHONY: demo test install lint format clean
+
+demo: install
+	$(BIN)/python -m tensorcore bench
+
+test: install $(VENV)/.group-test
+	$(BIN)/python -m pytest
+
+# An editable install. Its build folder stays, so that a rebuild compiles only what changed.
+install: $(VENV)/.installed
+
+$(VENV)/.installed: $(BUILD_INPUTS) $(VENV)/.group-build
+	$(BIN)/pip install --no-build-isolation -Cbuild-dir=build/editable --editable '.[jit,dask]'
+	touch $@
+
+$(VENV)/.created:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	touch $@
+
+# One of the dependency groups in pyproject.toml.
+$(VENV)/.group-%: pyproject.toml $(VENV)/.created
+	$(BIN)/pip install --quiet --group $*
+	touch $@
+
+NATIVE_SOURCES = $(shell find src/native tests/native -name '*.[ch]pp')
+
+lint: install $(VENV)/.group-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/cython-lint $(wildcard src/tensorcore/*.pyx src/tensorcore/*.px[di])
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE_SOURCES)
+
+format: $(VENV)/.group-lint
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(NATIVE_SOURCES)
+
+clean:
+	rm -rf build $(VENV)/.installed

@@ -1,0 +1,9 @@
+import numpy as np
+import pytest
+
+import tensorcore as tc
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _names_for_docstring_examples(doctest_namespace):
+    doctest_namespace.update(np=np, tc=tc)

@@ -1,0 +1,1 @@
+"""The places where an operation can run, behind one protocol."""

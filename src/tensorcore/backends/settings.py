@@ -1,0 +1,98 @@
+"""The thread count, and settings that hold within a block."""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+import os
+from collections.abc import Iterator
+
+from tensorcore import _kernels
+from tensorcore.backends.cpu import CpuBackend
+from tensorcore.backends.cpu_quota import cpu_quota
+from tensorcore.backends.protocol import Backend
+from tensorcore.backends.registry import get_backend
+
+# OpenMP ends the process when it cannot create a thread, so an absurd count must not reach it.
+_MOST_THREADS = 1024
+
+
+def checked_threads(what: str, count: int) -> int:
+    if isinstance(count, bool) or not hasattr(count, "__index__"):
+        raise TypeError(f"{what} must be an integer, not {type(count).__name__}")
+    if not 1 <= count <= _MOST_THREADS:
+        raise ValueError(f"{what} must be from 1 to {_MOST_THREADS}, not {count}")
+    return operator.index(count)
+
+
+def _apply_environment() -> None:
+    ours = os.environ.get("TENSORCORE_NUM_THREADS", "").strip()
+    # OpenMP's variable may list a count for each level of nesting. A bad value there is OpenMP's to report.
+    openmp = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    if ours:
+        if not ours.isdecimal():
+            raise ValueError(f"TENSORCORE_NUM_THREADS must be a whole number, not {ours!r}")
+        _kernels.set_default_threads(checked_threads("TENSORCORE_NUM_THREADS", int(ours)), False)
+    elif openmp.isdecimal() and int(openmp) > 0:
+        _kernels.set_default_threads(min(int(openmp), _MOST_THREADS), False)
+    else:
+        _kernels.set_default_threads(min(cpu_quota() or _MOST_THREADS, _MOST_THREADS), True)
+
+
+_apply_environment()
+
+
+def set_num_threads(n: int) -> None:
+    """Set how many threads large operations use, for the whole process.
+
+    Parameters
+    ----------
+    n : int
+        From 1 to 1024; it may exceed the number of cores. It never changes a result.
+
+    Examples
+    --------
+    >>> tc.set_num_threads(tc.get_num_threads())
+    """
+    _kernels.set_default_threads(checked_threads("set_num_threads: n", n), False)
+
+
+def get_num_threads() -> int:
+    """How many threads a large operation would use here and now.
+
+    The first of these that is set decides: `options`, `set_num_threads`, ``TENSORCORE_NUM_THREADS``,
+    ``OMP_NUM_THREADS``, and the CPUs that affinity and the cgroup quota allow. A threadpoolctl limit caps them all.
+
+    Examples
+    --------
+    >>> tc.get_num_threads() >= 1
+    True
+    """
+    return _kernels.thread_count()
+
+
+@contextlib.contextmanager
+def options(*, threads: int | None = None, backend: str | Backend | None = None) -> Iterator[None]:
+    """Choose the thread count or the backend within a ``with`` block, for this thread or asyncio task only.
+
+    Parameters
+    ----------
+    threads : int, optional
+    backend : str or backend, optional
+        What is not given stays as it is outside the block.
+
+    Examples
+    --------
+    >>> with tc.options(threads=1, backend="portable"):
+    ...     tc.get_num_threads(), tc.get_backend().name
+    (1, 'portable')
+    """
+    outer = _kernels.scoped_settings.get()
+    count = outer.threads if threads is None else checked_threads("options: threads", threads)
+    chosen = outer.backend if backend is None else get_backend(backend)
+    engine = chosen._engine if isinstance(chosen, CpuBackend) else None
+    token = _kernels.scoped_settings.set(_kernels.Settings(count, chosen, engine))
+    try:
+        yield
+    finally:
+        _kernels.scoped_settings.reset(token)

@@ -1,0 +1,75 @@
+"""Turns whatever holds numbers into a NumPy array, without a copy where there is memory to share."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import Any
+
+import numpy as np
+
+from tensorcore.dtypes import Array, element_type
+
+_DLPACK_CPU = 1
+_UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
+
+
+def _holds_masked(values: Any, masked: type, depth: int = 64) -> bool:
+    """NumPy would drop the mask of a masked array inside a list."""
+    if not isinstance(values, list | tuple):
+        return isinstance(values, masked)
+    nested = any(issubclass(kind, (list, tuple, masked)) for kind in set(map(type, values)))
+    return nested and depth > 0 and any(_holds_masked(value, masked, depth - 1) for value in values)
+
+
+def check_meaning(operation: str, x: Any) -> None:
+    """Refuse what means more than the array that NumPy would make of it."""
+    if "numpy.ma" in sys.modules and _holds_masked(x, np.ma.MaskedArray):
+        raise TypeError(f"{operation}: a masked array is not supported; pass x.filled(value) or x.compressed()")
+    if hasattr(type(x), "toarray") or hasattr(type(x), "todense"):
+        raise TypeError(f"{operation}: a sparse matrix ({type(x).__name__}) is not supported; make it dense first")
+    if isinstance(x, np.ndarray) and type(x).__array_ufunc__ is not np.ndarray.__array_ufunc__:
+        raise TypeError(
+            f"{operation}: {type(x).__name__} has arithmetic of its own, which would be lost; pass np.asarray(x)"
+        )
+
+
+def _from_torch(operation: str, torch: Any, x: Any) -> Array:
+    if x.layout != torch.strided:
+        raise TypeError(f"{operation}: a sparse torch tensor ({x.layout}) is not supported; pass x.to_dense()")
+    if x.device.type != "cpu":
+        raise TypeError(f"{operation}: the torch tensor is on {x.device}, not the CPU; pass x.cpu()")
+    x = x.detach().resolve_conj().resolve_neg()  # Lazy signs are not in the memory.
+    if x.dtype != torch.bfloat16:
+        return np.asarray(x.numpy())
+    try:
+        bfloat16 = importlib.import_module("ml_dtypes").bfloat16
+    except ImportError:
+        raise TypeError(f"{operation}: a bfloat16 tensor needs the package ml_dtypes; install it") from None
+    return np.asarray(x.view(torch.int16).numpy().view(bfloat16))
+
+
+def _convert(operation: str, x: Any) -> Array:
+    check_meaning(operation, x)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(x, torch.Tensor):
+        return _from_torch(operation, torch, x)
+    if hasattr(type(x), "__dlpack_device__") and not isinstance(x, np.ndarray):
+        if x.__dlpack_device__()[0] != _DLPACK_CPU:
+            raise TypeError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first")
+        if not hasattr(x, "__array__"):
+            return np.from_dlpack(x)
+    return np.asarray(x)
+
+
+def to_array(operation: str, x: Any) -> Array:
+    """`x` as a plain ndarray of one of our element types, in whatever layout and byte order it has."""
+    array = x if type(x) is np.ndarray else _convert(operation, x)
+    if array.dtype.kind in _UNSUPPORTED or array.dtype.char in "gG":
+        what = _UNSUPPORTED.get(array.dtype.kind, "long double")
+        source = "" if isinstance(x, np.ndarray) else f", from {type(x).__name__}"
+        raise TypeError(
+            f"{operation}: {what} values (dtype {array.dtype}{source}) are not supported; convert them with astype"
+        )
+    element_type(operation, array.dtype)
+    return array

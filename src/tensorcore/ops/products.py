@@ -1,0 +1,180 @@
+"""matmul, dot and gemm."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tensorcore import dtypes
+from tensorcore._kernels import Panels
+from tensorcore.backends.protocol import Backend, Operand, Product, Shape
+from tensorcore.backends.registry import get_backend
+from tensorcore.dtypes import Array, DType
+from tensorcore.ops.coercion import to_array
+from tensorcore.ops.dispatch import operation
+from tensorcore.ops.elementwise import elementwise
+from tensorcore.ops.operands import (
+    broadcast,
+    check_out,
+    compute_type,
+    from_number,
+    is_number,
+    present,
+    to_operand,
+    to_scalar,
+)
+from tensorcore.ops.packing import PackedMatrix
+
+
+def _right_operand(name: str, b: Any) -> tuple[Operand, Panels | None]:
+    return (b._matrix, b._panels) if isinstance(b, PackedMatrix) else (to_array(name, b), None)
+
+
+def _check_alignment(name: str, a: Shape, b: Shape) -> None:
+    if not a or not b:
+        raise ValueError(f"{name}: shapes {a} and {b} include a scalar; did you mean tc.scale?")
+    rows = b[-2] if len(b) > 1 else b[0]
+    if a[-1] != rows:
+        hint = f"; did you mean b.{'T' if len(b) == 2 else 'mT'}?" if a[-1] == b[-1] else ""
+        raise ValueError(f"{name}: shapes {a} and {b} do not align ({a[-1]} != {rows}){hint}")
+
+
+def _product_shape(name: str, a: Shape, b: Shape) -> Shape:
+    _check_alignment(name, a, b)
+    try:
+        stack = broadcast(name, a[:-2], b[:-2])
+    except ValueError:
+        raise ValueError(f"{name}: the stacks of shapes {a} and {b} cannot be broadcast together") from None
+    return (*stack, *a[-2:-1], *(b[-1:] if len(b) > 1 else ()))
+
+
+def _run(name: str, request: Product, out: Any, backend: str | Backend | None) -> Any:
+    check_out(name, out, request.dtype, request.shape)
+    return present(get_backend(backend)._product(request, out), out)
+
+
+def _matmul(name: str, a: Any, b: Any, out: Any, dtype: DTypeLike | None, backend: str | Backend | None) -> Any:
+    left, (right, panels) = to_array(name, a), _right_operand(name, b)
+    shape = _product_shape(name, left.shape, right.shape)
+    return _run(
+        name, Product(left, right, compute_type(name, (left, right), dtype), shape, panels=panels), out, backend
+    )
+
+
+@operation
+def matmul(
+    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
+) -> Any:
+    """The matrix product, as `numpy.matmul`.
+
+    Parameters
+    ----------
+    a : array_like
+    b : array_like or PackedMatrix
+        Either may be a vector or a stack of matrices; stacks broadcast.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in and return. Without it, a product of int8 matrices is int8 and wraps, as in NumPy.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> x = np.full((1, 4), 100, np.int8)
+    >>> tc.matmul(x, x.T, dtype="int32")
+    array([[40000]], dtype=int32)
+    """
+    return _matmul("matmul", a, b, out, dtype, backend)
+
+
+@operation
+def dot(
+    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
+) -> Any:
+    """The sum of products over the last axis of `a` and the second-to-last of `b`, as `numpy.dot`.
+
+    A scalar operand multiplies. The parameters are those of `matmul`.
+
+    Examples
+    --------
+    >>> tc.dot([1.0, 2.0], [3.0, 4.0])
+    np.float64(11.0)
+    """
+    left: Any = to_operand("dot", a)
+    right: Any = b if isinstance(b, PackedMatrix) else to_operand("dot", b)
+    if is_number(left) or is_number(right) or not left.shape or not right.shape:
+        return elementwise("dot", "multiply", (left, right), out, dtype, backend)
+    if len(left.shape) == 1 or len(right.shape) <= 2:
+        return _matmul("dot", left, right, out, dtype, backend)
+
+    # Every matrix of `a` meets every matrix of `b`: a broadcast product, whose rows then move ahead of b's stack.
+    _check_alignment("dot", left.shape, right.shape)
+    compute = compute_type("dot", (left, right), dtype)
+    shape = (*left.shape[:-1], *right.shape[:-2], right.shape[-1])
+    check_out("dot", out, compute, shape)
+    result = np.empty(shape, compute) if out is None else out
+    target = np.moveaxis(np.asarray(result), left.ndim - 2, -2)
+    spread = left[(..., *[np.newaxis] * (right.ndim - 2), slice(None), slice(None))]
+    get_backend(backend)._product(Product(spread, right, compute, target.shape), target)
+    return result
+
+
+def _factor(value: Any, compute: DType) -> Array | None:
+    """A scalar of `gemm` in the accumulator's type, or None if it is 1."""
+    working = dtypes.accumulator_of(compute)
+    with np.errstate(all="ignore"):
+        factor = from_number(value, working) if is_number(value) else np.asarray(value).astype(working)
+    return None if factor == 1 else factor
+
+
+@operation
+def gemm(
+    a: Any,
+    b: Any,
+    c: Any = None,
+    *,
+    alpha: Any = 1,
+    beta: Any = 1,
+    out: Any = None,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``alpha * matmul(a, b) + beta * c``, without a temporary for the product.
+
+    Parameters
+    ----------
+    a, b : array_like
+        As for `matmul`.
+    c : array_like, optional
+        Broadcasts to the product's shape. It is not read if `beta` is 0.
+    alpha, beta : scalar
+        They promote together with `a`, `b` and `c` to one compute type.
+    out, dtype, backend
+        As for `matmul`. ``out=c`` updates `c` in place.
+
+    Examples
+    --------
+    >>> tc.gemm(np.eye(2), [[1.0, 2.0], [3.0, 4.0]], [10.0, 20.0], alpha=2)
+    array([[12., 24.],
+           [16., 28.]])
+    """
+    left, (right, panels) = to_array("gemm", a), _right_operand("gemm", b)
+    shape = _product_shape("gemm", left.shape, right.shape)
+    alpha, beta = to_scalar("gemm", "alpha", alpha), to_scalar("gemm", "beta", beta)
+    addend: Any = None if c is None else to_operand("gemm", c)
+    # The whole numbers 0 and 1 only switch a term off or on, so they leave a bool product bool.
+    factors = [x for x in ((alpha,) if c is None else (alpha, beta)) if not (type(x) is int and x in (0, 1))]
+    compute = compute_type("gemm", [left, right, *factors, *([] if c is None else [addend])], dtype)
+    scale = None
+    if addend is not None:
+        addend = from_number(addend, compute) if is_number(addend) else addend
+        if broadcast("gemm", shape, addend.shape) != shape:
+            raise ValueError(f"gemm: c has shape {addend.shape}, which does not broadcast to the product's {shape}")
+        scale = _factor(beta, compute)
+        if scale is not None and scale == 0:
+            addend = scale = None
+    return _run(
+        "gemm", Product(left, right, compute, shape, _factor(alpha, compute), scale, addend, panels), out, backend
+    )
