@@ -1,0 +1,613 @@
+"""MLIR's memory descriptor, for passing arrays to compiled kernels and taking their results."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import operator
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tensorcore import _memref_storage as storage
+from tensorcore import dtypes
+from tensorcore._memref_storage import Lease
+from tensorcore.dtypes import Array, DType
+
+__all__ = ["MemRef"]
+
+# On the 64-bit targets that we support, every field of a descriptor is one word and there is no padding.
+_Words: TypeAlias = "ctypes.Array[ctypes.c_int64]"
+_Reduced: TypeAlias = tuple[Callable[..., object], tuple[object, ...]]
+_ALLOCATED, _ALIGNED, _OFFSET, _SIZES = range(4)
+_INT64_MAX = 2**63 - 1
+# NumPy's limit, beyond which a descriptor could have no view.
+_MAX_RANK = 64
+
+
+def _words(values: Sequence[int]) -> _Words:
+    return (ctypes.c_int64 * len(values))(*values)
+
+
+def _address(word: int) -> int:
+    """A pointer field as an unsigned number: AArch64 may keep a tag in the top bits."""
+    return word % 2**64
+
+
+def _pointer(address: int, *keep_alive: object) -> ctypes.c_void_p:
+    pointer = ctypes.c_void_p(address)
+    vars(pointer)["_keep_alive"] = keep_alive
+    return pointer
+
+
+class MemRef:
+    """MLIR's ranked memory descriptor: ``{allocated, aligned, offset, sizes[rank], strides[rank]}``.
+
+    The offset, sizes and strides are 64-bit and count elements. Build one with `from_array`, `from_buffer` or
+    `unallocated`, and pass it as it is to a ctypes function that follows the ``_mlir_ciface_`` convention. Every
+    pointer and view taken from it keeps the storage alive.
+
+    Examples
+    --------
+    >>> MemRef.from_array(np.zeros((2, 3), "float32").T)
+    MemRef(dtype=float32, sizes=(3, 2), strides=(1, 3), offset=0)
+    """
+
+    __slots__ = ("__weakref__", "_dtype", "_lease", "_packed_with", "_ranked", "_unranked")
+
+    _dtype: DType
+    _ranked: _Words
+    _unranked: _Words | None
+    _lease: Lease | None
+    _packed_with: tuple[weakref.ref[MemRef], ...]
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError("MemRef: build one with MemRef.from_array, MemRef.from_buffer or MemRef.unallocated")
+
+    @classmethod
+    def _new(cls, dtype: DType, fields: Sequence[int], lease: Lease | None) -> Self:
+        self = object.__new__(cls)
+        self._dtype = dtype
+        self._ranked = _words(fields)
+        self._unranked = None
+        self._lease = lease
+        self._packed_with = ()
+        return self
+
+    @classmethod
+    def from_array(cls, x: object) -> Self:
+        """Describe the memory of `x`, without a copy.
+
+        Parameters
+        ----------
+        x : object
+            An ndarray, a buffer, a CPU DLPack producer, or an object that honours ``__array__(copy=False)``.
+            It may be read-only, but nothing can stop compiled code from writing to it.
+
+        Returns
+        -------
+        MemRef
+            With `aligned` at the first element of `x`, and an `offset` of 0.
+
+        Raises
+        ------
+        TypeError
+            If `x` would need a copy, has a mask, or has an unsupported dtype.
+        ValueError
+            If `x` is byte-swapped or unaligned, or its byte strides are not a multiple of the element.
+
+        Examples
+        --------
+        >>> MemRef.from_array(np.arange(6.0)[::-2]).strides
+        (-2,)
+        """
+        operation = "MemRef.from_array"
+        array = storage.exposed_memory(operation, x)
+        dtype = _native_element_type(operation, array.dtype)
+        strides = _element_strides(operation, array)
+        address, _ = storage.locate(array)
+        if array.size:
+            _check_alignment(operation, address, dtype)
+        lease = storage.borrow(array, x)
+        return cls._new(dtype, (lease.allocation.address, address, 0, *array.shape, *strides), lease)
+
+    @classmethod
+    def from_buffer(
+        cls,
+        data: object,
+        dtype: DTypeLike,
+        sizes: Iterable[SupportsIndex],
+        strides: Iterable[SupportsIndex] | None = None,
+        offset: SupportsIndex = 0,
+    ) -> Self:
+        """Lay a descriptor over the bytes of `data`, without a copy.
+
+        Parameters
+        ----------
+        data : object
+            Contiguous memory, in any form that `from_array` takes. Its own dtype and shape are ignored.
+        dtype : dtype-like
+            The element type.
+        sizes : sequence of int
+            The length of each axis.
+        strides : sequence of int, optional
+            The step along each axis, in elements; it may be negative or zero. Dense and row-major by default.
+        offset : int, optional
+            The distance from the start of `data` to the first element, in elements.
+
+        Returns
+        -------
+        MemRef
+            With `aligned` at the start of `data`.
+
+        Raises
+        ------
+        ValueError
+            If the sizes overflow, an element lies outside `data`, or `data` is unaligned or not contiguous.
+
+        Examples
+        --------
+        >>> MemRef.from_buffer(bytes(range(8)), "uint8", (2, 2), strides=(4, -1), offset=1).to_numpy()
+        array([[1, 0],
+               [5, 4]], dtype=uint8)
+        """
+        operation = "MemRef.from_buffer"
+        element = _native_element_type(operation, dtype)
+        shape = _integers(operation, "sizes", sizes)
+        _check_sizes(operation, shape, element)
+        steps = _dense_strides(shape) if strides is None else _integers(operation, "strides", strides)
+        start = _integer(operation, "offset", offset)
+
+        array = storage.exposed_memory(operation, data)
+        if array.dtype.hasobject:
+            raise TypeError(f"{operation}: data of dtype {array.dtype} holds references; convert it with astype")
+        if not array.flags.forc:
+            raise ValueError(
+                f"{operation}: data with shape {array.shape} and byte strides {array.strides} is not contiguous; "
+                "pass the whole buffer, or use MemRef.from_array"
+            )
+        _check_reach(operation, shape, steps, start, element, array.nbytes)
+        address, _ = storage.locate(array)
+        if 0 not in shape:
+            _check_alignment(operation, address, element)
+        lease = storage.borrow(array, data)
+        return cls._new(element, (lease.allocation.address, address, start, *shape, *steps), lease)
+
+    @classmethod
+    def unallocated(cls, dtype: DTypeLike, rank: SupportsIndex) -> Self:
+        """A descriptor of zeros, for a callee to fill with its result.
+
+        Parameters
+        ----------
+        dtype : dtype-like
+            The element type of the result.
+        rank : int
+            The rank of the result. It must be the callee's, which writes that many sizes and strides.
+
+        Returns
+        -------
+        MemRef
+            To pass as the extra first argument of a function that returns a memref.
+
+        Examples
+        --------
+        >>> MemRef.unallocated("float32", 2)
+        MemRef.unallocated('float32', 2)
+        """
+        operation = "MemRef.unallocated"
+        element = _native_element_type(operation, dtype)
+        axes = _integer(operation, "rank", rank)
+        _check_rank(operation, axes)
+        return cls._new(element, (0,) * (_SIZES + 2 * axes), None)
+
+    @staticmethod
+    def pack(memrefs: Iterable[MemRef]) -> _Packed:
+        """Put descriptors end to end, for a function that returns several memrefs.
+
+        Parameters
+        ----------
+        memrefs : sequence of MemRef
+            One per result, in order. After the call they show the results.
+
+        Returns
+        -------
+        object
+            The function's extra first argument. Its `descriptor_ptr` is the address of the whole structure.
+
+        Examples
+        --------
+        >>> values, count = MemRef.unallocated("float32", 1), MemRef.unallocated("int64", 0)
+        >>> results = MemRef.pack([values, count])
+        >>> count.descriptor_ptr.value - results.descriptor_ptr.value
+        40
+        """
+        if not isinstance(memrefs, Iterable):
+            raise TypeError(f"MemRef.pack: got {memrefs!r}, not a sequence; pass a list with one MemRef per result")
+        members = tuple(memrefs)
+        for index, member in enumerate(members):
+            if not isinstance(member, MemRef):
+                raise TypeError(
+                    f"MemRef.pack: item {index} is a {type(member).__name__}, not a ranked MemRef; "
+                    "make one with MemRef.unallocated"
+                )
+            if member in members[:index]:
+                raise ValueError(f"MemRef.pack: item {index} repeats an earlier one; give each result its own MemRef")
+        if not members:
+            raise ValueError("MemRef.pack: the sequence is empty; pass one MemRef per result")
+        return _Packed(members)
+
+    def unranked(self) -> _Unranked:
+        """The form ``{rank, pointer to ranked}``, for a ``memref<*xT>``.
+
+        Returns
+        -------
+        object
+            An argument for a ctypes function, with a `descriptor_ptr` of its own. If it receives an unranked
+            result, this MemRef shows that result afterwards, whatever its rank.
+
+        Examples
+        --------
+        >>> unranked = MemRef.from_array(np.zeros((2, 3))).unranked()
+        >>> ctypes.c_int64.from_address(unranked.descriptor_ptr.value).value
+        2
+        """
+        return _Unranked(self)
+
+    def to_numpy(self) -> Array:
+        """View the elements as an array, without a copy.
+
+        Returns
+        -------
+        numpy.ndarray
+            It keeps the storage alive, and is read-only if the storage is, or is an MLIR global.
+
+        Raises
+        ------
+        ValueError
+            If the descriptor is still unallocated.
+
+        Examples
+        --------
+        >>> x = np.zeros(3)
+        >>> MemRef.from_array(x).to_numpy()[1] = 7
+        >>> x
+        array([0., 7., 0.])
+        """
+        operation = "MemRef.to_numpy"
+        self._check_filled(operation)
+        sizes, itemsize = self.sizes, self._dtype.itemsize
+        _check_sizes(operation, sizes, self._dtype)
+        aligned = _address(self._fields()[_ALIGNED])
+        if not aligned:
+            # malloc(0) may return null.
+            if 0 in sizes:
+                return np.empty(sizes, self._dtype)
+            raise ValueError(f"{operation}: sizes {sizes} come with a null pointer; did the callee's allocation fail?")
+        byte_strides = tuple(stride * itemsize for stride in self.strides)
+        return storage.view(self._hold(), aligned + self.offset * itemsize, self._dtype, sizes, byte_strides)
+
+    def own_allocated(self) -> Self:
+        """Take over memory that the callee allocated.
+
+        `allocated` goes to the C library's ``free`` exactly once, after the last MemRef, pointer and view of it
+        has gone, including those taken before this call.
+
+        Returns
+        -------
+        MemRef
+            This one.
+
+        Raises
+        ------
+        ValueError
+            If the descriptor is unallocated, or the storage has an owner already or is an MLIR global.
+
+        Examples
+        --------
+        Here ``calloc`` and a write to the descriptor play the callee.
+
+        >>> calloc = ctypes.CDLL(None).calloc
+        >>> calloc.restype = ctypes.c_void_p
+        >>> block = calloc(ctypes.c_size_t(3), ctypes.c_size_t(8))
+        >>> result = MemRef.unallocated("float64", 1)
+        >>> (ctypes.c_int64 * 5).from_address(result.descriptor_ptr.value)[:] = block, block, 0, 3, 1
+        >>> result.own_allocated().to_numpy()
+        array([0., 0., 0.])
+        """
+        operation = "MemRef.own_allocated"
+        self._check_filled(operation)
+        allocation = self._hold().allocation
+        if allocation.address == storage.GLOBAL_MARKER:
+            raise ValueError(
+                f"{operation}: `allocated` is 0xdeadbeef, MLIR's marker for a global, which must not be freed; "
+                "use to_numpy() without owning it"
+            )
+        if not allocation.address:
+            if 0 in self.sizes:
+                return self
+            raise ValueError(f"{operation}: `allocated` is null, so there is nothing to free; do not own this result")
+        # Another result of the same call may be a view of this block, and may not have been looked at yet.
+        for ref in self._packed_with:
+            if (sibling := ref()) is not None:
+                sibling._hold()
+        if not allocation.adopt():
+            owner = "an earlier own_allocated()" if allocation.adopted else "the array or buffer that it came from"
+            raise ValueError(
+                f"{operation}: the storage at {allocation.address:#x} already has an owner, {owner}; "
+                "use to_numpy(), which keeps it alive"
+            )
+        return self
+
+    @property
+    def offset(self) -> int:
+        """The distance from `aligned` to the first element, in elements."""
+        return int(self._fields()[_OFFSET])
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The length of each axis."""
+        return tuple(self._fields()[_SIZES : _SIZES + self._rank])
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The step along each axis, in elements."""
+        return tuple(self._fields()[_SIZES + self._rank :])
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether the elements lie row-major and without gaps, starting at `aligned` (so `offset` is 0).
+
+        A kernel whose parameter is a plain ``memref<?x?xf32>`` assumes this. It ignores an offset or strides that
+        say otherwise, and silently uses the wrong elements. Check `is_dense` first, or declare the parameter as
+        ``memref<?x?xf32, strided<[?, ?], offset: ?>>``.
+
+        Examples
+        --------
+        >>> x = np.zeros((2, 3))
+        >>> MemRef.from_array(x).is_dense, MemRef.from_array(x.T).is_dense
+        (True, False)
+        """
+        sizes = self.sizes
+        if 0 in sizes:
+            return True
+        axes = zip(sizes, self.strides, _dense_strides(sizes), strict=True)
+        return self.offset == 0 and all(size == 1 or stride == dense for size, stride, dense in axes)
+
+    @property
+    def allocated(self) -> ctypes.c_void_p:
+        """The start of the allocation, which serves only to free it. The pointer keeps the storage alive."""
+        return _pointer(_address(self._fields()[_ALLOCATED]), self._hold())
+
+    @property
+    def aligned(self) -> ctypes.c_void_p:
+        """The address that `offset` and `strides` count from. The pointer keeps the storage alive."""
+        return _pointer(_address(self._fields()[_ALIGNED]), self._hold())
+
+    @property
+    def descriptor_ptr(self) -> ctypes.c_void_p:
+        """The address of the descriptor. The pointer keeps the descriptor and the storage alive."""
+        fields = self._fields()
+        return _pointer(ctypes.addressof(fields), fields, self, self._hold())
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        return self.descriptor_ptr
+
+    @property
+    def _rank(self) -> int:
+        return (len(self._fields()) - _SIZES) // 2
+
+    def _fields(self) -> _Words:
+        """The ranked descriptor, after taking in any result that has arrived through the unranked one."""
+        if self._unranked is not None and self._unranked[1] != ctypes.addressof(self._ranked):
+            # A function that returns memref<*xT> puts the ranked descriptor on the heap, for the caller to free.
+            rank, returned = self._unranked[0], _address(self._unranked[1])
+            _check_rank("MemRef.unranked", rank)
+            self._move_to(_words((ctypes.c_int64 * (_SIZES + 2 * rank)).from_address(returned)[:]))
+            storage.free(returned)
+        return self._ranked
+
+    def _move_to(self, ranked: _Words) -> None:
+        self._ranked = ranked
+        if self._unranked is not None:
+            self._unranked[:] = [(len(ranked) - _SIZES) // 2, ctypes.addressof(ranked)]
+
+    def _hold(self) -> Lease:
+        """The lease on what the descriptor names now; a callee may have rewritten it since the last look."""
+        address = _address(self._fields()[_ALLOCATED])
+        if self._lease is None or self._lease.allocation.address != address:
+            self._lease = storage.lease_at(address)
+        return self._lease
+
+    def _is_filled(self) -> bool:
+        return any(self._fields())
+
+    def _check_filled(self, operation: str) -> None:
+        if not self._is_filled():
+            raise ValueError(
+                f"{operation}: the descriptor is unallocated; pass it first to a function that returns a memref"
+            )
+
+    def __repr__(self) -> str:
+        name = dtypes.name_of(self._dtype)
+        if not self._is_filled():
+            return f"MemRef.unallocated({name!r}, {self._rank})"
+        return f"MemRef(dtype={name}, sizes={self.sizes}, strides={self.strides}, offset={self.offset})"
+
+    def __copy__(self) -> Self:
+        return self._new(self._dtype, self._fields()[:], self._hold())
+
+    def __reduce__(self) -> _Reduced:
+        # Addresses mean nothing in another process, so the values travel instead.
+        if not self._is_filled():
+            return type(self).unallocated, (self._dtype, self._rank)
+        return type(self).from_array, (self.to_numpy(),)
+
+
+class _Unranked:
+    """The argument that stands for a MemRef as ``{rank, pointer to ranked}``."""
+
+    __slots__ = ("_memref",)
+
+    def __init__(self, memref: MemRef) -> None:
+        self._memref = memref
+
+    @property
+    def descriptor_ptr(self) -> ctypes.c_void_p:
+        """The address of the unranked descriptor. The pointer keeps both descriptors and the storage alive."""
+        memref = self._memref
+        ranked = memref.descriptor_ptr
+        if memref._unranked is None:
+            memref._unranked = _words((memref._rank, ctypes.addressof(memref._ranked)))
+        return _pointer(ctypes.addressof(memref._unranked), ranked)
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        return self.descriptor_ptr
+
+    def __repr__(self) -> str:
+        return f"{self._memref!r}.unranked()"
+
+    def __reduce__(self) -> _Reduced:
+        return MemRef.unranked, (self._memref,)
+
+
+class _Packed:
+    """The argument that stands for several MemRefs, whose descriptors it holds end to end."""
+
+    __slots__ = ("_block", "_members", "_parts")
+
+    def __init__(self, members: tuple[MemRef, ...]) -> None:
+        self._members = members
+        self._gather()
+
+    def _gather(self) -> None:
+        """Move the members' descriptors into one block, so that they see what a callee writes there."""
+        self._block = _words([word for member in self._members for word in member._fields()])
+        self._parts: list[_Words] = []
+        siblings = tuple(weakref.ref(member) for member in self._members)
+        start = 0
+        for member in self._members:
+            part = type(member._ranked).from_buffer(self._block, start)
+            member._move_to(part)
+            member._packed_with = siblings
+            self._parts.append(part)
+            start += ctypes.sizeof(part)
+
+    @property
+    def descriptor_ptr(self) -> ctypes.c_void_p:
+        """The address of the first descriptor. The pointer keeps all descriptors and their storage alive."""
+        # Another pack may have taken a member since.
+        if any(member._fields() is not part for member, part in zip(self._members, self._parts, strict=True)):
+            self._gather()
+        return _pointer(ctypes.addressof(self._block), [member.descriptor_ptr for member in self._members])
+
+    @property
+    def _as_parameter_(self) -> ctypes.c_void_p:
+        return self.descriptor_ptr
+
+    def __repr__(self) -> str:
+        return f"MemRef.pack({list(self._members)!r})"
+
+    def __reduce__(self) -> _Reduced:
+        return MemRef.pack, (list(self._members),)
+
+
+def _native_element_type(operation: str, dtype: DTypeLike) -> DType:
+    """`dtype`, if compiled code can read it as it is."""
+    native = dtypes.element_type(operation, dtype)
+    if native != np.dtype(dtype):
+        raise ValueError(
+            f"{operation}: dtype {np.dtype(dtype)} is not in native byte order; "
+            "convert the values with x.astype(x.dtype.newbyteorder('='))"
+        )
+    return native
+
+
+def _integer(operation: str, name: str, value: SupportsIndex) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{operation}: {name} must be an integer, not {value!r}") from None
+
+
+def _integers(operation: str, name: str, values: Iterable[SupportsIndex]) -> tuple[int, ...]:
+    try:
+        return tuple(operator.index(value) for value in values)
+    except TypeError:
+        raise TypeError(f"{operation}: {name} must be a sequence of integers, not {values!r}") from None
+
+
+def _dense_strides(sizes: tuple[int, ...]) -> tuple[int, ...]:
+    """Row-major strides, in elements."""
+    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+def _element_strides(operation: str, array: Array) -> tuple[int, ...]:
+    """The array's strides, in elements."""
+    strides = []
+    for axis, byte_stride in enumerate(array.strides):
+        stride, remainder = divmod(byte_stride, array.itemsize)
+        if remainder:
+            if array.size and array.shape[axis] > 1:
+                raise ValueError(
+                    f"{operation}: byte strides {array.strides} are not a multiple of the {array.itemsize}-byte "
+                    "element; pass x.copy()"
+                )
+            # No step is ever taken along this axis, so any stride describes it.
+            stride = _dense_strides(array.shape)[axis]
+        strides.append(stride)
+    return tuple(strides)
+
+
+def _check_rank(operation: str, rank: int) -> None:
+    if not 0 <= rank <= _MAX_RANK:
+        raise ValueError(f"{operation}: rank {rank} is out of range; it must be from 0 to {_MAX_RANK}")
+
+
+def _check_alignment(operation: str, address: int, dtype: DType) -> None:
+    # NumPy asks no alignment of our structured 128-bit types, whereas LLVM may load an i128 as one aligned vector.
+    alignment = dtype.itemsize if dtype.names else dtype.alignment
+    if address % alignment:
+        raise ValueError(
+            f"{operation}: address {address:#x} is not aligned to the {alignment} bytes that compiled code assumes "
+            f"for {dtypes.name_of(dtype)}; pass a copy"
+        )
+
+
+def _check_sizes(operation: str, sizes: tuple[int, ...], dtype: DType) -> None:
+    _check_rank(operation, len(sizes))
+    if any(size < 0 for size in sizes):
+        raise ValueError(f"{operation}: sizes {sizes} include a negative one; each must be 0 or more")
+    # An empty axis excuses nothing: the other sizes still multiply into strides.
+    if math.prod(size for size in sizes if size) * dtype.itemsize > _INT64_MAX:
+        raise ValueError(
+            f"{operation}: the product of sizes {sizes} overflows 64 bits at {dtype.itemsize} bytes an element; "
+            "use smaller sizes"
+        )
+
+
+def _check_reach(
+    operation: str, sizes: tuple[int, ...], strides: tuple[int, ...], offset: int, dtype: DType, nbytes: int
+) -> None:
+    """Refuse a layout with an element outside a buffer of `nbytes` bytes."""
+    if len(strides) != len(sizes):
+        raise ValueError(f"{operation}: sizes {sizes} and strides {strides} differ in length; give one stride per size")
+    capacity = nbytes // dtype.itemsize
+    buffer = f"the buffer of {capacity} {dtypes.name_of(dtype)} elements"
+    if not 0 <= offset <= capacity:
+        raise ValueError(f"{operation}: offset {offset} is outside {buffer}; it counts elements from the start")
+    if 0 not in sizes:
+        spans = [(size - 1) * stride for size, stride in zip(sizes, strides, strict=True)]
+        first = offset + sum(span for span in spans if span < 0)
+        last = offset + sum(span for span in spans if span > 0)
+        if first < 0 or last >= capacity:
+            raise ValueError(
+                f"{operation}: sizes {sizes}, strides {strides} and offset {offset} reach elements {first} to {last}, "
+                f"outside {buffer}; strides and offset count elements, not bytes"
+            )
+    if any(abs(stride) * dtype.itemsize > _INT64_MAX for stride in strides):
+        raise ValueError(f"{operation}: strides {strides} overflow 64 bits when counted in bytes; use smaller strides")
