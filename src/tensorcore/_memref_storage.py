@@ -95,6 +95,9 @@ def exposed_memory(operation: str, source: object) -> Array:
 
 
 def _foreign_memory(operation: str, source: Any) -> Array:
+    # PyTorch negates some views lazily, and exports their memory through DLPack without the sign.
+    if callable(is_neg := getattr(source, "is_neg", None)) and is_neg() is True:
+        raise TypeError(f"{operation}: this tensor's memory holds the negatives of its values; pass x.resolve_neg()")
     # The same object may refuse one protocol and honour the next: PyTorch's __array__ has no `copy`.
     protocols = (
         ("__array__", lambda: np.asanyarray(source.__array__(copy=False))),
