@@ -3,3 +3,7 @@
 
 class BackendUnavailableError(RuntimeError):
     """The backend that was asked for cannot run here. The message gives the reason and the remedy."""
+
+
+class IRError(ValueError):
+    """A kernel graph is malformed. The message names the operation and the rule that it breaks."""
