@@ -1,0 +1,65 @@
+"""Puts a graph in execution order, with each value in the outermost loop that can compute it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tensorcore.ir.dtypes import void
+from tensorcore.ir.graph import walk
+from tensorcore.ir.node import UOp
+from tensorcore.ir.ops import Axis, Op
+
+
+class Block(NamedTuple):
+    """The body of a kernel, function or loop.
+
+    All `values` come before all `effects`, so an iteration loads before it stores. Each REDUCE, END or CONTRACT
+    among them has its own block in `bodies`.
+    """
+
+    values: list[UOp]
+    effects: list[UOp]
+    bodies: dict[UOp, Block]
+
+
+def _variables_of(node: UOp) -> frozenset[UOp | Axis]:
+    """What a REDUCE, END or CONTRACT gives a value to in its body."""
+    if node.op is Op.CONTRACT:
+        return frozenset(node.arg)
+    return frozenset([node.src[0], node.src[0].src[0]] if node.op is Op.REDUCE else [node.src[0]])
+
+
+def effects_in(root: UOp) -> list[UOp]:
+    """The stores and loops of `root` in order, with its groups opened."""
+    effects, stack = [], [root] if root.dtype == void else []
+    while stack:
+        node = stack.pop()
+        if node.op is Op.GROUP:
+            stack += node.src[::-1]
+        else:
+            effects.append(node)
+    return effects
+
+
+def schedule(root: UOp) -> Block:
+    """The block that computes the value, or has the effect, `root`."""
+    return _block(root, None, frozenset())
+
+
+def _block(root: UOp, outside: frozenset[UOp | Axis] | None, inside: frozenset[UOp | Axis]) -> Block:
+    def is_new(node: UOp) -> bool:
+        return outside is None or node.dtype == void or not node.free <= outside
+
+    values = [
+        node
+        for node in walk([root], is_new)
+        if node.free <= inside and is_new(node) and node.dtype != void and node.op not in (Op.RANGE, Op.ACCUMULATOR)
+    ]
+    block = Block(values, effects_in(root), {})
+    for node in (*block.values, *block.effects):
+        if node.op in (Op.REDUCE, Op.END, Op.CONTRACT):
+            variables = _variables_of(node)
+            # A loop may reuse a range that is already open, which hides the outer one and all that depends on it.
+            kept = {other for other in inside - variables if isinstance(other, tuple) or not other.free & variables}
+            block.bodies[node] = _block(node.src[-1], frozenset(kept), variables | kept)
+    return block
