@@ -4,6 +4,11 @@ find_package(Threads REQUIRED)
 
 # Every FMA is written out, so the compiler must form none of its own.
 add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${TENSORCORE_WERROR}>:-Werror>)
+# GCC would regroup the microkernels' integer sums until they spill, and copy each loop for a stride of one byte.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
+# These are unrolled by hand, so -O3 would only lengthen the build.
+set_source_files_properties(gemm/kernels.cpp gemm/byte_dot_kernels.cpp reduce/kernels.cpp map/kernels.cpp
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(

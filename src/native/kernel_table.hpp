@@ -34,6 +34,8 @@ struct Along {
   const char* weights;  // For a dot product: `count` contiguous values.
   Index rows, count;
   Index first;  // The index of the first value, for the arg forms.
+  bool from_memory = false;  // The values are unlikely to be in cache.
+  Index weights_row = 0;
 };
 
 // Reduces `count` rows of `width` contiguous values to one row of partial results.
@@ -47,6 +49,9 @@ struct Across {
   Index first;
   bool resume;  // `out` holds a partial result that comes before these rows.
 };
+
+// A core reads memory much faster from a few places at once than from one.
+constexpr int kStreams = 4;
 
 // The most rows that `ReduceKernel::across` and `across_lanes` take at once.
 constexpr Index kMostAcross = 64;
@@ -99,6 +104,7 @@ struct Tile {
   Index last_cols;  // The cells in the last vector of an edge tile.
   TileMode mode;
   Index repeats, a_step, b_step, c_step;
+  bool may_overrun = false;  // The cells after each row of c are written later, so an edge may store whole vectors.
 };
 using TileFn = void (*)(const Tile&);
 

@@ -66,7 +66,9 @@ void multiply_tile(const Tile& t) {
   using L = typename F::L;
   using V = typename F::V;
   const Index a_row = t.a_row, a_depth = t.a_depth, b_depth = t.b_depth, c_row = t.c_row, last_cols = t.last_cols;
-  const auto read = [&](const char* p, int v) __attribute__((always_inline)) {
+  const TileMode mode = t.mode;
+  const bool stores_whole = last_cols == L::count || t.may_overrun;
+  const auto read = [&](const char* p, int v) TC_LAMBDA {
     return Edge && v == Vectors - 1 ? L::read(p + v * kVectorBytes, last_cols) : L::read(p + v * kVectorBytes);
   };
 
@@ -75,12 +77,12 @@ void multiply_tile(const Tile& t) {
     char* c = t.c + repeat * t.c_step;
     typename F::Sum sums[Rows][Vectors];
     TC_UNROLL for (int i = 0; i < Rows; ++i) { TC_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = F::start(V{}); }
-    if (t.mode == kResume) {
+    if (mode == kResume) {
       TC_UNROLL for (int i = 0; i < Rows; ++i) {
         TC_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = F::start(read(c + i * c_row, v));
       }
     }
-    const auto step = [&]() __attribute__((always_inline)) {
+    const auto step = [&]() TC_LAMBDA {
       V columns[Vectors];
       TC_UNROLL for (int v = 0; v < Vectors; ++v) columns[v] = read(b, v);
       TC_UNROLL for (int i = 0; i < Rows; ++i) {
@@ -88,6 +90,8 @@ void multiply_tile(const Tile& t) {
         TC_UNROLL for (int v = 0; v < Vectors; ++v) F::step(sums[i][v], spread, columns[v]);
       }
       a += a_depth, b += b_depth;
+      // Hiding the pointers keeps the compiler from giving each unrolled step addresses of its own, and spilling them.
+      asm("" : "+r"(a), "+r"(b));
     };
 
     Index left = t.depth;
@@ -108,13 +112,23 @@ void multiply_tile(const Tile& t) {
     }
     for (; left > 0; --left) step();
 
-    TC_UNROLL for (int i = 0; i < Rows; ++i) {
-      TC_UNROLL for (int v = 0; v < Vectors; ++v) {
-        V result = F::finish(sums[i][v]);
-        if (t.mode == kAccumulate) result = F::add(read(c + i * c_row, v), result);
-        char* p = c + i * c_row + v * kVectorBytes;
-        Edge&& v == Vectors - 1 ? L::write(p, result, last_cols) : L::write(p, result);
+    V results[Rows][Vectors];
+    const auto for_each_result = [&](auto visit) TC_LAMBDA {
+      TC_UNROLL for (int i = 0; i < Rows; ++i) {
+        TC_UNROLL for (int v = 0; v < Vectors; ++v) visit(results[i][v], i, v);
       }
+    };
+    for_each_result([&](V& result, int i, int v) TC_LAMBDA { result = F::finish(sums[i][v]); });
+    if (mode == kAccumulate) {
+      for_each_result([&](V& result, int i, int v) TC_LAMBDA { result = F::add(read(c + i * c_row, v), result); });
+    }
+    if (!Edge || stores_whole) {
+      for_each_result([&](V result, int i, int v) TC_LAMBDA { L::write(c + i * c_row + v * kVectorBytes, result); });
+    } else {
+      for_each_result([&](V result, int i, int v) TC_LAMBDA {
+        char* p = c + i * c_row + v * kVectorBytes;
+        v == Vectors - 1 ? L::write(p, result, last_cols) : L::write(p, result);
+      });
     }
   }
 }

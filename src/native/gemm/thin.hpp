@@ -45,12 +45,12 @@ void multiply_thin(const Thin& job) {
     for (Index block = 0; block < t.depth; block += kDepthBlock) {
       V sums[kThinVectors][Rows] = {};
       const auto at = [&](int v, Index k) { return t.b + (col + v * In::count) * t.b_col + k * In::size; };
-      const auto add = [&](int v, Index k, V values) __attribute__((always_inline)) {
+      const auto add = [&](int v, Index k, V values) TC_LAMBDA {
         TC_UNROLL for (int i = 0; i < Rows; ++i) {
           sums[v][i] = fma(Out::repeat(t.a + i * t.a_row + k * Out::size), values, sums[v][i]);
         }
       };
-      const auto add_steps = [&](int v, Index k) __attribute__((always_inline)) {
+      const auto add_steps = [&](int v, Index k) TC_LAMBDA {
         V steps[kSteps];
         load_steps<T>(at(v, k), t.b_col, steps);
         TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(v, k + s, steps[s]);

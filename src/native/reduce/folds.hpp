@@ -56,58 +56,86 @@ struct Fold {
     }
   }
 
-  // One chunk; where the order is free, any number of values.
-  static TC_INLINE V chunk(const char* x, const char* weights, Index count) {
+  struct Partials {
     V lanes[kVectors];
-    TC_UNROLL for (V& v : lanes) v = identity();
-    const auto whole = [&](V partial, Index i) __attribute__((always_inline)) {
-      return step(partial, In::read(x + i * In::size), Weighted ? In::read(weights + i * In::size) : V{});
-    };
-    Index i = 0;
-    for (; i + kStep <= count; i += kStep) {
-      TC_UNROLL for (Index v = 0; v < kVectors; ++v) lanes[v] = whole(lanes[v], i + v * In::count);
+
+    TC_INLINE Partials() {
+      TC_UNROLL for (V& v : lanes) v = identity();
     }
-    if (i < count) {
-      const Index vectors = (count - i) / In::count, rest = (count - i) % In::count, last = count - rest;
-      V values = identity(), factors{};
-      if (rest) values = read_padded(x + last * In::size, rest);
-      if (rest && Weighted) factors = In::read(weights + last * In::size, rest);
-      TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
-        if (v == vectors) lanes[v] = step(lanes[v], values, factors);
-        if (v < vectors) lanes[v] = whole(lanes[v], i + v * In::count);
+
+    TC_INLINE void add_vector(Index v, const char* x, const char* weights, Index i) {
+      const Index offset = (i + v * In::count) * In::size;
+      lanes[v] = step(lanes[v], In::read(x + offset), Weighted ? In::read(weights + offset) : V{});
+    }
+
+    TC_INLINE void add_step(const char* x, const char* weights, Index i) {
+      TC_UNROLL for (Index v = 0; v < kVectors; ++v) add_vector(v, x, weights, i);
+    }
+
+    // Adds values [i, end) and folds the lanes.
+    TC_INLINE V finish(const char* x, const char* weights, Index i, Index end) {
+      for (; i + kStep <= end; i += kStep) add_step(x, weights, i);
+      if (i < end) {
+        const Index vectors = (end - i) / In::count, rest = (end - i) % In::count, last = (end - rest) * In::size;
+        V values = identity(), factors{};
+        if (rest) values = read_padded(x + last, rest);
+        if (rest && Weighted) factors = In::read(weights + last, rest);
+        TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
+          if (v < vectors) add_vector(v, x, weights, i);
+          if (v == vectors) lanes[v] = step(lanes[v], values, factors);
+        }
       }
+      TC_UNROLL for (Index half = kVectors / 2; half > 0; half /= 2) {
+        TC_UNROLL for (Index v = 0; v < half; ++v) lanes[v] = combine(lanes[v], lanes[v + half]);
+      }
+      return close(fold_lanes(lanes[0]));
     }
-    TC_UNROLL for (Index half = kVectors / 2; half > 0; half /= 2) {
-      TC_UNROLL for (Index v = 0; v < half; ++v) lanes[v] = combine(lanes[v], lanes[v + half]);
+  };
+
+  // `Streams` rows in step with each other, `gap` rows apart.
+  template <int Streams>
+  static TC_INLINE void rows(const Along& j, Index row, Index gap) {
+    constexpr Index kBurst = greater(kStep, 256 / In::size);
+    const auto x = [&](int s) TC_LAMBDA { return j.x + (row + s * gap) * j.x_row; };
+    const auto weights = [&](int s) TC_LAMBDA { return j.weights + (row + s * gap) * j.weights_row; };
+    // The tree is a binary counter: each set bit of the number of finished chunks has a subtree that waits.
+    V waiting[Streams][kOrdered ? 64 : 1];
+    for (Index first = 0, done = 0, top = 0;; first += kChunk, ++done) {
+      const Index end = kOrdered ? lesser(j.count, first + kChunk) : j.count;
+      const Index below = end == j.count ? 0 : top - __builtin_ctzll(~static_cast<u64>(done));
+      Partials partials[Streams];
+      Index i = first;
+      for (; Streams > 1 && i + kBurst <= end; i += kBurst) {
+#pragma GCC unroll 1
+        for (int s = 0; s < Streams; ++s) {
+          Partials held = partials[s];
+          TC_UNROLL for (Index k = 0; k < kBurst; k += kStep) held.add_step(x(s), weights(s), i + k);
+          partials[s] = held;
+        }
+      }
+#pragma GCC unroll 1
+      for (int s = 0; s < Streams; ++s) {
+        V total = Partials(partials[s]).finish(x(s), weights(s), i, end);
+        for (Index level = top; level > below; --level) total = combine(waiting[s][level - 1], total);
+        end == j.count ? Out::write(j.out + (row + s * gap) * Out::size, total, 1) : void(waiting[s][below] = total);
+      }
+      if (end == j.count) return;
+      top = below + 1;
     }
-    return close(fold_lanes(lanes[0]));
   }
 
   static void along(const Along& job) {
     const Along j = job;
-    for (Index row = 0; row < j.rows; ++row) {
-      const char* x = j.x + row * j.x_row;
-      // The tree is a binary counter: each set bit of the number of finished chunks has a subtree that waits.
-      V waiting[kOrdered ? 64 : 1], total;
-      int top = 0;
-      for (Index first = 0, done = 0;; first += kChunk, ++done) {
-        const Index left = j.count - first;
-        const bool last = !kOrdered || left <= kChunk;
-        total = chunk(x + first * In::size, Weighted ? j.weights + first * In::size : nullptr, last ? left : kChunk);
-        if (last) break;
-        for (Index carry = done; carry & 1; carry >>= 1) total = combine(waiting[--top], total);
-        waiting[top++] = total;
-      }
-      while (top > 0) total = combine(waiting[--top], total);
-      Out::write(j.out + row * Out::size, total, 1);
-    }
+    const Index gap = j.from_memory ? j.rows / kStreams : 0;
+    for (Index row = 0; row < gap; ++row) rows<kStreams>(j, row, gap);
+    for (Index row = kStreams * gap; row < j.rows; ++row) rows<1>(j, row, 0);
   }
 
   // `Width` vectors of columns over `Chains` lanes. A `Partial` vector holds `count` columns.
   template <int Width, int Chains, bool Partial>
   static TC_INLINE void columns(const Across& j, Index col, Index count) {
     char* out = j.out + col * Out::size;
-    const auto previous = [&](int w) __attribute__((always_inline)) {
+    const auto previous = [&](int w) TC_LAMBDA {
       return Partial ? Out::read(out, count) : Out::read(out + w * Out::count * Out::size);
     };
     V partials[Chains][Width];

@@ -8,6 +8,7 @@ namespace tc {
 namespace {
 
 constexpr Index kStagedBytes = 16 << 10;  // Half of a first-level cache.
+constexpr Index kUncachedBytes = 12 << 20, kStreamBytes = 128 << 10;
 constexpr Index kEndless = Index{1} << 62;
 
 // The kernels for 16-bit floats accumulate in float32, so they serve that type too, and need no converter.
@@ -86,6 +87,8 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   block = lesser(width.extent, 1024);
   leaf = direct && direct_weights ? kEndless : greater(kChunk, kStagedBytes / size);
   if (!direct) buffer_size = greater(kStagedBytes, leaf * size);
+  from_memory = direct && !positions && outer.size() * width.extent * count >= kUncachedBytes / own_size;
+  if (from_memory && direct_weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
 }
 
 void ReducePlan::plan_across() {

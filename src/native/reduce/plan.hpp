@@ -40,6 +40,7 @@ struct ReducePlan {
   bool direct;          // The kernel reads `x` where it lies.
   bool staged = false;  // For kAcross: whole leaves are converted at once, not row by row.
   bool direct_weights = true;
+  bool from_memory = false;  // For kAlong: the input is too large for the caches.
   Index block;
   Index leaf;        // The values in one leaf of the tree: a power of two, in whole chunks where order matters.
   Index dense_rows;  // For kDense: the rows that are taken as one.

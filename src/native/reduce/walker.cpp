@@ -87,7 +87,17 @@ void Walker::along(Index first, Index end, char* out) {
   const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX];
   const char* weights = leaf_weights(first, end);
   if (plan_.direct) {
-    return plan_.kernel.along({out, x_ + first * plan_.run.stride[0], x_row, weights, width_, count, first});
+    const Index step = plan_.run.stride[0], size = plan_.kernel.partial_size, part = count / kStreams;
+    const char* x = x_ + first * step;
+    if (!plan_.from_memory || width_ > 1 || count != plan_.leaf || !plan_.direct_weights) {
+      return plan_.kernel.along({out, x, x_row, weights, width_, count, first, plan_.from_memory});
+    }
+    // A lone row is read as the equal subtrees of its leaf.
+    char parts[kStreams * 16];
+    plan_.kernel.along({parts, x, part * step, weights, kStreams, part, first, true, part * plan_.weight_step});
+    merge_in_tree(kStreams, [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
+    std::memcpy(out, parts, static_cast<std::size_t>(size));
+    return;
   }
   const Index row = count * size_, most = plan_.buffer_size / row;
   for (Index i = 0; i < width_; i += most) {

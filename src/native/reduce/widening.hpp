@@ -62,17 +62,17 @@ void byte_dot(const Along& j) {
     return add_pair_products(sum, Vec<u32>(widen(HalfVec<X>(x))), Vec<u32>(widen(HalfVec<Weight>(weights))));
   };
   for (Index row = 0; row < j.rows; ++row) {
-    const char* x = j.x + row * j.x_row;
+    const char *x = j.x + row * j.x_row, *weights = j.weights + row * j.weights_row;
     Vec<u32> sums[2] = {};
     Index i = 0;
     for (; i + 2 * kStep <= j.count; i += 2 * kStep) {
       TC_UNROLL for (int v = 0; v < 2; ++v) {
-        sums[v] = step(sums[v], load<HalfVec<u64>>(x + i + v * kStep), load<HalfVec<u64>>(j.weights + i + v * kStep));
+        sums[v] = step(sums[v], load<HalfVec<u64>>(x + i + v * kStep), load<HalfVec<u64>>(weights + i + v * kStep));
       }
     }
     if (i < j.count) {
-      const Vec<u64> values = load_first<1>(x + i, j.count - i), weights = load_first<1>(j.weights + i, j.count - i);
-      sums[0] = step(step(sums[0], low_half(values), low_half(weights)), high_half(values), high_half(weights));
+      const Vec<u64> values = load_first<1>(x + i, j.count - i), factors = load_first<1>(weights + i, j.count - i);
+      sums[0] = step(step(sums[0], low_half(values), low_half(factors)), high_half(values), high_half(factors));
     }
     store(j.out + row * 4, add_lanes(sums[0] + sums[1]));
   }

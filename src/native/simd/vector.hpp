@@ -8,6 +8,7 @@
 #include "view.hpp"
 
 #define TC_INLINE inline __attribute__((always_inline))
+#define TC_LAMBDA __attribute__((always_inline))
 #define TC_UNROLL _Pragma("GCC unroll 32")
 
 namespace tc::TC_ISA {
