@@ -33,7 +33,7 @@ struct Along {
   Index x_row;
   const char* weights;  // For a dot product: `count` contiguous values.
   Index rows, count;
-  Index first;  // The index of the first value, for the arg forms.
+  Index first;               // The index of the first value, for the arg forms.
   bool from_memory = false;  // The values are unlikely to be in cache.
   Index weights_row = 0;
 };
@@ -104,6 +104,9 @@ struct Tile {
   Index last_cols;  // The cells in the last vector of an edge tile.
   TileMode mode;
   Index repeats, a_step, b_step, c_step;
+  // Where the next strip of a lies, for prefetching. If a is staged, that is not where this one is read.
+  const char* ahead = nullptr;
+  Index ahead_row = 0, ahead_depth = 0;
   bool may_overrun = false;  // The cells after each row of c are written later, so an edge may store whole vectors.
 };
 using TileFn = void (*)(const Tile&);

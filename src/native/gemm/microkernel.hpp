@@ -15,8 +15,11 @@ struct SingleChain {
   static constexpr int kRows = 6;
 
   static TC_INLINE Sum start(V from) { return from; }
-  static TC_INLINE V spread(const char* a) { return L::repeat(a); }
-  static TC_INLINE void step(Sum& sum, V a, V b) { sum = Step(sum, a, b); }
+  template <int N>
+  static TC_INLINE void step(Sum (&sums)[N], const char* a, const V (&b)[N]) {
+    const V spread = L::repeat(a);
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v] = pinned(Step(sums[v], spread, b[v]));
+  }
   static TC_INLINE V finish(Sum sum) { return sum; }
   static TC_INLINE V add(V a, V b) { return a + b; }
 };
@@ -32,9 +35,12 @@ struct ComplexChains {
   static constexpr int kRows = 3;
 
   static TC_INLINE Sum start(V) { return {V{}, V{}}; }
-  static TC_INLINE Sum spread(const char* a) { return {Lanes<Real>::repeat(a), Lanes<Real>::repeat(a + sizeof(Real))}; }
-  static TC_INLINE void step(Sum& sum, const Sum& a, V b) {
-    sum.by_real = fma(a.by_real, b, sum.by_real), sum.by_imaginary = fma(a.by_imaginary, b, sum.by_imaginary);
+  template <int N>
+  static TC_INLINE void step(Sum (&sums)[N], const char* a, const V (&b)[N]) {
+    const V re = Lanes<Real>::repeat(a);
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v].by_real = pinned(fma(re, b[v], sums[v].by_real));
+    const V im = Lanes<Real>::repeat(a + sizeof(Real));
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v].by_imaginary = pinned(fma(im, b[v], sums[v].by_imaginary));
   }
   static TC_INLINE V finish(const Sum& sum) { return join_complex_product(sum.by_real, sum.by_imaginary); }
   static TC_INLINE V add(V a, V b) { return a + b; }
@@ -52,10 +58,12 @@ struct Int64Chains {
   static constexpr int kRows = 3;
 
   static TC_INLINE Sum start(V from) { return {from, Vec<u32>{}}; }
-  // The words of a in the other order. Its low word is all that `multiply_low_words` reads of the first member.
-  static TC_INLINE Sum spread(const char* a) { return {V(Lanes<u32>::repeat(a)), exchange<1>(Vec<u32>(L::repeat(a)))}; }
-  static TC_INLINE void step(Sum& sum, const Sum& a, V b) {
-    sum.low += multiply_low_words(a.low, b), sum.cross += a.cross * Vec<u32>(b);
+  template <int N>
+  static TC_INLINE void step(Sum (&sums)[N], const char* a, const V (&b)[N]) {
+    const V spread = L::repeat(a);
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v].low = pinned(sums[v].low + multiply_low_words(spread, b[v]));
+    const Vec<u32> crossed = exchange<1>(Vec<u32>(spread));
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v].cross = pinned(sums[v].cross + crossed * Vec<u32>(b[v]));
   }
   static TC_INLINE V finish(const Sum& sum) { return sum.low + ((V(sum.cross) + (V(sum.cross) >> 32)) << 32); }
   static TC_INLINE V add(V a, V b) { return a + b; }
@@ -74,6 +82,7 @@ void multiply_tile(const Tile& t) {
 
   for (Index repeat = 0; repeat < t.repeats; ++repeat) {
     const char *a = t.a + repeat * t.a_step, *b = t.b + repeat * t.b_step;
+    [[maybe_unused]] const char* a_lower = a + 3 * a_row;  // An x86 address reaches three rows from one pointer.
     char* c = t.c + repeat * t.c_step;
     typename F::Sum sums[Rows][Vectors];
     TC_UNROLL for (int i = 0; i < Rows; ++i) { TC_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = F::start(V{}); }
@@ -85,27 +94,27 @@ void multiply_tile(const Tile& t) {
     const auto step = [&]() TC_LAMBDA {
       V columns[Vectors];
       TC_UNROLL for (int v = 0; v < Vectors; ++v) columns[v] = read(b, v);
-      TC_UNROLL for (int i = 0; i < Rows; ++i) {
-        const auto spread = F::spread(a + i * a_row);
-        TC_UNROLL for (int v = 0; v < Vectors; ++v) F::step(sums[i][v], spread, columns[v]);
-      }
+      TC_UNROLL for (int i = 0; i < Rows; ++i) F::step(sums[i], (i < 3 ? a : a_lower) + i % 3 * a_row, columns);
       a += a_depth, b += b_depth;
       // Hiding the pointers keeps the compiler from giving each unrolled step addresses of its own, and spilling them.
       asm("" : "+r"(a), "+r"(b));
+      if constexpr (Rows > 3) asm("" : "+r"(a_lower += a_depth));
     };
 
     Index left = t.depth;
     if constexpr (!Edge) {
-      if (left >= 32) {
+      // The repeats of one strip take turns to fetch a row of the next strip.
+      const char* ahead = t.ahead + lesser(repeat, Rows - 1) * t.ahead_row;
+      const Index ahead_step = 4 * t.ahead_depth;
+      // c is fetched at the start, from wherever it is, and again near the end, since b has pushed it out by then.
+      while (left >= 16) {
         TC_UNROLL for (int i = 0; i < Rows; ++i) {
-          TC_UNROLL for (Index byte = 0; byte < Vectors * kVectorBytes; byte += 64) {
-            __builtin_prefetch(c + i * c_row + byte + 63, 1);
-          }
+          TC_UNROLL for (Index byte = 0; byte < Vectors * kVectorBytes; byte += 64)
+              __builtin_prefetch(c + i * c_row + byte + 63, 1);
+          __builtin_prefetch(c + i * c_row, 1);
         }
-        // The repeats of one strip take turns to fetch a row of the next strip.
-        const Index ahead = (Rows + lesser(repeat, Rows - 1)) * a_row;
-        for (; left >= 4; left -= 4) {
-          __builtin_prefetch(a + ahead, 0, 2);
+        for (const Index stop = left > 128 ? 24 : 3; left > stop; left -= 4) {
+          __builtin_prefetch(ahead, 0, 2), ahead += ahead_step;
           step(), step(), step(), step();
         }
       }

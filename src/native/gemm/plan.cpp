@@ -18,11 +18,11 @@ Lines lines_of(const View& view, int line_axis, int depth_axis) {
   return {&view, line, view.shape[depth_axis] == 1 ? magnitude(line) : view.strides[depth_axis]};
 }
 
-ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n,
+ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n, Index k,
                    const Lines& b) {
   const DType stored = b.view->dtype;
   const bool readable = accumulator_of(stored) == kernel.value && (stored == compute || compute == kFloat32);
-  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && b.depth == size_of(stored);
+  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= 16 && b.depth == size_of(stored);
   return suits && readable && !b.view->swapped && b.line != b.depth ? kernels.thin[stored][m - 1] : nullptr;
 }
 
@@ -33,7 +33,7 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
   const double cells = static_cast<double>(ceil_div(k, kernel.cell_depth));
   const double vectors = static_cast<double>(ceil_div(n, kernel.lanes));
   const double writing = contiguous_out ? 0 : rows * cols * 4 / lanes + 20;
-  if (thin_kernel(kernels, kernel, compute, m, n, b)) return cells * vectors * (1.5 + rows / 2) + writing;
+  if (thin_kernel(kernels, kernel, compute, m, n, k, b)) return cells * vectors * (1.5 + rows / 2) + writing;
   const double per_vector = 3.0 / static_cast<double>(kernel.tile_rows) * (vectors > 1 ? 1 : 1.5);
   const double packing = cells * vectors * (magnitude(b.depth) < magnitude(b.line) ? 5 : 1.5);
   return rows * vectors * (cells * per_vector + 1) + packing + writing;
@@ -96,16 +96,19 @@ GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType c
       b(kernels, kernel, problem.b, compute, kernel.value, problem.k),
       writer(kernels, kernel.accumulator, compute, out, epilogue),
       merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][kernel.accumulator].merge),
-      thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.b)),
+      thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.k, problem.b)),
       cells(ceil_div(problem.k, kernel.cell_depth)) {
   const Index size = kernel.cell_size, block = lesser(cells, kDepthBlock);
   // Packing pays unless the operand is as compact as its packed form would be.
-  const auto compact = [&](const Operand& x) { return magnitude(x.depth_stride()) * block <= (64 << 10); };
+  const auto compact = [&](const Operand& x) { return magnitude(x.depth_stride()) * block <= (16 << 10); };
   const bool b_in_rows = !panels && b.is_cells() && b.line_stride() == size;
   const bool few_rows = problem.m <= 2 * kernel.tile_rows && !panels && !b.runs_along_depth();
   const bool can_resume = kernel.cell_depth == 1 && !is_complex(kernel.value);
   strategy = thin ? kThin : few_rows && can_resume && !(b_in_rows && compact(b)) ? kStreamed : kBlocked;
   direct_a = a.is_cells() && (strategy == kThin ? a.depth_stride() == size : compact(a) || strategy == kStreamed);
+  // Rows that are a multiple of 2 KiB apart share cache sets, and lose them to b on every tile. A copy stays put.
+  const bool crowded = a.line_stride() % 2048 == 0 && kernel.tile_rows > 4;
+  if (strategy == kBlocked && crowded && problem.n >= 16 * kernel.tile_cols && cells >= 128) direct_a = false;
   direct_b = b_in_rows && (strategy == kStreamed || (compact(b) && (problem.n * size <= 512 || problem.m <= 48)));
   direct_out = writer.is_identity() && problem.out.col == size && cells <= kSpan;
 }
@@ -127,7 +130,7 @@ void GemmPlan::cut(Index threads) {
   depth = deep ? kDepthBlock * std::clamp<Index>(blocks, 1, kBlocksPerSpan) : kDepthBlock;
   depth = lesser(cells, strategy == kThin ? kSpan : strategy == kStreamed ? kStreamedDepth : depth);
   // Staging a transposed a takes enough rows to use whole cache lines of it.
-  strip = lesser(rows, direct_a || !a.runs_along_depth() ? 96 : 12);
+  strip = lesser(rows, strategy != kBlocked ? rows : direct_a || !a.runs_along_depth() ? 96 : kernel.tile_rows);
   if (direct_a && cells <= 16) strip = rows;
 }
 
@@ -162,6 +165,11 @@ void GemmPlan::split_tiles(Index threads) {
   const Problem& p = problem;
   const Index matrices = p.outer.size() * p.stack.extent, pieces = cells ? ceil_div(cells, piece) : 1;
   Index down = ceil_div(p.m, rows), across = ceil_div(p.n, cols);
+  // With one block of K, more tiles down cost nothing, and let a thread that starts late take fewer.
+  if (threads > 1 && strategy == kBlocked && cells <= kDepthBlock) {
+    down = greater(down, lesser(ceil_div(4 * threads, matrices * across), p.m / (2 * kernel.tile_rows)));
+    down = ceil_div(p.m, part_size(p.m, down, kernel.tile_rows));
+  }
   // A few large tasks must come out even between the threads.
   const Index least_cols = strategy == kThin ? 2 * kThinVectors * kernel.lanes : kernel.tile_cols;
   for (Index tasks; (tasks = matrices * down * across * pieces) < 4 * threads && tasks % threads != 0;) {

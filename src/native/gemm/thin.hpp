@@ -8,8 +8,10 @@
 
 namespace tc::TC_ISA {
 
+// Within each group of lanes, the even ones and then the odd ones.
+template <int Group>
 struct EvenThenOdd {
-  static constexpr int source(int i, int count) { return i % (count / 2) * 2 + i / (count / 2); }
+  static constexpr int source(int i, int) { return i / Group * Group + i % (Group / 2) * 2 + i % Group / (Group / 2); }
 };
 
 // 16 bytes of each of a vector's worth of columns, as one vector for each step of K.
@@ -22,7 +24,8 @@ TC_INLINE void load_steps(const char* b, Index b_col, VectorFor<T> (&steps)[16 /
       if constexpr (std::is_same_v<T, BFloat16>) {
         steps[2 * i] = Vec<float>(pairs[i] << 16), steps[2 * i + 1] = Vec<float>(pairs[i] & 0xffff0000);
       } else {
-        const Vec<u64> sorted = Vec<u64>(shuffle<EvenThenOdd>(Vec<u16>(pairs[i]), Vec<u16>(pairs[i])));
+        const Vec<u64> parts = pinned(Vec<u64>(shuffle<EvenThenOdd<8>>(Vec<u16>(pairs[i]), Vec<u16>(pairs[i]))));
+        const Vec<u64> sorted = shuffle<EvenThenOdd<kCount<Vec<u64>>>>(parts, parts);
         steps[2 * i] = from_float16(HalfVec<u16>(low_half(sorted)));
         steps[2 * i + 1] = from_float16(HalfVec<u16>(high_half(sorted)));
       }
@@ -38,13 +41,14 @@ void multiply_thin(const Thin& job) {
   using Out = Lanes<typename In::Wide>;
   using V = typename In::V;
   constexpr Index kSteps = 16 / In::size, kLine = 64 / In::size, kCols = kThinVectors * In::count;
+  static_assert(kThinVectors == 2);
   const Thin t = job;
 
   for (Index next = 0; next < t.cols; next += kCols) {
     const Index col = lesser(next, t.cols - kCols);  // The last group overlaps its neighbour.
     for (Index block = 0; block < t.depth; block += kDepthBlock) {
       V sums[kThinVectors][Rows] = {};
-      const auto at = [&](int v, Index k) { return t.b + (col + v * In::count) * t.b_col + k * In::size; };
+      const auto at = [&](int v, Index k) TC_LAMBDA { return t.b + (col + v * In::count) * t.b_col + k * In::size; };
       const auto add = [&](int v, Index k, V values) TC_LAMBDA {
         TC_UNROLL for (int i = 0; i < Rows; ++i) {
           sums[v][i] = fma(Out::repeat(t.a + i * t.a_row + k * Out::size), values, sums[v][i]);
@@ -58,16 +62,15 @@ void multiply_thin(const Thin& job) {
 
       const Index end = lesser(t.depth, block + kDepthBlock);
       Index k = block;
-      // A cache line at a time: columns that are a power of two apart would evict each other's half-read lines.
-      for (; k + kLine <= end; k += kLine) {
-        TC_UNROLL for (int v = 0; v < kThinVectors; ++v) {
+      // The second vector of columns runs a cache line behind the first. Side by side, columns that are a power of two
+      // apart would evict each other's half-read lines; one after the other, each FMA would wait for the last.
+      const Index whole = k + (end - k) / kSteps * kSteps;
 #pragma GCC unroll 1
-          for (Index part = 0; part < kLine; part += kSteps) add_steps(v, k + part);
-        }
+      for (; k < whole + kLine; k += kSteps) {
+        if (k < whole) add_steps(0, k);
+        if (k >= block + kLine) add_steps(1, k - kLine);
       }
-      for (; k + kSteps <= end; k += kSteps) {
-        TC_UNROLL for (int v = 0; v < kThinVectors; ++v) add_steps(v, k);
-      }
+      k = whole;
       for (; k < end; ++k) {
         TC_UNROLL for (int v = 0; v < kThinVectors; ++v) {
           char values[In::count * In::size];

@@ -76,6 +76,10 @@ void GemmWorker::point_at_a(const Patch& patch, Tile& tile) {
     a.write(region_.a, patch, a_buffer_, a_row_, kernel_.cell_size);
     tile.a = a_buffer_, tile.a_row = a_row_, tile.a_depth = kernel_.cell_size;
   }
+  if (!plan_.direct_a && a.runs_along_depth()) {
+    tile.ahead = a.address(region_.a, patch) + patch.lines * a.line_stride();
+    tile.ahead_row = a.line_stride(), tile.ahead_depth = a.depth_stride() * kernel_.cell_depth;
+  }
 }
 
 // Returns the stride from one panel to the next.

@@ -17,10 +17,10 @@ void map(char* out, const char* a, const char* b, Index count, int flags) {
   if (!a_moves) L::write(repeated[0], L::repeat(a)), a = repeated[0];
   if (!b_moves) L::write(repeated[1], L::repeat(b)), b = repeated[1];
 
-  const auto advance = [&](Index n) {
+  const auto advance = [&](Index n) TC_LAMBDA {
     out += n * L::size, a += a_moves * n * L::size, b += b_moves * n * L::size, count -= n;
   };
-  const auto partial = [&](Index n) {
+  const auto partial = [&](Index n) TC_LAMBDA {
     L::write(out, Op::template apply<Wide>(L::read(a, n), L::read(b, n)), n);
     advance(n);
   };

@@ -59,9 +59,7 @@ struct Fold {
   struct Partials {
     V lanes[kVectors];
 
-    TC_INLINE Partials() {
-      TC_UNROLL for (V& v : lanes) v = identity();
-    }
+    TC_INLINE Partials() { TC_UNROLL for (V& v : lanes) v = identity(); }
 
     TC_INLINE void add_vector(Index v, const char* x, const char* weights, Index i) {
       const Index offset = (i + v * In::count) * In::size;

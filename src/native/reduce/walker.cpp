@@ -95,7 +95,8 @@ void Walker::along(Index first, Index end, char* out) {
     // A lone row is read as the equal subtrees of its leaf.
     char parts[kStreams * 16];
     plan_.kernel.along({parts, x, part * step, weights, kStreams, part, first, true, part * plan_.weight_step});
-    merge_in_tree(kStreams, [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
+    merge_in_tree(kStreams,
+                  [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
     std::memcpy(out, parts, static_cast<std::size_t>(size));
     return;
   }

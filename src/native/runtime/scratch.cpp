@@ -1,14 +1,18 @@
 #include "runtime/scratch.hpp"
 
+#include <sys/mman.h>
+
+#include <new>
 #include <utility>
 
 namespace tc {
 namespace {
 
+constexpr Index kHugePage = 2 << 20;
 #ifdef __SANITIZE_ADDRESS__
 constexpr Index kMostKept = 0;  // A block larger than was asked for would hide an overrun.
 #else
-constexpr Index kMostKept = Index{2} << 20;
+constexpr Index kMostKept = kHugePage;
 #endif
 
 }  // namespace
@@ -18,12 +22,23 @@ Scratch::Block& Scratch::kept() {
   return block;
 }
 
+Scratch::Block Scratch::allocate(Index bytes) {
+  // A packed block that lies in one huge page spreads evenly over the second-level cache and needs one TLB entry.
+  const Index unit = kMostKept && bytes >= (128 << 10) ? kHugePage : kAlignment, size = round_up(bytes, unit);
+  Block block = {std::unique_ptr<char, Free>(static_cast<char*>(std::aligned_alloc(unit, size))), size};
+  if (!block.memory) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  if (unit == kHugePage) madvise(block.memory.get(), size, MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
 Scratch::Scratch(Index bytes) {
   if (bytes == 0) return;
   // The block is moved, not borrowed, so that a signal handler that calls the library in mid-task gets another.
   block_ = std::exchange(kept(), {});
-  if (block_.size < bytes) block_ = {std::unique_ptr<char[]>(new char[bytes + kAlignment]), bytes};
-  next_ = block_.memory.get() + (-reinterpret_cast<std::uintptr_t>(block_.memory.get()) % kAlignment);
+  if (block_.size < bytes) block_ = allocate(bytes);
+  next_ = block_.memory.get();
 }
 
 Scratch::~Scratch() {

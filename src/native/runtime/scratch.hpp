@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 
 #include "view.hpp"
@@ -24,11 +25,15 @@ class Scratch {
 
  private:
   static constexpr Index kAlignment = 64;
+  struct Free {
+    void operator()(char* memory) const { std::free(memory); }
+  };
   struct Block {
-    std::unique_ptr<char[]> memory;
+    std::unique_ptr<char, Free> memory;
     Index size = 0;
   };
   static Block& kept();
+  static Block allocate(Index bytes);
 
   Block block_;
   char* next_ = nullptr;

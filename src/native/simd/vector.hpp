@@ -55,6 +55,15 @@ TC_INLINE void store(char* p, T value) {
   __builtin_memcpy(p, &value, sizeof value);
 }
 
+// Makes the compiler produce `v` in a register at this point, where its own ordering would spill or merge badly.
+template <class V>
+TC_INLINE V pinned(V v) {
+#if defined(__AVX2__) && !defined(TC_EMULATED)
+  asm volatile("" : "+v"(v));
+#endif
+  return v;
+}
+
 template <class V, int... I>
 TC_INLINE V splat(Element<V> value, std::integer_sequence<int, I...>) {
   return V{(static_cast<void>(I), value)...};
