@@ -11,14 +11,10 @@ set_source_files_properties(gemm/kernels.cpp gemm/byte_dot_kernels.cpp reduce/ke
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(
-  native STATIC
-  blas/cblas.cpp
-  convert/converter.cpp convert/result_writer.cpp
-  gemm/formats.cpp gemm/macrokernel.cpp gemm/matmul.cpp gemm/operand.cpp gemm/plan.cpp gemm/worker.cpp
-  map/map.cpp
-  reduce/plan.cpp reduce/reduce.cpp reduce/walker.cpp
-  runtime/cpu.cpp runtime/scratch.cpp runtime/team.cpp)
+# Everything but the *kernels.cpp files, which are compiled once for each instruction set.
+file(GLOB drivers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
+list(FILTER drivers EXCLUDE REGEX "kernels\\.cpp$")
+add_library(native STATIC ${drivers})
 target_include_directories(native INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(native PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
