@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -31,14 +32,24 @@ def name_of(dtype: DType) -> str:
     return _NAMES.get(dtype) or _NAMES.get(dtype.newbyteorder("=")) or dtype.name
 
 
+def is_element_type(dtype: DType) -> bool:
+    return dtype in _NAMES or name_of(dtype) == "bfloat16" or (not dtype.isnative and dtype.newbyteorder("=") in _NAMES)
+
+
+def load_bfloat16(operation: str) -> DType:
+    """For bfloat16 values that arrive from outside NumPy."""
+    try:
+        scalar: type[np.generic] = importlib.import_module("ml_dtypes").bfloat16
+        return np.dtype(scalar)
+    except ImportError:
+        raise TypeError(f"{operation}: bfloat16 values need the package ml_dtypes; install it") from None
+
+
 def element_type(operation: str, dtype: DTypeLike) -> DType:
     """`dtype` in native byte order, or a TypeError if it is none of our element types."""
     found = np.dtype(dtype)
-    if found in _NAMES:
-        return found
-    native = found if found.isnative else found.newbyteorder("=")
-    if native in _NAMES or native.name == "bfloat16":
-        return native
+    if is_element_type(found):
+        return found if found.isnative else found.newbyteorder("=")
     raise TypeError(f"{operation}: dtype {found} is not supported; convert the values with astype")
 
 

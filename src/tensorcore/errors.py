@@ -7,3 +7,7 @@ class BackendUnavailableError(RuntimeError):
 
 class IRError(ValueError):
     """A kernel graph is malformed. The message names the operation and the rule that it breaks."""
+
+
+class WorkerLostError(RuntimeError):
+    """A pool's worker died, and with it a call or the shards that it held. The pool serves the next call."""

@@ -10,7 +10,7 @@ import numpy as np
 from tensorcore.dtypes import Array, DType, int128, name_of, uint128
 
 
-def _to_wide(operation: str, values: Any, dtype: DType) -> Array:
+def to_wide(operation: str, values: Any, dtype: DType) -> Array:
     if isinstance(values, np.ma.MaskedArray):
         raise TypeError(f"{operation}: a masked array is not supported; pass x.filled(value)")
     if isinstance(values, np.ndarray | np.void) and name_of(values.dtype) in ("int128", "uint128"):
@@ -35,7 +35,7 @@ def to_int128(values: Any) -> Array:
     >>> tc.sum(tc.to_int128([2**100, -1]))
     1267650600228229401496703205375
     """
-    return _to_wide("to_int128", values, int128)
+    return to_wide("to_int128", values, int128)
 
 
 def to_uint128(values: Any) -> Array:
@@ -50,7 +50,7 @@ def to_uint128(values: Any) -> Array:
     >>> tc.to_pyint(tc.to_uint128(-1)) == 2**128 - 1
     True
     """
-    return _to_wide("to_uint128", values, uint128)
+    return to_wide("to_uint128", values, uint128)
 
 
 def to_pyint(array: Any) -> Any:

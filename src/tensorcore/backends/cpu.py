@@ -24,7 +24,7 @@ def _chosen_instruction_set() -> str:
     wanted = os.environ.get("TENSORCORE_ISA") or present[-1]
     if wanted not in present:
         raise BackendUnavailableError(
-            f"TENSORCORE_ISA={wanted} names no instruction set of this CPU; unset it or choose from {', '.join(present)}"
+            f"TENSORCORE_ISA={wanted} is no instruction set of this CPU; unset it or choose from {', '.join(present)}"
         )
     return wanted
 
@@ -36,11 +36,15 @@ def _same_elements(x: Array, out: Array) -> bool:
     return (x.shape, x.strides, x.itemsize, x.ctypes.data) == (out.shape, out.strides, out.itemsize, out.ctypes.data)
 
 
+def _overlaps(x: Array, out: Array) -> bool:
+    return np.may_share_memory(x, out, _OVERLAP_EFFORT)  # type: ignore[arg-type]
+
+
 def _is_safe(out: Array, read_anywhere: Iterable[Array] = (), read_in_step: Iterable[Array] = ()) -> bool:
     """Whether `out` can be written while the inputs are read. One that is read in step may be `out` itself."""
-    return not any(np.may_share_memory(x, out, _OVERLAP_EFFORT) for x in read_anywhere) and not any(
-        np.may_share_memory(x, out, _OVERLAP_EFFORT) and not _same_elements(x, out) for x in read_in_step
-    )
+    if any(_overlaps(x, out) for x in read_anywhere):
+        return False
+    return all(not _overlaps(x, out) or _same_elements(x, out) for x in read_in_step)
 
 
 class CpuBackend(Backend):

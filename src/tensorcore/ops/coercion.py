@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array, element_type
+from tensorcore.dtypes import Array, element_type, load_bfloat16
+from tensorcore.ops import dlpack
 
 _DLPACK_CPU = 1
 _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
@@ -40,25 +40,28 @@ def _from_torch(operation: str, torch: Any, x: Any) -> Array:
     if x.device.type != "cpu":
         raise TypeError(f"{operation}: the torch tensor is on {x.device}, not the CPU; pass x.cpu()")
     x = x.detach().resolve_conj().resolve_neg()  # Lazy signs are not in the memory.
-    if x.dtype != torch.bfloat16:
-        return np.asarray(x.numpy())
-    try:
-        bfloat16 = importlib.import_module("ml_dtypes").bfloat16
-    except ImportError:
-        raise TypeError(f"{operation}: a bfloat16 tensor needs the package ml_dtypes; install it") from None
-    return np.asarray(x.view(torch.int16).numpy().view(bfloat16))
+    if x.dtype == torch.bfloat16:
+        return np.asarray(x.view(torch.int16).numpy().view(load_bfloat16(operation)))
+    return np.asarray(x.numpy())
+
+
+def from_producer(operation: str, x: Any) -> Array:
+    """The memory of a DLPack producer."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(x, torch.Tensor):
+        return _from_torch(operation, torch, x)
+    if isinstance(x, np.ndarray):
+        return np.asarray(x).view()
+    if hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] != _DLPACK_CPU:
+        raise TypeError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first")
+    return dlpack.consume(operation, x)
 
 
 def _convert(operation: str, x: Any) -> Array:
     check_meaning(operation, x)
-    torch = sys.modules.get("torch")
-    if torch is not None and isinstance(x, torch.Tensor):
-        return _from_torch(operation, torch, x)
-    if hasattr(type(x), "__dlpack_device__") and not isinstance(x, np.ndarray):
-        if x.__dlpack_device__()[0] != _DLPACK_CPU:
-            raise TypeError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first")
-        if not hasattr(x, "__array__"):
-            return np.from_dlpack(x)
+    # DLPack lacks some layouts and types, so it is the second choice, except for torch's bfloat16 and lazy signs.
+    if hasattr(type(x), "__dlpack__") and (not hasattr(x, "__array__") or hasattr(type(x), "__torch_function__")):
+        return from_producer(operation, x)
     return np.asarray(x)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from tensorcore.backends.devices import backend_for
 from tensorcore.backends.protocol import Backend, Map
-from tensorcore.backends.registry import get_backend
 from tensorcore.dtypes import kind_of
 from tensorcore.ops.dispatch import operation
 from tensorcore.ops.operands import (
@@ -45,7 +45,7 @@ def elementwise(
         ):
             raise ValueError(f"{name}: out has shape {out.shape}, but the result has shape {shape}")
         shape = out.shape
-    return present(get_backend(backend)._map(Map(op, operands, compute, shape), out), out)
+    return present(backend_for(name, backend, *operands, out)._map(Map(op, operands, compute, shape), out), out)
 
 
 @operation

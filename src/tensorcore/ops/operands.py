@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import dtypes
+from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Operand, Shape
 from tensorcore.dtypes import Array, DType, Number
 from tensorcore.ops.coercion import check_meaning, to_array
@@ -22,8 +23,13 @@ def is_number(x: Any) -> bool:
     return type(x) in _NUMBERS
 
 
+def to_strong_operand(operation: str, x: Any) -> Operand:
+    """A NumPy array, or an array that stays on its device."""
+    return x if type(x) is not np.ndarray and isinstance(x, DeviceArray) else to_array(operation, x)
+
+
 def to_operand(operation: str, x: Any) -> Operand | Number:
-    return x if is_number(x) else to_array(operation, x)
+    return x if is_number(x) else to_strong_operand(operation, x)
 
 
 def to_scalar(operation: str, name: str, x: Any) -> Operand | Number:
@@ -76,11 +82,11 @@ def check_out(operation: str, out: Any, dtype: DType, shape: Shape | None) -> No
     """Raise unless `out` is None or can take a result of this dtype and, if one is given, this shape."""
     if out is None:
         return
-    if not isinstance(out, np.ndarray):
+    if not isinstance(out, np.ndarray | DeviceArray):
         raise TypeError(f"{operation}: out must be a NumPy array or a Tensor, not {type(out).__name__}")
     if type(out) is not np.ndarray:
         check_meaning(operation, out)
-    if not out.flags.writeable:
+    if isinstance(out, np.ndarray) and not out.flags.writeable:
         raise ValueError(f"{operation}: out is read-only")
     if shape is not None and out.shape != shape:
         raise ValueError(f"{operation}: out has shape {out.shape}, but the result has shape {shape}")
@@ -89,6 +95,6 @@ def check_out(operation: str, out: Any, dtype: DType, shape: Shape | None) -> No
 
 def present(result: Operand, out: Any) -> Any:
     """What the caller gets: as in NumPy, a new result without axes is a scalar."""
-    if out is not None or result.shape:
+    if out is not None or result.shape or not isinstance(result, np.ndarray):
         return result
     return to_pyint(result) if dtypes.is_128_bit(result.dtype) else result[()]

@@ -9,10 +9,9 @@ from numpy.typing import DTypeLike
 
 from tensorcore import dtypes
 from tensorcore._kernels import Panels
+from tensorcore.backends.devices import DeviceArray, backend_for
 from tensorcore.backends.protocol import Backend, Operand, Product, Shape
-from tensorcore.backends.registry import get_backend
 from tensorcore.dtypes import Array, DType
-from tensorcore.ops.coercion import to_array
 from tensorcore.ops.dispatch import operation
 from tensorcore.ops.elementwise import elementwise
 from tensorcore.ops.operands import (
@@ -24,12 +23,13 @@ from tensorcore.ops.operands import (
     present,
     to_operand,
     to_scalar,
+    to_strong_operand,
 )
 from tensorcore.ops.packing import PackedMatrix
 
 
 def _right_operand(name: str, b: Any) -> tuple[Operand, Panels | None]:
-    return (b._matrix, b._panels) if isinstance(b, PackedMatrix) else (to_array(name, b), None)
+    return (b._matrix, b._panels) if isinstance(b, PackedMatrix) else (to_strong_operand(name, b), None)
 
 
 def _check_alignment(name: str, a: Shape, b: Shape) -> None:
@@ -52,11 +52,11 @@ def _product_shape(name: str, a: Shape, b: Shape) -> Shape:
 
 def _run(name: str, request: Product, out: Any, backend: str | Backend | None) -> Any:
     check_out(name, out, request.dtype, request.shape)
-    return present(get_backend(backend)._product(request, out), out)
+    return present(backend_for(name, backend, request.a, request.b, request.addend, out)._product(request, out), out)
 
 
 def _matmul(name: str, a: Any, b: Any, out: Any, dtype: DTypeLike | None, backend: str | Backend | None) -> Any:
-    left, (right, panels) = to_array(name, a), _right_operand(name, b)
+    left, (right, panels) = to_strong_operand(name, a), _right_operand(name, b)
     shape = _product_shape(name, left.shape, right.shape)
     return _run(
         name, Product(left, right, compute_type(name, (left, right), dtype), shape, panels=panels), out, backend
@@ -111,13 +111,15 @@ def dot(
 
     # Every matrix of `a` meets every matrix of `b`: a broadcast product, whose rows then move ahead of b's stack.
     _check_alignment("dot", left.shape, right.shape)
+    if any(isinstance(x, DeviceArray) for x in (left, right, out)):
+        raise TypeError("dot: on a device, b may have at most two axes; use tc.matmul for stacks")
     compute = compute_type("dot", (left, right), dtype)
     shape = (*left.shape[:-1], *right.shape[:-2], right.shape[-1])
     check_out("dot", out, compute, shape)
     result = np.empty(shape, compute) if out is None else out
     target = np.moveaxis(np.asarray(result), left.ndim - 2, -2)
     spread = left[(..., *[np.newaxis] * (right.ndim - 2), slice(None), slice(None))]
-    get_backend(backend)._product(Product(spread, right, compute, target.shape), target)
+    backend_for("dot", backend, out)._product(Product(spread, right, compute, target.shape), target)
     return result
 
 
@@ -160,7 +162,7 @@ def gemm(
     array([[12., 24.],
            [16., 28.]])
     """
-    left, (right, panels) = to_array("gemm", a), _right_operand("gemm", b)
+    left, (right, panels) = to_strong_operand("gemm", a), _right_operand("gemm", b)
     shape = _product_shape("gemm", left.shape, right.shape)
     alpha, beta = to_scalar("gemm", "alpha", alpha), to_scalar("gemm", "beta", beta)
     addend: Any = None if c is None else to_operand("gemm", c)

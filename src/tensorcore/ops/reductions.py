@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import dtypes
+from tensorcore.backends.devices import backend_for
 from tensorcore.backends.protocol import Backend, Reduce
-from tensorcore.backends.registry import get_backend
 from tensorcore.dtypes import DType
-from tensorcore.ops.coercion import to_array
 from tensorcore.ops.dispatch import operation
-from tensorcore.ops.operands import check_out, present
+from tensorcore.ops.operands import check_out, present, to_strong_operand
 
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
@@ -75,9 +74,9 @@ def reduce_request(op: str, x: Any, axis: Axes, dtype: DTypeLike | None, keepdim
 def _reduce(
     op: str, x: Any, axis: Axes, dtype: DTypeLike | None, out: Any, keepdims: bool, backend: str | Backend | None
 ) -> Any:
-    request = reduce_request(op, to_array(op, x), axis, dtype, keepdims)
+    request = reduce_request(op, to_strong_operand(op, x), axis, dtype, keepdims)
     check_out(op, out, request.dtype, request.shape)
-    return present(get_backend(backend)._reduce(request, out), out)
+    return present(backend_for(op, backend, request.x, out)._reduce(request, out), out)
 
 
 @operation

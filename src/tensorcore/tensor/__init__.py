@@ -1,0 +1,1 @@
+"""The Tensor: views, operators, and the protocols of NumPy and DLPack."""

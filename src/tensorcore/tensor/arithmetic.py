@@ -1,0 +1,174 @@
+"""How calls on tensors reach our kernels, or else NumPy: operators, reductions and NumPy's two protocols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from tensorcore import dtypes
+from tensorcore.backends.devices import Device, DeviceArray, check_same_device
+from tensorcore.dtypes import Array
+from tensorcore.ops import elementwise, products, reductions
+from tensorcore.ops.dispatch import Wrapper
+from tensorcore.tensor import numpy_calls
+
+_PLAIN = (np.ndarray, float, int)
+
+
+def _operators(name: str, function: Callable[..., Any]) -> tuple[Callable[..., Any], ...]:
+    """The forward, reflected and in-place forms. They are short cuts: NumPy's mixin defines what they mean."""
+
+    def make(prefix: str) -> Callable[..., Any]:
+        general = getattr(NDArrayOperatorsMixin, f"__{prefix}{name}__")
+
+        def method(self: Arithmetic, other: Any) -> Any:
+            mine, theirs = self._data, other._data if type(other) is type(self) else other
+            if type(mine) is not np.ndarray or type(theirs) not in _PLAIN:
+                return general(self, other)
+            try:
+                if prefix == "i":
+                    function(mine, theirs, mine)
+                    return self
+                return self._wrap_result(function(theirs, mine) if prefix else function(mine, theirs))
+            except TypeError:
+                pass
+            return general(self, other)
+
+        return method
+
+    return make(""), make("r"), make("i")
+
+
+def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The method that is NumPy's `function` applied to the tensor."""
+
+    def method(self: Arithmetic, *args: Any, **kwargs: Any) -> Any:
+        if "backend" in kwargs or (not args and kwargs.keys() <= {"axis", "keepdims"}):
+            return self._dispatch(ours, (self, *args), kwargs)
+        return function(self, *args, **kwargs)
+
+    ours = getattr(products if function is np.dot else reductions, function.__name__)
+    method.__name__, method.__doc__ = function.__name__, f"`tc.{function.__name__}` of this tensor."
+    return method
+
+
+class Arithmetic(NDArrayOperatorsMixin, Wrapper):
+    """The base of Tensor. `_data` is its storage."""
+
+    __slots__ = ("_data",)
+    _data: Array | DeviceArray
+
+    @staticmethod
+    def _wrap(data: Array | DeviceArray, viewed: Any = None) -> Any:
+        raise NotImplementedError
+
+    @property
+    def device(self) -> str | Device:
+        """Where the storage is: "cpu", or a device object."""
+        return "cpu" if isinstance(self._data, np.ndarray) else self._data.device
+
+    def _on_cpu(self, operation: str) -> Array:
+        if not isinstance(self._data, np.ndarray):
+            raise TypeError(f"{operation} is not supported on {self.device}; move the tensor with .to('cpu')")
+        return self._data
+
+    def _wrap_result(self, result: Any) -> Any:
+        if isinstance(result, np.generic):
+            return self._wrap(np.asarray(result))
+        return result if type(result) is int else self._wrap(result)  # A 128-bit scalar is a Python int.
+
+    def _dispatch(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        kind, tensors = type(self), []
+        plain = list(args)
+        for i, value in enumerate(args):
+            if type(value) is kind:
+                tensors.append(value)
+                plain[i] = value._data
+        if kwargs:
+            tensors += [value for value in kwargs.values() if type(value) is kind]
+            kwargs = {name: value._data if type(value) is kind else value for name, value in kwargs.items()}
+        for tensor in tensors:
+            if type(tensor._data) is not np.ndarray:
+                check_same_device(getattr(function, "__name__", "reduce"), [tensor.device for tensor in tensors])
+                break
+        result = function(*plain, **kwargs)
+        for tensor in tensors:
+            if result is tensor._data:
+                return tensor
+        for value in (*args, *kwargs.values()) if kwargs else args:
+            if result is value:  # An array that was given as `out`.
+                return result
+        return result if isinstance(result, Wrapper) else self._wrap_result(result)
+
+    def _adopt(self, result: Any, tensors: list[Any]) -> Any:
+        """Wrap the arrays in NumPy's answer to a call on `tensors`."""
+        if isinstance(result, tuple | list) and result and isinstance(result[0], np.ndarray):
+            items = [self._adopt(item, tensors) for item in result]
+            return type(result)(*items) if hasattr(result, "_fields") else type(result)(items)
+        if type(result) is not np.ndarray or not dtypes.is_element_type(result.dtype):
+            return result
+        for tensor in tensors:
+            data = tensor._data
+            if result is data:
+                return tensor
+            if result.base is not None and (result.base is data or result.base is data.base):
+                return self._wrap(result, tensor)
+        viewed = (x for x in tensors if result.base is not None and np.may_share_memory(result, x._data))
+        return self._wrap(result, next(viewed, None))
+
+    def _through_numpy(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        tensors = []
+
+        def unwrap(value: Any) -> Any:
+            if isinstance(value, Arithmetic):
+                tensors.append(value)
+                return value._on_cpu(f"numpy.{function.__name__}")
+            return type(value)(map(unwrap, value)) if type(value) in (list, tuple) else value
+
+        result = function(*unwrap(args), **{name: unwrap(value) for name, value in kwargs.items()})
+        outs = kwargs.get("out") if isinstance(kwargs.get("out"), tuple) else (kwargs.get("out"),)
+        return result if any(result is out for out in outs or ()) else self._adopt(result, tensors)
+
+    def _route(
+        self, ours: numpy_calls.Call | None, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        if ours is not None:
+            try:
+                return self._dispatch(*ours)
+            except TypeError:  # NumPy may know these operands or this cast. If not, it raises its own TypeError.
+                if self.device != "cpu":
+                    raise
+        return self._through_numpy(function, args, kwargs)
+
+    def _is_foreign(self, value: Any) -> bool:
+        """Whether `value` takes part in NumPy's protocols itself, and so should have its say."""
+        handler = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
+        return handler is not np.ndarray.__array_ufunc__ and not isinstance(value, Wrapper)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        ours = None if any(map(self._is_foreign, inputs)) else numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
+        return self._route(ours, ufunc if method == "__call__" else getattr(ufunc, method), inputs, kwargs)
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        return self._route(numpy_calls.for_function(function, args, kwargs), function, args, kwargs)
+
+    __add__, __radd__, __iadd__ = _operators("add", elementwise.add)
+    __sub__, __rsub__, __isub__ = _operators("sub", elementwise.subtract)
+    __mul__, __rmul__, __imul__ = _operators("mul", elementwise.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _operators("truediv", elementwise.divide)
+    __matmul__, __rmatmul__, __imatmul__ = _operators("matmul", products.matmul)
+
+    def __neg__(self) -> Any:
+        return self._wrap_result(elementwise.negative(self._data))
+
+    sum, prod, mean, dot = _as_method(np.sum), _as_method(np.prod), _as_method(np.mean), _as_method(np.dot)
+    max, min, argmax, argmin = _as_method(np.max), _as_method(np.min), _as_method(np.argmax), _as_method(np.argmin)
+
+    def reduce(self, op: str, axis: reductions.Axes = None, **options: Any) -> Any:
+        """`tc.reduce` of this tensor."""
+        return self._dispatch(reductions.reduce, (self, op, axis), options)

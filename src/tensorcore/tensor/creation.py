@@ -1,0 +1,137 @@
+"""Makes tensors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tensorcore import dtypes
+from tensorcore.backends.devices import Device
+from tensorcore.dtypes import Array
+from tensorcore.ops.coercion import check_meaning, from_producer, to_array
+from tensorcore.ops.operands import is_number
+from tensorcore.tensor.tensor import Tensor, resolve_device
+from tensorcore.wide_integers import to_wide
+
+
+def _values(operation: str, x: Any, dtype: DTypeLike | None) -> Array:
+    if dtype is None:
+        return to_array(operation, x)
+    target = dtypes.element_type(operation, dtype)
+    if dtypes.is_128_bit(target):
+        return x if isinstance(x, np.ndarray) and x.dtype == target else to_wide(operation, x, target)
+    array = to_array(operation, x)
+    if dtypes.is_128_bit(array.dtype):
+        raise TypeError(f"{operation}: read 128-bit integers with tc.to_pyint before converting them")
+    # Python's integers are converted from the source, where NumPy can see that one does not fit.
+    return np.asarray(x if is_number(x) or isinstance(x, list | tuple) else array, dtype)
+
+
+def asarray(x: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
+    """Wrap `x` as a Tensor, without a copy where possible.
+
+    Parameters
+    ----------
+    x : array_like or Tensor
+    dtype : dtype, optional
+        Another dtype than that of `x` makes a copy, cast as by `numpy.asarray`.
+    device : "cpu" or device, optional
+        By default, where `x` is.
+
+    Examples
+    --------
+    >>> array = np.zeros(2)
+    >>> tensor = tc.asarray(array)
+    >>> tensor += 1
+    >>> array
+    array([1., 1.])
+    """
+    target = resolve_device("asarray", device)
+    if isinstance(x, Tensor):
+        tensor = x if dtype is None else x.astype(dtype, copy=False)
+        return tensor if device is None else tensor.to(target)
+    # A view of its own keeps the tensor's shape and flags apart from those of the caller's array.
+    return Tensor._wrap(_values("asarray", x, dtype).view()).to(target)
+
+
+def from_dlpack(x: Any) -> Tensor:
+    """Share the memory of a DLPack producer, such as a PyTorch tensor. What is read-only stays read-only.
+
+    Examples
+    --------
+    >>> tc.from_dlpack(np.arange(3.0))
+    Tensor([0., 1., 2.], dtype=float64)
+    """
+    if isinstance(x, Tensor):
+        return x[...]
+    if not hasattr(x, "__dlpack__"):
+        raise TypeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method; use tc.asarray")
+    check_meaning("from_dlpack", x)
+    return Tensor._wrap(to_array("from_dlpack", from_producer("from_dlpack", x)))
+
+
+def _filled(operation: str, shape: Any, value: Array, device: str | Device | None) -> Tensor:
+    target = resolve_device(operation, device)
+    if isinstance(target, Device):
+        return Tensor._wrap(target._place(np.broadcast_to(value, shape)))
+    return Tensor._wrap(np.full(shape, value, value.dtype))
+
+
+def full(shape: Any, fill_value: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
+    """A new tensor filled with one value.
+
+    Parameters
+    ----------
+    shape : int or tuple of ints
+    fill_value : scalar
+    dtype : dtype, optional
+        By default, that of `fill_value`.
+    device : "cpu" or device, optional
+
+    Examples
+    --------
+    >>> tc.full(2, 7, dtype="int8")
+    Tensor([7, 7], dtype=int8)
+    """
+    return _filled("full", shape, _values("full", fill_value, dtype), device)
+
+
+def ones(shape: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
+    """A new tensor of ones, float64 by default. The parameters are those of `full`.
+
+    Examples
+    --------
+    >>> tc.ones(2)
+    Tensor([1., 1.], dtype=float64)
+    """
+    return _filled("ones", shape, _values("ones", 1, np.dtype(dtype)), device)
+
+
+def zeros(shape: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
+    """A new tensor of zeros, float64 by default. The parameters are those of `full`.
+
+    Examples
+    --------
+    >>> tc.zeros(2, "int32")
+    Tensor([0, 0], dtype=int32)
+    """
+    element = dtypes.element_type("zeros", np.dtype(dtype))
+    if resolve_device("zeros", device) == "cpu":
+        return Tensor._wrap(np.zeros(shape, element))  # Its pages cost nothing until they are touched.
+    return _filled("zeros", shape, np.zeros((), element), device)
+
+
+def empty(shape: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
+    """A new tensor whose values are arbitrary, float64 by default. The parameters are those of `full`.
+
+    Examples
+    --------
+    >>> tc.empty((2, 3)).shape
+    (2, 3)
+    """
+    element = dtypes.element_type("empty", np.dtype(dtype))
+    if resolve_device("empty", device) == "cpu":
+        return Tensor._wrap(np.empty(shape, element))
+    return zeros(shape, element, device)

@@ -1,0 +1,289 @@
+"""The Tensor class."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.typing import DTypeLike
+
+from tensorcore import dtypes
+from tensorcore.backends.devices import Device, DeviceArray, check_same_device
+from tensorcore.backends.protocol import Shape
+from tensorcore.dtypes import Array, DType
+from tensorcore.ops import dlpack
+from tensorcore.ops.coercion import check_meaning, to_array
+from tensorcore.ops.operands import is_number
+from tensorcore.tensor.arithmetic import Arithmetic
+from tensorcore.wide_integers import to_pyint
+
+# What an array has and a CPU tensor borrows, so that code written for arrays keeps running.
+_BORROWED = {
+    "all", "any", "argpartition", "argsort", "choose", "clip", "compress", "conj", "conjugate", "cumprod", "cumsum",
+    "diagonal", "fill", "flags", "imag", "item", "itemsize", "nbytes", "nonzero", "partition", "put", "real", "repeat",
+    "round", "searchsorted", "sort", "std", "take", "tobytes", "tolist", "trace", "var", "view",
+}  # fmt: skip
+
+
+def resolve_device(operation: str, device: str | Device | None) -> str | Device:
+    if device is None or isinstance(device, Device):
+        return device or "cpu"
+    if not isinstance(device, str) or device != "cpu":
+        raise ValueError(f"{operation}: there is no device {device!r}; use 'cpu' or one of a pool's devices")
+    return device
+
+
+class Tensor(Arithmetic):
+    """An array whose arithmetic runs on tensorcore's kernels. `asarray`, `zeros` and their kin make one.
+
+    On the CPU it shares a NumPy array's memory, and whatever our kernels lack is done by NumPy on that memory.
+
+    Examples
+    --------
+    >>> x = tc.asarray([[1.0, 2.0], [3.0, 4.0]])
+    >>> (x @ x.T).sum(axis=0)
+    Tensor([16., 36.], dtype=float64)
+    """
+
+    __slots__ = ("__weakref__", "_base")
+    _base: Tensor | None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise TypeError("a Tensor is made by tc.asarray, tc.zeros, tc.ones, tc.full, tc.empty or tc.from_dlpack")
+
+    @staticmethod
+    def _wrap(data: Array | DeviceArray, viewed: Tensor | None = None) -> Tensor:
+        tensor = object.__new__(Tensor)
+        tensor._data = data
+        tensor._base = viewed if viewed is None or viewed._base is None else viewed._base
+        return tensor
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self._data.shape)
+
+    @property
+    def dtype(self) -> DType:
+        return self._data.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self._data.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._data.shape)
+
+    @property
+    def strides(self) -> Shape:
+        """In bytes."""
+        return tuple(self._data.strides)
+
+    @property
+    def base(self) -> Tensor | None:
+        """The Tensor that this is a view of, else None. As in NumPy, a view of a view names the original."""
+        return self._base
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the value has been computed. Always so on the CPU."""
+        return isinstance(self._data, np.ndarray) or self._data.is_ready
+
+    def read(self, dtype: DTypeLike | None = None) -> Array:
+        """Wait for the value and return it as a NumPy array; on the CPU, a view.
+
+        Parameters
+        ----------
+        dtype : dtype, optional
+            The dtype that the caller expects. Any other than the tensor's is a TypeError, not a conversion.
+        """
+        self._expect("read", dtype)
+        return self._data.view() if isinstance(self._data, np.ndarray) else self._data.read()
+
+    def try_read(self, dtype: DTypeLike | None = None) -> Array | None:
+        """As `read`, but None while the value is still being computed."""
+        self._expect("try_read", dtype)
+        return self.read() if self.is_ready else None
+
+    def _expect(self, operation: str, dtype: DTypeLike | None) -> None:
+        if dtype is not None and dtypes.element_type(operation, dtype) != dtypes.element_type(operation, self.dtype):
+            ours, theirs = dtypes.name_of(self.dtype), dtypes.name_of(np.dtype(dtype))
+            raise TypeError(f"{operation}: the tensor has dtype {ours}, not {theirs}; convert with astype")
+
+    def write(self, values: Any) -> None:
+        """Replace the contents. `values` must have this shape and dtype; Python numbers need only fit the dtype."""
+        array = values.read() if isinstance(values, Tensor) else to_array("write", values)
+        if is_number(values) or isinstance(values, list | tuple):
+            if dtypes.kind_of(array.dtype) in "iu" and dtypes.kind_of(self.dtype) in "iu":
+                array = np.asarray(values, self.dtype)  # It refuses an integer that does not fit.
+            dtypes.check_cast("write", "the values", array.dtype, self.dtype)
+        else:
+            self._expect("write", array.dtype)
+        if array.shape != self.shape:
+            raise ValueError(f"write: the values have shape {array.shape}, but the tensor has shape {self.shape}")
+        self._data[...] = array
+
+    def _call(self, method: str, *args: Any) -> Tensor:
+        """The result of one of ndarray's methods, as a view of this tensor if it is one."""
+        if isinstance(self._data, DeviceArray):
+            data, shares = self._data.call(method, *args)
+            return self._wrap(data, self if shares else None)
+        return self._adopt(getattr(self._data, method)(*args), [self])  # type: ignore[no-any-return]
+
+    def reshape(self, *shape: Any, order: str = "C") -> Tensor:
+        """A view with another shape, or a copy where NumPy needs one."""
+        if order == "C":
+            return self._call("reshape", *shape)
+        reshaped: Tensor = self._through_numpy(np.ndarray.reshape, (self, *shape), {"order": order})
+        return reshaped
+
+    def ravel(self, order: str = "C") -> Tensor:
+        """The flat view, or a copy where NumPy needs one."""
+        return self._call("ravel", order)
+
+    def flatten(self, order: str = "C") -> Tensor:
+        """A flat copy."""
+        return self._call("flatten", order)
+
+    def squeeze(self, axis: int | tuple[int, ...] | None = None) -> Tensor:
+        """A view without the given axes of length one; by default, without any."""
+        if axis is None:
+            return self._call("__getitem__", (*(0 if n == 1 else slice(None) for n in self.shape), ...))
+        for i in normalize_axis_tuple(axis, self.ndim, "squeeze"):
+            if self.shape[i] != 1:
+                raise ValueError(f"squeeze: axis {i} of shape {self.shape} has length {self.shape[i]}, not 1")
+        return self._call("squeeze", axis)
+
+    def unsqueeze(self, axis: int) -> Tensor:
+        """A view with a new axis of length one at the given position of the result."""
+        return self[(slice(None),) * normalize_axis_index(axis, self.ndim + 1, "unsqueeze") + (None,)]
+
+    def transpose(self, *axes: Any) -> Tensor:
+        """A view with the axes in the given order; by default, reversed."""
+        return self._call("transpose", *axes)
+
+    def swapaxes(self, axis1: int, axis2: int) -> Tensor:
+        """A view with two axes exchanged."""
+        return self._call("swapaxes", axis1, axis2)
+
+    @property
+    def T(self) -> Tensor:
+        """A view with the axes reversed."""
+        return self._call("transpose")
+
+    @property
+    def mT(self) -> Tensor:
+        """A view with each matrix of the stack transposed."""
+        if self.ndim < 2:
+            raise ValueError(f"mT: a matrix needs two axes, but the shape is {self.shape}")
+        return self.swapaxes(-1, -2)
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Tensor:
+        """A copy cast to `dtype`, by NumPy's rules. With ``copy=False``, this very tensor if it has that dtype."""
+        dtypes.element_type("astype", dtype)
+        target = np.dtype(dtype)
+        if target == self.dtype and not copy:
+            return self
+        if dtypes.is_128_bit(target) != dtypes.is_128_bit(self.dtype):
+            raise TypeError("astype: 128-bit integers convert through tc.to_int128, tc.to_uint128 and tc.to_pyint")
+        return self._call("astype", target)
+
+    def copy(self, order: str = "C") -> Tensor:
+        """A copy on the same device."""
+        return self._call("copy", order)
+
+    def to(self, device: str | Device) -> Tensor:
+        """A copy on `device`, or this very tensor if it is there already."""
+        target = resolve_device("to", device)
+        if target == self.device:
+            return self
+        return self._wrap(target._place(self.read()) if isinstance(target, Device) else self.read())
+
+    def _plain_index(self, index: Any) -> tuple[Any, ...]:
+        parts = tuple(
+            x.read() if isinstance(x, Tensor) else x for x in (index if isinstance(index, tuple) else (index,))
+        )
+        # With an ellipsis, even a single element comes out as a view.
+        return parts if any(part is Ellipsis for part in parts) else (*parts, ...)
+
+    def __getitem__(self, index: Any) -> Tensor:
+        return self._call("__getitem__", self._plain_index(index))
+
+    def __setitem__(self, index: Any, values: Any) -> None:
+        if isinstance(values, Tensor):
+            check_same_device("assignment", [self.device, values.device])
+            values = values._data
+        check_meaning("assignment", values)
+        self._data[self._plain_index(index)] = values
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of a 0-d tensor")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[i] for i in range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(self == value))
+
+    def __bool__(self) -> bool:
+        return bool(self.read())
+
+    def __int__(self) -> int:
+        return int(to_pyint(self.read()) if dtypes.is_128_bit(self.dtype) else self.read())
+
+    def __float__(self) -> float:
+        return float(self.read())
+
+    def __complex__(self) -> complex:
+        return complex(self.read())
+
+    def __index__(self) -> int:
+        return operator.index(self.read())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.read(), spec) if spec else str(self)
+
+    def __repr__(self) -> str:
+        dtype = dtypes.name_of(self.dtype)
+        if not isinstance(self._data, np.ndarray):  # Looking at a tensor should neither block nor move it.
+            return f"Tensor(shape={self.shape}, dtype={dtype}, device={self.device})"
+        shown = np.array(to_pyint(self._data), object) if dtypes.is_128_bit(self.dtype) else self._data
+        values = np.array2string(shown, separator=", ", prefix="Tensor(")
+        shape = "" if 0 < self.size <= np.get_printoptions()["threshold"] else f", shape={self.shape}"
+        return f"Tensor({values}{shape}, dtype={dtype})"
+
+    def __reduce__(self) -> tuple[Callable[..., Tensor], tuple[Array]]:
+        from tensorcore.tensor.creation import asarray
+
+        return asarray, (self.read(),)
+
+    def __copy__(self) -> Tensor:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
+        return self.copy("K")
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False and self.device != "cpu":
+            raise ValueError(f"a tensor on {self.device} cannot become a NumPy array without a copy")
+        return np.array(self.read(), dtype, copy=copy)
+
+    def __dlpack__(self, /, **options: Any) -> Any:
+        return dlpack.export(self._on_cpu("DLPack"), options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._on_cpu("DLPack").__dlpack_device__()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _BORROWED:
+            raise AttributeError(f"'Tensor' object has no attribute {name!r}", name=name, obj=self)
+        found = getattr(self._on_cpu(name), name)
+        if not callable(found):
+            return self._adopt(found, [self])
+        return lambda *args, **kwargs: self._through_numpy(getattr(np.ndarray, name), (self, *args), kwargs)
