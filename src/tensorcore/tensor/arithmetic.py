@@ -55,6 +55,15 @@ def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
     return method
 
 
+def _unwrap(function: Callable[..., Any], value: Any, seen: list[Any]) -> Any:
+    """`value` with arrays in place of its tensors. Both are noted in `seen`."""
+    if type(value) in (list, tuple):
+        return type(value)(_unwrap(function, item, seen) for item in value)
+    if isinstance(value, Arithmetic | np.ndarray):
+        seen.append(value)
+    return value._on_cpu(f"numpy.{function.__name__}") if isinstance(value, Arithmetic) else value
+
+
 class Arithmetic(NDArrayOperatorsMixin, Wrapper):
     """The base of Tensor. `_data` is its storage."""
 
@@ -111,26 +120,21 @@ class Arithmetic(NDArrayOperatorsMixin, Wrapper):
         if type(result) is not np.ndarray or not dtypes.is_element_type(result.dtype):
             return result
         for tensor in tensors:
-            data = tensor._data
-            if result is data:
+            if result is tensor._data:
                 return tensor
-            if result.base is not None and (result.base is data or result.base is data.base):
-                return self._wrap(result, tensor)
-        viewed = (x for x in tensors if result.base is not None and np.may_share_memory(result, x._data))
-        return self._wrap(result, next(viewed, None))
+        return self._wrap(result, next((tensor for tensor in tensors if tensor._is_viewed_by(result)), None))
+
+    def _is_viewed_by(self, array: Array) -> bool:
+        data, base = self._on_cpu("a view"), array.base
+        return base is not None and (base is data or base is data.base or np.may_share_memory(array, data))
 
     def _through_numpy(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        tensors = []
-
-        def unwrap(value: Any) -> Any:
-            if isinstance(value, Arithmetic):
-                tensors.append(value)
-                return value._on_cpu(f"numpy.{function.__name__}")
-            return type(value)(map(unwrap, value)) if type(value) in (list, tuple) else value
-
-        result = function(*unwrap(args), **{name: unwrap(value) for name, value in kwargs.items()})
-        outs = kwargs.get("out") if isinstance(kwargs.get("out"), tuple) else (kwargs.get("out"),)
-        return result if any(result is out for out in outs or ()) else self._adopt(result, tensors)
+        seen: list[Any] = []
+        plain = _unwrap(function, args, seen)
+        result = function(*plain, **{name: _unwrap(function, value, seen) for name, value in kwargs.items()})
+        if any(result is value for value in seen):  # An array that was given as `out`.
+            return result
+        return self._adopt(result, [value for value in seen if isinstance(value, Arithmetic)])
 
     def _route(
         self, ours: numpy_calls.Call | None, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]

@@ -132,7 +132,8 @@ class Tensor(Arithmetic):
         if isinstance(self._data, DeviceArray):
             data, shares = self._data.call(method, *args)
             return self._wrap(data, self if shares else None)
-        return self._adopt(getattr(self._data, method)(*args), [self])  # type: ignore[no-any-return]
+        result = getattr(self._data, method)(*args)
+        return self._wrap(result, self if result is self._data or self._is_viewed_by(result) else None)
 
     def reshape(self, *shape: Any, order: str = "C") -> Tensor:
         """A view with another shape, or a copy where NumPy needs one."""
