@@ -66,7 +66,8 @@ def test_elementwise_ufuncs_reach_our_kernels_which_raise_no_warnings():
 @pytest.mark.parametrize(
     "expression",
     [
-        "-x", "np.exp(x)", "x ** 2", "2 ** x", "x // 0.3", "x % 2", "abs(x)", "+x", "x < 0", "x == x", "~(x > 0) & (x < 1)",
+        "-x", "np.exp(x)", "x ** 2", "2 ** x", "x // 0.3", "x % 2", "abs(x)", "+x", "x < 0", "x == x",
+        "~(x > 0) & (x < 1)",
         "np.sort(x)", "np.where(x > 0, x, 0)", "np.concatenate([x, x])", "np.stack((x, x), axis=1)",
         "np.linalg.norm(x, axis=1)", "np.linalg.qr(x).R", "np.einsum('ij->j', x)", "np.split(x, 2)[1]",
         "divmod(x, 2)[1]", "np.add.accumulate(x)", "np.multiply.outer(x[0], x[1])", "np.zeros_like(x)",

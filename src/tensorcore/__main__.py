@@ -1,0 +1,21 @@
+"""``python -m tensorcore info | verify | bench``."""
+
+import argparse
+import sys
+
+from tensorcore.cli import bench, info, verify
+
+_COMMANDS = {"info": info, "verify": verify, "bench": bench}
+
+
+def _main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tensorcore")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+    status: int = _COMMANDS[parser.parse_args().command].run()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(_main())
