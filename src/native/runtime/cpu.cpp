@@ -59,7 +59,8 @@ std::vector<std::string> cpu_features() {
 }
 
 const std::vector<KernelTable>& kernel_tables() {
-  static const std::vector<KernelTable> tables = [] {
+  // Never destroyed: a daemon thread may still be in a kernel while the process exits.
+  static const auto& tables = *new std::vector<KernelTable>([] {
     const std::vector<std::string> present = cpu_features();
     const auto has = [&](std::initializer_list<const char*> features) {
       return std::all_of(features.begin(), features.end(), [&](const char* feature) {
@@ -84,7 +85,7 @@ const std::vector<KernelTable>& kernel_tables() {
   }
 #include "instruction_sets.inc"
     return result;
-  }();
+  }());
   return tables;
 }
 
