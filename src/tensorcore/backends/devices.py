@@ -26,6 +26,8 @@ class DeviceArray(ABC):
     strides: Shape
     device: Device
     backend: Backend
+    # Such an array's backend fetches operands from any of its devices.
+    spans_devices = False
 
     @property
     @abstractmethod
@@ -49,10 +51,17 @@ def backend_for(operation: str, named: str | Backend | None, *operands: Any) -> 
     placed = [x for x in operands if isinstance(x, DeviceArray)]
     if not placed:
         return get_backend(named)
-    check_same_device(operation, [x.device for x in placed])
+    if not any(x.spans_devices for x in placed):
+        check_same_device(operation, [x.device for x in placed])
+    elif strangers := [x for x in placed if x.backend is not placed[0].backend]:
+        raise ValueError(
+            f"{operation}: the operands are on {placed[0].device} and {strangers[0].device}, which are not of one "
+            "pool; move one with tc.shard or .to()"
+        )
     if named is not None and get_backend(named) is not placed[0].backend:
         raise ValueError(
-            f"{operation}: backend {get_backend(named).name!r} cannot reach {placed[0].device}; move it with .to()"
+            f"{operation}: backend {get_backend(named).name!r} cannot reach {placed[0].device}; "
+            "leave backend out, or bring the operand here with .read()"
         )
     return placed[0].backend
 

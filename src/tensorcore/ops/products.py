@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -111,10 +112,14 @@ def dot(
 
     # Every matrix of `a` meets every matrix of `b`: a broadcast product, whose rows then move ahead of b's stack.
     _check_alignment("dot", left.shape, right.shape)
-    if any(isinstance(x, DeviceArray) for x in (left, right, out)):
-        raise TypeError("dot: on a device, b may have at most two axes; use tc.matmul for stacks")
+    if isinstance(right, DeviceArray) or (out is not None and any(isinstance(x, DeviceArray) for x in (left, out))):
+        raise TypeError("dot: with b or out on a device, b may have at most two axes; use tc.matmul for stacks")
     compute = compute_type("dot", (left, right), dtype)
     shape = (*left.shape[:-1], *right.shape[:-2], right.shape[-1])
+    if isinstance(left, DeviceArray):
+        # Side by side, b's matrices are one, and an element's bits do not depend on the other columns.
+        wide = np.moveaxis(right, -2, 0).reshape(right.shape[-2], math.prod(shape[len(left.shape) - 1 :]))
+        return _matmul("dot", left, wide, None, compute, backend).call("reshape", shape)[0]
     check_out("dot", out, compute, shape)
     result = np.empty(shape, compute) if out is None else out
     target = np.moveaxis(np.asarray(result), left.ndim - 2, -2)

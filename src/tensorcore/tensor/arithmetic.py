@@ -65,7 +65,7 @@ def _unwrap(function: Callable[..., Any], value: Any, seen: list[Any]) -> Any:
 
 
 class Arithmetic(NDArrayOperatorsMixin, Wrapper):
-    """The base of Tensor. `_data` is its storage."""
+    """The base of every kind of tensor. `_data` is its storage."""
 
     __slots__ = ("_data",)
     _data: Array | DeviceArray

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,11 +12,10 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.devices import Device, DeviceArray, check_same_device
 from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType
+from tensorcore.dtypes import Array
 from tensorcore.ops import dlpack
-from tensorcore.ops.coercion import check_meaning, to_array
-from tensorcore.ops.operands import is_number
-from tensorcore.tensor.arithmetic import Arithmetic
+from tensorcore.ops.coercion import check_meaning
+from tensorcore.tensor.values import Values, cast_target
 from tensorcore.wide_integers import to_pyint
 
 # What an array has and a CPU tensor borrows, so that code written for arrays keeps running.
@@ -37,7 +34,7 @@ def resolve_device(operation: str, device: str | Device | None) -> str | Device:
     return device
 
 
-class Tensor(Arithmetic):
+class Tensor(Values):
     """An array whose arithmetic runs on tensorcore's kernels. `asarray`, `zeros` and their kin make one.
 
     On the CPU it shares a NumPy array's memory, and whatever our kernels lack is done by NumPy on that memory.
@@ -63,22 +60,6 @@ class Tensor(Arithmetic):
         return tensor
 
     @property
-    def shape(self) -> Shape:
-        return tuple(self._data.shape)
-
-    @property
-    def dtype(self) -> DType:
-        return self._data.dtype
-
-    @property
-    def ndim(self) -> int:
-        return len(self._data.shape)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self._data.shape)
-
-    @property
     def strides(self) -> Shape:
         """In bytes."""
         return tuple(self._data.strides)
@@ -87,45 +68,6 @@ class Tensor(Arithmetic):
     def base(self) -> Tensor | None:
         """The Tensor that this is a view of, else None. As in NumPy, a view of a view names the original."""
         return self._base
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether the value has been computed. Always so on the CPU."""
-        return isinstance(self._data, np.ndarray) or self._data.is_ready
-
-    def read(self, dtype: DTypeLike | None = None) -> Array:
-        """Wait for the value and return it as a NumPy array; on the CPU, a view.
-
-        Parameters
-        ----------
-        dtype : dtype, optional
-            The dtype that the caller expects. Any other than the tensor's is a TypeError, not a conversion.
-        """
-        self._expect("read", dtype)
-        return self._data.view() if isinstance(self._data, np.ndarray) else self._data.read()
-
-    def try_read(self, dtype: DTypeLike | None = None) -> Array | None:
-        """As `read`, but None while the value is still being computed."""
-        self._expect("try_read", dtype)
-        return self.read() if self.is_ready else None
-
-    def _expect(self, operation: str, dtype: DTypeLike | None) -> None:
-        if dtype is not None and dtypes.element_type(operation, dtype) != dtypes.element_type(operation, self.dtype):
-            ours, theirs = dtypes.name_of(self.dtype), dtypes.name_of(np.dtype(dtype))
-            raise TypeError(f"{operation}: the tensor has dtype {ours}, not {theirs}; convert with astype")
-
-    def write(self, values: Any) -> None:
-        """Replace the contents. `values` must have this shape and dtype; Python numbers need only fit the dtype."""
-        array = values.read() if isinstance(values, Tensor) else to_array("write", values)
-        if is_number(values) or isinstance(values, list | tuple):
-            if dtypes.kind_of(array.dtype) in "iu" and dtypes.kind_of(self.dtype) in "iu":
-                array = np.asarray(values, self.dtype)  # It refuses an integer that does not fit.
-            dtypes.check_cast("write", "the values", array.dtype, self.dtype)
-        else:
-            self._expect("write", array.dtype)
-        if array.shape != self.shape:
-            raise ValueError(f"write: the values have shape {array.shape}, but the tensor has shape {self.shape}")
-        self._data[...] = array
 
     def _call(self, method: str, *args: Any) -> Tensor:
         """The result of one of ndarray's methods, as a view of this tensor if it is one."""
@@ -185,13 +127,8 @@ class Tensor(Arithmetic):
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Tensor:
         """A copy cast to `dtype`, by NumPy's rules. With ``copy=False``, this very tensor if it has that dtype."""
-        dtypes.element_type("astype", dtype)
-        target = np.dtype(dtype)
-        if target == self.dtype and not copy:
-            return self
-        if dtypes.is_128_bit(target) != dtypes.is_128_bit(self.dtype):
-            raise TypeError("astype: 128-bit integers convert through tc.to_int128, tc.to_uint128 and tc.to_pyint")
-        return self._call("astype", target)
+        target = cast_target(self.dtype, dtype)
+        return self if target == self.dtype and not copy else self._call("astype", target)
 
     def copy(self, order: str = "C") -> Tensor:
         """A copy on the same device."""
@@ -221,34 +158,11 @@ class Tensor(Arithmetic):
         check_meaning("assignment", values)
         self._data[self._plain_index(index)] = values
 
-    def __len__(self) -> int:
-        if not self.shape:
-            raise TypeError("len() of a 0-d tensor")
-        return self.shape[0]
-
     def __iter__(self) -> Iterator[Tensor]:
         return (self[i] for i in range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))
-
-    def __bool__(self) -> bool:
-        return bool(self.read())
-
-    def __int__(self) -> int:
-        return int(to_pyint(self.read()) if dtypes.is_128_bit(self.dtype) else self.read())
-
-    def __float__(self) -> float:
-        return float(self.read())
-
-    def __complex__(self) -> complex:
-        return complex(self.read())
-
-    def __index__(self) -> int:
-        return operator.index(self.read())
-
-    def __format__(self, spec: str) -> str:
-        return format(self.read(), spec) if spec else str(self)
 
     def __repr__(self) -> str:
         dtype = dtypes.name_of(self.dtype)
@@ -269,11 +183,6 @@ class Tensor(Arithmetic):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
         return self.copy("K")
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        if copy is False and self.device != "cpu":
-            raise ValueError(f"a tensor on {self.device} cannot become a NumPy array without a copy")
-        return np.array(self.read(), dtype, copy=copy)
 
     def __dlpack__(self, /, **options: Any) -> Any:
         return dlpack.export(self._on_cpu("DLPack"), options)

@@ -1,0 +1,52 @@
+"""Turns a dask array into shards and back, on the cluster."""
+
+from __future__ import annotations
+
+import importlib
+import math
+from typing import Any
+
+from tensorcore import dtypes
+from tensorcore.backends.protocol import Shape
+from tensorcore.dtypes import DType
+from tensorcore.ops.coercion import check_meaning
+from tensorcore.sharding import tasks
+from tensorcore.sharding.dask_pool import DaskPool
+from tensorcore.sharding.remote import compute, submit
+from tensorcore.sharding.sharded import Cut, ShardedArray
+
+
+def describe(x: Any) -> tuple[Shape, DType]:
+    check_meaning("shard", x._meta)
+    if any(map(math.isnan, x.shape)):
+        raise ValueError(f"shard: the dask array has shape {x.shape}; call its compute_chunk_sizes() first")
+    return tuple(map(int, x.shape)), dtypes.element_type("shard", x.dtype)
+
+
+def from_dask(x: Any, shape: Shape, dtype: DType, cuts: list[Cut], pool: DaskPool) -> ShardedArray:
+    futures = []
+    if math.prod(shape):
+        rows = x.rechunk((tuple(cut.length for cut in cuts if cut.length), *shape[1:]))
+        futures = pool._client.compute(list(rows.to_delayed().flat))
+    blocks, pieces = iter(futures), []
+    for cut in cuts:
+        own = cut.shape_in(shape, 0)
+        block = pool._hold(next(blocks)) if math.prod(own) else None
+        pieces.append(compute(cut.device, own, dtype, tasks.checked, block, own, dtype, "shard: a dask array's chunk"))
+    return ShardedArray(pieces, 0)
+
+
+def to_dask(x: ShardedArray) -> Any:
+    if not isinstance(x.backend, DaskPool):
+        raise TypeError("to_dask: the tensor is on a ProcessPool; shard it on a tc.DaskPool, or use read() or save()")
+    x.backend._check_open()
+    array = importlib.import_module("dask.array")
+    chunks = []
+    for piece in x.pieces:
+        if piece.size:
+            # The dask array has futures of its own, which outlive the tensor and the pool.
+            future = x.backend._disown(submit(piece.device, tasks.cast, piece, x.dtype))
+            chunks.append(array.from_delayed(future, piece.shape, x.dtype))
+    if not chunks:
+        return array.empty(x.shape, dtype=x.dtype, chunks=-1)
+    return array.concatenate(chunks, x.axis) if chunks[1:] else chunks[0]

@@ -1,0 +1,201 @@
+"""A pool made of the workers of a Dask cluster."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import time
+import uuid
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any
+
+import numpy as np
+
+from tensorcore.dtypes import Array
+from tensorcore.errors import BackendUnavailableError, WorkerLostError
+from tensorcore.sharding.layout import Layout
+from tensorcore.sharding.pool import Pool
+from tensorcore.sharding.remote import Handle, Worker
+
+# Dask would wait for ever on a cluster without workers. This leaves a nanny the time to restart its own.
+_SECONDS_WITHOUT_WORKERS = 15.0
+
+
+class _Value(Handle):
+    def __init__(self, pool: DaskPool, future: Any) -> None:
+        self.pool, self.future = pool, future
+
+    @property
+    def is_ready(self) -> bool:
+        return self.pool._closed or (self.future.done() and self.future.status != "lost")
+
+    @property
+    def is_lost(self) -> bool:
+        return self.future.status in ("lost", "cancelled", "error")
+
+    def wait(self) -> None:
+        self.pool._wait([self.future])
+
+
+class DaskPool(Pool):
+    """The workers of a Dask cluster, which hold shards as futures. Each needs tensorcore installed.
+
+    A pool is a backend and a context manager. Closing it frees its shards, and leaves the client open.
+
+    Parameters
+    ----------
+    client : distributed.Client
+
+    Attributes
+    ----------
+    name, available, info
+        As for any backend.
+    devices : tuple
+        One for each worker that the cluster has now.
+
+    Examples
+    --------
+    With ``client = distributed.Client("tcp://scheduler:8786")``, use ``tc.DaskPool(client)`` as a `ProcessPool`.
+    """
+
+    name = "dask"
+    _work_per_byte = 128
+    _gathers_views = False
+
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self._distributed: Any = sys.modules.get("distributed")  # Whoever has a client has imported it.
+        if self._distributed is None or not isinstance(client, self._distributed.Client):
+            raise TypeError(
+                f"DaskPool: client must be a distributed.Client, not {type(client).__name__}; "
+                "install the extra 'dask', and pass Client(address) or Client(cluster)"
+            )
+        if client.asynchronous:
+            raise ValueError(
+                "DaskPool: an asynchronous client cannot block in read(); pass one with asynchronous=False"
+            )
+        self._client = client
+        self._addresses: list[str] = []
+        self._workers: dict[str, Worker] = {}
+        self._listing = threading.Lock()
+        self._values: weakref.WeakValueDictionary[int, _Value] = weakref.WeakValueDictionary()
+
+    @property
+    def devices(self) -> tuple[Worker, ...]:
+        if self._closed or self._client.status != "running":
+            return ()
+        threads = self._client.nthreads()
+        with self._listing:
+            for address in sorted(threads.keys() - self._workers.keys()):
+                self._workers[address] = Worker(self, len(self._addresses), threads[address])
+                self._addresses.append(address)
+            return tuple(device for address, device in self._workers.items() if address in threads)
+
+    @property
+    def available(self) -> bool:
+        return bool(self.devices)
+
+    @property
+    def info(self) -> str:
+        if self._closed:
+            return "it has been closed, and has no workers; make a new tc.DaskPool"
+        if self._client.status != "running":
+            return f"its client is {self._client.status}; make a new tc.DaskPool from a connected one"
+        address = self._client.scheduler.address
+        if count := len(self.devices):
+            return f"workers: {count}, scheduler: {address}"
+        return f"the cluster has no workers; start some with 'dask worker {address}', or call client.wait_for_workers"
+
+    def close(self) -> None:
+        """Free the pool's shards, so that its tensors can no longer be used. The client stays open."""
+        super().close()
+        for reference in self._values.valuerefs():
+            if (value := reference()) is not None:
+                value.future.release()
+
+    def _check_open(self) -> None:
+        super()._check_open()
+        if self._client.status != "running":
+            raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
+
+    def _hold(self, future: Any) -> _Value:
+        value = _Value(self, future)
+        self._values[id(value)] = value
+        return value
+
+    def _disown(self, value: Handle) -> Any:
+        """Its future, which `close` will leave alone."""
+        return self._values.pop(id(value)).future
+
+    @contextlib.contextmanager
+    def _noticing_losses(self) -> Iterator[None]:
+        try:
+            yield
+        except (CancelledError, self._distributed.KilledWorker) as error:
+            self._check_open()
+            raise WorkerLostError(
+                "a Dask worker was lost, with values that Dask cannot compute again; shard the data again, or shard a "
+                f".npy file or a dask array, which Dask can read twice ({error})"
+            ) from error
+
+    def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
+        self._check_open()
+        present = self.devices
+        if placements and not present:
+            raise WorkerLostError(f"every Dask worker was lost: {self.info}")
+        values: list[Handle] = []
+        for device, array in placements:
+            address = self._addresses[(device if device in present else present[0])._index]
+            # A worker in this very process would keep the array that it is given.
+            snapshot = np.array(array, order="C", copy=address.startswith("inproc") or None)
+            try:
+                values.append(self._hold(self._client.scatter([snapshot], workers=[address], hash=False)[0]))
+            except OSError as error:
+                raise WorkerLostError(f"the Dask worker at {address} did not take its shard; try again") from error
+        return values
+
+    def _replicate(self, values: Array, devices: Sequence[Worker]) -> list[Handle]:
+        return self._scatter([(devices[0], values)]) * len(devices)  # The other workers fetch it from their peers.
+
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
+        self._check_open()
+        with self._noticing_losses():
+            future = self._client.submit(
+                function,
+                *(value.future for value in handles),
+                key=f"tensorcore-{uuid.uuid4().hex}",
+                workers=[self._addresses[device._index]],
+                allow_other_workers=True,  # Or a call that was meant for a lost worker would wait for ever.
+                fifo_timeout="0ms",  # What neighbours wait for is submitted first, and should run first.
+            )
+        return self._hold(future)
+
+    def _wait(self, futures: Sequence[Any]) -> None:
+        """Until all are done, or any has failed."""
+        seen = time.monotonic()
+        while True:
+            self._check_open()
+            with self._noticing_losses():
+                for future in futures:
+                    if future.status in ("error", "cancelled"):
+                        future.result()
+                pending = [future for future in futures if future.status != "finished"]
+                if not pending:
+                    return
+                try:
+                    self._distributed.wait(pending, 1, "FIRST_COMPLETED")
+                except TimeoutError:
+                    seen = time.monotonic() if self.available else seen
+            if time.monotonic() - seen > _SECONDS_WITHOUT_WORKERS:
+                raise WorkerLostError(f"every Dask worker was lost: {self.info}")
+
+    def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
+        futures = [value.future for value, _, _ in views]
+        self._wait(futures)
+        with self._noticing_losses():
+            arrays = self._client.gather(futures)
+        for array, (_, layout, out) in zip(arrays, views, strict=True):
+            out[...] = layout.apply(array)

@@ -1,0 +1,78 @@
+"""What the sharding logic asks of a pool: hold values, run functions on them, and hand arrays back."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from tensorcore.backends.protocol import Backend, Map, Operand, Product, Reduce
+from tensorcore.dtypes import Array
+from tensorcore.errors import BackendUnavailableError
+from tensorcore.sharding import operations
+from tensorcore.sharding.layout import Layout
+from tensorcore.sharding.remote import Handle, Worker
+from tensorcore.sharding.sharded import PackedCopies
+
+
+class Pool(Backend):
+    """A backend whose devices are workers. The values that they hold never change."""
+
+    # How many multiply-adds of a product pay for moving one byte.
+    _work_per_byte: int
+    # Whether `_gather` moves only the view. If not, it moves the whole value.
+    _gathers_views = True
+
+    def __init__(self) -> None:
+        self._closed = False
+        self._packed = PackedCopies()
+
+    @property
+    @abstractmethod
+    def devices(self) -> tuple[Worker, ...]:
+        """One device for each worker, for ``tc.asarray(x, device=...)``."""
+
+    @abstractmethod
+    def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
+        """Copy each array to its worker, in C order. They have all been read when this returns."""
+
+    def _replicate(self, values: Array, devices: Sequence[Worker]) -> list[Handle]:
+        """As `_scatter`, for one array that several workers need."""
+        return self._scatter([(device, values) for device in devices])
+
+    @abstractmethod
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Handle]) -> Handle:
+        """Have a worker call `function` with these values, wherever they are. It does not wait."""
+
+    @abstractmethod
+    def _gather(self, views: Sequence[tuple[Handle, Layout, Array]]) -> None:
+        """Wait for each value, and copy a view of it into the array."""
+
+    def close(self) -> None:
+        """Free all that the pool holds. Its tensors can no longer be used."""
+        self._closed = True
+        self._packed.clear()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise BackendUnavailableError(
+                f"the {self.name} pool has been closed and its tensors are gone; read or save results before close()"
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError(f"a {type(self).__name__} cannot be pickled or copied; make one in each process that needs it")
+
+    def _map(self, request: Map, out: Operand | None) -> Operand:
+        return operations.run_map(request, out)
+
+    def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
+        return operations.run_reduce(request, out)
+
+    def _product(self, request: Product, out: Operand | None) -> Operand:
+        return operations.run_product(self, request, out)

@@ -1,0 +1,162 @@
+"""One worker process, as its parent sees it.
+
+Only this module's threads touch the pipes. So Ctrl-C, which interrupts the main thread, never leaves half a message.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import mmap
+import multiprocessing
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from multiprocessing.heap import Arena
+from typing import Any
+
+from tensorcore.dtypes import Array
+from tensorcore.errors import BackendUnavailableError, WorkerLostError
+from tensorcore.sharding.channel import WINDOW_BYTES, Channel, ChannelClosedError
+from tensorcore.sharding.process_server import Failure
+
+# multiprocessing's own ways to start a process either fork our threads' locks, or run the user's script again.
+_PROGRAM = """\
+import sys
+sys.path[:] = sys.argv[5:]
+from tensorcore.sharding.process_server import main
+main(*map(int, sys.argv[1:5]))"""
+
+
+def _shared_memory(size: int) -> Arena:
+    """It has no name, so it cannot outlive its users. It is in /dev/shm if there is room, else in a temporary file."""
+    try:
+        arena = Arena(size)
+        # Writing claims the pages now, where a shortage is an exception. Later it would be SIGBUS.
+        with open(arena.fd, "wb", closefd=False) as file:
+            file.write(bytes(size))
+    except OSError as error:
+        raise BackendUnavailableError(
+            f"ProcessPool: a worker needs {size >> 20} MiB of shared memory, and cannot have it ({error}); "
+            "make room in /dev/shm or in TMPDIR, or use fewer workers"
+        ) from error
+    return arena
+
+
+class Line:
+    """A channel with the thread that uses it, which runs jobs in the order they were posted."""
+
+    def __init__(self, owner: WorkerProcess, channel: Channel) -> None:
+        self._owner, self._channel = owner, channel
+        # The collector may run a finalizer on a thread that is inside one of these two. Both let it enter again.
+        self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        self._posting = threading.RLock()
+        self._stopped = False
+        self.thread = threading.Thread(target=self._work, name="tensorcore-pool", daemon=True)
+        self.thread.start()
+
+    def post(self, job: Callable[[], Any], future: Future[Any] | None = None) -> Future[Any]:
+        future = future or Future()
+        with self._posting:
+            if not self._stopped:
+                self._jobs.put((future, job))
+                return future
+        future.set_exception(self._owner.obituary())
+        return future
+
+    def request(self, *message: Any, out: Array | None = None) -> Future[Any]:
+        return self.post(lambda: self.exchange(*message, out=out))
+
+    def notify(self, *message: Any) -> None:
+        """As `request`, for a finalizer: it takes no lock."""
+        if not self._stopped:
+            self._jobs.put((Future(), lambda: self.exchange(*message)))
+
+    def exchange(self, *message: Any, out: Array | None = None) -> Any:
+        """For jobs only: send a request, and wait for the answer."""
+        try:
+            self._channel.send(message)
+            answer = self._channel.receive(out)
+        except ChannelClosedError:
+            self._owner.stop()
+            raise self._owner.obituary() from None
+        if isinstance(answer, Failure):
+            raise answer.exception()
+        return answer
+
+    def stop(self) -> None:
+        with self._posting:
+            self._stopped = True
+            self._jobs.put(None)
+
+    def _work(self) -> None:
+        while self._run_next():
+            pass
+        self._channel.close()
+        del self._channel
+        self._owner.process.wait()
+
+    def _run_next(self) -> bool:
+        if (entry := self._jobs.get()) is None:
+            return False
+        future, job = entry
+        try:
+            future.set_result(job())
+        except Exception as error:
+            # These frames would tie the failed job's operands into a cycle, and keep their memory taken.
+            future.set_exception(error.with_traceback(None))
+        return True
+
+
+class WorkerProcess:
+    """One life of a worker. If it ends, another takes its place, without its values."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        self._name, self._stopped, self._closed = name, False, False
+        arena = _shared_memory(2 * WINDOW_BYTES)
+        ours, theirs = zip(multiprocessing.Pipe(), multiprocessing.Pipe(), strict=True)
+        files = [arena.fd, *(pipe.fileno() for pipe in theirs)]
+        counts = dict.fromkeys(("TENSORCORE_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+        with contextlib.ExitStack() as stack:
+            for pipe in theirs:
+                stack.enter_context(pipe)
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _PROGRAM, *map(str, [os.getpid(), *files, *sys.path])],
+                stdin=subprocess.DEVNULL,
+                env=os.environ | counts,
+                pass_fds=files,
+                start_new_session=True,  # Ctrl-C is for the parent, which may catch it and go on using its shards.
+            )
+        self.calls, self.data = (
+            Line(self, Channel(pipe, mmap.mmap(arena.fd, WINDOW_BYTES, offset=i * WINDOW_BYTES), self.lives))
+            for i, pipe in enumerate(ours)
+        )
+
+    def lives(self) -> bool:
+        return not self._stopped and self.process.poll() is None
+
+    def stop(self, closing: bool = False) -> None:
+        """End the process, and fail the jobs that are left. It does not wait."""
+        self._closed |= closing
+        self._stopped = True
+        self.process.kill()
+        self.calls.stop()
+        self.data.stop()
+
+    def join(self) -> None:
+        self.calls.thread.join()
+        self.data.thread.join()
+
+    def obituary(self) -> Exception:
+        """What to raise for a job or a value that ended with the process."""
+        if self._closed:
+            return BackendUnavailableError(f"the pool of {self._name} was closed before the result was read")
+        status = self.process.wait()
+        end = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        return WorkerLostError(
+            f"worker {self._name} (process {self.process.pid}) {end}, and the shards that it held are lost; "
+            "shard the data again, and a new worker will take its place"
+        )

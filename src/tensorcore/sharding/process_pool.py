@@ -1,0 +1,216 @@
+"""A pool of worker processes on this machine."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import itertools
+import operator
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from concurrent import futures
+from typing import Any
+
+from tensorcore.backends.settings import checked_threads, get_num_threads
+from tensorcore.dtypes import Array
+from tensorcore.errors import BackendUnavailableError, WorkerLostError
+from tensorcore.sharding.layout import Layout
+from tensorcore.sharding.pool import Pool
+from tensorcore.sharding.process_client import WorkerProcess
+from tensorcore.sharding.remote import Handle, Worker
+
+_keys = itertools.count()
+
+
+def _free(key: int, holders: list[WorkerProcess]) -> None:
+    for holder in holders:
+        holder.data.notify("free", key)
+
+
+class _Value(Handle):
+    """It is made on `home`. Other workers get a copy when a call of theirs needs one, and keep it as long."""
+
+    def __init__(self, home: WorkerProcess) -> None:
+        self.key, self.home, self.holders = next(_keys), home, [home]
+        self.made: futures.Future[None] = futures.Future()
+        weakref.finalize(self, _free, self.key, self.holders).atexit = False
+
+    @property
+    def is_ready(self) -> bool:
+        return self.made.done()
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.home.lives()
+
+    def wait(self) -> None:
+        _outcome(self.made)
+
+    def put(self, values: Array) -> None:
+        self.home.data.exchange("put", self.key, values)
+
+
+def _outcome(future: futures.Future[Any]) -> Any:
+    """As ``future.result()``, but with a copy of its exception, whose traceback then makes no cycle with the future."""
+    if (error := future.exception()) is None:
+        return future.result()
+    raise _copy_of(error)
+
+
+def _copy_of(error: BaseException) -> BaseException:
+    duplicate = copy.copy(error)
+    duplicate.__cause__ = error.__cause__
+    return duplicate
+
+
+def _run(wanted: weakref.ref[_Value], function: Callable[..., Any], inputs: Sequence[_Value]) -> None:
+    """A job. It waits only for values that were submitted before it, so no two jobs can wait for each other."""
+    if (result := wanted()) is None:
+        return
+    home = result.home
+    for value in inputs:
+        value.wait()
+        if home not in value.holders:
+            home.calls.exchange("put", value.key, _outcome(value.home.data.request("get", value.key, None)))
+            value.holders.append(home)
+    home.calls.exchange("run", result.key, function, [value.key for value in inputs])
+
+
+def _stop(parent: int, processes: list[WorkerProcess]) -> None:
+    if os.getpid() == parent:
+        for process in processes:
+            process.stop(closing=True)
+
+
+class ProcessPool(Pool):
+    """Worker processes on this machine, which share out its cores and last until `close`.
+
+    A pool is a backend and a context manager. A script that makes one needs no ``__main__`` guard.
+
+    Parameters
+    ----------
+    n : int, optional
+        How many workers. By default, as many as `get_num_threads` allows at `threads_per_worker` each.
+    threads_per_worker : int, optional
+        By default, `get_num_threads` divided by `n`, and at least 1.
+
+    Attributes
+    ----------
+    name, available, info
+        As for any backend.
+    devices : tuple
+        One for each worker.
+
+    Examples
+    --------
+    >>> with tc.ProcessPool(2) as pool:
+    ...     tc.shard(np.arange(5), pool).sum().read()
+    array(10)
+    """
+
+    name = "process"
+    _work_per_byte = 32
+
+    def __init__(self, n: int | None = None, threads_per_worker: int | None = None) -> None:
+        super().__init__()
+        cores, threads = get_num_threads(), threads_per_worker
+        if threads is not None:
+            threads = checked_threads("ProcessPool: threads_per_worker", threads)
+        if n is None:
+            n = max(cores // (threads or 1), 1)
+        if isinstance(n, bool) or not hasattr(n, "__index__"):
+            raise TypeError(f"ProcessPool: n must be an integer, not {type(n).__name__}")
+        if n < 0:
+            raise ValueError(f"ProcessPool: n counts workers, so it cannot be {n}")
+        self._threads = threads or max(cores // max(operator.index(n), 1), 1)
+        self._devices = tuple(Worker(self, i, self._threads) for i in range(n))
+        self._parent, self._starting = os.getpid(), threading.Lock()
+        self._processes: list[WorkerProcess] = []
+        self._stop = weakref.finalize(self, _stop, self._parent, self._processes)
+        try:
+            self._start()
+        except BaseException:
+            self.close()
+            raise
+
+    def _start(self) -> None:
+        for device in self._devices:
+            self._processes.append(WorkerProcess(repr(device), self._threads))
+        try:
+            for process in self._processes:
+                _outcome(process.calls.request("ping"))
+        except WorkerLostError as error:
+            raise BackendUnavailableError("ProcessPool: a worker could not start; its reason is on stderr") from error
+
+    @property
+    def devices(self) -> tuple[Worker, ...]:
+        return () if self._closed else self._devices
+
+    @property
+    def available(self) -> bool:
+        return bool(self.devices) and os.getpid() == self._parent
+
+    @property
+    def info(self) -> str:
+        if self._closed:
+            return "it has been closed, and has no workers; make a new tc.ProcessPool"
+        if os.getpid() != self._parent:
+            return f"its workers belong to process {self._parent}; make a new tc.ProcessPool after a fork"
+        if not self._devices:
+            return "it has no workers; make a tc.ProcessPool of one or more"
+        return f"worker processes: {len(self._devices)}, threads in each: {self._threads}"
+
+    def close(self) -> None:
+        """End the workers, whatever they are doing. The pool's tensors can no longer be used."""
+        super().close()
+        if os.getpid() == self._parent:
+            with self._starting:
+                self._stop()
+            for process in self._processes:
+                process.join()
+
+    def _check_open(self) -> None:
+        super()._check_open()
+        if os.getpid() != self._parent:
+            raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
+
+    def _process_of(self, device: Worker) -> WorkerProcess:
+        self._check_open()
+        with self._starting:
+            super()._check_open()
+            if not (process := self._processes[device._index]).lives():
+                process.stop()
+                process.join()
+                process = self._processes[device._index] = WorkerProcess(repr(device), self._threads)
+            return process
+
+    def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
+        self._check_open()
+        values = [_Value(self._process_of(device)) for device, _ in placements]
+        for value, (_, array) in zip(values, placements, strict=True):
+            value.home.data.post(functools.partial(value.put, array), value.made)
+        _wait_for_all([value.made for value in values])
+        return list(values)
+
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
+        result = _Value(self._process_of(device))
+        result.home.calls.post(functools.partial(_run, weakref.ref(result), function, handles), result.made)
+        return result
+
+    def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
+        self._check_open()
+        # One worker's failure is reported at once, however long the others still have to compute.
+        made = [value.made for value, _, _ in views]
+        futures.wait(made, return_when=futures.FIRST_EXCEPTION)
+        for future in filter(futures.Future.done, made):
+            _outcome(future)
+        _wait_for_all([value.home.data.request("get", value.key, layout, out=out) for value, layout, out in views])
+
+
+def _wait_for_all(transfers: Sequence[futures.Future[Any]]) -> None:
+    """Even if one fails, so that none goes on using the caller's memory."""
+    futures.wait(transfers)
+    for transfer in transfers:
+        _outcome(transfer)

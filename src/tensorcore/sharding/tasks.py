@@ -1,0 +1,83 @@
+"""What workers run on their own pieces. None changes its arguments, and each returns a C-contiguous array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensorcore.backends.protocol import Shape
+from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.dtypes import Array, DType
+from tensorcore.sharding.layout import Layout
+
+ENGINE = REPRODUCIBLE._engine
+
+
+def cast(x: Array, dtype: DType) -> Array:
+    """By NumPy's rules."""
+    return np.asarray(x, dtype, order="C")
+
+
+def rounded(x: Array, dtype: DType) -> Array:
+    """By our kernels' rules."""
+    if x.dtype == dtype:
+        return x
+    result = np.empty(x.shape, dtype)
+    ENGINE.assign(x, result)
+    return result
+
+
+def call_method(x: Array, method: str, args: tuple[Any, ...]) -> Array:
+    return cast(getattr(x, method)(*args), x.dtype)
+
+
+def joined(shape: Shape, dtype: DType, axis: int, *parts: Array) -> Array:
+    result = np.empty(shape, dtype)
+    np.concatenate(parts, axis, out=result)
+    return result
+
+
+def with_items(stored: Array, layout: Layout, index: Any, values: Array) -> Array:
+    result = stored.copy()
+    layout.apply(result)[index] = values
+    return result
+
+
+def with_result(stored: Array, layout: Layout, values: Array) -> Array:
+    result = stored.copy()
+    ENGINE.assign(values, layout.apply(result))
+    return result
+
+
+def elementwise(op: str, dtype: DType, shape: Shape, *operands: Array) -> Array:
+    result = np.empty(shape, dtype)
+    ENGINE.map(op, dtype, operands[0], operands[-1], result)
+    return result
+
+
+def product(
+    alpha: Array | None, beta: Array | None, dtype: DType, shape: Shape, a: Array, b: Array, addend: Array | None = None
+) -> Array:
+    result = np.empty(shape, dtype)
+    ENGINE.matmul(dtype, a, b, result, alpha, beta, addend)
+    return result
+
+
+def all_results(function: Callable[..., Any], *operands: Array) -> list[Array]:
+    return [np.asarray(x) for x in function(*operands)]
+
+
+def checked(x: Any, shape: Shape, dtype: DType, what: str) -> Array:
+    """For values that code other than ours has made."""
+    array = np.asarray(x)
+    if array.shape != shape or array.dtype.newbyteorder("=") != dtype:
+        raise ValueError(
+            f"{what} was declared with shape {shape} and dtype {dtype}, but has {array.shape}, {array.dtype}"
+        )
+    return cast(array, dtype)
+
+
+def one_result(results: list[Array], index: int, shape: Shape, dtype: DType, what: str) -> Array:
+    return checked(results[index], shape, dtype, what)

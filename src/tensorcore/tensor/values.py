@@ -1,0 +1,116 @@
+"""What a tensor tells of its values, and how they are read and replaced, wherever they are."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tensorcore import dtypes
+from tensorcore.backends.protocol import Shape
+from tensorcore.dtypes import Array, DType
+from tensorcore.ops.coercion import to_array
+from tensorcore.ops.operands import is_number
+from tensorcore.tensor.arithmetic import Arithmetic
+from tensorcore.wide_integers import to_pyint
+
+
+def cast_target(source: DType, dtype: DTypeLike) -> DType:
+    """`dtype`, if `astype` can cast to it."""
+    dtypes.element_type("astype", dtype)
+    target = np.dtype(dtype)
+    if dtypes.is_128_bit(target) != dtypes.is_128_bit(source):
+        raise TypeError("astype: 128-bit integers convert through tc.to_int128, tc.to_uint128 and tc.to_pyint")
+    return target
+
+
+class Values(Arithmetic):
+    """The base of Tensor and ShardedTensor."""
+
+    __slots__ = ()
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self._data.shape)
+
+    @property
+    def dtype(self) -> DType:
+        return self._data.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self._data.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._data.shape)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the value has been computed. Always so on the CPU."""
+        return isinstance(self._data, np.ndarray) or self._data.is_ready
+
+    def read(self, dtype: DTypeLike | None = None) -> Array:
+        """Wait for the value and return it as a NumPy array; on the CPU, a view.
+
+        Parameters
+        ----------
+        dtype : dtype, optional
+            The dtype that the caller expects. Any other than the tensor's is a TypeError, not a conversion.
+        """
+        self._expect("read", dtype)
+        return self._data.view() if isinstance(self._data, np.ndarray) else self._data.read()
+
+    def try_read(self, dtype: DTypeLike | None = None) -> Array | None:
+        """As `read`, but None while the value is still being computed."""
+        self._expect("try_read", dtype)
+        return self.read() if self.is_ready else None
+
+    def _expect(self, operation: str, dtype: DTypeLike | None) -> None:
+        if dtype is not None and dtypes.element_type(operation, dtype) != dtypes.element_type(operation, self.dtype):
+            ours, theirs = dtypes.name_of(self.dtype), dtypes.name_of(np.dtype(dtype))
+            raise TypeError(f"{operation}: the tensor has dtype {ours}, not {theirs}; convert with astype")
+
+    def write(self, values: Any) -> None:
+        """Replace the contents. `values` must have this shape and dtype; Python numbers need only fit the dtype."""
+        array = values.read() if isinstance(values, Values) else to_array("write", values)
+        if is_number(values) or isinstance(values, list | tuple):
+            if dtypes.kind_of(array.dtype) in "iu" and dtypes.kind_of(self.dtype) in "iu":
+                array = np.asarray(values, self.dtype)  # It refuses an integer that does not fit.
+            dtypes.check_cast("write", "the values", array.dtype, self.dtype)
+        else:
+            self._expect("write", array.dtype)
+        if array.shape != self.shape:
+            raise ValueError(f"write: the values have shape {array.shape}, but the tensor has shape {self.shape}")
+        self._data[...] = array
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of a 0-d tensor")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.read())
+
+    def __int__(self) -> int:
+        return int(to_pyint(self.read()) if dtypes.is_128_bit(self.dtype) else self.read())
+
+    def __float__(self) -> float:
+        return float(self.read())
+
+    def __complex__(self) -> complex:
+        return complex(self.read())
+
+    def __index__(self) -> int:
+        return operator.index(self.read())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.read(), spec) if spec else str(self)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False and self.device != "cpu":
+            raise ValueError(f"a tensor on {self.device} cannot become a NumPy array without a copy")
+        return np.array(self.read(), dtype, copy=copy)
