@@ -33,7 +33,7 @@ INSTRUCTION_SET = _chosen_instruction_set()
 
 
 def _same_elements(x: Array, out: Array) -> bool:
-    return (x.shape, x.strides, x.itemsize, x.ctypes.data) == (out.shape, out.strides, out.itemsize, out.ctypes.data)
+    return (x.shape, x.strides, x.dtype, x.ctypes.data) == (out.shape, out.strides, out.dtype, out.ctypes.data)
 
 
 def _overlaps(x: Array, out: Array) -> bool:
