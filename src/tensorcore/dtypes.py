@@ -25,15 +25,16 @@ _NAMES = {
         *("float16", "float32", "float64", "complex64", "complex128"),
     )
 } | {int128: "int128", uint128: "uint128"}
+_NAMES |= {dtype.newbyteorder(): name for dtype, name in _NAMES.items()}
 
 
 def name_of(dtype: DType) -> str:
     """The dtype's name whatever its byte order, with ``int128`` and ``uint128`` for our structured types."""
-    return _NAMES.get(dtype) or _NAMES.get(dtype.newbyteorder("=")) or dtype.name
+    return _NAMES.get(dtype) or dtype.name
 
 
 def is_element_type(dtype: DType) -> bool:
-    return dtype in _NAMES or name_of(dtype) == "bfloat16" or (not dtype.isnative and dtype.newbyteorder("=") in _NAMES)
+    return dtype in _NAMES or name_of(dtype) == "bfloat16"
 
 
 def load_bfloat16(operation: str) -> DType:

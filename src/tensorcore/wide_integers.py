@@ -10,9 +10,13 @@ import numpy as np
 from tensorcore.dtypes import Array, DType, int128, name_of, uint128
 
 
-def to_wide(operation: str, values: Any, dtype: DType) -> Array:
+def _refuse_masked(operation: str, values: Any) -> None:
     if isinstance(values, np.ma.MaskedArray):
         raise TypeError(f"{operation}: a masked array is not supported; pass x.filled(value)")
+
+
+def to_wide(operation: str, values: Any, dtype: DType) -> Array:
+    _refuse_masked(operation, values)
     if isinstance(values, np.ndarray | np.void) and name_of(values.dtype) in ("int128", "uint128"):
         return np.array(values).astype(dtype)
     objects = np.array(values, dtype=object)
@@ -71,7 +75,8 @@ def to_pyint(array: Any) -> Any:
     """
     if isinstance(array, int):
         return array
-    values = np.asanyarray(array)
+    _refuse_masked("to_pyint", array)
+    values = np.asarray(array)
     if values.dtype.kind in "iu":
         return values.tolist()
     if name_of(values.dtype) not in ("int128", "uint128"):

@@ -35,6 +35,10 @@ def check_meaning(operation: str, x: Any) -> None:
 
 
 def _from_torch(operation: str, torch: Any, x: Any) -> Array:
+    if x.is_nested:
+        raise TypeError(f"{operation}: a nested torch tensor is not supported; pad it to a regular shape first")
+    if type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise TypeError(f"{operation}: {type(x).__name__} has arithmetic of its own; pass a plain torch tensor")
     if x.layout != torch.strided:
         raise TypeError(f"{operation}: a sparse torch tensor ({x.layout}) is not supported; pass x.to_dense()")
     if x.device.type != "cpu":
@@ -42,7 +46,10 @@ def _from_torch(operation: str, torch: Any, x: Any) -> Array:
     x = x.detach().resolve_conj().resolve_neg()  # Lazy signs are not in the memory.
     if x.dtype == torch.bfloat16:
         return np.asarray(x.view(torch.int16).numpy().view(load_bfloat16(operation)))
-    return np.asarray(x.numpy())
+    try:
+        return np.asarray(x.numpy())
+    except TypeError:
+        raise TypeError(f"{operation}: dtype {x.dtype} is not supported; convert the values with .to()") from None
 
 
 def from_producer(operation: str, x: Any) -> Array:
