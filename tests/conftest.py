@@ -1,5 +1,8 @@
 import importlib
 import os
+import subprocess
+import sys
+import textwrap
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,3 +30,17 @@ def instruction_set(request):
 def require():
     """Imports a package that a user's machine may lack, but CI may not."""
     return importlib.import_module if os.environ.get("CI") else pytest.importorskip
+
+
+@pytest.fixture
+def run_python():
+    """Runs a script in a new interpreter that none of our environment variables reach, and returns what it prints."""
+
+    def run(script, imports="import numpy as np, tensorcore as tc", **variables):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TENSORCORE_", "OMP_", "GOMP_"))}
+        command = [sys.executable, "-c", f"{imports}\n{textwrap.dedent(script)}"]
+        done = subprocess.run(command, env=inherited | variables, capture_output=True, text=True, timeout=180)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run

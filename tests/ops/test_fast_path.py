@@ -1,0 +1,86 @@
+"""The fast path is invisible: each call gives what the facade alone would give, errors included."""
+
+import itertools
+
+import numpy as np
+import pytest
+from arrays import DTYPES, assert_same_bits, draw
+
+import tensorcore as tc
+
+NUMBERS = [True, 0, 1, -1, 127, 128, -129, 255, 256, 2**24 + 1, 2**31, 2**53 + 1, 2**63 - 1, 2**63, -(2**63), 2**64]
+NUMBERS += [10**400, -0.0, 0.1, 1e-40, 1e39, 1 + 2**-8 + 2**-30, 1 + 2**-11 + 2**-30, np.inf, np.nan, 2j, np.float64(2)]
+SHAPES = [(), (0,), (1,), (3,), (3, 1), (3, 3), (2, 3), (3, 0), (2, 3, 3), (4, 1, 3, 2)]
+
+
+def outcome(function, args, kwargs):
+    try:
+        return function(*args, **kwargs)
+    except (TypeError, ValueError, OverflowError) as error:
+        return error
+
+
+def assert_paths_agree(op, *args, **kwargs):
+    want = outcome(op.__wrapped__, args, kwargs)
+    kept = want.copy() if isinstance(want, np.ndarray) else want
+    if isinstance(want, np.ndarray):
+        want.fill(0)  # It may be `out`, which the second call must then write again.
+    got = outcome(op, args, kwargs)
+    assert type(got) is type(want), (op.__name__, args, kwargs)
+    if isinstance(want, Exception):
+        assert str(got) == str(want)
+    else:
+        assert got.strides == want.strides
+        assert_same_bits(got, kept)
+
+
+def test_plain_calls_do_not_reach_the_facade(monkeypatch):
+    x = np.ones((2, 2))
+    monkeypatch.setattr("tensorcore.backends.devices.get_backend", None)
+    for call in (lambda: tc.add(x, 1), lambda: tc.matmul(x, x), lambda: tc.sum(x, axis=0), lambda: tc.scale(x, 2.0)):
+        assert (call() == 2).all()
+    with pytest.raises(TypeError, match="not callable"):
+        tc.add.__wrapped__(x, 1)
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_both_paths_agree_on_python_numbers(dtype):
+    x = draw(dtype, 5)
+    tc.add(x, x)  # The fast path learns bfloat16's type number from the facade.
+    for op, number in itertools.product([tc.add, tc.subtract, tc.divide, tc.maximum, tc.scale, tc.dot], NUMBERS):
+        assert_paths_agree(op, x, number)
+        assert_paths_agree(op, number, x)
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_both_paths_agree_on_shapes_and_axes(dtype):
+    for left in SHAPES:
+        a = draw(dtype, left)
+        assert_paths_agree(tc.negative, a)
+        for op, right in itertools.product([tc.subtract, tc.multiply, tc.scale, tc.matmul, tc.dot], SHAPES):
+            assert_paths_agree(op, a, draw(dtype, right, 1))
+        assert_paths_agree(tc.add, a.T, a.T)
+        for op in (tc.sum, tc.prod, tc.mean, tc.max, tc.min, tc.argmax, tc.argmin):
+            for axis in (None, 0, -1, 2, -3, 2**32, True, 0.0, (0,), np.int8(0)):
+                assert_paths_agree(op, a, axis)
+            assert_paths_agree(op, a, axis=-1, keepdims=True)
+            assert_paths_agree(op, a, keepdims=True)
+
+
+def test_both_paths_agree_on_every_spelling_of_the_arguments():
+    x, read_only = draw("f4", (3, 3)), np.zeros((3, 3), "f4")
+    read_only.flags.writeable = False
+    outs = [
+        None,
+        read_only,
+        [],
+        *(np.zeros(shape, t) for shape in [(3,), (3, 3), (2, 3, 3)] for t in ("f4", ">f4", "i4")),
+    ]
+    for op, out in itertools.product([tc.add, tc.negative, tc.scale, tc.matmul, tc.dot], outs):
+        operands = (x,) if op is tc.negative else (x, 2) if op is tc.scale else (x, x)
+        for args in [operands[:-1], operands, (*operands, out), (*operands, out, None)]:
+            for kwargs in ({}, {"out": out}, {"b": x}, {"out": out, "dtype": "f8"}, {"where": True}):
+                assert_paths_agree(op, *args, **kwargs)
+    for op, args in itertools.product([tc.sum, tc.max, tc.argmin], [(), (x,), (x, 1), (x, 1, None), (x, 1, "f8")]):
+        for kwargs in ({"axis": 0}, {"x": x}, {"keepdims": 1}, {"axis": 0, "initial": 1}, {"dtype": "f8"}):
+            assert_paths_agree(op, *args, **kwargs)
