@@ -9,6 +9,7 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(warnings -Wall -Wextra $<$<BOOL:${TENSORCORE_WERROR}>:-Werror>)
 
 add_subdirectory(src/native)
 
@@ -26,6 +27,6 @@ add_custom_command(
   VERBATIM)
 python_add_library(_kernels MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/_kernels.cpp)
 target_compile_definitions(_kernels PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
-target_compile_options(_kernels PRIVATE -O2)
+target_compile_options(_kernels PRIVATE -O2 ${warnings})
 target_link_libraries(_kernels PRIVATE native Python::NumPy)
 install(TARGETS _kernels DESTINATION tensorcore)

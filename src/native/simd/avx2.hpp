@@ -16,6 +16,10 @@ constexpr int kTileVectors = 2;
 
 namespace tc::TC_ISA {
 
+#ifdef TC_EMULATED
+TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) { return _mm256_fmadd_ps(a, b, c); }
+TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) { return _mm256_fmadd_pd(a, b, c); }
+#else
 // With the intrinsic, GCC is free to leave the result in a factor's register. A microkernel's accumulators then wander
 // through the 16 registers until one of them spills, which costs a tenth of the speed.
 TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) {
@@ -27,6 +31,7 @@ TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
   asm("vfmadd231pd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
   return c;
 }
+#endif
 
 TC_INLINE HalfVec<u64> low_half(Vec<u64> v) { return HalfVec<u64>(_mm256_castsi256_si128(__m256i(v))); }
 TC_INLINE HalfVec<u64> high_half(Vec<u64> v) { return HalfVec<u64>(_mm256_extracti128_si256(__m256i(v), 1)); }
