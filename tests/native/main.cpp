@@ -1,0 +1,23 @@
+// Tests the kernels of every table that this CPU runs. Each argument names a table that must be among them.
+#include <cstdio>
+#include <set>
+
+#include "checker.hpp"
+#include "runtime/cpu.hpp"
+
+int main(int argc, char** argv) {
+  using namespace tc::test;
+  std::set<std::string> present;
+  for (const tc::KernelTable& table : tc::kernel_tables()) {
+    present.insert(label_of(table));
+    std::printf("table %s, byte products by %s\n", label_of(table).c_str(), table.byte_products);
+  }
+  std::fflush(stdout);
+
+  Checker checker;
+  for (int i = 1; i < argc; ++i) {
+    present.count(argv[i]) ? checker.pass() : checker.fail(std::string("there is no table ") + argv[i]);
+  }
+  for (auto test : {test_assign, test_map, test_reduce, test_dot, test_matmul}) test(checker);
+  return checker.report();
+}

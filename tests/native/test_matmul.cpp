@@ -1,0 +1,132 @@
+// Products of matrices.
+#include "gemm/formats.hpp"
+#include "product.hpp"
+#include "runtime/cpu.hpp"
+
+namespace tc::test {
+namespace {
+
+struct Types {
+  DType compute, a, b;
+};
+
+void check_shape(Checker& checker, Types types, Index m, Index k, Index n, Layout b_layout, int options = 0) {
+  check_product(checker, types.compute, {types.a, {m, k}}, {types.b, {k, n}, b_layout}, options);
+}
+
+// Every height and width of a register tile. A packed operand keeps the product from being transposed.
+void test_every_tile(Checker& checker, Types types) {
+  const Index cell = greater(4, size_of(types.compute));
+  for (Index n = 1; n <= 4 * kWidestVector / cell + 1; ++n) {
+    for (Index m = 2; m <= kMostTileRows + 1; ++m) {
+      const int options = one_of<int>({0, kPacked});
+      check_shape(checker, types, m, 1 + below(9), n, kRowMajor, options);
+    }
+  }
+}
+
+// Every tail of a cell and of the unrolled loop, and the ends of blocks and spans for each depth of cell.
+void test_every_depth(Checker& checker, Types types) {
+  const Index n = 4 * kWidestVector / greater(4, size_of(types.compute)) + 3;
+  for (Index k = 0; k <= (types.compute == kBool ? 130 : 36); ++k) {
+    check_shape(checker, types, 7, k, n, k % 3 ? kRowMajor : kColumnMajor);
+  }
+  for (Index k : {256, 257, 1031}) check_shape(checker, types, 13, k, n, k % 2 ? kRowMajor : kColumnMajor);
+  check_shape(checker, types, 3, types.compute == kBool ? 131'101 : 16'411, 2, kRowMajor);
+}
+
+// With few rows, b is streamed if its rows are contiguous, and transposed in registers if its columns are.
+void test_few_rows(Checker& checker, Types types) {
+  for (Index m = 1; m <= kMostThinRows + 1; ++m) {
+    for (Layout layout : {kRowMajor, kColumnMajor}) {
+      const Index k = 256 + below(40), n = 32 + below(40);
+      check_shape(checker, types, m, k, n, layout);
+    }
+  }
+}
+
+void test_thin_tails(Checker& checker, Types types) {
+  for (Index tail = 0; tail <= 32; ++tail) {
+    check_shape(checker, types, 1 + below(kMostThinRows), 16 + tail, 64 - tail, kColumnMajor);
+  }
+  check_shape(checker, types, 2, 4096 + 21, 33, kColumnMajor);
+  check_shape(checker, types, 2, 4096 + 21, 33, kRowMajor);
+}
+
+void test_stacks(Checker& checker, Types types) {
+  for (Index size : {2, 3, 5, 9}) {
+    check_product(checker, types.compute, {types.a, {11, size, size}}, {types.b, {11, size, size}});
+  }
+  check_product(checker, types.compute, {types.a, {5, 3, 20}}, {types.b, {20, 9}}, kPacked);
+  check_product(checker, types.compute, {types.a, {2, 1, 4, 6}}, {types.b, {1, 3, 6, 17}});
+}
+
+void test_layouts_epilogues_and_casts(Checker& checker, DType compute) {
+  const auto extent = [] { return one_of<Index>({0, 1, 1, 2, 3, 4, 7, 7, 16, 17, 17, 35, 70}); };
+  const Index m = extent(), k = below(8) ? extent() : 270, n = extent();
+  const bool stacked = below(4) == 0;
+  const Factor a = {source_for(compute), stacked ? Shape{3, m, k} : Shape{m, k}, any_layout()};
+  const Factor b = {source_for(compute), stacked && below(2) ? Shape{3, k, n} : Shape{k, n}, any_layout()};
+  const int packed = b.shape.size() == 2 && below(3) == 0 ? kPacked : 0;
+  const int epilogue = one_of<int>({0, 0, kScaled, kWithAddend, kScaled | kWithAddend, kScaled | kOntoItself});
+  check_product(checker, compute, a, b, kAnyResult | packed | epilogue);
+}
+
+// Bytes at the ends of their range would saturate an instruction that sums pairs in 16 bits.
+void test_extreme_bytes(Checker& checker, Types types) {
+  for (Index x : {127, 128, 255}) {
+    for (Index y : {127, 128, 255}) {
+      check_product(checker, types.compute, {types.a, {7, 67}, kRowMajor, between(x, x)},
+                    {types.b, {67, 19}, kRowMajor, between(y, y)});
+    }
+  }
+}
+
+// Wide integers take a narrower format where their range allows it.
+void test_range(Checker& checker, DType dtype, Index a_size, Index b_size, Format format) {
+  const Factor a = {dtype, {17, 32}, kRowMajor, between(-a_size, a_size - 1)};
+  const Factor b = {dtype, {32, 19}, kRowMajor, between(-b_size, b_size - 1)};
+  const Array x = sample(dtype, a.shape, a.layout, a.draw), y = sample(dtype, b.shape, b.layout, b.draw);
+  const Format chosen = choose_format({&kernel_tables().back(), 1, false, nullptr}, dtype, x.view(), y.view());
+  chosen == format ? checker.pass() : checker.fail("values below " + std::to_string(a_size) + " took another format");
+  check_product(checker, dtype, a, b);
+}
+
+// These are large enough for threads on any table: by tiles, by subtrees of K, by columns and by matrices.
+void test_large_products(Checker& checker) {
+  const Types complex = {kComplex128, kComplex128, kComplex128};
+  check_shape(checker, complex, 101, 261, 75, kRowMajor, kScaled | kWithAddend);
+  check_shape(checker, complex, 9, 40'001, 3, kRowMajor);
+  check_shape(checker, {kFloat64, kFloat64, kFloat64}, 50, 512, 530, kRowMajor, kPacked);
+  check_shape(checker, {kInt32, kInt8, kUInt8}, 110, 1100, 140, kColumnMajor);
+  check_shape(checker, {kFloat32, kFloat16, kFloat16}, 3, 300, 1100, kColumnMajor);
+  check_product(checker, kFloat32, {kFloat32, {20'000, 3, 3}}, {kFloat32, {20'000, 3, 3}});
+}
+
+}  // namespace
+
+void test_matmul(Checker& checker) {
+  const auto test_kernel = [&](Types types) {
+    for (auto test : {test_every_tile, test_every_depth, test_few_rows, test_stacks}) test(checker, types);
+  };
+  for (DType dtype : kArithmeticTypes) {
+    test_kernel({dtype, dtype, dtype});
+    if (!is_exact(dtype) && !is_complex(dtype)) test_thin_tails(checker, {accumulator_of(dtype), dtype, dtype});
+    for (int i = 0; i < 50; ++i) test_layouts_epilogues_and_casts(checker, dtype);
+  }
+  for (DType a : {kInt8, kUInt8, kBool}) {
+    for (DType b : {kInt8, kUInt8, kBool}) {
+      test_kernel({kInt32, a, b});
+      for (DType compute : {kInt16, kInt32, kInt64}) test_extreme_bytes(checker, {compute, a, b});
+    }
+  }
+  test_range(checker, kInt32, 1 << 15, 1 << 15, kFormatPairs);
+  test_range(checker, kInt32, (1 << 15) + 1, 2, kFormatInt32);
+  test_range(checker, kInt64, 1 << 15, 1 << 10, kFormatPairs);
+  test_range(checker, kInt64, 1 << 20, 1 << 5, kFormatInt32);
+  test_range(checker, kInt64, 1 << 27, 1 << 20, kFormatFloat64);
+  test_range(checker, kInt64, 1 << 27, 1 << 27, kFormatInt64);
+  test_large_products(checker);
+}
+
+}  // namespace tc::test
