@@ -9,6 +9,7 @@ namespace {
 
 constexpr Index kStagedBytes = 16 << 10;  // Half of a first-level cache.
 constexpr Index kUncachedBytes = 12 << 20, kStreamBytes = 128 << 10;
+constexpr Index kCrosswiseBytes = 512 << 10;  // Holds enough long runs to use whole cache lines of their transpose.
 constexpr Index kEndless = Index{1} << 62;
 
 // The kernels for 16-bit floats accumulate in float32, so they serve that type too, and need no converter.
@@ -29,12 +30,13 @@ ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, c
       kernel(kernels.reduce[reduction.op][operand]),
       reader(kernels, x, operand),
       weight_reader(kernels, given ? Encoding(*given) : Encoding(operand), operand),
+      source(reduction.source),
       positions(reduction.op == kArgMax || reduction.op == kArgMin) {
   if (!kernel.along) throw std::invalid_argument("the reduction is not defined for this dtype");
   if (given) weights = given->data, weight_step = given->strides[0];
   arrange_axes(reduction, x, out, addend);
   walk = choose_walk();
-  direct = reader.is_identity() && runs.depth() == 0;
+  direct = !source && reader.is_identity() && runs.depth() == 0;
   direct_weights = weight_reader.is_identity();
   if (walk == kAlong) plan_along(kernels, reduction, x, given);
   if (walk == kAcross) plan_across();
@@ -76,7 +78,7 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   const Index size = size_of(operand), own_size = size_of(x.dtype);
   direct &= run.stride[0] == size || count == 1;
   direct_weights &= !weights || weight_step == size || count == 1;
-  if (runs.depth() == 0 && run.stride[0] == own_size && !x.swapped && is_integer(operand)) {
+  if (!source && runs.depth() == 0 && run.stride[0] == own_size && !x.swapped && is_integer(operand)) {
     AlongFn widening = nullptr;
     if (reduction.op == kSum && size == 8) widening = kernels.widening_sum[x.dtype];
     if (given && size == 4 && is_byte(x.dtype) && is_byte(given->dtype) && weight_step == 1) {
@@ -86,6 +88,7 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   }
   block = lesser(width.extent, 1024);
   leaf = direct && direct_weights ? kEndless : greater(kChunk, kStagedBytes / size);
+  if (source && source->crosswise) leaf = lesser(kCrosswiseBytes / size, greater(kChunk, power_of_two_within(count)));
   if (!direct) buffer_size = greater(kStagedBytes, leaf * size);
   from_memory = direct && !positions && outer.size() * width.extent * count >= kUncachedBytes / own_size;
   if (from_memory && direct_weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;

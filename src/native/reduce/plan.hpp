@@ -26,6 +26,7 @@ struct ReducePlan {
   DType operand;  // The type that the kernel reads.
   ReduceKernel kernel;
   Converter reader, weight_reader;
+  const Source* source;  // If there is one, it takes the place of `reader`.
   const char* weights = nullptr;
   Index weight_step = 0;
   bool positions;

@@ -12,6 +12,7 @@ namespace {
 
 // A task reads about this many values at most, so that an interrupt is seen soon.
 constexpr Index kTaskValues = Index{1} << 22;
+constexpr double kTaskNanoseconds = 2e6;  // The same limit for values that are computed.
 constexpr Index kMostPartialBytes = Index{4} << 20;
 
 template <class Real>
@@ -41,7 +42,9 @@ class Reducer {
 
   void run() {
     if (results_ == 0) return;
-    const Index wanted = greater(team_.size() > 1 ? 4 * team_.size() : 1, results_ * plan_.count / kTaskValues);
+    const auto for_source = static_cast<Index>(static_cast<double>(results_) * source_nanoseconds() / kTaskNanoseconds);
+    const Index for_interrupts = greater(results_ * plan_.count / kTaskValues, for_source);
+    const Index wanted = greater(team_.size() > 1 ? 4 * team_.size() : 1, for_interrupts);
     // Rows that are reduced along can go to different threads at no cost.
     if (plan_.walk == ReducePlan::kAlong) plan_.block = lesser(plan_.block, ceil_div(results_, wanted));
     Index length = kChunk;
@@ -68,7 +71,11 @@ class Reducer {
 
   double nanoseconds_per_result(Index size) const {
     const double bytes = static_cast<double>(plan_.count) * static_cast<double>(size) * (plan_.weights ? 1.5 : 1);
-    return 0.5 + bytes / (plan_.direct ? 50 : 10);
+    return 0.5 + bytes / (plan_.direct || plan_.source ? 50 : 10) + source_nanoseconds();
+  }
+
+  double source_nanoseconds() const {
+    return plan_.source ? static_cast<double>(plan_.count) * plan_.source->nanoseconds : 0;
   }
 
   Index blocks() const { return plan_.outer.size() * ceil_div(plan_.width.extent, plan_.block); }
@@ -156,7 +163,7 @@ bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, con
 }  // namespace
 
 void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
-  const bool plain = reduction.axes == 1 && !reduction.mean;
+  const bool plain = reduction.axes == 1 && !reduction.mean && !reduction.source;
   if (plain && reduce_short_vector(context, reduction.op, reduction.compute, x, nullptr, out)) return;
   Reducer(context, reduction, x, nullptr, out, Epilogue{}).run();
 }

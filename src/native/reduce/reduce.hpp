@@ -1,6 +1,7 @@
 #pragma once
 
 #include "convert/result_writer.hpp"
+#include "reduce/source.hpp"
 #include "runtime/context.hpp"
 
 namespace tc {
@@ -13,6 +14,7 @@ struct Reduction {
   // Leave the result in the accumulator's type. It is then a partial result: those of index-aligned subtrees of an
   // axis merge, by the elementwise form of `op`, into the bits of the whole.
   bool partial = false;
+  const Source* source = nullptr;  // If there is one, it supplies the values.
 };
 
 // `out` has the shape of `x` with the reduced axes either dropped or of length one. They must not overlap.

@@ -15,6 +15,8 @@ Index blocks_within_leaf(const ReducePlan& plan) {
 
 Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.operand); }
 
+Index workspace_bytes(const ReducePlan& plan) { return plan.source ? plan.source->workspace_bytes : 0; }
+
 }  // namespace
 
 Walker::Walker(const ReducePlan& plan, Index longest)
@@ -22,11 +24,15 @@ Walker::Walker(const ReducePlan& plan, Index longest)
       size_(size_of(plan.operand)),
       block_bytes_(Scratch::room(plan.block * plan.kernel.partial_size)),
       stack_bytes_(block_bytes_ * (tree_depth(longest / plan.leaf + 1) + blocks_within_leaf(plan))),
-      scratch_(block_bytes_ + stack_bytes_ + Scratch::room(plan.buffer_size) + Scratch::room(weight_bytes(plan))),
+      scratch_(block_bytes_ + stack_bytes_ + Scratch::room(plan.buffer_size) + Scratch::room(weight_bytes(plan)) +
+               Scratch::room(workspace_bytes(plan))),
       spare_(scratch_.take(block_bytes_)),
       stack_(scratch_.take(stack_bytes_)),
       buffer_(scratch_.take(plan.buffer_size)),
-      weight_buffer_(scratch_.take(weight_bytes(plan))) {}
+      weight_buffer_(scratch_.take(weight_bytes(plan))),
+      workspace_(scratch_.take(workspace_bytes(plan))) {
+  if (plan.source) plan.source->prepare(workspace_);
+}
 
 void Walker::reduce(const char* x, Index width, Index first, Index end, char* out) {
   x_ = x, width_ = width;
@@ -50,6 +56,8 @@ void Walker::tree(Index first, Index end, char* out, char* free) {
   }
 }
 
+void Walker::read(const Copy& job) { plan_.source ? plan_.source->read(workspace_, job) : plan_.reader.run(job); }
+
 // Converts values [first, end) of `width` results into a buffer with the given strides.
 void Walker::gather(const char* x, Index first, Index end, Index width, char* dst, Index dst_step,
                     Index dst_width_step) {
@@ -64,12 +72,12 @@ void Walker::gather(const char* x, Index first, Index end, Index width, char* ds
       const auto& next = runs[runs.depth() - 1];
       const Index many = lesser((end - first) / length, next.extent - run % next.extent);
       for (Index w = 0; w < width; ++w) {
-        plan_.reader.run({dst + w * dst_width_step, length * dst_step, dst_step, src + w * width_step, next.stride[0],
-                          step, many, length});
+        read({dst + w * dst_width_step, length * dst_step, dst_step, src + w * width_step, next.stride[0], step, many,
+              length});
       }
       taken *= many;
     } else {
-      plan_.reader.run({dst, dst_step, dst_width_step, src, step, width_step, taken, width});
+      read({dst, dst_step, dst_width_step, src, step, width_step, taken, width});
     }
     first += taken, dst += taken * dst_step;
   }
@@ -124,6 +132,10 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
     job.x = x_ + first * plan_.run.stride[0], job.x_row = step * plan_.run.stride[0];
   } else if (plan_.staged) {
     job.x += row * buffer_row, job.x_row *= step;
+  } else if (plan_.source && plan_.runs.depth() == 0) {
+    const Index x_row = plan_.run.stride[0];
+    read({buffer_, buffer_row, size_, x_ + first * x_row, step * x_row, plan_.width.stride[ReducePlan::kX], count,
+          width_});
   } else {
     for (Index i = 0; i < count; ++i) {
       gather(x_, first + i * step, first + i * step + 1, width_, buffer_ + i * buffer_row, 0, size_);

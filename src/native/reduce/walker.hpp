@@ -26,13 +26,14 @@ class Walker {
   Across rows(Index row, Index step, Index count, char* out, bool resume);
   void dense(Index first, Index end, char* out, char* free);
 
+  void read(const Copy& job);
   void gather(const char* x, Index first, Index end, Index width, char* dst, Index dst_step, Index dst_width_step);
   const char* leaf_weights(Index first, Index end);
 
   const ReducePlan& plan_;
   const Index size_, block_bytes_, stack_bytes_;
   Scratch scratch_;
-  char *spare_, *stack_, *buffer_, *weight_buffer_;
+  char *spare_, *stack_, *buffer_, *weight_buffer_, *workspace_;
 
   const char* x_ = nullptr;
   Index width_ = 0;
