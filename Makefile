@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 BUILD_INPUTS := pyproject.toml CMakeLists.txt \
 	$(shell find src/native -type f) $(wildcard src/tensorcore/*.pyx src/tensorcore/*.px[di])
 
-.PHONY: demo test install lint format clean
+.PHONY: demo test install neighbours native-test wheel check-installs lint format clean
 
 demo: install
 	$(BIN)/python -m tensorcore bench
@@ -30,6 +30,20 @@ $(VENV)/.created:
 $(VENV)/.group-%: pyproject.toml $(VENV)/.created
 	$(BIN)/pip install --quiet --group $*
 	touch $@
+
+# The large packages that some tests run beside. Without them, those tests are skipped.
+neighbours: $(VENV)/.group-neighbours
+
+WAYS ?= host sanitized foreign
+
+native-test: $(VENV)/.group-build
+	tests/native/run $(WAYS)
+
+wheel: $(VENV)/.group-wheel
+	wheels/build
+
+check-installs: install wheel
+	.ci/check-installs
 
 NATIVE_SOURCES = $(shell find src/native tests/native -name '*.[ch]pp')
 
