@@ -131,6 +131,7 @@ def dot(
 def _factor(value: Any, compute: DType) -> Array | None:
     """A scalar of `gemm` in the accumulator's type, or None if it is 1."""
     working = dtypes.accumulator_of(compute)
+    value = value.read() if isinstance(value, DeviceArray) else value
     with np.errstate(all="ignore"):
         factor = from_number(value, working) if is_number(value) else np.asarray(value).astype(working)
     return None if factor == 1 else factor

@@ -53,6 +53,7 @@ class Channel:
 
     def close(self) -> None:
         self._connection.close()
+        self._window.close()
 
     def _write(self, data: bytes = b"") -> None:
         try:

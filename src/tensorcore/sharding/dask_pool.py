@@ -36,8 +36,8 @@ class _Value(Handle):
     def is_lost(self) -> bool:
         return self.future.status in ("lost", "cancelled", "error")
 
-    def wait(self) -> None:
-        self.pool._wait([self.future])
+    def when_ready(self, callback: Callable[[Any], object]) -> None:
+        self.future.add_done_callback(callback)
 
 
 class DaskPool(Pool):
@@ -173,9 +173,8 @@ class DaskPool(Pool):
             )
         return self._hold(future)
 
-    def _wait(self, futures: Sequence[Any]) -> None:
-        """Until all are done, or any has failed."""
-        seen = time.monotonic()
+    def _wait(self, handles: Sequence[Any]) -> None:
+        futures, seen = [value.future for value in handles], time.monotonic()
         while True:
             self._check_open()
             with self._noticing_losses():
@@ -186,16 +185,17 @@ class DaskPool(Pool):
                 if not pending:
                     return
                 try:
-                    self._distributed.wait(pending, 1, "FIRST_COMPLETED")
+                    pending[0].exception(timeout=1)  # It waits, and fetches nothing.
                 except TimeoutError:
-                    seen = time.monotonic() if self.available else seen
-            if time.monotonic() - seen > _SECONDS_WITHOUT_WORKERS:
-                raise WorkerLostError(f"every Dask worker was lost: {self.info}")
+                    if self.available:
+                        seen = time.monotonic()
+                    elif time.monotonic() - seen > _SECONDS_WITHOUT_WORKERS:
+                        self._check_open()
+                        raise WorkerLostError(f"every Dask worker was lost: {self.info}") from None
 
     def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
-        futures = [value.future for value, _, _ in views]
-        self._wait(futures)
+        self._wait([value for value, _, _ in views])
         with self._noticing_losses():
-            arrays = self._client.gather(futures)
+            arrays = self._client.gather([value.future for value, _, _ in views])
         for array, (_, layout, out) in zip(arrays, views, strict=True):
             out[...] = layout.apply(array)

@@ -48,9 +48,7 @@ def load(path: str, shape: Shape, dtype: DType, cuts: list[Cut]) -> ShardedArray
         for cut in cuts
     ]
     # Once they are mapped, the file may be renamed or removed.
-    for piece in pieces:
-        if piece.size:
-            piece.handle.wait()
+    pieces[0].backend._wait([piece.handle for piece in pieces if piece.size])
     return ShardedArray(pieces, 0)
 
 
@@ -68,15 +66,18 @@ def save(x: ShardedArray, path: str) -> None:
     """The file gets its name only when it is complete."""
     rows = x.recut(0) if x.shape else x
     draft = os.path.join(os.path.dirname(path), f".tensorcore-{uuid.uuid4().hex}.npy")
-    rows.pieces[0].backend._check_open()
+    rows.backend._check_open()
+    if not os.path.isdir(os.path.dirname(path)):
+        raise FileNotFoundError(f"save: the folder of {path} does not exist; create it first")
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise OSError(f"save: {path} is not a regular file, so it cannot be replaced; name a .npy file")
     try:
         with open(draft, "xb") as file:
             header = {"descr": npy.dtype_to_descr(x.dtype), "fortran_order": False, "shape": x.shape}
             npy.write_array_header_1_0(file, header)
             start, row = file.tell(), math.prod(x.shape[1:]) * x.dtype.itemsize
         shards = [(piece, cut) for piece, cut in zip(rows.pieces, rows.cuts, strict=True) if piece.size]
-        for write in [submit(cut.device, _write_rows, draft, start + cut.start * row, piece) for piece, cut in shards]:
-            write.wait()
+        rows.backend._wait([submit(c.device, _write_rows, draft, start + c.start * row, piece) for piece, c in shards])
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(path, draft)
         os.replace(draft, path)

@@ -45,6 +45,10 @@ class Pool(Backend):
         """Have a worker call `function` with these values, wherever they are. It does not wait."""
 
     @abstractmethod
+    def _wait(self, handles: Sequence[Handle]) -> None:
+        """Block until all these values exist. As soon as one of them cannot, raise the reason."""
+
+    @abstractmethod
     def _gather(self, views: Sequence[tuple[Handle, Layout, Array]]) -> None:
         """Wait for each value, and copy a view of it into the array."""
 

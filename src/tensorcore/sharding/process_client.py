@@ -96,7 +96,6 @@ class Line:
         while self._run_next():
             pass
         self._channel.close()
-        del self._channel
         self._owner.process.wait()
 
     def _run_next(self) -> bool:
@@ -106,7 +105,8 @@ class Line:
         try:
             future.set_result(job())
         except Exception as error:
-            # These frames would tie the failed job's operands into a cycle, and keep their memory taken.
+            # Its frames would tie the failed job's operands into a cycle, and keep their memory taken.
+            error.__context__ = None
             future.set_exception(error.with_traceback(None))
         return True
 

@@ -21,6 +21,8 @@ from tensorcore.sharding.pool import Pool
 from tensorcore.sharding.process_client import WorkerProcess
 from tensorcore.sharding.remote import Handle, Worker
 
+# How often a wait looks for a dead worker among those that it depends on.
+_WATCH_SECONDS = 0.5
 _keys = itertools.count()
 
 
@@ -32,8 +34,9 @@ def _free(key: int, holders: list[WorkerProcess]) -> None:
 class _Value(Handle):
     """It is made on `home`. Other workers get a copy when a call of theirs needs one, and keep it as long."""
 
-    def __init__(self, home: WorkerProcess) -> None:
+    def __init__(self, home: WorkerProcess, inputs: Sequence[_Value] = ()) -> None:
         self.key, self.home, self.holders = next(_keys), home, [home]
+        self.inputs = inputs  # Until it is made. So work whose result is dropped before its turn is never done.
         self.made: futures.Future[None] = futures.Future()
         weakref.finalize(self, _free, self.key, self.holders).atexit = False
 
@@ -45,8 +48,8 @@ class _Value(Handle):
     def is_lost(self) -> bool:
         return not self.home.lives()
 
-    def wait(self) -> None:
-        _outcome(self.made)
+    def when_ready(self, callback: Callable[[Any], object]) -> None:
+        self.made.add_done_callback(callback)
 
     def put(self, values: Array) -> None:
         self.home.data.exchange("put", self.key, values)
@@ -65,17 +68,56 @@ def _copy_of(error: BaseException) -> BaseException:
     return duplicate
 
 
-def _run(wanted: weakref.ref[_Value], function: Callable[..., Any], inputs: Sequence[_Value]) -> None:
+def _raise_if_doomed(values: Sequence[_Value]) -> None:
+    """A call that needs what a dead worker had will fail, but its turn may be long in coming."""
+    stack, seen = list(values), set(values)
+    while stack:
+        value = stack.pop()
+        if value.made.done():
+            _outcome(value.made)
+            continue
+        if value.is_lost:
+            raise value.home.obituary()
+        for needed in value.inputs:
+            if needed.is_lost and value.home not in needed.holders:
+                raise needed.home.obituary()
+            if needed not in seen:
+                seen.add(needed)
+                stack.append(needed)
+
+
+def _await(values: Sequence[_Value], purpose: Sequence[_Value]) -> None:
+    """Wait until `values` are made, unless it turns out that those of `purpose` cannot be."""
+    while True:
+        done, pending = futures.wait([value.made for value in values], _WATCH_SECONDS, futures.FIRST_EXCEPTION)
+        for future in done:
+            _outcome(future)
+        if not pending:
+            return
+        _raise_if_doomed(purpose)
+
+
+def _wait_for_all(transfers: Sequence[futures.Future[Any]]) -> None:
+    """Even if one fails, so that none goes on using the caller's memory."""
+    futures.wait(transfers)
+    for transfer in transfers:
+        _outcome(transfer)
+
+
+def _run(wanted: weakref.ref[_Value], function: Callable[..., Any]) -> None:
     """A job. It waits only for values that were submitted before it, so no two jobs can wait for each other."""
     if (result := wanted()) is None:
         return
     home = result.home
-    for value in inputs:
-        value.wait()
-        if home not in value.holders:
-            home.calls.exchange("put", value.key, _outcome(value.home.data.request("get", value.key, None)))
-            value.holders.append(home)
-    home.calls.exchange("run", result.key, function, [value.key for value in inputs])
+    try:
+        _await(result.inputs, [result])
+        for value in result.inputs:
+            if home not in value.holders:
+                home.calls.exchange("put", value.key, _outcome(value.home.data.request("get", value.key, None)))
+                value.holders.append(home)
+        home.calls.exchange("run", result.key, function, [value.key for value in result.inputs])
+    finally:
+        result.inputs = ()
 
 
 def _stop(parent: int, processes: list[WorkerProcess]) -> None:
@@ -182,7 +224,6 @@ class ProcessPool(Pool):
             super()._check_open()
             if not (process := self._processes[device._index]).lives():
                 process.stop()
-                process.join()
                 process = self._processes[device._index] = WorkerProcess(repr(device), self._threads)
             return process
 
@@ -195,22 +236,14 @@ class ProcessPool(Pool):
         return list(values)
 
     def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
-        result = _Value(self._process_of(device))
-        result.home.calls.post(functools.partial(_run, weakref.ref(result), function, handles), result.made)
+        result = _Value(self._process_of(device), handles)
+        result.home.calls.post(functools.partial(_run, weakref.ref(result), function), result.made)
         return result
 
-    def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
+    def _wait(self, handles: Sequence[Any]) -> None:
         self._check_open()
-        # One worker's failure is reported at once, however long the others still have to compute.
-        made = [value.made for value, _, _ in views]
-        futures.wait(made, return_when=futures.FIRST_EXCEPTION)
-        for future in filter(futures.Future.done, made):
-            _outcome(future)
+        _await(handles, handles)
+
+    def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
+        self._wait([value for value, _, _ in views])
         _wait_for_all([value.home.data.request("get", value.key, layout, out=out) for value, layout, out in views])
-
-
-def _wait_for_all(transfers: Sequence[futures.Future[Any]]) -> None:
-    """Even if one fails, so that none goes on using the caller's memory."""
-    futures.wait(transfers)
-    for transfer in transfers:
-        _outcome(transfer)

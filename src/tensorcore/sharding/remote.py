@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import math
 import threading
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 # An operand of at most this size goes along with the call that needs it, which saves a round trip.
 INLINE_BYTES = 64 << 10
+# While a worker has more than this of local operands for unfinished calls, it is sent no others.
+_BACKLOG_BYTES = 32 << 20
 
 
 class Handle(ABC):
@@ -33,7 +36,7 @@ class Handle(ABC):
     @property
     @abstractmethod
     def is_ready(self) -> bool:
-        """Whether `wait` would return or raise at once."""
+        """Whether the value exists, or never will."""
 
     @property
     @abstractmethod
@@ -41,8 +44,8 @@ class Handle(ABC):
         """Whether the value is known to be gone."""
 
     @abstractmethod
-    def wait(self) -> None:
-        """Block until the value exists, or raise what prevented that."""
+    def when_ready(self, callback: Callable[[Any], object]) -> None:
+        """Have some thread call `callback`, with an argument to ignore."""
 
 
 class Worker(Device):
@@ -50,6 +53,21 @@ class Worker(Device):
 
     def __init__(self, pool: Pool, index: int, threads: int) -> None:
         self._pool, self._index, self._threads = pool, index, threads
+        # Calls that have yet to finish, and the bytes that were sent for each.
+        self._backlog: dict[object, tuple[Handle, int]] = {}
+
+    def _note(self, call: Handle, cargo: int) -> None:
+        ticket = object()  # A callback that named the call would keep its result from being freed.
+        self._backlog[ticket] = call, cargo
+        call.when_ready(lambda _: self._backlog.pop(ticket, None))
+
+    def _make_room(self) -> None:
+        """Sending is faster than computing, so without this a loop would fill the worker with copies of an operand."""
+        while sum(cargo for _, cargo in (backlog := self._backlog.copy()).values()) > _BACKLOG_BYTES:
+            oldest = next(iter(backlog))
+            with contextlib.suppress(Exception):  # Its failure is for whoever reads its result.
+                self._pool._wait([backlog[oldest][0]])
+            self._backlog.pop(oldest, None)
 
     def _place(self, values: Array) -> RemoteArray:
         return place([(self, values)])[0]
@@ -64,6 +82,7 @@ class Storage:
 
     handle: Handle | None  # No worker holds an array without elements.
     size: int
+    cargo: int = 0  # Its bytes, from when it is sent as an operand until a call takes it.
     writing: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -145,7 +164,8 @@ class RemoteArray(DeviceArray):
             values = np.asarray(values, self.dtype)
         self.layout.phantom()[index] = np.empty(values.shape, "V0")  # NumPy refuses an index or a shape that is wrong.
         if self.size:
-            values = values if isinstance(values, RemoteArray) else send(self.device, values)
+            if isinstance(values, np.ndarray):
+                values = values.copy() if values.nbytes <= INLINE_BYTES else send([(self.device, values)])[0]
             self._update(tasks.with_items, copy.deepcopy(index), values)
 
     def assign(self, result: RemoteArray | Array) -> None:
@@ -185,7 +205,7 @@ class _Call:
 
 def submit(device: Worker, function: Callable[..., Any], *args: Any) -> Handle:
     """Call `function` on a worker, with their values in place of the handles and remote arrays among `args`."""
-    handles, sent = [], list(args)
+    handles, sent, cargo = [], list(args), 0
     for i, arg in enumerate(args):
         if isinstance(arg, Handle):
             handles.append(arg)
@@ -196,7 +216,11 @@ def submit(device: Worker, function: Callable[..., Any], *args: Any) -> Handle:
             source = arg if arg.device is device else arg.trimmed()
             handles.append(source.handle)
             sent[i] = _Slot(source.layout)
-    return device._pool._submit(device, _Call(function, sent, device._threads), handles)
+            cargo, source.storage.cargo = cargo + source.storage.cargo, 0
+    call = device._pool._submit(device, _Call(function, sent, device._threads), handles)
+    if cargo:
+        device._note(call, cargo)
+    return call
 
 
 def compute(device: Worker, shape: Shape, dtype: DType, function: Callable[..., Array], *args: Any) -> RemoteArray:
@@ -211,9 +235,19 @@ def place(placements: list[tuple[Worker, Array]]) -> list[RemoteArray]:
     return [RemoteArray.of(device, next(handles) if x.size else None, x.shape, x.dtype) for device, x in placements]
 
 
-def send(device: Worker, values: Array) -> RemoteArray | Array:
-    """A snapshot of `values`, to be an argument of a call on `device`."""
-    return values.copy() if values.nbytes <= INLINE_BYTES else device._place(values)
+def send(parts: list[tuple[Worker, Array]]) -> list[RemoteArray]:
+    """As `place`, for the operands of calls that are about to be submitted. It may wait for earlier calls."""
+    for device, _ in parts:
+        device._make_room()
+    first, values = parts[0]
+    if all(x is values for _, x in parts):
+        handles = first._pool._replicate(values, [device for device, _ in parts])
+        sent = [RemoteArray.of(d, handle, x.shape, x.dtype) for (d, x), handle in zip(parts, handles, strict=True)]
+    else:
+        sent = place(parts)
+    for array in sent:
+        array.storage.cargo = array.size * array.dtype.itemsize
+    return sent
 
 
 def read_into(targets: list[tuple[RemoteArray, Array]]) -> None:

@@ -6,7 +6,7 @@ import itertools
 import math
 import weakref
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,10 @@ from tensorcore.dtypes import Array
 from tensorcore.sharding import tasks
 from tensorcore.sharding.blocks import along
 from tensorcore.sharding.layout import Layout
-from tensorcore.sharding.remote import INLINE_BYTES, RemoteArray, Worker, compute, place, read_into
+from tensorcore.sharding.remote import INLINE_BYTES, RemoteArray, Worker, compute, read_into, send
+
+if TYPE_CHECKING:
+    from tensorcore.sharding.pool import Pool
 
 Part: TypeAlias = RemoteArray | Array  # An argument for `submit`.
 
@@ -50,6 +53,7 @@ class ShardedArray(DeviceArray):
     """Pieces that join along `axis`. If that is None, there is one piece, which is the whole."""
 
     spans_devices = True
+    backend: Pool
 
     def __init__(self, pieces: Sequence[RemoteArray], axis: int | None) -> None:
         first = pieces[0]
@@ -123,11 +127,7 @@ def _send(x: Array, axis: int | None, cuts: Sequence[Cut]) -> list[Part]:
     if abs(x.strides[0]) < abs(x.strides[-1]):  # Copying in the order of memory is several times faster.
         flipped = _send(x.T, None if axis is None else x.ndim - 1 - axis, cuts)
         return [part.T if isinstance(part, np.ndarray) else part.view("transpose") for part in flipped]
-    if axis is not None:
-        return list(place([(cut.device, _stretch(x, axis, cut)) for cut in cuts]))
-    devices = [cut.device for cut in cuts]
-    handles = devices[0]._pool._replicate(x, devices)
-    return [RemoteArray.of(device, handle, x.shape, x.dtype) for device, handle in zip(devices, handles, strict=True)]
+    return list(send([(cut.device, _stretch(x, axis, cut)) for cut in cuts]))
 
 
 def distribute(x: Operand, axis: int | None, cuts: Sequence[Cut]) -> list[Part]:
