@@ -30,7 +30,7 @@ class FormulaSource final : public Source {
     }
     workspace_bytes = staging_.workspace_bytes();
     nanoseconds = formula.nanoseconds;
-    crosswise = domain.is_crosswise();
+    crosswise = domain.is_crosswise() || domain.transposed_axis() >= 0;
   }
 
   View view() { return {&origin_, compute_, false, domain_.depth(), domain_.extents(), strides_}; }

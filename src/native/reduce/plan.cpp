@@ -65,7 +65,7 @@ void ReducePlan::arrange_axes(const Reduction& reduction, const View& x, const V
 
 ReducePlan::Walk ReducePlan::choose_walk() const {
   const Index size = size_of(operand), step = magnitude(width.stride[kX]);
-  if (count == 0) return kAcross;
+  if (count == 0 || width.extent == 0) return kAcross;
   if (width.extent == 1) return kAlong;
   // Folding a vector's lanes for each result would cost more than transposing a short axis.
   const bool is_short = run.extent <= (positions ? 32 : 8) || run.extent * size <= 16;
@@ -88,8 +88,11 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   }
   block = lesser(width.extent, 1024);
   leaf = direct && direct_weights ? kEndless : greater(kChunk, kStagedBytes / size);
-  if (source && source->crosswise) leaf = lesser(kCrosswiseBytes / size, greater(kChunk, power_of_two_within(count)));
   if (!direct) buffer_size = greater(kStagedBytes, leaf * size);
+  if (source && source->crosswise) {
+    if (runs.depth()) leaf = greater(leaf, lesser(kCrosswiseBytes / size, power_of_two_within(count)));
+    buffer_size = greater(leaf * size, lesser(kCrosswiseBytes, block * lesser(leaf, count) * size));
+  }
   from_memory = direct && !positions && outer.size() * width.extent * count >= kUncachedBytes / own_size;
   if (from_memory && direct_weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
 }

@@ -14,7 +14,7 @@ class Source {
 
   Index workspace_bytes = 0;
   double nanoseconds = 0;  // For each value.
-  bool crosswise = false;  // The order runs across the memory behind the values, so many runs are best read at once.
+  bool crosswise = false;  // The order runs across some memory behind the values, so many runs are best read at once.
 
  protected:
   ~Source() = default;
