@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, final
 
@@ -41,6 +41,40 @@ class Engine:
         panels: Panels | None = None,
     ) -> None: ...
     def pack(self, b: Array) -> Panels: ...
+
+@final
+class Pass:
+    def __init__(
+        self,
+        kernel: Any,
+        domain: Sequence[int],
+        shape: Sequence[int],
+        operands: Sequence[tuple[int, DType, Sequence[int]]],
+        outputs: int,
+        reduction: tuple[str, DType, Sequence[int], DType] | None,
+        release: Sequence[int],
+    ) -> None: ...
+
+@final
+class Program:
+    def __init__(
+        self,
+        checks: Any,
+        slots: list[Any],
+        extents: Sequence[tuple[Iterable[tuple[int, int]], bool]],
+        steps: list[tuple[int, Callable[..., Any] | None, Any]],
+        passes: list[Pass],
+        results: Sequence[tuple[int, DType, Sequence[int]]],
+        last_reads: Sequence[int],
+        returns_tuple: bool,
+    ) -> None: ...
+    def __call__(self, arguments: Iterable[Any], out: Any = None) -> Any: ...
+
+class Dispatcher:
+    @property
+    def _programs(self) -> dict[Hashable, Program]: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def _run(self, values: list[Any], names: tuple[str, ...], out: Any) -> Any: ...
 
 scoped_settings: ContextVar[Settings]
 

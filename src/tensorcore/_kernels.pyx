@@ -80,6 +80,15 @@ cdef inline double size_of(const View& view) noexcept:
     return size
 
 
+cdef native.Reduction reduction_of(str op, cnp.dtype compute, axes, bint partial) except *:
+    cdef native.Reduction reduction
+    reduction.op, reduction.compute = REDUCE_OPS[op], dtype_of(compute)
+    reduction.mean, reduction.partial, reduction.axes = op == "mean" and not partial, partial, 0
+    for axis in axes:
+        reduction.axes |= <uint64_t>1 << <int>axis
+    return reduction
+
+
 cdef unsigned long main_thread = threading.main_thread().ident
 
 
@@ -260,12 +269,7 @@ cdef class Engine:
             native.assign(context, source, target)
 
     def reduce(self, str op, cnp.dtype compute, cnp.ndarray x, axes, cnp.ndarray out, bint partial=False):
-        cdef native.Reduction reduction
-        reduction.op, reduction.compute = REDUCE_OPS[op], dtype_of(compute)
-        reduction.mean, reduction.partial, reduction.axes = op == "mean" and not partial, partial, 0
-        for axis in axes:
-            reduction.axes |= <uint64_t>1 << <int>axis
-        self.run_reduce(get_value(scoped), reduction, view_of(x), view_of(out))
+        self.run_reduce(get_value(scoped), reduction_of(op, compute, axes, partial), view_of(x), view_of(out))
 
     def matmul(
         self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, cnp.ndarray out,
@@ -296,3 +300,5 @@ cdef class Engine:
 
 include "_allocation.pxi"
 include "_fast_path.pxi"
+include "_fused_program.pxi"
+include "_fused_call.pxi"

@@ -104,3 +104,16 @@ cdef extern from "blas/cblas.hpp" namespace "tc" nogil:
     cbool blas_matmul(
         const Context&, DType, const View&, const View&, const View&, const Epilogue&
     ) except +raise_native_error
+
+cdef extern from "fused/fused.hpp" namespace "tc" nogil:
+    struct Formula:
+        CompiledTask code
+        int uniforms
+        int inputs
+        int outputs
+        const DType* types
+        Index lanes
+        double nanoseconds
+
+    void evaluate(const Context&, const Formula&, const View*, cbool) except +raise_native_error
+    void reduce_formula(const Context&, const Formula&, const Reduction&, const View*) except +raise_native_error

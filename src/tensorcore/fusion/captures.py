@@ -1,0 +1,53 @@
+"""Explains why a value from outside a fused function cannot be used in it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tensorcore.tensor.tensor import Tensor
+
+
+def _variables(function: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
+    """The names by which `function` can reach values other than its arguments."""
+    while isinstance(function, functools.partial):
+        yield from function.keywords.items()
+        function = function.func
+    if isinstance(function, types.MethodType):
+        yield from ((f"self.{name}", value) for name, value in getattr(function.__self__, "__dict__", {}).items())
+        function = function.__func__
+    if not isinstance(function, types.FunctionType):
+        return
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # The variable may not be set yet.
+            yield name, cell.cell_contents
+    yield from (
+        (name, function.__globals__[name]) for name in function.__code__.co_names if name in function.__globals__
+    )
+    yield from ((name, parameter.default) for name, parameter in inspect.signature(function).parameters.items())
+
+
+def name_of_captured(function: Callable[..., Any], value: Any) -> str | None:
+    """The variable that holds `value`, or the array that it is a view of."""
+    for name, held in _variables(function):
+        array = held._data if isinstance(held, Tensor) else held
+        if value is held or value is array or (isinstance(value, np.ndarray) and value.base is array is not None):
+            return name
+    return None
+
+
+def refusal(function: Callable[..., Any], value: Any) -> TypeError:
+    if not hasattr(value, "shape") and not isinstance(value, list | tuple):
+        return TypeError(f"fuse: a {type(value).__name__} cannot be traced; use arrays and numbers")
+    name = name_of_captured(function, value)
+    what = f"{type(value).__name__} of shape {value.shape}" if hasattr(value, "shape") else type(value).__name__
+    return TypeError(
+        f"fuse: the function uses {f'{name!r}, ' if name else ''}a captured {what}, which would go stale; "
+        "pass the array as an argument"
+    )

@@ -1,0 +1,219 @@
+"""A traced function as plain data. It holds no sizes, and can be hashed, pickled and sent to a worker."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tensorcore.backends.protocol import Shape
+from tensorcore.dtypes import Array, DType, Number, kind_of
+from tensorcore.ops.operands import check_out
+
+# The (argument, axis) pairs whose lengths broadcast to this one. With none, it is 1 in every call.
+Extent: TypeAlias = frozenset[tuple[int, int]]
+Extents: TypeAlias = tuple[Extent, ...]
+ONE: Extent = frozenset()
+
+_NEEDS_VALUES = ("max", "min", "argmax", "argmin")
+
+
+@dataclass(frozen=True)
+class Literal:
+    """A number that compares by its spelling, which tells -0.0 from 0.0, and NaN from nothing."""
+
+    value: Number = field(compare=False)
+    spelling: str
+
+    @classmethod
+    def of(cls, value: Number) -> Literal:
+        return cls(value, hex(value) if type(value) is int else repr(value))
+
+
+class Reduction(NamedTuple):
+    op: str
+    axes: tuple[int, ...]
+    compute: DType
+    keepdims: bool
+
+    def shape_of(self, operand: Extents) -> Extents:
+        kept = (None if axis in self.axes else extent for axis, extent in enumerate(operand))
+        return tuple(extent or ONE for extent in kept if self.keepdims or extent is not None)
+
+
+class Node(NamedTuple):
+    """One value. `sources` are the positions of earlier nodes.
+
+    A Python number has its class for a `dtype`, and one of these for its `op`: "parameter" (`arg` is its position),
+    "literal" (a Literal), "extent" (an Extent), or "python" (a name in PYTHON_OPERATIONS).
+
+    An array is one of: "argument" (its position), "constant" (a Literal), "number" (its source, a Python number, as a
+    0-d array), "expand" (where the source's axes lie among new ones of length one), "reduce" (a Reduction), "cast",
+    "where", "erf", or a ufunc's name. Promotion is done: the operands of a ufunc have one dtype.
+    """
+
+    op: str
+    dtype: Any
+    shape: Extents = ()
+    sources: tuple[int, ...] = ()
+    arg: Any = None
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.dtype, type)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    result = base**exponent
+    if type(result) is not type(base * exponent):
+        raise ValueError(
+            f"fuse: {base!r} ** {exponent!r} is a {type(result).__name__}, unlike its operands; "
+            f"pass the base as a {type(result).__name__}"
+        )
+    return result
+
+
+def _exponent(exponent: int) -> int:
+    if exponent < 0:
+        raise ValueError(f"fuse: integers cannot take the negative power {exponent}; convert them with astype")
+    return exponent
+
+
+PYTHON_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "power": _power,
+    "negative": operator.neg,
+    "positive": operator.pos,
+    "absolute": abs,
+    "invert": operator.invert,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
+    "left_shift": operator.lshift,
+    "right_shift": operator.rshift,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "clamp": lambda number, low, high: min(max(number, low), high),
+    "exponent": _exponent,
+}
+
+
+def carrier_of(dtype: DType) -> DType:
+    """The type in which a Python number travels to a kernel that reads it as `dtype`, rounding it once."""
+    return {"f": np.dtype(np.float64), "c": np.dtype(np.complex128)}.get(kind_of(dtype), dtype)
+
+
+def function_of(node: Node) -> Callable[..., Any]:
+    """What computes a "python" or "number" node from its sources."""
+    return (
+        PYTHON_OPERATIONS[node.arg]
+        if node.op == "python"
+        else functools.partial(np.asarray, dtype=carrier_of(node.dtype))
+    )
+
+
+def broadcast_extents(shapes: Iterable[Extents]) -> Extents:
+    result: Extents = ()
+    for shape in shapes:
+        longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
+        lead = len(longer) - len(shorter)
+        if longer[lead:] != shorter:
+            longer = (*longer[:lead], *(a | b for a, b in zip(longer[lead:], shorter, strict=True)))
+        result = longer
+    return result
+
+
+def _length_of(extent: Extent, arguments: Sequence[Any]) -> int:
+    places = sorted(extent)
+    lengths = {int(arguments[position].shape[axis]) for position, axis in places} - {1}
+    if len(lengths) > 1:
+        listed = " and ".join(
+            f"axis {axis} of argument {position}, of shape {arguments[position].shape}," for position, axis in places
+        )
+        raise ValueError(f"fuse: {listed} cannot be broadcast together; add an axis with x[:, None] if one is missing")
+    return lengths.pop() if lengths else 1
+
+
+class Graph(NamedTuple):
+    """The first nodes are the arguments, in order. Every other node is needed for a result."""
+
+    nodes: tuple[Node, ...]
+    arity: int
+    results: tuple[int, ...]
+    returns_tuple: bool
+
+    def extents(self) -> dict[Extent, str | None]:
+        """Each extent, with the name of a reduction that cannot do with a length of 0 there."""
+        found: dict[Extent, str | None] = {extent: None for node in self.nodes for extent in node.shape}
+        for node in self.nodes:
+            if node.op == "extent":
+                found.setdefault(node.arg)
+            elif node.op == "reduce" and node.arg.op in _NEEDS_VALUES:
+                found.update({self.nodes[node.sources[0]].shape[axis]: node.arg.op for axis in node.arg.axes})
+        return found
+
+    def measure(self, arguments: Sequence[Any]) -> dict[Extent, int]:
+        """The length of each extent in a call, or a ValueError if the arguments' shapes do not fit."""
+        lengths = {}
+        for extent, reduction in self.extents().items():
+            lengths[extent] = _length_of(extent, arguments)
+            if reduction and lengths[extent] == 0:
+                position, axis = next(place for place in sorted(extent) if arguments[place[0]].shape[place[1]] == 0)
+                raise ValueError(
+                    f"fuse: {reduction} has no values to choose from: argument {position}, of shape "
+                    f"{arguments[position].shape}, is empty along axis {axis}"
+                )
+        return lengths
+
+    def numbers(self, arguments: Sequence[Any], lengths: dict[Extent, int]) -> dict[int, Any]:
+        """The value in a call of each node that is a Python number, or is made of one."""
+        values: dict[int, Any] = {}
+        for position, node in enumerate(self.nodes):
+            if node.op in ("python", "number"):
+                values[position] = function_of(node)(*(values[source] for source in node.sources))
+            elif node.op == "literal":
+                values[position] = node.arg.value
+            elif node.is_number:
+                values[position] = lengths[node.arg] if node.op == "extent" else arguments[position]
+        return values
+
+    def result_shapes(self, arguments: Sequence[Any]) -> list[Shape]:
+        lengths = self.measure(arguments)
+        return [tuple(lengths[extent] for extent in self.nodes[result].shape) for result in self.results]
+
+    def check_outs(self, arguments: Sequence[Any], outs: tuple[Any, ...]) -> None:
+        if len(outs) != len(self.results):
+            raise ValueError(
+                f"fuse: the function has {len(self.results)} results but out has {len(outs)}; "
+                "give a tuple with an array or None for each"
+            )
+        for result, shape, out in zip(self.results, self.result_shapes(arguments), outs, strict=True):
+            check_out("fuse", out, self.nodes[result].dtype, shape)
+        arrays: list[Array] = [out for out in outs if isinstance(out, np.ndarray)]
+        for i, out in enumerate(arrays):
+            if any(np.shares_memory(out, other) for other in arrays[:i]):
+                raise ValueError("fuse: two of the arrays in out overlap; give each result memory of its own")
+
+
+def live_graph(nodes: Sequence[Node], arity: int, results: Sequence[int], returns_tuple: bool) -> Graph:
+    """The graph of the arguments and of what `results` need."""
+    live = {*range(arity), *results}
+    for position in reversed(range(len(nodes))):
+        if position in live:
+            live.update(nodes[position].sources)
+    moved = {old: new for new, old in enumerate(sorted(live))}
+    kept = tuple(nodes[old]._replace(sources=tuple([moved[source] for source in nodes[old].sources])) for old in moved)
+    return Graph(kept, arity, tuple(moved[result] for result in results), returns_tuple)
