@@ -22,10 +22,18 @@ void make_nans_alike(Array& array) {
   }
 }
 
+std::string bits_of(const Array& array, Index element) {
+  std::string text = "0x";
+  for (Index i = size_of(array.dtype()) - 1; i >= 0; --i) {
+    for (int shift : {4, 0}) text += "0123456789abcdef"[array.address(element)[i] >> shift & 15];
+  }
+  return text;
+}
+
 std::string difference(const Array& found, const Array& expected) {
   for (Index i = 0; i < found.size(); ++i) {
     if (std::memcmp(found.address(i), expected.address(i), size_of(found.dtype())) == 0) continue;
-    return "element " + std::to_string(i) + " is " + describe(found.get(i)) + ", not " + describe(expected.get(i));
+    return "element " + std::to_string(i) + " is " + bits_of(found, i) + ", not " + bits_of(expected, i);
   }
   return "a byte between the elements was written";
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <cstring>
 #include <tuple>
 
@@ -80,13 +79,6 @@ const char* name_of(DType dtype) {
                                     "uint32",   "int64",   "uint64",  "int128",    "uint128",   "float16",
                                     "bfloat16", "float32", "float64", "complex64", "complex128"};
   return kNames[dtype];
-}
-
-std::string describe(const Number& x) {
-  if (is_exact(x.dtype)) return std::to_string(static_cast<long long>(x.integer));
-  char text[64];
-  std::snprintf(text, sizeof text, "%a%+ai", x.re, x.im);
-  return text;
 }
 
 Number from_integer(DType dtype, __int128_t value) {

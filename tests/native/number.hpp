@@ -1,8 +1,6 @@
 // One value of any dtype, and scalar arithmetic on it that shares no code with the library.
 #pragma once
 
-#include <string>
-
 #include "view.hpp"
 
 namespace tc::test {
@@ -15,7 +13,6 @@ struct Number {
 
 inline bool is_exact(DType dtype) { return dtype <= kUInt128; }
 const char* name_of(DType dtype);
-std::string describe(const Number& x);
 
 // These wrap or round to `dtype`.
 Number from_integer(DType dtype, __int128_t value);

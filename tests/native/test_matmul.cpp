@@ -100,6 +100,8 @@ void test_large_products(Checker& checker) {
   check_shape(checker, {kFloat64, kFloat64, kFloat64}, 50, 512, 530, kRowMajor, kPacked);
   check_shape(checker, {kInt32, kInt8, kUInt8}, 110, 1100, 140, kColumnMajor);
   check_shape(checker, {kFloat32, kFloat16, kFloat16}, 3, 300, 1100, kColumnMajor);
+  // An even split of these columns would leave the last thread fewer than a thin kernel needs.
+  check_shape(checker, {kFloat32, kFloat32, kFloat32}, 4, 4000, 97, kColumnMajor);
   check_product(checker, kFloat32, {kFloat32, {20'000, 3, 3}}, {kFloat32, {20'000, 3, 3}});
 }
 

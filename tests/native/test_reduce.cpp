@@ -113,6 +113,7 @@ void test_large_inputs(Checker& checker) {
   for (ReduceOp op : {kSum, kMin, kArgMax}) {
     for (std::uint64_t axes : {1, 3}) check_reduce(checker, {op, kFloat32, axes}, y);
   }
+  check_reduce(checker, {kSum, kFloat64, 1}, sample(kFloat64, {300, 401}, kReversed));
 }
 
 }  // namespace
