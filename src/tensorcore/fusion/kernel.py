@@ -16,6 +16,7 @@ from tensorcore.fusion.lowering import Value, lower, part_type
 from tensorcore.fusion.stages import Formula, Term
 from tensorcore.ir.llvm import jit
 from tensorcore.ir.node import UOp
+from tensorcore.ir.passes.arithmetic import inline_functions, lower_arithmetic
 
 MOST_KERNELS = 256
 
@@ -92,7 +93,12 @@ def kernel_graph(formula: Formula, target: jit.InstructionSet) -> UOp:
     return ir.kernel(sources, stores.end(row, vector))
 
 
+def source_of(kernel: UOp, target: jit.InstructionSet) -> str:
+    # The graph is made of whole vectors on one device, so the other passes would only take time.
+    return jit.source_of(kernel, target, passes=(inline_functions, lower_arithmetic))
+
+
 @functools.lru_cache(maxsize=MOST_KERNELS)
 def compile_formula(formula: Formula, target: jit.InstructionSet) -> Kernel:
-    code = jit.MachineCode(jit.source_of(kernel_graph(formula, target), target), target)
+    code = jit.MachineCode(source_of(kernel_graph(formula, target), target), target)
     return Kernel(code, formula.uniforms, *_size_up(formula, target))

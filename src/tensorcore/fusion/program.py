@@ -8,7 +8,7 @@ from typing import Any
 from tensorcore import _kernels
 from tensorcore.dtypes import accumulator_of
 from tensorcore.fusion.graph import ONE, Extent, Graph, function_of
-from tensorcore.fusion.kernel import NO_CODE, compile_formula, kernel_graph
+from tensorcore.fusion.kernel import NO_CODE, compile_formula, kernel_graph, source_of
 from tensorcore.fusion.stages import Formula, Placement, Plan, Stage, Term, plan
 from tensorcore.ir.llvm import jit
 
@@ -110,5 +110,5 @@ def describe(graph: Graph, instruction_set: str) -> str:
             parts.append("The native reducer reads the values where they lie.")
         else:
             kernel = kernel_graph(formula, target)
-            parts += ["-- IR", str(kernel), f"-- LLVM, for {instruction_set}", jit.source_of(kernel, target)]
+            parts += ["-- IR", str(kernel), f"-- LLVM, for {instruction_set}", source_of(kernel, target)]
     return "\n".join(parts)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tensorcore import _kernels
 from tensorcore.ir.llvm.renderer import ENTRY, render
 from tensorcore.ir.node import UOp
-from tensorcore.ir.passes import lower
+from tensorcore.ir.passes import PASSES, Pass, lower
 from tensorcore.ir.passes.arithmetic import emulate_float16_casts
 
 
@@ -49,13 +50,13 @@ def _initialise(binding: Any) -> None:
     binding.initialize_native_asmprinter()
 
 
-def source_of(kernel: UOp, target: InstructionSet, *, guarded: bool = False) -> str:
-    """The LLVM IR for a kernel that runs on one device."""
+def source_of(kernel: UOp, target: InstructionSet, *, guarded: bool = False, passes: Sequence[Pass] = PASSES) -> str:
+    """The LLVM IR for a kernel that runs on one device. A caller may leave out the passes that have nothing to do."""
 
     def adapt(graph: UOp) -> UOp:
         return graph if target.converts_float16 else emulate_float16_casts(graph)
 
-    (lowered,) = lower(kernel)
+    (lowered,) = lower(kernel, passes)
     attributes = f'"min-legal-vector-width"="{8 * target.vector_bytes}"'
     return render(lowered, adapt, attributes, guarded=guarded)
 
