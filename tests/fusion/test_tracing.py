@@ -1,0 +1,252 @@
+"""What may be traced, what is refused, and when a function is traced and compiled."""
+
+import math
+import pickle
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from arrays import LAYOUTS, assert_same_bits, draw
+
+import tensorcore as tc
+from tensorcore.fusion import function as fusing
+from tensorcore.fusion.kernel import compile_formula
+
+X = np.arange(6.0).reshape(2, 3)
+WEIGHTS = np.ones(3)
+
+
+def counting(function):
+    traces = []
+
+    def traced(*args):
+        traces.append(None)
+        return function(*args)
+
+    return tc.fuse(traced), traces
+
+
+def test_one_trace_serves_every_size_layout_and_scalar():
+    fused, traces = counting(lambda a, s: a * s / a.shape[0])
+    fused(np.ones((2, 2), "f4"), 1.0)
+    compiled = compile_formula.cache_info().misses
+    for n, arrange in zip((0, 1, 2, 3, 17, 100, 1000, 5, 9), LAYOUTS.values(), strict=True):
+        a = draw("f4", (n, 3))
+        assert_same_bits(fused(arrange(a), n + 0.1), a * (n + 0.1) / n)
+    assert (len(traces), compile_formula.cache_info().misses) == (1, compiled)
+    assert fused(X, 1.0).dtype == np.float64
+    assert len(traces) == 2
+
+
+def test_the_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(fusing, "MOST_SIGNATURES", 3)
+    fused, traces = counting(lambda a: a + 1)
+    for ndim in (1, 2, 3, 4, 4, 1):
+        assert fused(np.ones((1,) * ndim)).item() == 2
+    assert (len(traces), len(fused._programs)) == (5, 3)
+
+
+def test_threads_may_share_a_function_from_its_first_call():
+    fused, traces = counting(lambda a, s: (a * s + 0.625).sum())
+    a = draw("f4", 100_000)
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda s: fused(a, s), range(64)))
+    assert_same_bits(results, [tc.sum(a * s + 0.625) for s in range(64)])
+    assert len(traces) == 1
+
+
+def test_python_numbers_and_shapes_keep_pythons_arithmetic():
+    def function(a, rate, n):
+        rows, cols = a.shape
+        return a * (1 - rate) ** n, a / (a.size - 1) * cols**-0.5, a * np.sqrt(cols), rows * n // 2, rate > 0.5
+
+    a = draw("f4", (5, 7))
+    for got, want in zip(tc.fuse(function)(a, 0.1, 3), function(a, 0.1, 3), strict=True):
+        assert_same_bits(got, want)
+
+
+def test_numbers_that_do_not_fit_are_refused():
+    small = np.ones(3, "u1")
+    with pytest.raises(OverflowError, match="300"):
+        tc.fuse(lambda a, n: a + n)(small, 300)
+    with pytest.raises(OverflowError, match="300"):
+        tc.fuse(lambda a: a + 300)(small)
+    for power, args in ((lambda a, n: a**n, (-1,)), (lambda a: a**-1, ())):
+        with pytest.raises(ValueError, match="negative power -1"):
+            tc.fuse(power)(np.ones(3, "i4"), *args)
+    with pytest.raises(ValueError, match="pass the base as a float"):
+        tc.fuse(lambda a, n: a * 2**n)(small, -1)
+
+
+def test_captured_scalars_are_fixed_when_traced():
+    scale, limit = 2.0, np.float32(3)
+    fused = tc.fuse(lambda a: np.where(limit < a, limit * a, a * scale))
+    want = fused.__wrapped__(X)
+    assert_same_bits(fused(X), want)
+    scale = 5.0
+    assert_same_bits(fused(X), want)
+
+
+def test_keywords_defaults_lists_and_nested_functions():
+    @tc.fuse
+    def affine(x, scale=2.0, *, shift=0.0):
+        """Scales and shifts."""
+        return x * scale + shift
+
+    assert (affine.__name__, affine.__doc__) == ("affine", "Scales and shifts.")
+    assert affine([1, 2]).tolist() == [2, 4]
+    assert affine([1, 2], shift=1.0, out=None).tolist() == [3, 5]
+    assert affine([1, 2], scale=1.0).tolist() == [1, 2]
+    assert_same_bits(tc.fuse(lambda a: affine(a, shift=a).sum())(X), np.float64(45))
+
+
+def test_results_are_new_arrays_or_numpy_scalars():
+    same, total, constant = tc.fuse(lambda a: (a, a.sum(), 1))(X)
+    assert_same_bits(same, X)
+    assert not np.shares_memory(same, X)
+    assert (type(total), type(constant), constant) == (np.float64, np.int64, 1)
+
+
+def test_in_place_operators_keep_the_dtype_and_are_seen_through_aliases():
+    def function(a, b):
+        y = alias = a * 2
+        y += b
+        y *= 0.1
+        return alias
+
+    a = X.astype("f4")
+    assert_same_bits(tc.fuse(function)(a, X), function(a, X))
+
+
+def test_tensors_give_tensors():
+    fused, t = tc.fuse(lambda a, b: (a + b, a.sum())), tc.asarray(X)
+    added, total = fused(t, X)
+    assert (type(added), type(total), float(total)) == (tc.Tensor, tc.Tensor, 15)
+    out = tc.zeros((2, 3))
+    assert fused(X, X, out=(out, None))[0] is out
+    assert_same_bits(out.read(), added.read())
+
+
+def _increment(a):
+    a += 1
+    return a
+
+
+def _assign(a):
+    y = a + 1
+    y[...] = 0
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda a: a if a.sum() > 0 else -a, "branching"),
+        (lambda a: a if a.shape[0] > 1 else -a, "branching"),
+        (lambda a: np.sin(a), "numpy.sin"),
+        (lambda a: np.cumsum(a), "numpy.cumsum"),
+        (lambda a: np.add.outer(a, a), "numpy.add.outer"),
+        (lambda a: np.add(a, 1, where=True), "where="),
+        (lambda a: np.sum(a, initial=1), "initial="),
+        (lambda a: a.sum(out=np.zeros(())), "out="),
+        (lambda a: a.reshape(-1), "reshape"),
+        (lambda a: a @ a, "matmul"),
+        (lambda a: tc.dot(a, a), "tc.dot"),
+        (lambda a: a[1:], r"index slice\(1, None, None\)"),
+        (lambda a: a[a > 0], "index <traced 2-d bool array>"),
+        (lambda a: math.exp(a.sum()), "math"),
+        (lambda a: a / len(a), r"shape\[0\]"),
+        (lambda a: np.asarray(a), "conversion"),
+        (lambda a: a & a, "bitwise_and is not supported for float64"),
+        (lambda a: np.exp(a * 1j), "exp is not supported for complex128"),
+        (lambda a: a.astype("U3"), "<U3"),
+        (lambda a: a.astype(int).sum(dtype=tc.int128), "int128"),
+        (lambda a: a + "1", "str"),
+        (lambda a: None, "returned None"),
+        (lambda a: a * WEIGHTS, r"'WEIGHTS', a captured ndarray of shape \(3,\).*pass the array as an argument"),
+        (lambda a: WEIGHTS[None] * a, "'WEIGHTS'"),
+        (lambda a: tc.add(WEIGHTS, a), "'WEIGHTS'"),
+        (lambda a: WEIGHTS, "'WEIGHTS'"),
+        (lambda a, t=tc.asarray(X): t * a, "'t', a captured"),  # noqa: B008
+        (lambda a, limit=np.array(1.0): limit < a, "'limit'"),  # noqa: B008
+        (_increment, "in-place add would change an argument"),
+        (_assign, "item assignment"),
+    ],
+)
+def test_what_cannot_be_traced_is_a_type_error_that_names_it(function, message):
+    with pytest.raises(TypeError, match=message):
+        tc.fuse(function)(X)
+
+
+def test_bad_arguments_are_refused():
+    add = tc.fuse(lambda a, b: a + b)
+    with pytest.raises(ValueError, match=r"shape \(2, 3\), and axis 0 of argument 1, of shape \(2,\)"):
+        add(X, np.ones(2))
+    for bad in ("text", np.str_("text"), None, np.ma.masked_array(X), np.zeros(3, "M8[s]"), np.zeros(3, tc.int128)):
+        with pytest.raises(TypeError, match="fuse: "):
+            add(X, bad)
+    huge = np.broadcast_to(np.int8(1), 2**40)
+    with pytest.raises(ValueError, match="too many elements"):
+        tc.fuse(lambda a: (a[:, None] * a).sum())(huge)
+    with pytest.raises(TypeError, match="takes a function"):
+        tc.fuse("a + b")
+
+
+def test_a_traced_value_cannot_outlive_its_call():
+    kept = []
+    tc.fuse(lambda a: kept.append(a) or a)(X)
+    with pytest.raises(TypeError, match="kept from another call"):
+        tc.fuse(lambda a: a + kept[0])(X)
+
+
+def test_an_endless_function_is_stopped_and_a_deep_one_compiles():
+    def chain(x, steps):
+        for _ in steps:
+            x = x + 1
+        return x
+
+    with pytest.raises(ValueError, match="more than 10,000 traced nodes"):
+        tc.fuse(lambda a: chain(a, iter(int, 1)))(X)
+    assert_same_bits(tc.fuse(lambda a: chain(a, range(3000)))(X), X + 3000)
+
+
+def test_explain_prints_each_pass_without_the_users_names(capsys):
+    tc.fuse(lambda secret: secret / (secret * secret).sum(0) + secret.max()).explain(secret=X)
+    text = capsys.readouterr().out
+    for part in (
+        "pass 1 of 3: sum over axes (0,)",
+        "native reducer",
+        "pass 3 of 3",
+        "= mul %",
+        "define void",
+        "fdiv <",
+    ):
+        assert part in text
+    assert "secret" not in text
+
+
+def test_a_fused_function_pickles():
+    assert_same_bits(pickle.loads(pickle.dumps(tc.fuse(abs)))(-X), X)
+
+
+def test_local_calls_load_no_pools_and_a_missing_compiler_names_the_extra():
+    script = """
+import sys, tensorcore as tc
+tc.fuse(abs)(tc.asarray([1.0]))
+assert "tensorcore.sharding" not in sys.modules
+sys.modules["llvmlite"] = None
+tc.fuse(abs)
+"""
+    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert re.search("ImportError: .*extra `jit`", error)
+
+
+def test_the_manuals_examples_run():
+    page = (Path(__file__).parents[2] / "docs" / "fuse.md").read_text(encoding="utf-8")
+    names = {"__name__": "manual"}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    assert names["softmax"](X).sum() == pytest.approx(2)
