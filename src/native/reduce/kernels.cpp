@@ -47,8 +47,8 @@ void install_reduce(KernelTable& table) {
     table.reduce[kDot][typed.dtype] = Fold<Add, Wrapping<T>, true>::kernel();
   });
 
-  for (ReduceOp op : {kSum, kMax, kOr}) table.reduce[op][kBool] = Fold<Add, Bool>::kernel();
-  for (ReduceOp op : {kProd, kMin, kAnd}) table.reduce[op][kBool] = Fold<And, Bool>::kernel();
+  table.reduce[kSum][kBool] = table.reduce[kMax][kBool] = table.reduce[kOr][kBool] = Fold<Add, Bool>::kernel();
+  table.reduce[kProd][kBool] = table.reduce[kMin][kBool] = table.reduce[kAnd][kBool] = Fold<And, Bool>::kernel();
   table.reduce[kXor][kBool] = Fold<Xor, Bool>::kernel();
   table.reduce[kDot][kBool] = Fold<Add, Bool, true>::kernel();
   table.reduce[kArgMax][kBool] = Position<true, Bool>::kernel();
