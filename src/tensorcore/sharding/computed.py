@@ -11,7 +11,7 @@ from tensorcore.dtypes import Array, DType
 from tensorcore.ops.operands import broadcast, to_strong_operand
 from tensorcore.sharding import tasks
 from tensorcore.sharding.operations import Plan, Roles, broadcast_roles, reduce_on_workers
-from tensorcore.sharding.remote import compute, submit
+from tensorcore.sharding.remote import RemoteArray, compute, submit
 from tensorcore.sharding.sharded import ShardedArray
 from tensorcore.sharding.tensor import ShardedTensor
 from tensorcore.tensor.arithmetic import Arithmetic
@@ -54,4 +54,6 @@ def map_shards(
 def reduce_shards(
     name: str, function: Callable[..., Array], arguments: Sequence[Any], request: Reduce
 ) -> ShardedTensor:
-    return ShardedTensor._wrap(reduce_on_workers(request, function, _operands(name, arguments)[0]))
+    operands = _operands(name, arguments)[0]
+    with next(x.backend for x in operands if isinstance(x, ShardedArray | RemoteArray))._together():
+        return ShardedTensor._wrap(reduce_on_workers(request, function, operands))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import sys
 import threading
 import time
@@ -10,7 +11,7 @@ import uuid
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +25,27 @@ from tensorcore.sharding.remote import Handle, Worker
 _SECONDS_WITHOUT_WORKERS = 15.0
 
 
+class _Task(NamedTuple):
+    """One that has yet to be submitted."""
+
+    key: str
+    call: tuple[Any, ...]  # A function, then a future or another task's key for each argument.
+    address: str
+    value: weakref.ref[_Value]
+
+
 class _Value(Handle):
-    def __init__(self, pool: DaskPool, future: Any) -> None:
-        self.pool, self.future = pool, future
+    def __init__(self, pool: DaskPool, future: Any = None) -> None:
+        self.pool, self.submitted, self.key = pool, future, f"tensorcore-{uuid.uuid4().hex}"
+        pool._values[id(self)] = self
+
+    @property
+    def future(self) -> Any:
+        if self.submitted is None:
+            self.pool._flush()
+        if self.submitted is None:
+            raise WorkerLostError("the call that makes this tensor never reached the Dask cluster; make it again")
+        return self.submitted
 
     @property
     def is_ready(self) -> bool:
@@ -80,7 +99,9 @@ class DaskPool(Pool):
         self._client = client
         self._addresses: list[str] = []
         self._workers: dict[str, Worker] = {}
-        self._listing = threading.Lock()
+        self._listing, self._submitting = threading.Lock(), threading.Lock()
+        self._tasks: list[_Task] = []
+        self._thread = threading.local()
         self._values: weakref.WeakValueDictionary[int, _Value] = weakref.WeakValueDictionary()
 
     @property
@@ -113,18 +134,16 @@ class DaskPool(Pool):
         """Free the pool's shards, so that its tensors can no longer be used. The client stays open."""
         super().close()
         for reference in self._values.valuerefs():
-            if (value := reference()) is not None:
-                value.future.release()
+            if (value := reference()) is not None and value.submitted is not None:
+                value.submitted.release()
 
     def _check_open(self) -> None:
         super()._check_open()
         if self._client.status != "running":
             raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
 
-    def _hold(self, future: Any) -> _Value:
-        value = _Value(self, future)
-        self._values[id(value)] = value
-        return value
+    def _hold(self, future: Any) -> Handle:
+        return _Value(self, future)
 
     def _disown(self, value: Handle) -> Any:
         """Its future, which `close` will leave alone."""
@@ -160,18 +179,46 @@ class DaskPool(Pool):
     def _replicate(self, values: Array, devices: Sequence[Worker]) -> list[Handle]:
         return self._scatter([(devices[0], values)]) * len(devices)  # The other workers fetch it from their peers.
 
+    @contextlib.contextmanager
+    def _together(self) -> Iterator[None]:
+        # Dask pauses between messages, so one graph is done sooner than its tasks one by one.
+        self._thread.holds_back = True
+        try:
+            yield
+        finally:
+            self._thread.holds_back = False
+            self._flush()
+
     def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
         self._check_open()
-        with self._noticing_losses():
-            future = self._client.submit(
-                function,
-                *(value.future for value in handles),
-                key=f"tensorcore-{uuid.uuid4().hex}",
-                workers=[self._addresses[device._index]],
-                allow_other_workers=True,  # Or a call that was meant for a lost worker would wait for ever.
-                fifo_timeout="0ms",  # What neighbours wait for is submitted first, and should run first.
-            )
-        return self._hold(future)
+        value = _Value(self)
+        with self._submitting:
+            arguments = [x.key if x.submitted is None else x.submitted for x in handles]
+            address = self._addresses[device._index]
+            self._tasks.append(_Task(value.key, (function, *arguments), address, weakref.ref(value)))
+        if not getattr(self._thread, "holds_back", False):
+            self._flush()
+        return value
+
+    def _flush(self) -> None:
+        graphs = importlib.import_module("dask.highlevelgraph")
+        with self._submitting, self._noticing_losses():
+            tasks, self._tasks = self._tasks, []
+            wanted = [value for task in tasks if (value := task.value()) is not None]
+            if not wanted:
+                return
+            layers, needs = {}, {}
+            for i, task in enumerate(tasks):
+                notes = {
+                    "workers": [task.address],
+                    "allow_other_workers": True,  # Or a task that was meant for a lost worker would wait for ever.
+                    "priority": len(tasks) - i,  # What neighbours wait for comes first.
+                }
+                layers[task.key] = graphs.MaterializedLayer({task.key: task.call}, notes)
+                needs[task.key] = {x for x in task.call[1:] if isinstance(x, str) and x in layers}
+            futures = self._client.get(graphs.HighLevelGraph(layers, needs), [x.key for x in wanted], sync=False)
+            for value, future in zip(wanted, futures, strict=True):
+                value.submitted = future
 
     def _wait(self, handles: Sequence[Any]) -> None:
         futures, seen = [value.future for value in handles], time.monotonic()

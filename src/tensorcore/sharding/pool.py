@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self
 
 from tensorcore.backends.protocol import Backend, Map, Operand, Product, Reduce
@@ -44,6 +45,10 @@ class Pool(Backend):
     def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Handle]) -> Handle:
         """Have a worker call `function` with these values, wherever they are. It does not wait."""
 
+    def _together(self) -> AbstractContextManager[None]:
+        """Within it, the pool may hold this thread's calls back, to submit them all at once."""
+        return nullcontext()
+
     @abstractmethod
     def _wait(self, handles: Sequence[Handle]) -> None:
         """Block until all these values exist. As soon as one of them cannot, raise the reason."""
@@ -73,10 +78,13 @@ class Pool(Backend):
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied; make one in each process that needs it")
 
     def _map(self, request: Map, out: Operand | None) -> Operand:
-        return operations.run_map(request, out)
+        with self._together():
+            return operations.run_map(request, out)
 
     def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
-        return operations.run_reduce(request, out)
+        with self._together():
+            return operations.run_reduce(request, out)
 
     def _product(self, request: Product, out: Operand | None) -> Operand:
-        return operations.run_product(self, request, out)
+        with self._together():
+            return operations.run_product(self, request, out)

@@ -63,10 +63,11 @@ class Worker(Device):
 
     def _make_room(self) -> None:
         """Sending is faster than computing, so without this a loop would fill the worker with copies of an operand."""
-        while sum(cargo for _, cargo in (backlog := self._backlog.copy()).values()) > _BACKLOG_BYTES:
-            oldest = next(iter(backlog))
+        for oldest, (call, _) in self._backlog.copy().items():
+            if sum(cargo for _, cargo in self._backlog.copy().values()) <= _BACKLOG_BYTES:
+                return
             with contextlib.suppress(Exception):  # Its failure is for whoever reads its result.
-                self._pool._wait([backlog[oldest][0]])
+                self._pool._wait([call])
             self._backlog.pop(oldest, None)
 
     def _place(self, values: Array) -> RemoteArray:

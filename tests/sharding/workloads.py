@@ -1,0 +1,96 @@
+"""Ways to cut an array, and functions for workers to run. Workers import this module by its name."""
+
+import gc
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+import tensorcore as tc
+from tensorcore.sharding.computed import map_shards
+from tensorcore.sharding.process_server import Store
+
+
+def cut(x, pool, *places):
+    """`x` as a ShardedTensor whose shards meet at these rows."""
+    parts = np.split(x, places)
+    return tc.mstack(
+        [tc.asarray(part, device=device) for part, device in zip(parts, pool.devices[: len(parts)], strict=True)]
+    )
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def on_shards(function, s, *others):
+    """For a `function` that returns one array like its first argument."""
+    return map_shards("test", function, [s, *others], [(s.shape, s.dtype, 0)])[0]
+
+
+def _pid(x):
+    return [np.full_like(x, os.getpid())]
+
+
+def worker_pids(pool):
+    return on_shards(_pid, tc.shard(np.zeros(len(pool.devices), int), pool)).read().tolist()
+
+
+def hold(folder, x):
+    """Says that it has begun, and returns `x` once there is a file named "go"."""
+    (Path(folder) / f"began-{os.getpid()}").touch()
+    eventually((Path(folder) / "go").exists)
+    return [x]
+
+
+def have_begun(folder):
+    return len(list(folder.glob("began-*")))
+
+
+def fail(x):
+    raise ZeroDivisionError("raised on purpose")
+
+
+class StubbornError(KeyError):
+    """Pickle cannot rebuild it."""
+
+    def __init__(self, first, second):
+        super().__init__(f"{first} {second}")
+
+
+def fail_stubbornly(x):
+    raise StubbornError("on", "purpose")
+
+
+def squared_difference(a, b):
+    assert np.broadcast(a, b).size <= 1 << 19 or np.broadcast(a, b).shape[0] < 1024
+    return (a - b) * (a - b)
+
+
+def difference_and_row_sums(a, b):
+    return a - b, tc.sum(a - b, axis=1)
+
+
+def thread_count(x):
+    return [np.full_like(x, tc.get_num_threads())]
+
+
+def _stored_bytes(x):
+    (store,) = (found for found in gc.get_objects() if type(found) is Store)
+    return [np.full_like(x, sum(getattr(value, "nbytes", 1000) for value in list(store._values.values())))]
+
+
+def bytes_held(pool):
+    """By the workers of a ProcessPool."""
+    return on_shards(_stored_bytes, tc.shard([0] * len(pool.devices), pool)).read().sum()
+
+
+def is_running(pid):
+    """A process that has ended, but that nobody has waited for, is not."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
