@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Operand, Shape
+from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.dtypes import Array, DType, Number
 from tensorcore.ops.coercion import check_meaning, to_array
 from tensorcore.wide_integers import to_pyint
@@ -57,12 +58,18 @@ def compute_type(operation: str, operands: Sequence[Operand | Number], dtype: DT
     return requested
 
 
+def cast_scalar(value: Array, dtype: DType) -> Array:
+    """NumPy's own cast would warn of overflow, and obey a flush-to-zero mode that another library has set."""
+    result = np.empty((), dtype)
+    REPRODUCIBLE._engine.assign(value, result)
+    return result
+
+
 def from_number(number: Number, dtype: DType) -> Array:
     """A 0-d array. An integer that does not fit is an OverflowError, as in NumPy."""
     if dtypes.kind_of(dtype) not in "fc":
         return np.asarray(number, dtype)
-    with np.errstate(all="ignore"):
-        return np.asarray(number if isinstance(number, complex) else float(number)).astype(dtype)
+    return cast_scalar(np.asarray(number if isinstance(number, complex) else float(number)), dtype)
 
 
 def broadcast(operation: str, *shapes: Shape) -> Shape:

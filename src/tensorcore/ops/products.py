@@ -17,6 +17,7 @@ from tensorcore.ops.dispatch import operation
 from tensorcore.ops.elementwise import elementwise
 from tensorcore.ops.operands import (
     broadcast,
+    cast_scalar,
     check_out,
     compute_type,
     from_number,
@@ -132,9 +133,14 @@ def _factor(value: Any, compute: DType) -> Array | None:
     """A scalar of `gemm` in the accumulator's type, or None if it is 1."""
     working = dtypes.accumulator_of(compute)
     value = value.read() if isinstance(value, DeviceArray) else value
-    with np.errstate(all="ignore"):
-        factor = from_number(value, working) if is_number(value) else np.asarray(value).astype(working)
+    factor = from_number(value, working) if is_number(value) else cast_scalar(np.asarray(value), working)
     return None if factor == 1 else factor
+
+
+def _is_zero(factor: Array) -> bool:
+    """By its bits, since a comparison takes a subnormal for zero in flush-to-zero mode."""
+    words = factor.reshape(1).view(f"u{factor.real.itemsize}")
+    return not (words << 1 if factor.dtype.kind in "fc" else words).any()
 
 
 @operation
@@ -181,7 +187,7 @@ def gemm(
         if broadcast("gemm", shape, addend.shape) != shape:
             raise ValueError(f"gemm: c has shape {addend.shape}, which does not broadcast to the product's {shape}")
         scale = _factor(beta, compute)
-        if scale is not None and scale == 0:
+        if scale is not None and _is_zero(scale):
             addend = scale = None
     return _run(
         "gemm", Product(left, right, compute, shape, _factor(alpha, compute), scale, addend, panels), out, backend
