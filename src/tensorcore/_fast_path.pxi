@@ -225,6 +225,9 @@ def with_fast_path(str name, facade):
 
     def call(*args, **kwargs):
         result = try_fast_path(family, op, mean, args, kwargs)
-        return facade(*args, **kwargs) if result is None else result
+        if result is not None:
+            return result
+        cdef Holder holder = holder_among(args, kwargs)
+        return facade(*args, **kwargs) if holder is None else call_on_arrays(holder, call, args, kwargs)
 
     return call

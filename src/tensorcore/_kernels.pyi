@@ -12,6 +12,11 @@ class Settings:
     @property
     def backend(self) -> Any: ...
 
+class Holder:
+    _data: Any
+    _base: Any
+    def _call_on_arrays(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
 @final
 class Panels: ...
 

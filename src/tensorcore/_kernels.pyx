@@ -299,6 +299,7 @@ cdef class Engine:
 
 
 include "_allocation.pxi"
+include "_holder.pxi"
 include "_fast_path.pxi"
 include "_fused_program.pxi"
 include "_fused_call.pxi"

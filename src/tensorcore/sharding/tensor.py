@@ -44,7 +44,7 @@ class ShardedTensor(Values):
 
     @staticmethod
     def _wrap(data: Any, viewed: Any = None) -> ShardedTensor:
-        tensor = object.__new__(ShardedTensor)
+        tensor = ShardedTensor.__new__(ShardedTensor)
         tensor._data = data
         return tensor
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from tensorcore import dtypes
+from tensorcore._kernels import Holder
 from tensorcore.backends.devices import Device, DeviceArray, check_same_device
 from tensorcore.dtypes import Array
 from tensorcore.ops import elementwise, products, reductions
@@ -16,6 +17,8 @@ from tensorcore.ops.dispatch import Wrapper
 from tensorcore.tensor import numpy_calls
 
 _PLAIN = (np.ndarray, float, int)
+_ARRAYS = np.ndarray.__array_ufunc__
+_COMMON = frozenset(("axis", "keepdims"))
 
 
 def _operators(name: str, function: Callable[..., Any]) -> tuple[Callable[..., Any], ...]:
@@ -25,14 +28,10 @@ def _operators(name: str, function: Callable[..., Any]) -> tuple[Callable[..., A
         general = getattr(NDArrayOperatorsMixin, f"__{prefix}{name}__")
 
         def method(self: Arithmetic, other: Any) -> Any:
-            mine, theirs = self._data, other._data if type(other) is type(self) else other
-            if type(mine) is not np.ndarray or type(theirs) not in _PLAIN:
+            if type(other) not in _PLAIN and type(other) is not type(self):
                 return general(self, other)
             try:
-                if prefix == "i":
-                    function(mine, theirs, mine)
-                    return self
-                return self._wrap_result(function(theirs, mine) if prefix else function(mine, theirs))
+                return function(other, self) if prefix == "r" else function(self, other, self if prefix else None)
             except TypeError:
                 pass
             return general(self, other)
@@ -46,8 +45,8 @@ def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
     """The method that is NumPy's `function` applied to the tensor."""
 
     def method(self: Arithmetic, *args: Any, **kwargs: Any) -> Any:
-        if "backend" in kwargs or (not args and kwargs.keys() <= {"axis", "keepdims"}):
-            return self._dispatch(ours, (self, *args), kwargs)
+        if "backend" in kwargs or (len(args) <= 1 and function is not np.dot and kwargs.keys() <= _COMMON):
+            return ours(self, *args, **kwargs)
         return function(self, *args, **kwargs)
 
     ours = getattr(products if function is np.dot else reductions, function.__name__)
@@ -64,10 +63,10 @@ def _unwrap(function: Callable[..., Any], value: Any, seen: list[Any]) -> Any:
     return value._on_cpu(f"numpy.{function.__name__}") if isinstance(value, Arithmetic) else value
 
 
-class Arithmetic(NDArrayOperatorsMixin, Wrapper):
+class Arithmetic(Holder, NDArrayOperatorsMixin, Wrapper):
     """The base of every kind of tensor. `_data` is its storage."""
 
-    __slots__ = ("_data",)
+    __slots__ = ()
     _data: Array | DeviceArray
 
     @staticmethod
@@ -84,33 +83,21 @@ class Arithmetic(NDArrayOperatorsMixin, Wrapper):
             raise TypeError(f"{operation} is not supported on {self.device}; move the tensor with .to('cpu')")
         return self._data
 
-    def _wrap_result(self, result: Any) -> Any:
-        if isinstance(result, np.generic):
-            return self._wrap(np.asarray(result))
-        return result if type(result) is int else self._wrap(result)  # A 128-bit scalar is a Python int.
-
     def _dispatch(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        kind, tensors = type(self), []
-        plain = list(args)
-        for i, value in enumerate(args):
-            if type(value) is kind:
-                tensors.append(value)
-                plain[i] = value._data
-        if kwargs:
-            tensors += [value for value in kwargs.values() if type(value) is kind]
-            kwargs = {name: value._data if type(value) is kind else value for name, value in kwargs.items()}
-        for tensor in tensors:
-            if type(tensor._data) is not np.ndarray:
-                check_same_device(getattr(function, "__name__", "reduce"), [tensor.device for tensor in tensors])
-                break
-        result = function(*plain, **kwargs)
-        for tensor in tensors:
-            if result is tensor._data:
-                return tensor
-        for value in (*args, *kwargs.values()) if kwargs else args:
-            if result is value:  # An array that was given as `out`.
-                return result
-        return result if isinstance(result, Wrapper) else self._wrap_result(result)
+        result = self._call_on_arrays(function, args, kwargs)
+        if result is not NotImplemented:
+            return result
+        kind, given = type(self), (*args, *kwargs.values())
+        check_same_device(getattr(function, "__name__", "reduce"), [x.device for x in given if type(x) is kind])
+
+        def unwrapped(value: Any) -> Any:
+            return value._data if type(value) is kind else value
+
+        result = function(*map(unwrapped, args), **{name: unwrapped(value) for name, value in kwargs.items()})
+        for value in given:
+            if result is unwrapped(value):  # It was given as `out`.
+                return value
+        return result if isinstance(result, Wrapper) else self._wrap(result)
 
     def _adopt(self, result: Any, tensors: list[Any]) -> Any:
         """Wrap the arrays in NumPy's answer to a call on `tensors`."""
@@ -141,19 +128,18 @@ class Arithmetic(NDArrayOperatorsMixin, Wrapper):
     ) -> Any:
         if ours is not None:
             try:
-                return self._dispatch(*ours)
+                return ours[0](*ours[1], **ours[2])
             except TypeError:  # NumPy may know these operands or this cast. If not, it raises its own TypeError.
                 if self.device != "cpu":
                     raise
         return self._through_numpy(function, args, kwargs)
 
-    def _is_foreign(self, value: Any) -> bool:
-        """Whether `value` takes part in NumPy's protocols itself, and so should have its say."""
-        handler = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
-        return handler is not np.ndarray.__array_ufunc__ and not isinstance(value, Wrapper)
-
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
-        ours = None if any(map(self._is_foreign, inputs)) else numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
+        ours = numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
+        for value in inputs:
+            # Another type that takes part in NumPy's protocol should have its say.
+            if not isinstance(value, Wrapper) and getattr(type(value), "__array_ufunc__", _ARRAYS) is not _ARRAYS:
+                ours = None
         return self._route(ours, ufunc if method == "__call__" else getattr(ufunc, method), inputs, kwargs)
 
     def __array_function__(
@@ -168,7 +154,7 @@ class Arithmetic(NDArrayOperatorsMixin, Wrapper):
     __matmul__, __rmatmul__, __imatmul__ = _operators("matmul", products.matmul)
 
     def __neg__(self) -> Any:
-        return self._wrap_result(elementwise.negative(self._data))
+        return elementwise.negative(self)
 
     sum, prod, mean, dot = _as_method(np.sum), _as_method(np.prod), _as_method(np.mean), _as_method(np.dot)
     max, min, argmax, argmin = _as_method(np.max), _as_method(np.min), _as_method(np.argmax), _as_method(np.argmin)

@@ -50,6 +50,8 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[Callable[..., Any], tuple[str, ...]]]
 
 def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
     """Our form of a call that reached ``__array_ufunc__``, or None if we have none."""
+    if not kwargs and method == "__call__":
+        return (_UFUNCS[ufunc], inputs, kwargs) if ufunc in _UFUNCS else None
     options = {name: value[0] if name == "out" else value for name, value in kwargs.items() if value is not None}
     if method == "__call__" and ufunc in _UFUNCS and options.keys() <= {"out", "dtype"}:
         return _UFUNCS[ufunc], inputs, options
@@ -62,7 +64,7 @@ def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dic
 def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
     """Our form of a call that reached ``__array_function__``, or None if we have none."""
     ours, names = _FUNCTIONS.get(function, (None, ()))
-    if ours is None or len(args) > len(names) or not kwargs.keys() <= set(names):
+    if ours is None or len(args) > len(names) or (kwargs and not kwargs.keys() <= set(names)):
         return None
     if args:
         return ours, args, kwargs

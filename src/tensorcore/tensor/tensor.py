@@ -46,7 +46,7 @@ class Tensor(Values):
     Tensor([16., 36.], dtype=float64)
     """
 
-    __slots__ = ("__weakref__", "_base")
+    __slots__ = ("__weakref__",)
     _base: Tensor | None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -54,7 +54,7 @@ class Tensor(Values):
 
     @staticmethod
     def _wrap(data: Array | DeviceArray, viewed: Tensor | None = None) -> Tensor:
-        tensor = object.__new__(Tensor)
+        tensor = Tensor.__new__(Tensor)
         tensor._data = data
         tensor._base = viewed if viewed is None or viewed._base is None else viewed._base
         return tensor
@@ -116,7 +116,8 @@ class Tensor(Values):
     @property
     def T(self) -> Tensor:
         """A view with the axes reversed."""
-        return self._call("transpose")
+        data = self._data
+        return self._wrap(data.T, self) if type(data) is np.ndarray else self._call("transpose")
 
     @property
     def mT(self) -> Tensor:
