@@ -1,5 +1,7 @@
 #include "runtime/team.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <exception>
 #include <vector>
@@ -14,8 +16,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// About as long as idle workers spin before they sleep.
-constexpr auto kWakeful = 60us;
+// Idle workers spin for longer than this. But a longer gap may hide another library's threaded call, whose workers
+// would wait for ours to fall asleep.
+constexpr auto kWakeful = 15us;
 constexpr auto kCheckInterval = 50ms;
 constexpr double kLengthyNanoseconds = 1e6;
 
@@ -49,6 +52,24 @@ int recruitable(const Context& context, bool in_loop) {
 int recruitable(const Context&, bool) { return 1; }
 #endif
 
+#ifdef __linux__
+int current_cpu() { return sched_getcpu(); }
+
+// When no core is idle, as while OpenBLAS's workers spin, the kernel wakes a worker on its caller's core and leaves the
+// two to share it. Excluding that core for a moment moves the worker.
+void leave_cpu(int cpu, Index threads) {
+  cpu_set_t allowed;
+  if (sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  if (CPU_COUNT(&allowed) < threads) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#else
+int current_cpu() { return 0; }
+void leave_cpu(int, Index) {}
+#endif
+
 }  // namespace
 
 #ifdef _OPENMP
@@ -73,7 +94,7 @@ void Team::recruit(double nanoseconds) {
   const bool in_loop = now - last_activity < kWakeful;
   const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
   if (useful >= 2) size_ = static_cast<int>(std::min<double>(useful, recruitable(context_, in_loop)));
-  sizeable_ = true;
+  sizeable_ = true, wakes_workers_ = !in_loop;
   lengthy_ = nanoseconds >= kLengthyNanoseconds;
   caller_ = std::this_thread::get_id();
   next_check_ = now + kCheckInterval;
@@ -113,7 +134,11 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   std::exception_ptr failure;
   const auto started = lengthy_ ? Clock::now() : Clock::time_point{};
 
+  const int callers_cpu = current_cpu();
+
   const auto work = [&](Index me) {
+    if (me > 0) leave_cpu(callers_cpu, threads);
+    if (me == 0 && wakes_workers_) std::this_thread::yield();  // A worker on this core must run before it can leave.
     const DefaultFloatMode float_mode;
     const bool watches = lengthy_ && me == 0;
     if (lengthy_ && !watches) ++working;

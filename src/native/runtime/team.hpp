@@ -91,7 +91,7 @@ class Team {
   DefaultFloatMode float_mode_;
   const Context& context_;
   int size_ = 1;
-  bool sizeable_ = false, lengthy_ = false;
+  bool sizeable_ = false, lengthy_ = false, wakes_workers_ = false;
   std::atomic<bool> stopping_{false};
   std::thread::id caller_;
   Clock::time_point next_check_;
