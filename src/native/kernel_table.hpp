@@ -35,7 +35,6 @@ struct Along {
   Index rows, count;
   Index first;               // The index of the first value, for the arg forms.
   bool from_memory = false;  // The values are unlikely to be in cache.
-  Index weights_row = 0;
 };
 
 // Reduces `count` rows of `width` contiguous values to one row of partial results.

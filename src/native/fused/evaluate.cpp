@@ -9,7 +9,6 @@ namespace {
 constexpr Index kMostTileElements = 32768;
 constexpr Index kTileMultiple = 256;  // A multiple of every formula's lanes, so that only a row's last tile is ragged.
 constexpr Index kTransposedCols = 256, kTransposedRows = 64;
-constexpr Index kTasksPerThread = 4;
 constexpr double kTaskNanoseconds = 5e5;  // Short enough to balance the threads and to see an interrupt soon.
 
 // The axis that makes the rows of a tile, or -1.
@@ -33,8 +32,7 @@ void evaluate(const Context& context, const Formula& formula, const View* operan
   if (size == 0) return;
   const double nanoseconds = static_cast<double>(size) * formula.nanoseconds;
   Team team(context, nanoseconds);
-  const Index wanted =
-      greater(team.size() > 1 ? kTasksPerThread * team.size() : 1, static_cast<Index>(nanoseconds / kTaskNanoseconds));
+  const Index wanted = greater(team.tasks(), static_cast<Index>(nanoseconds / kTaskNanoseconds));
 
   const int transposed = domain.transposed_axis();
   const int along = domain.depth() - 1, down = transposed >= 0 ? transposed : choose_rows(domain);

@@ -8,27 +8,27 @@
 
 namespace tc::TC_ISA {
 
-// Within each group of lanes, the even ones and then the odd ones.
-template <int Group>
-struct EvenThenOdd {
-  static constexpr int source(int i, int) { return i / Group * Group + i % (Group / 2) * 2 + i % Group / (Group / 2); }
+template <int First>
+struct EverySecond {
+  static constexpr int source(int i, int) { return 2 * i + First; }
 };
 
 // 16 bytes of each of a vector's worth of columns, as one vector for each step of K.
 template <class T>
 TC_INLINE void load_steps(const char* b, Index b_col, VectorFor<T> (&steps)[16 / Lanes<T>::size]) {
-  if constexpr (Lanes<T>::size == 2) {
+  if constexpr (std::is_same_v<T, BFloat16>) {
     Vec<u32> pairs[4];
     load_columns(b, b_col, pairs);
     TC_UNROLL for (int i = 0; i < 4; ++i) {
-      if constexpr (std::is_same_v<T, BFloat16>) {
-        steps[2 * i] = Vec<float>(pairs[i] << 16), steps[2 * i + 1] = Vec<float>(pairs[i] & 0xffff0000);
-      } else {
-        const Vec<u64> parts = pinned(Vec<u64>(shuffle<EvenThenOdd<8>>(Vec<u16>(pairs[i]), Vec<u16>(pairs[i]))));
-        const Vec<u64> sorted = shuffle<EvenThenOdd<kCount<Vec<u64>>>>(parts, parts);
-        steps[2 * i] = from_float16(HalfVec<u16>(low_half(sorted)));
-        steps[2 * i + 1] = from_float16(HalfVec<u16>(high_half(sorted)));
-      }
+      steps[2 * i] = Vec<float>(pairs[i] << 16), steps[2 * i + 1] = Vec<float>(pairs[i] & 0xffff0000);
+    }
+  } else if constexpr (std::is_same_v<T, Float16>) {
+    Vec<u16> pairs[4];
+    load_columns(b, b_col, pairs);
+    TC_UNROLL for (int i = 0; i < 4; ++i) {
+      const HalfVec<u64> low = low_half(Vec<u64>(pairs[i])), high = high_half(Vec<u64>(pairs[i]));
+      steps[2 * i] = from_float16(HalfVec<u16>(shuffle<EverySecond<0>>(low, high)));
+      steps[2 * i + 1] = from_float16(HalfVec<u16>(shuffle<EverySecond<1>>(low, high)));
     }
   } else {
     load_columns(b, b_col, steps);

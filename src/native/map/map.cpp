@@ -52,7 +52,7 @@ struct Tiling {
   void run(Team& team, const MakeTask& make_task) const {
     const Index across = ceil_div(along.extent, cols), per_matrix = ceil_div(down.extent, rows) * across;
     const Index tiles = outer.size() * per_matrix;
-    const Index per_task = ceil_div(tiles, greater(team.size() > 1 ? 4 * team.size() : 1, size() >> 19));
+    const Index per_task = ceil_div(tiles, greater(team.tasks(), size() >> 19));
     team.run(ceil_div(tiles, per_task), [&](Index task) {
       auto visit = make_task();
       const Index first = task * per_task;

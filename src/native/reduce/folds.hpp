@@ -93,9 +93,7 @@ struct Fold {
   // `Streams` rows in step with each other, `gap` rows apart.
   template <int Streams>
   static TC_INLINE void rows(const Along& j, Index row, Index gap) {
-    constexpr Index kBurst = greater(kStep, 256 / In::size);
     const auto x = [&](int s) TC_LAMBDA { return j.x + (row + s * gap) * j.x_row; };
-    const auto weights = [&](int s) TC_LAMBDA { return j.weights + (row + s * gap) * j.weights_row; };
     // The tree is a binary counter: each set bit of the number of finished chunks has a subtree that waits.
     V waiting[Streams][kOrdered ? 64 : 1];
     for (Index first = 0, done = 0, top = 0;; first += kChunk, ++done) {
@@ -103,17 +101,12 @@ struct Fold {
       const Index below = end == j.count ? 0 : top - __builtin_ctzll(~static_cast<u64>(done));
       Partials partials[Streams];
       Index i = first;
-      for (; Streams > 1 && i + kBurst <= end; i += kBurst) {
-#pragma GCC unroll 1
-        for (int s = 0; s < Streams; ++s) {
-          Partials held = partials[s];
-          TC_UNROLL for (Index k = 0; k < kBurst; k += kStep) held.add_step(x(s), weights(s), i + k);
-          partials[s] = held;
-        }
+      for (; Streams > 1 && i + kStep <= end; i += kStep) {
+        TC_UNROLL for (int s = 0; s < Streams; ++s) partials[s].add_step(x(s), j.weights, i);
       }
 #pragma GCC unroll 1
       for (int s = 0; s < Streams; ++s) {
-        V total = Partials(partials[s]).finish(x(s), weights(s), i, end);
+        V total = partials[s].finish(x(s), j.weights, i, end);
         for (Index level = top; level > below; --level) total = combine(waiting[s][level - 1], total);
         end == j.count ? Out::write(j.out + (row + s * gap) * Out::size, total, 1) : void(waiting[s][below] = total);
       }
@@ -124,7 +117,8 @@ struct Fold {
 
   static void along(const Along& job) {
     const Along j = job;
-    const Index gap = j.from_memory ? j.rows / kStreams : 0;
+    // Streams that are a power of two apart compete for the same cache sets, so the gap is odd.
+    const Index gap = j.from_memory && j.rows >= kStreams ? (j.rows / kStreams - 1) | 1 : 0;
     for (Index row = 0; row < gap; ++row) rows<kStreams>(j, row, gap);
     for (Index row = kStreams * gap; row < j.rows; ++row) rows<1>(j, row, 0);
   }

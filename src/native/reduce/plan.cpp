@@ -94,7 +94,8 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
     buffer_size = greater(leaf * size, lesser(kCrosswiseBytes, block * lesser(leaf, count) * size));
   }
   from_memory = direct && !positions && outer.size() * width.extent * count >= kUncachedBytes / own_size;
-  if (from_memory && direct_weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
+  // A lone dot product has two streams already, and more do not help it.
+  if (from_memory && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
 }
 
 void ReducePlan::plan_across() {

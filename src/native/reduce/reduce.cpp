@@ -44,9 +44,14 @@ class Reducer {
     if (results_ == 0) return;
     const auto for_source = static_cast<Index>(static_cast<double>(results_) * source_nanoseconds() / kTaskNanoseconds);
     const Index for_interrupts = greater(results_ * plan_.count / kTaskValues, for_source);
-    const Index wanted = greater(team_.size() > 1 ? 4 * team_.size() : 1, for_interrupts);
+    const Index wanted = greater(team_.tasks(), for_interrupts);
     // Rows that are reduced along can go to different threads at no cost.
-    if (plan_.walk == ReducePlan::kAlong) plan_.block = lesser(plan_.block, ceil_div(results_, wanted));
+    if (plan_.walk == ReducePlan::kAlong) {
+      // Streams go in groups with an odd gap; see Fold::along.
+      const Index rows = ceil_div(results_, wanted);
+      plan_.block =
+          lesser(plan_.block, plan_.from_memory && rows >= kStreams ? (rows / kStreams | 1) * kStreams : rows);
+    }
     Index length = kChunk;
     const Index most_pieces =
         lesser(ceil_div(wanted, blocks()), kMostPartialBytes / plan_.kernel.partial_size / results_);

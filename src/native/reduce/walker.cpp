@@ -97,12 +97,12 @@ void Walker::along(Index first, Index end, char* out) {
   if (plan_.direct) {
     const Index step = plan_.run.stride[0], size = plan_.kernel.partial_size, part = count / kStreams;
     const char* x = x_ + first * step;
-    if (!plan_.from_memory || width_ > 1 || count != plan_.leaf || !plan_.direct_weights) {
+    if (!plan_.from_memory || width_ > 1 || count != plan_.leaf || weights) {
       return plan_.kernel.along({out, x, x_row, weights, width_, count, first, plan_.from_memory});
     }
     // A lone row is read as the equal subtrees of its leaf.
     char parts[kStreams * 16];
-    plan_.kernel.along({parts, x, part * step, weights, kStreams, part, first, true, part * plan_.weight_step});
+    plan_.kernel.along({parts, x, part * step, nullptr, kStreams, part, first, true});
     merge_in_tree(kStreams,
                   [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
     std::memcpy(out, parts, static_cast<std::size_t>(size));
@@ -148,7 +148,7 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
 void Walker::chain(Index row, Index step, char* out) {
   // Each long row is a stream from memory, and a core follows only a few streams well.
   const bool cached = plan_.staged || (plan_.direct && width_ * size_ <= 256);
-  const Index most = cached ? kMostAcross : plan_.direct && plan_.positions ? 16 : 4;
+  const Index most = cached ? kMostAcross : plan_.direct && plan_.positions ? 16 : 8;
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;
   do {

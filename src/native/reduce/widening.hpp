@@ -62,7 +62,7 @@ void byte_dot(const Along& j) {
     return add_pair_products(sum, Vec<u32>(widen(HalfVec<X>(x))), Vec<u32>(widen(HalfVec<Weight>(weights))));
   };
   for (Index row = 0; row < j.rows; ++row) {
-    const char *x = j.x + row * j.x_row, *weights = j.weights + row * j.weights_row;
+    const char *x = j.x + row * j.x_row, *weights = j.weights;
     Vec<u32> sums[2] = {};
     Index i = 0;
     for (; i + 2 * kStep <= j.count; i += 2 * kStep) {

@@ -32,6 +32,9 @@ class Team {
 
   Index size() const { return size_; }
 
+  // How many tasks to cut evenly divisible work into. On average a thread idles for half of the last one.
+  Index tasks() const { return tasks_; }
+
   // Hands one thread the numbers of its tasks.
   class Queue {
    public:
@@ -91,6 +94,7 @@ class Team {
   DefaultFloatMode float_mode_;
   const Context& context_;
   int size_ = 1;
+  Index tasks_ = 1;
   bool sizeable_ = false, lengthy_ = false, wakes_workers_ = false;
   std::atomic<bool> stopping_{false};
   std::thread::id caller_;
