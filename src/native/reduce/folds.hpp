@@ -102,7 +102,12 @@ struct Fold {
       Partials partials[Streams];
       Index i = first;
       for (; Streams > 1 && i + kStep <= end; i += kStep) {
-        TC_UNROLL for (int s = 0; s < Streams; ++s) partials[s].add_step(x(s), j.weights, i);
+        TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
+          const Index offset = (i + v * In::count) * In::size;
+          const V weight = Weighted ? In::read(j.weights + offset) : V{};
+          TC_UNROLL for (int s = 0; s < Streams; ++s) partials[s].lanes[v] =
+              step(partials[s].lanes[v], In::read(x(s) + offset), weight);
+        }
       }
 #pragma GCC unroll 1
       for (int s = 0; s < Streams; ++s) {
@@ -117,8 +122,7 @@ struct Fold {
 
   static void along(const Along& job) {
     const Along j = job;
-    // Streams that are a power of two apart compete for the same cache sets, so the gap is odd.
-    const Index gap = j.from_memory && j.rows >= kStreams ? (j.rows / kStreams - 1) | 1 : 0;
+    const Index gap = j.from_memory ? j.rows / kStreams : 0;
     for (Index row = 0; row < gap; ++row) rows<kStreams>(j, row, gap);
     for (Index row = kStreams * gap; row < j.rows; ++row) rows<1>(j, row, 0);
   }

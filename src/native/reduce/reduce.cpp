@@ -44,14 +44,11 @@ class Reducer {
     if (results_ == 0) return;
     const auto for_source = static_cast<Index>(static_cast<double>(results_) * source_nanoseconds() / kTaskNanoseconds);
     const Index for_interrupts = greater(results_ * plan_.count / kTaskValues, for_source);
-    const Index wanted = greater(team_.tasks(), for_interrupts);
+    // Many rows from memory are read fastest in long runs, which a thread then also finds in its cache next time.
+    const bool long_runs = plan_.from_memory && plan_.width.extent >= 16 * team_.size();
+    const Index wanted = greater(long_runs ? team_.size() : team_.tasks(), for_interrupts);
     // Rows that are reduced along can go to different threads at no cost.
-    if (plan_.walk == ReducePlan::kAlong) {
-      // Streams go in groups with an odd gap; see Fold::along.
-      const Index rows = ceil_div(results_, wanted);
-      plan_.block =
-          lesser(plan_.block, plan_.from_memory && rows >= kStreams ? (rows / kStreams | 1) * kStreams : rows);
-    }
+    if (plan_.walk == ReducePlan::kAlong) plan_.block = lesser(plan_.block, ceil_div(results_, wanted));
     Index length = kChunk;
     const Index most_pieces =
         lesser(ceil_div(wanted, blocks()), kMostPartialBytes / plan_.kernel.partial_size / results_);
