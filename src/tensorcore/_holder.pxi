@@ -7,7 +7,7 @@ cdef class Holder:
 
     def _call_on_arrays(self, function, tuple args, dict kwargs):
         """As `call_on_arrays`, if every holder among the arguments has a NumPy array; otherwise NotImplemented."""
-        return call_on_arrays(self, function, args, kwargs) if holder_among(args, kwargs) is not None else NotImplemented
+        return NotImplemented if holder_among(args, kwargs) is None else call_on_arrays(self, function, args, kwargs)
 
 
 cdef Holder holder_among(tuple args, dict kwargs):
@@ -26,7 +26,7 @@ cdef inline unwrapped(value):
 
 
 cdef call_on_arrays(Holder like, function, tuple args, dict kwargs):
-    """Calls `function` with the holders' arrays. A new array or NumPy scalar comes back in a holder of the same type."""
+    """Calls `function` with the holders' arrays. A new array or NumPy scalar comes back in a holder like this."""
     cdef Holder wrapped
     cdef tuple plain = tuple([unwrapped(value) for value in args])
     if kwargs:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import math
-import operator
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self, SupportsIndex, TypeAlias
@@ -12,6 +10,7 @@ from typing import Self, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
+from tensorcore import _memref_layout as layout
 from tensorcore import _memref_storage as storage
 from tensorcore import dtypes
 from tensorcore._memref_storage import Lease
@@ -23,9 +22,6 @@ __all__ = ["MemRef"]
 _Words: TypeAlias = "ctypes.Array[ctypes.c_int64]"
 _Reduced: TypeAlias = tuple[Callable[..., object], tuple[object, ...]]
 _ALLOCATED, _ALIGNED, _OFFSET, _SIZES = range(4)
-_INT64_MAX = 2**63 - 1
-# NumPy's limit, beyond which a descriptor could have no view.
-_MAX_RANK = 64
 
 
 def _words(values: Sequence[int]) -> _Words:
@@ -106,11 +102,11 @@ class MemRef:
         """
         operation = "MemRef.from_array"
         array = storage.exposed_memory(operation, x)
-        dtype = _native_element_type(operation, array.dtype)
-        strides = _element_strides(operation, array)
+        dtype = layout.native_element_type(operation, array.dtype)
+        strides = layout.element_strides(operation, array)
         address, _ = storage.locate(array)
         if array.size:
-            _check_alignment(operation, address, dtype)
+            layout.check_alignment(operation, address, dtype)
         lease = storage.borrow(array, x)
         return cls._new(dtype, (lease.allocation.address, address, 0, *array.shape, *strides), lease)
 
@@ -155,11 +151,11 @@ class MemRef:
                [5, 4]], dtype=uint8)
         """
         operation = "MemRef.from_buffer"
-        element = _native_element_type(operation, dtype)
-        shape = _integers(operation, "sizes", sizes)
-        _check_sizes(operation, shape, element)
-        steps = _dense_strides(shape) if strides is None else _integers(operation, "strides", strides)
-        start = _integer(operation, "offset", offset)
+        element = layout.native_element_type(operation, dtype)
+        shape = layout.integers(operation, "sizes", sizes)
+        layout.check_sizes(operation, shape, element)
+        steps = layout.dense_strides(shape) if strides is None else layout.integers(operation, "strides", strides)
+        start = layout.integer(operation, "offset", offset)
 
         array = storage.exposed_memory(operation, data)
         if array.dtype.hasobject:
@@ -169,10 +165,10 @@ class MemRef:
                 f"{operation}: data with shape {array.shape} and byte strides {array.strides} is not contiguous; "
                 "pass the whole buffer, or use MemRef.from_array"
             )
-        _check_reach(operation, shape, steps, start, element, array.nbytes)
+        layout.check_reach(operation, shape, steps, start, element, array.nbytes)
         address, _ = storage.locate(array)
         if 0 not in shape:
-            _check_alignment(operation, address, element)
+            layout.check_alignment(operation, address, element)
         lease = storage.borrow(array, data)
         return cls._new(element, (lease.allocation.address, address, start, *shape, *steps), lease)
 
@@ -198,9 +194,9 @@ class MemRef:
         MemRef.unallocated('float32', 2)
         """
         operation = "MemRef.unallocated"
-        element = _native_element_type(operation, dtype)
-        axes = _integer(operation, "rank", rank)
-        _check_rank(operation, axes)
+        element = layout.native_element_type(operation, dtype)
+        axes = layout.integer(operation, "rank", rank)
+        layout.check_rank(operation, axes)
         return cls._new(element, (0,) * (_SIZES + 2 * axes), None)
 
     @staticmethod
@@ -279,7 +275,7 @@ class MemRef:
         operation = "MemRef.to_numpy"
         self._check_filled(operation)
         sizes, itemsize = self.sizes, self._dtype.itemsize
-        _check_sizes(operation, sizes, self._dtype)
+        layout.check_sizes(operation, sizes, self._dtype)
         aligned = _address(self._fields()[_ALIGNED])
         if not aligned:
             # malloc(0) may return null.
@@ -373,7 +369,7 @@ class MemRef:
         sizes = self.sizes
         if 0 in sizes:
             return True
-        axes = zip(sizes, self.strides, _dense_strides(sizes), strict=True)
+        axes = zip(sizes, self.strides, layout.dense_strides(sizes), strict=True)
         return self.offset == 0 and all(size == 1 or stride == dense for size, stride, dense in axes)
 
     @property
@@ -405,7 +401,7 @@ class MemRef:
         if self._unranked is not None and self._unranked[1] != ctypes.addressof(self._ranked):
             # A function that returns memref<*xT> puts the ranked descriptor on the heap, for the caller to free.
             rank, returned = self._unranked[0], _address(self._unranked[1])
-            _check_rank("MemRef.unranked", rank)
+            layout.check_rank("MemRef.unranked", rank)
             self._move_to(_words((ctypes.c_int64 * (_SIZES + 2 * rank)).from_address(returned)[:]))
             storage.free(returned)
         return self._ranked
@@ -514,100 +510,3 @@ class _Packed:
 
     def __reduce__(self) -> _Reduced:
         return MemRef.pack, (list(self._members),)
-
-
-def _native_element_type(operation: str, dtype: DTypeLike) -> DType:
-    """`dtype`, if compiled code can read it as it is."""
-    native = dtypes.element_type(operation, dtype)
-    if native != np.dtype(dtype):
-        raise ValueError(
-            f"{operation}: dtype {np.dtype(dtype)} is not in native byte order; "
-            "convert the values with x.astype(x.dtype.newbyteorder('='))"
-        )
-    return native
-
-
-def _integer(operation: str, name: str, value: SupportsIndex) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{operation}: {name} must be an integer, not {value!r}") from None
-
-
-def _integers(operation: str, name: str, values: Iterable[SupportsIndex]) -> tuple[int, ...]:
-    try:
-        return tuple(operator.index(value) for value in values)
-    except TypeError:
-        raise TypeError(f"{operation}: {name} must be a sequence of integers, not {values!r}") from None
-
-
-def _dense_strides(sizes: tuple[int, ...]) -> tuple[int, ...]:
-    """Row-major strides, in elements."""
-    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
-
-
-def _element_strides(operation: str, array: Array) -> tuple[int, ...]:
-    """The array's strides, in elements."""
-    strides = []
-    for axis, byte_stride in enumerate(array.strides):
-        stride, remainder = divmod(byte_stride, array.itemsize)
-        if remainder:
-            if array.size and array.shape[axis] > 1:
-                raise ValueError(
-                    f"{operation}: byte strides {array.strides} are not a multiple of the {array.itemsize}-byte "
-                    "element; pass x.copy()"
-                )
-            # No step is ever taken along this axis, so any stride describes it.
-            stride = _dense_strides(array.shape)[axis]
-        strides.append(stride)
-    return tuple(strides)
-
-
-def _check_rank(operation: str, rank: int) -> None:
-    if not 0 <= rank <= _MAX_RANK:
-        raise ValueError(f"{operation}: rank {rank} is out of range; it must be from 0 to {_MAX_RANK}")
-
-
-def _check_alignment(operation: str, address: int, dtype: DType) -> None:
-    # NumPy asks no alignment of our structured 128-bit types, whereas LLVM may load an i128 as one aligned vector.
-    alignment = dtype.itemsize if dtype.names else dtype.alignment
-    if address % alignment:
-        raise ValueError(
-            f"{operation}: address {address:#x} is not aligned to the {alignment} bytes that compiled code assumes "
-            f"for {dtypes.name_of(dtype)}; pass a copy"
-        )
-
-
-def _check_sizes(operation: str, sizes: tuple[int, ...], dtype: DType) -> None:
-    _check_rank(operation, len(sizes))
-    if any(size < 0 for size in sizes):
-        raise ValueError(f"{operation}: sizes {sizes} include a negative one; each must be 0 or more")
-    # An empty axis excuses nothing: the other sizes still multiply into strides.
-    if math.prod(size for size in sizes if size) * dtype.itemsize > _INT64_MAX:
-        raise ValueError(
-            f"{operation}: the product of sizes {sizes} overflows 64 bits at {dtype.itemsize} bytes an element; "
-            "use smaller sizes"
-        )
-
-
-def _check_reach(
-    operation: str, sizes: tuple[int, ...], strides: tuple[int, ...], offset: int, dtype: DType, nbytes: int
-) -> None:
-    """Refuse a layout with an element outside a buffer of `nbytes` bytes."""
-    if len(strides) != len(sizes):
-        raise ValueError(f"{operation}: sizes {sizes} and strides {strides} differ in length; give one stride per size")
-    capacity = nbytes // dtype.itemsize
-    buffer = f"the buffer of {capacity} {dtypes.name_of(dtype)} elements"
-    if not 0 <= offset <= capacity:
-        raise ValueError(f"{operation}: offset {offset} is outside {buffer}; it counts elements from the start")
-    if 0 not in sizes:
-        spans = [(size - 1) * stride for size, stride in zip(sizes, strides, strict=True)]
-        first = offset + sum(span for span in spans if span < 0)
-        last = offset + sum(span for span in spans if span > 0)
-        if first < 0 or last >= capacity:
-            raise ValueError(
-                f"{operation}: sizes {sizes}, strides {strides} and offset {offset} reach elements {first} to {last}, "
-                f"outside {buffer}; strides and offset count elements, not bytes"
-            )
-    if any(abs(stride) * dtype.itemsize > _INT64_MAX for stride in strides):
-        raise ValueError(f"{operation}: strides {strides} overflow 64 bits when counted in bytes; use smaller strides")
