@@ -113,7 +113,7 @@ def test_out_is_what_comes_back():
     assert tc.add(array, array, out=tensor) is tensor
     array += t
     assert type(array) is np.ndarray
-    assert tc.sum(t, out=tensor[0]).base is tensor
+    assert tc.sum(t, out=tensor[0, ...]).base is tensor
 
 
 def test_in_place_forms_read_their_inputs_first_and_refuse_to_narrow():

@@ -1,8 +1,11 @@
 """Creation, properties, views, reading and writing."""
 
+import collections
 import copy
 import gc
+import math
 import pickle
+import random
 import sys
 import tracemalloc
 import weakref
@@ -126,7 +129,7 @@ def test_indexing_assigns_through_to_the_array(array):
         x[..., [0, 3]] += 0.5
         x[0, 0, 1, 1] *= 3
     assert_same_bits(array, want)
-    element = t[1, 0, 2, 1]
+    element = t[1, 0, 2, 1, ...]
     assert (element.shape, element.base) == ((), t)
 
 
@@ -239,3 +242,39 @@ def test_a_hundred_thousand_tensors_leak_nothing():
     after = sys.getrefcount(array), sys.getrefcount(array.dtype)
     assert kept < 50_000
     assert after == references
+
+
+def test_an_element_is_a_value_so_swaps_and_shuffles_lose_nothing():
+    t = tc.asarray([3.0, 1.0, 2.0])
+    t[0], t[1] = t[1], t[0]
+    total = t[0]
+    total += t[1]
+    assert t.tolist() == [1, 3, 2]
+    random.Random(1).shuffle(t)
+    assert sorted(t.tolist()) == [1, 2, 3]
+    assert (round(total / 3, 2), math.trunc(total), bytes(t)) == (1.33, 4, t.read().tobytes())
+
+
+def test_a_tensor_without_axes_indexes_as_an_integer_does():
+    t = tc.asarray([[0, 1], [2, 3]])
+    t[t.sum(1).argmax()][0] = 99
+    assert t.tolist() == [[0, 1], [99, 3]]
+
+
+def test_integers_are_stored_whole_in_wide_tensors():
+    t = tc.zeros(2, tc.int128)
+    t.write([2**100, -4])
+    t[1] = 5
+    assert tc.to_pyint(t) == [2**100, 5]
+    assert (float(t[0]), f"{t[1]:d}") == (2.0**100, "5")
+    with pytest.raises(OverflowError):
+        t.write([2**127, 0])
+    with pytest.raises(TypeError, match="128-bit"):
+        t.fill(1)
+    unsigned = tc.zeros(2, "u8")
+    unsigned.write([1, 2**64 - 1])
+    assert unsigned.tolist() == [1, 2**64 - 1]
+
+
+def test_numpy_finds_tensors_in_any_sequence():
+    assert np.concatenate(collections.deque([tc.ones(1), tc.zeros(1)])).tolist() == [1, 0]

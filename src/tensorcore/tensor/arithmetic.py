@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from tensorcore.tensor import numpy_calls
 
 _PLAIN = (np.ndarray, float, int)
 _ARRAYS = np.ndarray.__array_ufunc__
+_STORES_NUMBERS = frozenset(("fill", "put", "ones_like", "full_like"))
 _COMMON = frozenset(("axis", "keepdims"))
 
 
@@ -56,8 +58,8 @@ def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _unwrap(function: Callable[..., Any], value: Any, seen: list[Any]) -> Any:
     """`value` with arrays in place of its tensors. Both are noted in `seen`."""
-    if type(value) in (list, tuple):
-        return type(value)(_unwrap(function, item, seen) for item in value)
+    if isinstance(value, list | tuple | deque):
+        return (tuple if isinstance(value, tuple) else list)(_unwrap(function, item, seen) for item in value)
     if isinstance(value, Arithmetic | np.ndarray):
         seen.append(value)
     return value._on_cpu(f"numpy.{function.__name__}") if isinstance(value, Arithmetic) else value
@@ -116,6 +118,10 @@ class Arithmetic(Holder, NDArrayOperatorsMixin, Wrapper):
         return base is not None and (base is data or base is data.base or np.may_share_memory(array, data))
 
     def _through_numpy(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if function.__name__ in _STORES_NUMBERS and dtypes.is_128_bit(self._data.dtype):
+            raise TypeError(
+                f"{function.__name__}: NumPy cannot store a 128-bit integer; assign by index or use tc.full"
+            )
         seen: list[Any] = []
         plain = _unwrap(function, args, seen)
         result = function(*plain, **{name: _unwrap(function, value, seen) for name, value in kwargs.items()})

@@ -66,6 +66,8 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
     ours, names = _FUNCTIONS.get(function, (None, ()))
     if ours is None or len(args) > len(names) or (kwargs and not kwargs.keys() <= set(names)):
         return None
+    if type(kwargs.get("keepdims", False)) is not bool:  # NumPy's marker for "not given" is true.
+        return None
     if args:
         return ours, args, kwargs
     return ours, (kwargs["a"],), {name: value for name, value in kwargs.items() if name != "a"}

@@ -16,7 +16,7 @@ from tensorcore.dtypes import Array
 from tensorcore.ops import dlpack
 from tensorcore.ops.coercion import check_meaning
 from tensorcore.tensor.values import Values, cast_target
-from tensorcore.wide_integers import to_pyint
+from tensorcore.wide_integers import to_pyint, to_wide
 
 # What an array has and a CPU tensor borrows, so that code written for arrays keeps running.
 _BORROWED = {
@@ -32,6 +32,12 @@ def resolve_device(operation: str, device: str | Device | None) -> str | Device:
     if not isinstance(device, str) or device != "cpu":
         raise ValueError(f"{operation}: there is no device {device!r}; use 'cpu' or one of a pool's devices")
     return device
+
+
+def _index_parts(index: Any) -> tuple[Any, ...]:
+    return tuple(
+        x.read()[()] if isinstance(x, Tensor) else x for x in (index if isinstance(index, tuple) else (index,))
+    )
 
 
 class Tensor(Values):
@@ -142,22 +148,23 @@ class Tensor(Values):
             return self
         return self._wrap(target._place(self.read()) if isinstance(target, Device) else self.read())
 
-    def _plain_index(self, index: Any) -> tuple[Any, ...]:
-        parts = tuple(
-            x.read() if isinstance(x, Tensor) else x for x in (index if isinstance(index, tuple) else (index,))
-        )
-        # With an ellipsis, even a single element comes out as a view.
-        return parts if any(part is Ellipsis for part in parts) else (*parts, ...)
-
     def __getitem__(self, index: Any) -> Tensor:
-        return self._call("__getitem__", self._plain_index(index))
+        parts = _index_parts(index)
+        if any(part is Ellipsis for part in parts):
+            return self._call("__getitem__", parts)
+        found = self._call("__getitem__", (*parts, ...))
+        return found if found.shape else found.copy()  # As in NumPy, one element is a value, so that a swap works.
 
     def __setitem__(self, index: Any, values: Any) -> None:
         if isinstance(values, Tensor):
             check_same_device("assignment", [self.device, values.device])
             values = values._data
         check_meaning("assignment", values)
-        self._data[self._plain_index(index)] = values
+        if dtypes.is_128_bit(self.dtype) and getattr(values, "dtype", None) != self.dtype:
+            # NumPy would put a number in both halves.
+            values = to_wide("assignment", values.read() if isinstance(values, DeviceArray) else values, self.dtype)
+        parts = _index_parts(index)
+        self._data[parts if any(part is Ellipsis for part in parts) else (*parts, ...)] = values
 
     def __iter__(self) -> Iterator[Tensor]:
         return (self[i] for i in range(len(self)))

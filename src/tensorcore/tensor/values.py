@@ -12,10 +12,10 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.protocol import Shape
 from tensorcore.dtypes import Array, DType
-from tensorcore.ops.coercion import to_array
+from tensorcore.ops.coercion import check_meaning, to_array
 from tensorcore.ops.operands import is_number
 from tensorcore.tensor.arithmetic import Arithmetic
-from tensorcore.wide_integers import to_pyint
+from tensorcore.wide_integers import to_pyint, to_wide
 
 
 def cast_target(source: DType, dtype: DTypeLike) -> DType:
@@ -25,6 +25,22 @@ def cast_target(source: DType, dtype: DTypeLike) -> DType:
     if dtypes.is_128_bit(target) != dtypes.is_128_bit(source):
         raise TypeError("astype: 128-bit integers convert through tc.to_int128, tc.to_uint128 and tc.to_pyint")
     return target
+
+
+def _fitted(numbers: Any, dtype: DType) -> Array:
+    """Python numbers as values for `dtype`. An integer that does not fit is an OverflowError."""
+    check_meaning("write", numbers)
+    objects = np.array(numbers, object)
+    if dtypes.kind_of(dtype) in "iu" and all(isinstance(x, int | np.integer) for x in objects.flat):
+        if not dtypes.is_128_bit(dtype):
+            return np.asarray(numbers, dtype)
+        wide = to_wide("write", objects, dtype)
+        if to_pyint(wide) != objects.tolist():
+            raise OverflowError(f"write: a value does not fit {dtypes.name_of(dtype)}")
+        return wide
+    array = to_array("write", numbers)
+    dtypes.check_cast("write", "the values", array.dtype, dtype)
+    return to_wide("write", array, dtype) if dtypes.is_128_bit(dtype) else array
 
 
 class Values(Arithmetic):
@@ -76,12 +92,10 @@ class Values(Arithmetic):
 
     def write(self, values: Any) -> None:
         """Replace the contents. `values` must have this shape and dtype; Python numbers need only fit the dtype."""
-        array = values.read() if isinstance(values, Values) else to_array("write", values)
         if is_number(values) or isinstance(values, list | tuple):
-            if dtypes.kind_of(array.dtype) in "iu" and dtypes.kind_of(self.dtype) in "iu":
-                array = np.asarray(values, self.dtype)  # It refuses an integer that does not fit.
-            dtypes.check_cast("write", "the values", array.dtype, self.dtype)
+            array = _fitted(values, self.dtype)
         else:
+            array = values.read() if isinstance(values, Values) else to_array("write", values)
             self._expect("write", array.dtype)
         if array.shape != self.shape:
             raise ValueError(f"write: the values have shape {array.shape}, but the tensor has shape {self.shape}")
@@ -95,11 +109,23 @@ class Values(Arithmetic):
     def __bool__(self) -> bool:
         return bool(self.read())
 
+    def _number(self) -> Any:
+        return to_pyint(self.read()) if dtypes.is_128_bit(self.dtype) else self.read()[()]
+
     def __int__(self) -> int:
-        return int(to_pyint(self.read()) if dtypes.is_128_bit(self.dtype) else self.read())
+        return int(self._number())
+
+    def __trunc__(self) -> int:
+        return int(self._number())
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return round(self._number(), ndigits)
+
+    def __bytes__(self) -> bytes:
+        return self.read().tobytes()
 
     def __float__(self) -> float:
-        return float(self.read())
+        return float(self._number())
 
     def __complex__(self) -> complex:
         return complex(self.read())
@@ -108,7 +134,7 @@ class Values(Arithmetic):
         return operator.index(self.read())
 
     def __format__(self, spec: str) -> str:
-        return format(self.read(), spec) if spec else str(self)
+        return format(self._number(), spec) if spec else str(self)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False and self.device != "cpu":
