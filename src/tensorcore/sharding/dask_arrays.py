@@ -45,7 +45,7 @@ def to_dask(x: ShardedArray) -> Any:
     for piece in x.pieces:
         if piece.size:
             # The dask array has futures of its own, which outlive the tensor and the pool.
-            future = x.backend._disown(submit(piece.device, tasks.cast, piece, x.dtype))
+            future = x.backend._disown(submit(piece.device, tasks.lent, piece))
             chunks.append(array.from_delayed(future, piece.shape, x.dtype))
     if not chunks:
         return array.empty(x.shape, dtype=x.dtype, chunks=-1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import importlib
 import sys
 import threading
@@ -154,6 +155,7 @@ class DaskPool(Pool):
         try:
             yield
         except (CancelledError, self._distributed.KilledWorker) as error:
+            error.__traceback__ = None
             self._check_open()
             raise WorkerLostError(
                 "a Dask worker was lost, with values that Dask cannot compute again; shard the data again, or shard a "
@@ -226,8 +228,11 @@ class DaskPool(Pool):
             self._check_open()
             with self._noticing_losses():
                 for future in futures:
-                    if future.status in ("error", "cancelled"):
-                        future.result()
+                    if future.status == "cancelled":
+                        raise CancelledError(future.key)
+                    if future.status == "error":
+                        # Dask keeps the exception, whose traceback would then keep our frames' shards alive.
+                        raise copy.copy(future.exception()).with_traceback(future.traceback())
                 pending = [future for future in futures if future.status != "finished"]
                 if not pending:
                     return

@@ -20,6 +20,13 @@ def cast(x: Array, dtype: DType) -> Array:
     return np.asarray(x, dtype, order="C")
 
 
+def lent(x: Array) -> Array:
+    """For code outside the pool, which must not change a value that tensors share."""
+    view = cast(x, x.dtype).view()
+    view.flags.writeable = False
+    return view
+
+
 def rounded(x: Array, dtype: DType) -> Array:
     """By our kernels' rules."""
     if x.dtype == dtype:
