@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self, SupportsIndex, TypeAlias
@@ -468,7 +469,7 @@ class _Unranked:
         return f"{self._memref!r}.unranked()"
 
     def __reduce__(self) -> _Reduced:
-        return MemRef.unranked, (self._memref,)
+        return operator.methodcaller("unranked"), (self._memref,)
 
 
 class _Packed:
@@ -509,4 +510,4 @@ class _Packed:
         return f"MemRef.pack({list(self._members)!r})"
 
     def __reduce__(self) -> _Reduced:
-        return MemRef.pack, (list(self._members),)
+        return operator.methodcaller("pack", list(self._members)), (MemRef,)
