@@ -1,13 +1,16 @@
 """What is particular to a DaskPool."""
 
+import contextlib
 import functools
+import gc
+import operator
 import os
 import signal
 
 import numpy as np
 import pytest
 from arrays import assert_same_bits, draw
-from sharding.workloads import eventually, have_begun, hold, on_shards, worker_pids
+from sharding.workloads import eventually, fail, have_begun, hold, on_shards, worker_pids
 
 import tensorcore as tc
 from tensorcore.sharding import dask_pool
@@ -95,3 +98,21 @@ def test_losing_every_worker_is_an_error(start_cluster, tmp_path, monkeypatch):
         eventually(lambda: not pool.available)
         with pytest.raises(tc.WorkerLostError, match="no workers"):
             s.sum().read()
+
+
+def test_a_fault_keeps_no_shard_alive(cluster, client):
+    s = tc.shard(np.ones((9, 2)), cluster)
+    keys = {piece.handle.future.key for piece in s._data.pieces}
+    with pytest.raises(ZeroDivisionError):
+        on_shards(fail, s).read()
+    del s
+    gc.collect()
+    eventually(lambda: not keys & {key for held in client.has_what().values() for key in held})
+
+
+def test_a_dask_block_function_cannot_change_the_tensor(cluster, client):
+    s = tc.shard(np.ones((9, 2)), cluster)
+    changed = s.to_dask().map_blocks(operator.iadd, 1, meta=np.ones((0, 0)))
+    with contextlib.suppress(ValueError):  # A block that has moved to another worker is a copy, and may be written.
+        changed.compute(scheduler=client)
+    assert_same_bits(s.read(), np.ones((9, 2)))

@@ -18,7 +18,8 @@ from sharding.workloads import eventually, fail, fail_stubbornly, have_begun, ho
 import tensorcore as tc
 
 PREAMBLE = f"""
-import functools, os, sys
+import functools, os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
 from pathlib import Path
 sys.path.append({str(Path(__file__).parents[1])!r})
 import numpy as np, tensorcore as tc
