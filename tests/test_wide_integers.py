@@ -35,7 +35,9 @@ def test_python_ints_come_back_and_wrap_on_overflow(build, least):
     assert tc.to_pyint(build(tc.to_int128([-1]))) == tc.to_pyint(build(tc.to_uint128([-1]))) == [wrapped(-1, least)]
 
 
-@pytest.mark.parametrize("values", [[1.5], [1.0], ["1"], [[1], [2, 3]], None, np.ones(2), np.ma.array([1])], ids=repr)
+@pytest.mark.parametrize(
+    "values", [[1.5], [1.0], ["1"], [[1], [2, 3]], None, np.ones(2), np.ma.array([1], mask=True)], ids=repr
+)
 def test_only_integers_become_wide_integers(values):
     with pytest.raises(TypeError, match="to_int128"):
         tc.to_int128(values)

@@ -4,7 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 from tensorcore import _openmp  # noqa: F401 - it must be the first to load the binding
-from tensorcore.backends.registry import get_backend, list_backends
+from tensorcore.backends.registry import _backend_named, get_backend, list_backends  # noqa: F401 - pickles name it
 from tensorcore.backends.settings import get_num_threads, options, set_num_threads
 from tensorcore.dtypes import int128, uint128
 from tensorcore.errors import BackendUnavailableError, IRError, WorkerLostError

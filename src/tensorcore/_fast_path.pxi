@@ -32,7 +32,7 @@ cdef bint read_operand(x, cnp.ndarray like, DType dtype, View* view, double* sto
     view[0] = scalar_view(storage, dtype)
     if type(x) is int:
         whole = PyLong_AsLongLongAndOverflow(x, &overflow)
-        if overflow:
+        if overflow or (dtype == native.kBFloat16 and <long long><double>whole != whole):
             return False
         if cnp.PyArray_ISINTEGER(like):
             memcpy(storage, &whole, 8)

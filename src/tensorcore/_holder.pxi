@@ -4,6 +4,7 @@
 cdef class Holder:
     cdef public object _data
     cdef public object _base
+    cdef public bint _is_scalar  # NumPy would have a scalar here, not an array without axes.
 
     def _call_on_arrays(self, function, tuple args, dict kwargs):
         """As `call_on_arrays`, if every holder among the arguments has a NumPy array; otherwise NotImplemented."""
@@ -37,10 +38,11 @@ cdef call_on_arrays(Holder like, function, tuple args, dict kwargs):
     for value in args:
         if result is unwrapped(value):  # It was given as `out`.
             return value
-    if cnp.PyArray_IsAnyScalar(result) and type(result) is not int:  # A 128-bit scalar stays a Python int.
+    cdef bint is_scalar = cnp.PyArray_IsAnyScalar(result) and type(result) is not int  # A 128-bit one stays an int.
+    if is_scalar:
         result = cnp.PyArray_FROM_O(result)
     if not cnp.PyArray_CheckExact(result):
         return result
     wrapped = Holder.__new__(type(like))
-    wrapped._data = result
+    wrapped._data, wrapped._is_scalar = result, is_scalar
     return wrapped

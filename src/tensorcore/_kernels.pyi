@@ -15,6 +15,7 @@ class Settings:
 class Holder:
     _data: Any
     _base: Any
+    _is_scalar: bool
     def _call_on_arrays(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
 
 @final

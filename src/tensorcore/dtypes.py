@@ -51,6 +51,11 @@ def element_type(operation: str, dtype: DTypeLike) -> DType:
     found = np.dtype(dtype)
     if is_element_type(found):
         return found if found.isnative else found.newbyteorder("=")
+    if found == "V2":
+        raise TypeError(
+            f"{operation}: dtype |V2 is not supported; if these are bfloat16 values from np.load, which loses that "
+            "type's name, pass x.view(ml_dtypes.bfloat16)"
+        )
     raise TypeError(f"{operation}: dtype {found} is not supported; convert the values with astype")
 
 
@@ -108,3 +113,14 @@ def promote(dtypes: Iterable[DType], numbers: Iterable[Number] = ()) -> DType:
 def holds_kind(dtype: DType, number: Number) -> bool:
     """Whether a Python number of this kind takes `dtype` without promoting it."""
     return kind_of(dtype) in _KINDS[_LOWEST_KIND[type(number)] :]
+
+
+def to_double(number: float, dtype: DType) -> float:
+    """A real number on its way to the floating `dtype`.
+
+    NumPy takes an integer to its own types through the nearest double. For bfloat16 the bits that a double cannot hold
+    are folded into its last one instead, so that the integer is rounded once.
+    """
+    if isinstance(number, int) and name_of(dtype) == "bfloat16" and (excess := number.bit_length() - 53) > 0:
+        return float((number >> excess | (number % (1 << excess) > 0)) << excess)
+    return float(number)

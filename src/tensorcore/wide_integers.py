@@ -11,8 +11,8 @@ from tensorcore.dtypes import Array, DType, int128, name_of, uint128
 
 
 def _refuse_masked(operation: str, values: Any) -> None:
-    if isinstance(values, np.ma.MaskedArray):
-        raise TypeError(f"{operation}: a masked array is not supported; pass x.filled(value)")
+    if isinstance(values, np.ma.MaskedArray) and np.ma.flatten_mask(np.ma.getmask(values)).any():
+        raise TypeError(f"{operation}: the array has masked values; pass x.filled(value)")
 
 
 def to_wide(operation: str, values: Any, dtype: DType) -> Array:

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -54,3 +57,8 @@ def test_an_instruction_set_that_the_cpu_lacks_is_a_clear_error(run_python):
     lacking = "avx2" if "neon" in Engine.instruction_sets() else "neon"
     with pytest.raises(AssertionError, match=f"BackendUnavailableError: TENSORCORE_ISA={lacking} .*generic"):
         run_python("", TENSORCORE_ISA=lacking)
+
+
+def test_a_backend_pickles_and_copies_as_itself():
+    for backend in tc.list_backends():
+        assert pickle.loads(pickle.dumps(backend)) is copy.deepcopy(backend) is backend

@@ -13,6 +13,7 @@ from arrays import BFLOAT16, DTYPES, LAYOUTS, assert_same_bits, draw
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
+from scalar_checks import check_arrays_without_axes, check_scalars
 
 import tensorcore as tc
 
@@ -285,3 +286,8 @@ def test_a_pickle_holds_plain_values_and_opens_on_the_cpu(gpu):
     opened, packed, device = pickle.loads(data)
     assert (opened.device, opened.tolist(), device) == ("cpu", [[1, 2]], "cuda:0")
     assert tc.matmul([[2.0]], packed).tolist() == [[2, 4]]
+
+
+def test_scalars_rebind_and_arrays_without_axes_change(gpu):
+    check_scalars(lambda x: tc.asarray(x, device=gpu))
+    check_arrays_without_axes(lambda x: tc.asarray(x, device=gpu))

@@ -210,7 +210,7 @@ def test_bad_arguments_are_refused():
     add = tc.fuse(lambda a, b: a + b)
     with pytest.raises(ValueError, match=r"shape \(2, 3\), and axis 0 of argument 1, of shape \(2,\)"):
         add(X, np.ones(2))
-    for bad in ("text", np.str_("text"), None, np.ma.masked_array(X), np.zeros(3, "M8[s]"), np.zeros(3, tc.int128)):
+    for bad in ("text", np.str_("text"), None, np.ma.masked_less(X, 1), np.zeros(3, "M8[s]"), np.zeros(3, tc.int128)):
         with pytest.raises(TypeError, match="fuse: "):
             add(X, bad)
     for option in (None, "f4", np.float32, X.dtype):

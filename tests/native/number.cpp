@@ -83,6 +83,12 @@ const char* name_of(DType dtype) {
 
 Number from_integer(DType dtype, __int128_t value) {
   if (dtype == kBool) return {dtype, value != 0, 0, 0};
+  if (dtype == kBFloat16) {
+    // Each halving keeps a trace of the bit that it drops, so the double breaks ties as the integer would.
+    int halvings = 0;
+    for (; value >= __int128_t{1} << 52 || value < -(__int128_t{1} << 52); ++halvings) value = value >> 1 | (value & 1);
+    return from_parts(dtype, std::ldexp(static_cast<double>(value), halvings));
+  }
   if (!is_exact(dtype)) {
     return from_parts(dtype, is_double(dtype) ? static_cast<double>(value) : static_cast<float>(value));
   }

@@ -52,6 +52,16 @@ class Producer:
         return self.device, 0
 
 
+class Reader:
+    """As a variable of a netCDF file."""
+
+    def __init__(self, values):
+        self.values = values
+
+    def __array__(self, dtype=None, copy=None):
+        return self.values
+
+
 class Subclass(np.ndarray):
     pass
 
@@ -152,6 +162,64 @@ def test_pandas_objects_act_as_their_values(require):
     assert_refused(pd.Series(pd.date_range("2020", periods=4)), "datetime")
 
 
+@pytest.mark.parametrize("dtype", ["Float64", "float64[pyarrow]", "Int8", "int8[pyarrow]", "boolean", "category"])
+def test_a_frame_of_nullable_columns_acts_as_its_values(require, dtype):
+    pd, _ = require("pandas"), require("pyarrow")
+    values = CLEAN > 0 if dtype == "boolean" else draw("i1", (4, 4)) if "8" in dtype else CLEAN
+    assert_acts_as(pd.DataFrame(values).astype(dtype).assign(last=values[:, 0]).iloc[:, 1:].astype({"last": float}),
+                   np.roll(values, -1, 1).astype(float))  # fmt: skip
+    assert_same_bits(tc.max(pd.DataFrame(values).astype(dtype), 0), values.max(0))
+
+
+def test_a_frame_of_floats_beside_bools_acts_as_floats_and_a_missing_number_is_nan(require):
+    pd = require("pandas")
+    frame = pd.DataFrame(CLEAN.astype("f4"))
+    frame[1] = frame[1] > 0
+    assert_acts_as(frame, frame.to_numpy("f4"))
+    assert_same_bits(tc.sum(pd.DataFrame({"a": [1, None], "b": [2, 3]}, dtype="Int64"), 0), [np.nan, 5])
+    assert_refused(frame.assign(name=list("abcd")), "object")
+
+
+def test_a_masked_array_with_nothing_masked_acts_as_its_values():
+    for x in (np.ma.array(CLEAN), np.ma.array(CLEAN, mask=False), [np.ma.array(row) for row in CLEAN]):
+        assert_acts_as(x, CLEAN)
+    assert tc.to_pyint(tc.to_int128(np.ma.array([1, 2]))) == [1, 2]
+
+
+def test_units_are_refused_however_they_are_wrapped(require):
+    units, xarray, dask = require("pint").UnitRegistry(), require("xarray"), require("dask.array")
+    km = units.Quantity(CLEAN, "km")
+    for x in (km, list(km), km[0, 0], xarray.DataArray(km), units.Quantity(dask.from_array(CLEAN), "km")):
+        assert_refused(x, "units")
+    for use in (tc.asarray, tc.ones((4, 4)).write, lambda x: tc.ones((4, 4)).__setitem__(..., x), tc.fuse(abs)):
+        with pytest.raises(TypeError, match="units"):
+            use(km)
+    assert_acts_as(xarray.DataArray(CLEAN, attrs={"units": "km"}), CLEAN)  # That is only a label.
+
+
+def test_a_mask_inside_a_lazy_array_is_seen(require):
+    xarray, dask = require("xarray"), require("dask.array")
+    masked = dask.ma.masked_array(dask.from_array(CLEAN, 2), np.eye(4))
+    undeclared = dask.from_array(CLEAN, 2).map_blocks(lambda x: np.ma.masked_less(x, 0), meta=CLEAN[:0, :0])
+    for x in (masked, undeclared, xarray.DataArray(undeclared), list(masked)):
+        assert_refused(x, "masked")
+    with pytest.raises(TypeError, match="masked"):
+        tc.ones((4, 4))[...] = masked
+    assert_acts_as(dask.ma.masked_array(dask.from_array(CLEAN, 2)), CLEAN)
+
+
+def test_a_list_is_reduced_in_any_dtype_that_holds_its_values():
+    for got, want in (
+        (tc.prod((), dtype=int), np.int64(1)),
+        (tc.sum([[], []], 1, dtype="u1"), np.uint8([0, 0])),
+        (tc.reduce([], "and", dtype="i1"), np.int8(-1)),
+        (tc.prod((2, 3), dtype=np.uintp), np.uintp(6)),
+    ):
+        assert_same_bits(got, want)
+    with pytest.raises(TypeError, match="same_kind"):
+        tc.sum([-1], dtype="u8")
+
+
 def test_torch_tensors_act_as_their_values(require):
     torch = require("torch")
     x, z = torch.tensor(CLEAN), torch.tensor(CLEAN + 1j * CLEAN.T)
@@ -183,8 +251,11 @@ def test_sparse_matrices_are_refused(require):
 @pytest.mark.parametrize(
     ("x", "name"),
     [
-        (np.ma.array(CLEAN), "masked"),
-        ([np.ma.array(row) for row in CLEAN], "masked"),
+        (np.ma.array(CLEAN, mask=np.eye(4)), "masked"),
+        ([np.ma.array(row, mask=[0, 0, 1, 0]) for row in CLEAN], "masked"),
+        (np.ma.array(CLEAN.view(Quantity)), "Quantity"),
+        ([row.view(Quantity) for row in CLEAN], "Quantity"),
+        (Reader(np.ma.array(CLEAN, mask=np.eye(4))), "masked"),
         ([1.0, np.ma.masked, 2.0, 3.0], "masked"),
         (CLEAN.view(Quantity), "Quantity"),
         (Producer(CLEAN, device=2), "CPU"),
@@ -198,7 +269,7 @@ def test_sparse_matrices_are_refused(require):
         (np.zeros(4, "m8[s]"), "timedelta"),
         (CLEAN.astype(np.longdouble), "long double"),
         (CLEAN.astype(np.clongdouble), "long double"),
-        (np.zeros(4, "V2"), "V2"),
+        (np.zeros(4, "V2"), r"V2.*view\(ml_dtypes.bfloat16\)"),
         (np.zeros(4, [("x", "f8")]), "'x'"),
         (np.zeros(4, [("low", "<u8"), ("high", ">i8")]), "'high'"),
     ],

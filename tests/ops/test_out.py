@@ -68,6 +68,54 @@ def test_operands_broadcast_to_out_as_in_numpy():
 
 
 X = np.ones((2, 2))
+WRITERS = [
+    lambda out: tc.add(X, X, out),
+    lambda out: tc.add(tc.asarray(X), 1, out=out),
+    lambda out: tc.matmul(X, X, out=out),
+    lambda out: tc.gemm(X, X, out=out),
+    lambda out: tc.dot(X, X, out),
+    lambda out: tc.sum(np.ones((2, 2, 2)), 0, None, out),
+]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_out_may_be_a_torch_tensor_a_buffer_or_an_unmasked_array(require, write):
+    torch = require("torch")
+    for out in (torch.zeros(2, 2).T, torch.zeros(2, 2, dtype=torch.bfloat16), memoryview(0 * X), np.ma.array(0 * X)):
+        assert write(out) is out
+        assert out.tolist() == [[2, 2], [2, 2]]
+
+
+def test_a_torch_tensor_that_cannot_take_a_result_is_refused(require):
+    torch = require("torch")
+    for out, cause in (
+        (torch.zeros(2, 2, requires_grad=True), "gradient"),
+        (torch.zeros(2, 2, dtype=torch.complex64).conj(), "lazy"),
+        (torch.zeros(2).expand(2, 2), "broadcast"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            tc.add(X, X, out)
+        assert not out.any()
+
+
+def test_an_ellipsis_as_out_asks_for_an_array_in_place_of_a_scalar():
+    for got in (tc.add(1, 1.0, out=...), tc.sum(X[0], out=...), tc.dot(X[0], X[0], out=...)):
+        assert (type(got), got.shape, got) == (np.ndarray, (), 2)
+    assert_same_bits(tc.add(X, X, out=...), 2 * X)
+    total = alias = tc.sum(tc.asarray(X), out=...)
+    total += 1
+    assert float(alias) == 5
+
+
+def test_counts_and_positions_suit_an_unsigned_out():
+    flags, out = np.array([[True, False], [True, True]]), np.empty(2, "u2")
+    assert tc.sum(flags, 0, out=out).tolist() == [2, 1]
+    assert tc.prod(flags, 0, out=out).tolist() == [1, 0]
+    assert tc.argmax(flags, 0, out=out).tolist() == [0, 1]
+    with pytest.raises(TypeError, match="int64 to uint16"):
+        tc.sum(flags.astype("i1"), 0, out=out)
+
+
 AxisError = np.exceptions.AxisError
 
 
@@ -79,7 +127,7 @@ AxisError = np.exceptions.AxisError
         (lambda out: tc.add(X, X, out[:1]), ValueError, r"out has shape \(1, 2\)"),
         (lambda out: tc.add(X, X, np.broadcast_to(out, (2, 2))), ValueError, "read-only"),
         (lambda out: tc.add(X, X, out.tolist()), TypeError, "out must be"),
-        (lambda out: tc.add(X, X, np.ma.array(out)), TypeError, "masked"),
+        (lambda out: tc.add(X, X, np.ma.array(out, mask=np.eye(2))), TypeError, "masked"),
         (lambda out: tc.add(X, X, out.view("m8[s]")), TypeError, "timedelta64"),
         (lambda out: tc.add(X, 1j, out), TypeError, "complex128 to float64"),
         (lambda out: tc.add(X, X, out, dtype=int), TypeError, "same_kind"),

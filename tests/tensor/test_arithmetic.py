@@ -151,3 +151,52 @@ def test_a_type_that_opts_out_of_ufuncs_gets_its_reflected_operator():
             return "theirs"
 
     assert tc.ones(1) + Other() == "theirs"
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+@pytest.mark.parametrize("symbol", ["add", "sub", "mul", "matmul", "imul", "iadd"])
+def test_a_tensor_gives_way_wherever_an_array_does(require, symbol):
+    class Reflecting(np.ndarray):
+        def __rmul__(self, left):
+            return "theirs"
+
+    def dense(x):
+        return x.toarray() if hasattr(x, "toarray") else np.asarray(getattr(x, "magnitude", x))
+
+    sparse, x, y = require("scipy.sparse"), draw("f8", (3, 3)), draw("f8", (3, 3), 1)
+    others = [sparse.csr_matrix(y), sparse.csr_array(y), np.matrix(y), np.ma.array(y), require("pandas").DataFrame(y)]
+    others += [require("pint").Quantity(y, "")] + [y.view(Reflecting)] * (symbol == "mul")
+    for other in others:
+        # On the left, a DataFrame treats whatever is no ndarray as a list.
+        for order in [1] if symbol.startswith("i") or hasattr(other, "columns") else [1, -1]:
+            got, want = (
+                getattr(operator, symbol)(*(left, other)[::order]) for left in (tc.asarray(x.copy()), x.copy())
+            )
+            if order == 1:
+                assert type(got) is (tc.Tensor if type(want) is np.ndarray else type(want)), type(other)
+            np.testing.assert_array_equal(dense(got), dense(want))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, out: np.sum(x, out=out),
+        lambda x, out: np.sum(x, None, None, out),
+        lambda x, out: x.sum(out=out),
+        lambda x, out: np.add.reduce(x, out=out),
+        lambda x, out: np.prod(x, out=out),
+        lambda x, out: np.mean(x, out=out),
+    ],
+)
+@pytest.mark.parametrize(
+    ("x", "wider"),
+    [(np.float16([30000, 30000, 30016]), "f4"), (np.float32([2**24, 1, 2]), "f8"), (np.int64([2**62] * 3), "f8")],
+)
+def test_numpys_reductions_compute_in_the_type_of_a_wider_out(call, x, wider):
+    want = call(x, np.empty((), wider))
+    assert_same_bits(call(tc.asarray(x), np.empty((), wider)), want)
+    assert_same_bits(call(tc.asarray(x), tc.empty((), wider)).read(), want)
+
+
+def test_our_own_sum_ignores_the_type_of_out():
+    assert tc.sum(tc.full(3, 30000, "f2"), out=np.empty((), "f4")) == np.inf

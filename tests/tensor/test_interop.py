@@ -75,6 +75,9 @@ def test_torchs_lazy_signs_are_honoured(require):
     z = require("torch").tensor([1 + 2j]).conj()
     assert tc.from_dlpack(z).tolist() == [1 - 2j]
     assert tc.from_dlpack(z.imag).tolist() == [-2]
+    for lazy in (z, z.imag):
+        with pytest.raises(ValueError, match="read-only"):  # The write could not reach `z`.
+            tc.from_dlpack(lazy)[0] = 0
 
 
 def test_from_dlpack_refuses_what_it_cannot_share():

@@ -277,4 +277,17 @@ def test_integers_are_stored_whole_in_wide_tensors():
 
 
 def test_numpy_finds_tensors_in_any_sequence():
-    assert np.concatenate(collections.deque([tc.ones(1), tc.zeros(1)])).tolist() == [1, 0]
+    class Pair:
+        def __init__(self, items):
+            self.items = items
+
+        def __len__(self):
+            return 2
+
+        def __getitem__(self, i):
+            return self.items[i]
+
+    for kind in (collections.deque, collections.UserList, Pair):
+        for join in (np.concatenate, np.hstack):
+            joined = join(kind([tc.ones(1), tc.zeros(1)]))
+            assert (type(joined), joined.tolist()) == (tc.Tensor, [1, 0])

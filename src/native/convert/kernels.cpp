@@ -149,6 +149,24 @@ void float64_to_half(char* dst, const char* src, Index count) {
   }
 }
 
+// float32 would round a wide integer before bfloat16 does. A double holds it exactly once its lowest bits, which can
+// only break a tie, are folded into one.
+template <class From>
+void integer_to_bfloat16(char* dst, const char* src, Index count) {
+  constexpr Index piece = 256;
+  constexpr From dropped = 0xfff;
+  char doubles[piece * 8];
+  for (Index first = 0; first < count; first += piece) {
+    const Index n = lesser(piece, count - first);
+    for (Index i = 0; i < n; ++i) {
+      const From whole = load<From>(src + (first + i) * Index{sizeof(From)});
+      const bool is_long = __builtin_fabs(static_cast<double>(whole)) >= 0x1p53;
+      store(doubles + i * 8, static_cast<double>(is_long ? (whole | ((whole & dropped) + dropped)) & ~dropped : whole));
+    }
+    float64_to_half<BFloat16>(dst + first * 2, doubles, n);
+  }
+}
+
 template <class Real>
 void real_to_complex(char* __restrict dst, const char* __restrict src, Index count) {
   constexpr Index size = sizeof(Real);
@@ -188,6 +206,10 @@ void install_convert(KernelTable& table) {
   table.cast[kFloat32][kBFloat16] = cast_lanes<float, BFloat16>;
   table.cast[kFloat64][kFloat16] = float64_to_half<Float16>;
   table.cast[kFloat64][kBFloat16] = float64_to_half<BFloat16>;
+  table.cast[kInt32][kBFloat16] = integer_to_bfloat16<i32>;
+  table.cast[kUInt32][kBFloat16] = integer_to_bfloat16<u32>;
+  table.cast[kInt64][kBFloat16] = integer_to_bfloat16<i64>;
+  table.cast[kUInt64][kBFloat16] = integer_to_bfloat16<u64>;
   table.cast[kFloat32][kFloat64] = cast<float, double>;
   table.cast[kFloat64][kFloat32] = cast<double, float>;
   table.cast[kFloat32][kComplex64] = real_to_complex<float>;

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
+from collections.abc import Callable
 
 from tensorcore import _kernels
 from tensorcore.backends.cpu import Blas, CpuBackend, Portable, Simd
@@ -17,6 +19,20 @@ _BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (SIMD, POR
 REPRODUCIBLE: CpuBackend = SIMD if SIMD.available else PORTABLE
 _AUTOMATIC = BLAS if not SIMD.available and not os.environ.get("TENSORCORE_ISA") and BLAS.available else REPRODUCIBLE
 _kernels.set_default_engine(_AUTOMATIC._engine)
+
+
+def _backend_named(name: str) -> Backend:
+    """What a pickled backend is loaded by. Unlike `get_backend`, it also gives one that cannot run here."""
+    return _BACKENDS[name]
+
+
+def _pickled(backend: Backend) -> tuple[Callable[[str], Backend], tuple[str]]:
+    return _backend_named, (backend.name,)
+
+
+_backend_named.__module__ = "tensorcore"
+for _backend in _BACKENDS.values():
+    copyreg.pickle(type(_backend), _pickled)
 
 
 def list_backends() -> list[Backend]:

@@ -80,7 +80,7 @@ class Fused(_kernels.Dispatcher):
         results, stays = program(values, outs), any(isinstance(x, DeviceArray) for x in (*values, *(outs or ())))
         for i, result in enumerate(results):
             if outs is None or outs[i] is None:
-                results[i] = Tensor._wrap(result) if stays else present(result.read(), None)
+                results[i] = Tensor._wrap_result(result) if stays else present(result.read(), None)
         return tuple(results) if program.graph.returns_tuple else results[0]
 
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -115,7 +115,7 @@ class Fused(_kernels.Dispatcher):
             if outs and outs[i] is not None:
                 results[i] = outs[i]
             elif not placed:
-                results[i] = Tensor._wrap(np.asarray(result))
+                results[i] = Tensor._wrap_result(np.asarray(result))
         return tuple(results) if type(returned) is tuple else results[0]
 
     def explain(self, *args: Any, **kwargs: Any) -> None:

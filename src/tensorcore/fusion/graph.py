@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType, Number, kind_of
+from tensorcore.dtypes import Array, DType, Number, kind_of, to_double
 from tensorcore.ops.operands import check_out
 
 # The (argument, axis) pairs whose lengths broadcast to this one. With none, it is 1 in every call.
@@ -111,18 +111,17 @@ PYTHON_OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def carrier_of(dtype: DType) -> DType:
-    """The type in which a Python number travels to a kernel that reads it as `dtype`, rounding it once."""
-    return {"f": np.dtype(np.float64), "c": np.dtype(np.complex128)}.get(kind_of(dtype), dtype)
+def carried(dtype: DType, number: Any) -> Array:
+    """A Python number as it travels to a kernel that reads it as `dtype`, rounding it once."""
+    kind = kind_of(dtype)
+    return (
+        np.asarray(to_double(number, dtype)) if kind == "f" else np.asarray(number, complex if kind == "c" else dtype)
+    )
 
 
 def function_of(node: Node) -> Callable[..., Any]:
     """What computes a "python" or "number" node from its sources."""
-    return (
-        PYTHON_OPERATIONS[node.arg]
-        if node.op == "python"
-        else functools.partial(np.asarray, dtype=carrier_of(node.dtype))
-    )
+    return PYTHON_OPERATIONS[node.arg] if node.op == "python" else functools.partial(carried, node.dtype)
 
 
 def broadcast_extents(shapes: Iterable[Extents]) -> Extents:

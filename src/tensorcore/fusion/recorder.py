@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.dtypes import DType, Number, kind_of, name_of
-from tensorcore.fusion.graph import ONE, PYTHON_OPERATIONS, Literal, Node, Reduction, broadcast_extents, carrier_of
+from tensorcore.fusion.graph import ONE, PYTHON_OPERATIONS, Literal, Node, Reduction, broadcast_extents, carried
 from tensorcore.ops.operands import compute_type
 from tensorcore.ops.reductions import Axes, reduce_request
 
@@ -64,7 +64,7 @@ class Recorder:
 
     def constant(self, value: Number, dtype: DType) -> int:
         # The kernels' own cast, so that a literal is rounded as it would be in an unfused call.
-        rounded = REPRODUCIBLE._deliver(np.asarray(value, carrier_of(dtype)), np.empty((), dtype))
+        rounded = REPRODUCIBLE._deliver(carried(dtype, value), np.empty((), dtype))
         return self.add(Node("constant", dtype, arg=Literal.of(rounded.item())))
 
     def known(self, position: int) -> Any:

@@ -105,6 +105,6 @@ def run_on_pool(graph: Graph, arguments: list[Any], outs: tuple[Any, ...] | None
             result = ShardedArray([home._place(result)], None)
         result = deliver(result, out, placed)
         if out is None:
-            result = ShardedTensor._wrap(result) if isinstance(result, ShardedArray) else Tensor._wrap(result)
+            result = (ShardedTensor if isinstance(result, ShardedArray) else Tensor)._wrap_result(result)
         results.append(result)
     return tuple(results) if graph.returns_tuple else results[0]

@@ -70,8 +70,10 @@ def cast(value: Array, source: DType, target: DType) -> Array:
         return value
     value = _widen(value, source)
     if target.name == "bfloat16":
-        # Through float32, as ml_dtypes does. Adding just under half a unit, plus the last bit, rounds to even.
-        single = value.astype(np.float32)
+        # A float32 that is rounded to odd leaves the one rounding to the next step. Adding just under half a unit,
+        # plus the last bit, rounds to even.
+        lanes = (_round_to_odd(Fraction(x), np.float32) if x and math.isfinite(x) else x for x in value.tolist())
+        single = np.array(list(lanes), np.float32)
         bits = single.view(np.uint32)
         return np.where(np.isnan(single), 0x7FC0, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16).astype(np.uint16)
     if source.kind == "f" and target.kind in "iu":

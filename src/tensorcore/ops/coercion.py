@@ -7,30 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array, element_type, load_bfloat16
+from tensorcore.dtypes import Array, element_type, load_bfloat16, promote
 from tensorcore.ops import dlpack
+from tensorcore.ops.meaning import check_meaning, contents, is_instance
 
 _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
-
-
-def _holds_masked(values: Any, masked: type, depth: int = 64) -> bool:
-    """NumPy would drop the mask of a masked array inside a list."""
-    if not isinstance(values, list | tuple):
-        return isinstance(values, masked)
-    nested = any(issubclass(kind, (list, tuple, masked)) for kind in set(map(type, values)))
-    return nested and depth > 0 and any(_holds_masked(value, masked, depth - 1) for value in values)
-
-
-def check_meaning(operation: str, x: Any) -> None:
-    """Refuse what means more than the array that NumPy would make of it."""
-    if "numpy.ma" in sys.modules and _holds_masked(x, np.ma.MaskedArray):
-        raise TypeError(f"{operation}: a masked array is not supported; pass x.filled(value) or x.compressed()")
-    if hasattr(type(x), "toarray") or hasattr(type(x), "todense"):
-        raise TypeError(f"{operation}: a sparse matrix ({type(x).__name__}) is not supported; make it dense first")
-    if isinstance(x, np.ndarray) and type(x).__array_ufunc__ is not np.ndarray.__array_ufunc__:
-        raise TypeError(
-            f"{operation}: {type(x).__name__} has arithmetic of its own, which would be lost; pass np.asarray(x)"
-        )
 
 
 def plain_torch_tensor(operation: str, torch: Any, x: Any) -> Any:
@@ -42,6 +23,11 @@ def plain_torch_tensor(operation: str, torch: Any, x: Any) -> Any:
     if x.layout != torch.strided:
         raise TypeError(f"{operation}: a sparse torch tensor ({x.layout}) is not supported; pass x.to_dense()")
     return x.detach().resolve_conj().resolve_neg()  # Lazy signs are not in the memory.
+
+
+def has_lazy_sign(x: Any) -> bool:
+    """Whether `x` is a torch tensor whose memory does not hold its values, so that it is read through a copy."""
+    return is_instance(x, "torch", "Tensor") and bool(x.is_conj() or x.is_neg())
 
 
 def _from_torch(operation: str, torch: Any, x: Any) -> Array:
@@ -70,12 +56,26 @@ def from_producer(operation: str, x: Any) -> Array:
     return dlpack.consume(operation, x)
 
 
+def _from_frame(operation: str, frame: Any) -> Array:
+    """Column by column, since pandas makes objects of nullable columns, and of bools beside numbers."""
+    columns = [to_array(operation, column) for _, column in frame.items()]
+    return np.array(columns, promote(element_type(operation, x.dtype) for x in columns)).T
+
+
 def _convert(operation: str, x: Any) -> Array:
+    x = contents(x)
+    if is_instance(x, "pandas", "DataFrame"):
+        kinds = set(x.dtypes)
+        if len(kinds) > 1 or not all(isinstance(kind, np.dtype) for kind in kinds):
+            return _from_frame(operation, x)
     check_meaning(operation, x)
     # DLPack lacks some layouts and types, so it is the second choice, except for torch's bfloat16 and lazy signs.
     if hasattr(type(x), "__dlpack__") and (not hasattr(x, "__array__") or hasattr(type(x), "__torch_function__")):
         return from_producer(operation, x)
-    return np.asarray(x)
+    array = np.asanyarray(x)
+    if array is not x and type(array) is not np.ndarray:  # A reader of files may hand out a masked array.
+        check_meaning(operation, array)
+    return np.asarray(array)
 
 
 def to_array(operation: str, x: Any) -> Array:
@@ -88,4 +88,27 @@ def to_array(operation: str, x: Any) -> Array:
             f"{operation}: {what} values (dtype {array.dtype}{source}) are not supported; convert them with astype"
         )
     element_type(operation, array.dtype)
+    return array
+
+
+def to_target(operation: str, out: Any) -> Array:
+    """An array over the very memory of `out`."""
+    if isinstance(out, np.ndarray):
+        check_meaning(operation, out)
+        return np.asarray(out)
+    if has_lazy_sign(out) or getattr(out, "requires_grad", False):
+        fault = "has a lazy conj() or sign" if has_lazy_sign(out) else "requires a gradient"
+        raise ValueError(f"{operation}: out is a torch tensor that {fault}; pass a plain one")
+    if hasattr(type(out), "__dlpack__"):
+        array = from_producer(operation, out)
+    else:
+        try:
+            array = np.asarray(memoryview(out))
+        except TypeError:
+            kind = type(out).__name__
+            raise TypeError(f"{operation}: out must be an array, a tensor or a buffer, not {kind}") from None
+    if array.size and any(
+        stride == 0 and extent > 1 for extent, stride in zip(array.shape, array.strides, strict=True)
+    ):
+        raise ValueError(f"{operation}: out is broadcast, so its elements share memory; pass a copy of it")
     return array

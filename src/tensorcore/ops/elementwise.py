@@ -18,6 +18,7 @@ from tensorcore.ops.operands import (
     from_number,
     is_number,
     present,
+    target_of,
     to_operand,
     to_scalar,
 )
@@ -37,6 +38,7 @@ def elementwise(
         raise TypeError(f"{name}: not defined for bool; use ^ or ~, or pass an integer dtype")
     operands: tuple[Any, ...] = tuple(from_number(x, compute) if is_number(x) else x for x in given)
     shape = broadcast(name, *(x.shape for x in operands))
+    asked, out = out, target_of(name, out)
     if out is not None:
         check_out(name, out, compute, None)
         # As in NumPy, the operands also broadcast to `out`.
@@ -45,7 +47,7 @@ def elementwise(
         ):
             raise ValueError(f"{name}: out has shape {out.shape}, but the result has shape {shape}")
         shape = out.shape
-    return present(backend_for(name, backend, *operands, out)._map(Map(op, operands, compute, shape), out), out)
+    return present(backend_for(name, backend, *operands, out)._map(Map(op, operands, compute, shape), out), asked)
 
 
 @operation

@@ -13,7 +13,8 @@ from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Operand, Shape
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.dtypes import Array, DType, Number
-from tensorcore.ops.coercion import check_meaning, to_array
+from tensorcore.ops.coercion import to_array, to_target
+from tensorcore.ops.meaning import check_meaning
 from tensorcore.wide_integers import to_pyint
 
 _NUMBERS = (bool, int, float, complex)
@@ -65,11 +66,22 @@ def cast_scalar(value: Array, dtype: DType) -> Array:
     return result
 
 
+def convert(x: Any, dtype: DTypeLike) -> Array:
+    """As ``np.asarray(x, dtype)``. We cast to bfloat16 ourselves, since older releases of ml_dtypes round twice."""
+    target = np.dtype(dtype)
+    if dtypes.name_of(target) != "bfloat16":
+        return np.asarray(x, target)
+    source = np.asarray(dtypes.to_double(x, target) if type(x) is int else x)
+    if source.dtype.kind not in "iuf" or not dtypes.is_element_type(source.dtype):
+        return np.asarray(source, target)
+    return REPRODUCIBLE._deliver(source, np.empty_like(source, target))
+
+
 def from_number(number: Number, dtype: DType) -> Array:
     """A 0-d array. An integer that does not fit is an OverflowError, as in NumPy."""
     if dtypes.kind_of(dtype) not in "fc":
         return np.asarray(number, dtype)
-    return cast_scalar(np.asarray(number if isinstance(number, complex) else float(number)), dtype)
+    return cast_scalar(np.asarray(number if isinstance(number, complex) else dtypes.to_double(number, dtype)), dtype)
 
 
 def broadcast(operation: str, *shapes: Shape) -> Shape:
@@ -85,13 +97,20 @@ def broadcast(operation: str, *shapes: Shape) -> Shape:
     return tuple(result)
 
 
+def target_of(operation: str, out: Any) -> Operand | None:
+    """The array that a call with this `out` writes to, if there is one."""
+    if out is None or out is Ellipsis:
+        return None
+    return out if type(out) is np.ndarray or isinstance(out, DeviceArray) else to_target(operation, out)
+
+
 def check_out(operation: str, out: Any, dtype: DType, shape: Shape | None) -> None:
     """Raise unless `out` is None or can take a result of this dtype and, if one is given, this shape."""
     if out is None:
         return
     if not isinstance(out, np.ndarray | DeviceArray):
         raise TypeError(f"{operation}: out must be a NumPy array or a Tensor, not {type(out).__name__}")
-    if type(out) is not np.ndarray:
+    if isinstance(out, np.ndarray) and type(out) is not np.ndarray:
         check_meaning(operation, out)
     if not (out.flags.writeable if isinstance(out, np.ndarray) else out.writeable):
         raise ValueError(f"{operation}: out is read-only")
@@ -102,6 +121,8 @@ def check_out(operation: str, out: Any, dtype: DType, shape: Shape | None) -> No
 
 def present(result: Operand, out: Any) -> Any:
     """What the caller gets: as in NumPy, a new result without axes is a scalar."""
-    if out is not None or result.shape or not isinstance(result, np.ndarray):
+    if out is not None and out is not Ellipsis:
+        return out
+    if out is Ellipsis or result.shape or not isinstance(result, np.ndarray):
         return result
     return to_pyint(result) if dtypes.is_128_bit(result.dtype) else result[()]

@@ -24,6 +24,7 @@ from tensorcore.ops.operands import (
     from_number,
     is_number,
     present,
+    target_of,
     to_operand,
     to_scalar,
     to_strong_operand,
@@ -54,12 +55,13 @@ def _product_shape(name: str, a: Shape, b: Shape) -> Shape:
 
 
 def _run(name: str, request: Product, out: Any, backend: str | Backend | None, is_packed: bool) -> Any:
+    asked, out = out, target_of(name, out)
     check_out(name, out, request.dtype, request.shape)
     result = backend_for(name, backend, request.a, request.b, request.addend, out)._product(request, out)
     others = (request.a, request.addend, out)
     if is_packed and isinstance(result, DeviceArray) and not any(isinstance(x, DeviceArray) for x in others):
         result = result.read()  # A matrix that was packed on a GPU is no Tensor, so none comes out.
-    return present(result, out)
+    return present(result, asked)
 
 
 def _matmul(name: str, a: Any, b: Any, out: Any, dtype: DTypeLike | None, backend: str | Backend | None) -> Any:
@@ -117,6 +119,7 @@ def dot(
 
     # Every matrix of `a` meets every matrix of `b`: a broadcast product, whose rows then move ahead of b's stack.
     _check_alignment("dot", left.shape, right.shape)
+    asked, out = out, target_of("dot", out)
     placed = [x for x in (left, right, out) if isinstance(x, DeviceArray)]
     is_on_gpu = bool(placed) and all(x.backend is CUDA for x in placed)
     if placed and not is_on_gpu and (isinstance(right, DeviceArray) or out is not None):
@@ -138,7 +141,7 @@ def dot(
     )
     spread = left.reshape(*left.shape[:-2], *[1] * (right.ndim - 2), *left.shape[-2:])
     chosen._product(Product(spread, right, compute, target.shape), target)
-    return result
+    return present(result, asked)
 
 
 def _factor(value: Any, compute: DType) -> Array | None:

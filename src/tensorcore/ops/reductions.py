@@ -10,10 +10,10 @@ from numpy.typing import DTypeLike
 
 from tensorcore import dtypes
 from tensorcore.backends.devices import backend_for
-from tensorcore.backends.protocol import Backend, Reduce
+from tensorcore.backends.protocol import Backend, Operand, Reduce
 from tensorcore.dtypes import DType
 from tensorcore.ops.dispatch import operation
-from tensorcore.ops.operands import check_out, present, to_strong_operand
+from tensorcore.ops.operands import check_out, present, target_of, to_strong_operand
 
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
@@ -71,12 +71,30 @@ def reduce_request(op: str, x: Any, axis: Axes, dtype: DTypeLike | None, keepdim
     return Reduce(op, x, axes, compute, np.dtype(np.intp) if op in _POSITIONS else compute, shape)
 
 
+def _is_unsigned(out: Any) -> bool:
+    return hasattr(out, "dtype") and dtypes.kind_of(out.dtype) == "u"
+
+
+def _values(op: str, x: Any, dtype: DTypeLike | None) -> Operand:
+    """A list has no dtype of its own, so an empty one suits any `dtype`, and one of integers an unsigned one too."""
+    values = to_strong_operand(op, x)
+    if dtype is None or not isinstance(x, list | tuple | range):
+        return values
+    if not values.size:
+        return np.empty(values.shape, np.bool_)
+    is_natural = values.dtype.kind == "i" and values.min() >= 0
+    return values.astype(np.uint64) if is_natural and dtypes.kind_of(dtypes.element_type(op, dtype)) == "u" else values
+
+
 def _reduce(
     op: str, x: Any, axis: Axes, dtype: DTypeLike | None, out: Any, keepdims: bool, backend: str | Backend | None
 ) -> Any:
-    request = reduce_request(op, to_strong_operand(op, x), axis, dtype, keepdims)
-    check_out(op, out, request.dtype, request.shape)
-    return present(backend_for(op, backend, request.x, out)._reduce(request, out), out)
+    request = reduce_request(op, _values(op, x, dtype), axis, dtype, keepdims)
+    asked, out = out, target_of(op, out)
+    # A count or a position is never negative, so it suits an unsigned `out` too.
+    is_count = op in _POSITIONS or (request.x.dtype == np.bool_ and dtype is None and request.dtype.kind == "i")
+    check_out(op, out, np.dtype(np.uint64) if is_count and _is_unsigned(out) else request.dtype, request.shape)
+    return present(backend_for(op, backend, request.x, out)._reduce(request, out), asked)
 
 
 @operation

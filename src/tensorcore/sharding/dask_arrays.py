@@ -9,7 +9,7 @@ from typing import Any
 from tensorcore import dtypes
 from tensorcore.backends.protocol import Shape
 from tensorcore.dtypes import DType
-from tensorcore.ops.coercion import check_meaning
+from tensorcore.ops.meaning import check_meaning
 from tensorcore.sharding import tasks
 from tensorcore.sharding.dask_pool import DaskPool
 from tensorcore.sharding.remote import compute, submit

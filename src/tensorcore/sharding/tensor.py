@@ -61,21 +61,23 @@ class ShardedTensor(Values):
         for value in (*args, *kwargs.values()):
             if result is _unwrapped(value):  # It was given as `out`.
                 return value
-        return self._wrap(result) if isinstance(result, ShardedArray) else result
+        return self._wrap_result(result, (*args, *kwargs.values())) if isinstance(result, ShardedArray) else result
 
     @property
     def T(self) -> ShardedTensor:
         """A view with the axes reversed. Nothing moves, so it is cut along its last axis."""
-        return self._wrap(self._data.call("transpose")[0])
+        return self.copy() if self._is_scalar else self._wrap(self._data.call("transpose")[0])
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True) -> ShardedTensor:
         """A copy cast to `dtype`, by NumPy's rules. With ``copy=False``, this very tensor if it has that dtype."""
         target = cast_target(self.dtype, dtype)
-        return self if target == self.dtype and not copy else self._wrap(self._data.call("astype", target)[0])
+        if target == self.dtype and not copy:
+            return self
+        return self._derived(self._wrap(self._data.call("astype", target)[0]))
 
     def copy(self) -> ShardedTensor:
         """A copy with the same cuts."""
-        return self._wrap(self._data.call("copy", "K")[0])
+        return self._derived(self._wrap(self._data.call("copy", "K")[0]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .npy file, each worker its own rows, and wait until it is complete.

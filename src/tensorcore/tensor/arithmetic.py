@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable
+import operator
+from collections import UserList, deque
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,27 +18,38 @@ from tensorcore.dtypes import Array
 from tensorcore.ops import elementwise, products, reductions
 from tensorcore.ops.dispatch import Wrapper
 from tensorcore.tensor import numpy_calls
+from tensorcore.tensor.deferral import has_its_say, opts_out
 
 _PLAIN = (np.ndarray, float, int)
-_ARRAYS = np.ndarray.__array_ufunc__
 _STORES_NUMBERS = frozenset(("fill", "put", "ones_like", "full_like"))
 _COMMON = frozenset(("axis", "keepdims"))
 
 
-def _operators(name: str, function: Callable[..., Any]) -> tuple[Callable[..., Any], ...]:
-    """The forward, reflected and in-place forms. They are short cuts: NumPy's mixin defines what they mean."""
+def _operators(name: str, function: Callable[..., Any] | None = None) -> tuple[Callable[..., Any], ...]:
+    """The forward, reflected and in-place forms. NumPy's mixin defines what they mean; `function` is a short cut."""
+    on_arrays = getattr(operator, f"__{name}__")
 
     def make(prefix: str) -> Callable[..., Any]:
         general = getattr(NDArrayOperatorsMixin, f"__{prefix}{name}__")
 
         def method(self: Arithmetic, other: Any) -> Any:
-            if type(other) not in _PLAIN and type(other) is not type(self):
+            if prefix == "i" and self._is_scalar:
+                return NotImplemented  # Python then binds the name to the forward form's result.
+            if function is not None and (type(other) in _PLAIN or type(other) is type(self)):
+                try:
+                    return function(other, self) if prefix == "r" else function(self, other, self if prefix else None)
+                except TypeError:
+                    pass
+            if name == "mul" and self._repeats(other):
+                return NotImplemented
+            if prefix != "r" and opts_out(other) and not (prefix and hasattr(other, "__array_ufunc__")):
+                if not isinstance(self._data, np.ndarray):
+                    return NotImplemented
+            elif not has_its_say(other, f"__r{name}__") or not isinstance(self._data, np.ndarray):
                 return general(self, other)
-            try:
-                return function(other, self) if prefix == "r" else function(self, other, self if prefix else None)
-            except TypeError:
-                pass
-            return general(self, other)
+            if prefix == "i":
+                return self._adopt(getattr(operator, f"__i{name}__")(self._data, other), [self])
+            return self._adopt(on_arrays(other, self._data) if prefix else on_arrays(self._data, other), [self])
 
         return method
 
@@ -59,7 +71,7 @@ def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _unwrap(function: Callable[..., Any], value: Any, seen: list[Any]) -> Any:
     """`value` with arrays in place of its tensors. Both are noted in `seen`."""
-    if isinstance(value, list | tuple | deque):
+    if isinstance(value, list | tuple | deque | UserList):
         return (tuple if isinstance(value, tuple) else list)(_unwrap(function, item, seen) for item in value)
     if isinstance(value, Arithmetic | np.ndarray):
         seen.append(value)
@@ -104,7 +116,19 @@ class Arithmetic(Holder, NDArrayOperatorsMixin, Wrapper):
         for value in given:
             if result is unwrapped(value):  # It was given as `out`.
                 return value
-        return result if isinstance(result, Wrapper) else self._wrap(result)
+        return result if isinstance(result, Wrapper) else self._wrap_result(result, given)
+
+    @classmethod
+    def _wrap_result(cls, data: Array | DeviceArray, arguments: tuple[Any, ...] = ()) -> Any:
+        """Without axes it is a scalar, unless ``out=...`` is among the arguments of the call."""
+        tensor = cls._wrap(data)
+        tensor._is_scalar = not data.shape and not any(value is Ellipsis for value in arguments)
+        return tensor
+
+    def _repeats(self, other: Any) -> bool:
+        """Whether a product with `other` means that sequence repeated."""
+        is_count = self._is_scalar and isinstance(self._data, np.ndarray) and self._data.dtype.kind in "iu"
+        return is_count and isinstance(other, Sequence)
 
     def _adopt(self, result: Any, tensors: list[Any]) -> Any:
         """Wrap the arrays in NumPy's answer to a call on `tensors`."""
@@ -136,7 +160,13 @@ class Arithmetic(Holder, NDArrayOperatorsMixin, Wrapper):
             )
         seen: list[Any] = []
         plain = _unwrap(function, args, seen)
-        result = function(*plain, **{name: _unwrap(function, value, seen) for name, value in kwargs.items()})
+        named = {name: _unwrap(function, value, seen) for name, value in kwargs.items()}
+        if not any(isinstance(value, Arithmetic) for value in seen):
+            # NumPy found this tensor in a container that we cannot rebuild, and would come straight back here.
+            self._on_cpu(f"numpy.{function.__name__}")
+            function = getattr(function, "_implementation", function)
+            seen.append(self)
+        result = function(*plain, **named)
         if any(result is value for value in seen):  # An array that was given as `out`.
             return result
         return self._adopt(result, [value for value in seen if isinstance(value, Arithmetic)])
@@ -154,22 +184,31 @@ class Arithmetic(Holder, NDArrayOperatorsMixin, Wrapper):
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         ours = numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
-        for value in inputs:
-            # Another type that takes part in NumPy's protocol should have its say.
-            if not isinstance(value, Wrapper) and getattr(type(value), "__array_ufunc__", _ARRAYS) is not _ARRAYS:
-                ours = None
+        if any(map(has_its_say, inputs)):
+            ours = None
         return self._route(ours, ufunc if method == "__call__" else getattr(ufunc, method), inputs, kwargs)
 
     def __array_function__(
         self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
-        return self._route(numpy_calls.for_function(function, args, kwargs), function, args, kwargs)
+        gives_way = isinstance(self._data, np.ndarray) and any(map(has_its_say, (*args, *kwargs.values())))
+        return self._route(
+            None if gives_way else numpy_calls.for_function(function, args, kwargs), function, args, kwargs
+        )
 
     __add__, __radd__, __iadd__ = _operators("add", elementwise.add)
     __sub__, __rsub__, __isub__ = _operators("sub", elementwise.subtract)
     __mul__, __rmul__, __imul__ = _operators("mul", elementwise.multiply)
     __truediv__, __rtruediv__, __itruediv__ = _operators("truediv", elementwise.divide)
     __matmul__, __rmatmul__, __imatmul__ = _operators("matmul", products.matmul)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floordiv")
+    __mod__, __rmod__, __imod__ = _operators("mod")
+    __pow__, __rpow__, __ipow__ = _operators("pow")
+    __and__, __rand__, __iand__ = _operators("and")
+    __or__, __ror__, __ior__ = _operators("or")
+    __xor__, __rxor__, __ixor__ = _operators("xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("lshift")
+    __rshift__, __rrshift__, __irshift__ = _operators("rshift")
 
     def __neg__(self) -> Any:
         return elementwise.negative(self)

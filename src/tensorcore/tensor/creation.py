@@ -12,8 +12,9 @@ from tensorcore.backends.devices import Device
 from tensorcore.backends.registry import CUDA
 from tensorcore.dtypes import Array
 from tensorcore.ops import dlpack
-from tensorcore.ops.coercion import check_meaning, from_producer, to_array
-from tensorcore.ops.operands import is_number
+from tensorcore.ops.coercion import from_producer, has_lazy_sign, to_array
+from tensorcore.ops.meaning import check_meaning
+from tensorcore.ops.operands import convert, is_number
 from tensorcore.tensor.tensor import Tensor, resolve_device
 from tensorcore.wide_integers import to_wide
 
@@ -28,7 +29,7 @@ def _values(operation: str, x: Any, dtype: DTypeLike | None) -> Array:
     if dtypes.is_128_bit(array.dtype):
         raise TypeError(f"{operation}: read 128-bit integers with tc.to_pyint before converting them")
     # Python's integers are converted from the source, where NumPy can see that one does not fit.
-    return np.asarray(x if is_number(x) or isinstance(x, list | tuple) else array, dtype)
+    return convert(x if is_number(x) or isinstance(x, list | tuple) else array, dtype)
 
 
 def _from_gpu(operation: str, x: Any) -> Tensor:
@@ -60,7 +61,8 @@ def asarray(x: Any, dtype: DTypeLike | None = None, device: str | Device | None 
     if not isinstance(x, Tensor) and dlpack.is_on_gpu(x) and CUDA.available:
         x = _from_gpu("asarray", x)
     if isinstance(x, Tensor):
-        tensor = x if dtype is None else x.astype(dtype, copy=False)
+        tensor = x[...] if x._is_scalar else x
+        tensor = tensor if dtype is None else tensor.astype(dtype, copy=False)
         return tensor if device is None else tensor.to(target)
     # A view of its own keeps the tensor's shape and flags apart from those of the caller's array.
     return Tensor._wrap(_values("asarray", x, dtype).view()).to(target)
@@ -81,7 +83,10 @@ def from_dlpack(x: Any) -> Tensor:
     check_meaning("from_dlpack", x)
     if dlpack.is_on_gpu(x):
         return _from_gpu("from_dlpack", x)
-    return Tensor._wrap(to_array("from_dlpack", from_producer("from_dlpack", x)))
+    array = to_array("from_dlpack", from_producer("from_dlpack", x))
+    if has_lazy_sign(x):  # A write to the copy would be lost.
+        array.flags.writeable = False
+    return Tensor._wrap(array)
 
 
 def _filled(operation: str, shape: Any, value: Array, device: str | Device | None) -> Tensor:

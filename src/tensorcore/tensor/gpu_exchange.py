@@ -12,7 +12,7 @@ from tensorcore.backends.cuda import exchange
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.registry import CUDA
 from tensorcore.ops import dlpack
-from tensorcore.ops.coercion import plain_torch_tensor
+from tensorcore.ops.coercion import has_lazy_sign, plain_torch_tensor
 
 
 def export(x: GpuArray, *, dl_device: tuple[int, int] | None = None, copy: bool | None = None, **options: Any) -> Any:
@@ -34,12 +34,13 @@ def export(x: GpuArray, *, dl_device: tuple[int, int] | None = None, copy: bool 
 
 def consume(operation: str, x: Any) -> GpuArray:
     gpu = CUDA.gpu(operation, x.__dlpack_device__()[1])
+    is_copy = has_lazy_sign(x)
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(x, torch.Tensor):
         x = plain_torch_tensor(operation, torch, x)
     source = dlpack.Relabelling(x)
     array = exchange.borrow(operation, gpu, source)
-    array.storage.writeable = not source.is_read_only
+    array.storage.writeable = not (source.is_read_only or is_copy)
     return (
         array.view(array.shape, array.strides, dtype=dtypes.load_bfloat16(operation)) if source.is_bfloat16 else array
     )

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tensorcore import dtypes
 from tensorcore.ops import elementwise, products, reductions
 
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
@@ -48,6 +49,20 @@ _FUNCTIONS: dict[Callable[..., Any], tuple[Callable[..., Any], tuple[str, ...]]]
 }
 
 
+def _with_outs_type(op: str, x: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """In NumPy a sum or a product without `dtype` is computed in the common type of its values and `out`."""
+    types: list[Any] = [getattr(value, "dtype", None) for value in (x, options.get("out"))]
+    if op not in ("sum", "prod", "mean") or options.get("dtype") is not None:
+        return options
+    if not all(isinstance(dtype, np.dtype) and dtypes.is_element_type(dtype) for dtype in types):
+        return options
+    source, target = (dtypes.element_type(op, dtype) for dtype in types)
+    if dtypes.is_128_bit(source) or dtypes.is_128_bit(target) or (op == "mean" and source.kind in "bui"):
+        return options
+    # Our sums of integers have 64 bits already, and wrap to any narrower type as a sum in that type would.
+    return options if dtypes.kind_of(target) in "ui" else options | {"dtype": dtypes.promote([source, target])}
+
+
 def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
     """Our form of a call that reached ``__array_ufunc__``, or None if we have none."""
     if not kwargs and method == "__call__":
@@ -57,7 +72,8 @@ def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dic
         return _UFUNCS[ufunc], inputs, options
     if method == "reduce" and ufunc in _UFUNC_REDUCTIONS and kwargs.keys() <= {"axis", "dtype", "out", "keepdims"}:
         reduce = functools.partial(reductions.reduce, op=_UFUNC_REDUCTIONS[ufunc])
-        return reduce, inputs, options | {"axis": kwargs.get("axis", 0)}
+        widened = _with_outs_type(_UFUNC_REDUCTIONS[ufunc], inputs[0], options)
+        return reduce, inputs, widened | {"axis": kwargs.get("axis", 0)}
     return None
 
 
@@ -68,6 +84,6 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
         return None
     if type(kwargs.get("keepdims", False)) is not bool:  # NumPy's marker for "not given" is true.
         return None
-    if args:
-        return ours, args, kwargs
-    return ours, (kwargs["a"],), {name: value for name, value in kwargs.items() if name != "a"}
+    options = dict(zip(names, args, strict=False)) | kwargs
+    x = options.pop("a")
+    return ours, (x,), _with_outs_type(ours.__name__, x, options)

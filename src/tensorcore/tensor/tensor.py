@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,7 +17,8 @@ from tensorcore.backends.protocol import Shape
 from tensorcore.backends.registry import CUDA
 from tensorcore.dtypes import Array
 from tensorcore.ops import dlpack
-from tensorcore.ops.coercion import check_meaning
+from tensorcore.ops.meaning import check_meaning, contents
+from tensorcore.ops.operands import convert
 from tensorcore.tensor.values import Values, cast_target
 from tensorcore.wide_integers import to_pyint, to_wide
 
@@ -83,9 +85,14 @@ class Tensor(Values):
 
     def _call(self, method: str, *args: Any) -> Tensor:
         """The result of one of ndarray's methods, as a view of this tensor if it is one."""
+        if self._is_scalar:  # As in NumPy, nothing is a view of a scalar.
+            found = self._wrap(self._wrap(self._data).copy()._call(method, *args)._data)
+            return found if method == "__getitem__" else self._derived(found)
         if isinstance(self._data, DeviceArray):
             data, shares = self._data.call(method, *args)
             return self._wrap(data, self if shares else None)
+        if method == "astype" and dtypes.name_of(*args) == "bfloat16" and self.dtype != args[0]:
+            return self._wrap(convert(self._data, *args))
         result = getattr(self._data, method)(*args)
         return self._wrap(result, self if result is self._data or self._is_viewed_by(result) else None)
 
@@ -107,7 +114,7 @@ class Tensor(Values):
     def squeeze(self, axis: int | tuple[int, ...] | None = None) -> Tensor:
         """A view without the given axes of length one; by default, without any."""
         if axis is None:
-            return self._call("__getitem__", (*(0 if n == 1 else slice(None) for n in self.shape), ...))
+            axis = tuple(i for i, extent in enumerate(self.shape) if extent == 1)
         for i in normalize_axis_tuple(axis, self.ndim, "squeeze"):
             if self.shape[i] != 1:
                 raise ValueError(f"squeeze: axis {i} of shape {self.shape} has length {self.shape[i]}, not 1")
@@ -129,7 +136,7 @@ class Tensor(Values):
     def T(self) -> Tensor:
         """A view with the axes reversed."""
         data = self._data
-        return self._wrap(data.T, self) if type(data) is np.ndarray else self._call("transpose")
+        return self._wrap(data.T, self) if type(data) is np.ndarray and data.ndim else self._call("transpose")
 
     @property
     def mT(self) -> Tensor:
@@ -152,23 +159,26 @@ class Tensor(Values):
         target = resolve_device("to", device)
         if target == self.device:
             return self
-        return self._wrap(target._place(self.read()) if isinstance(target, Device) else self.read())
+        return self._derived(self._wrap(target._place(self.read()) if isinstance(target, Device) else self.read()))
 
     def __getitem__(self, index: Any) -> Tensor:
         parts = _index_parts(index)
         if any(part is Ellipsis for part in parts):
             return self._call("__getitem__", parts)
         found = self._call("__getitem__", (*parts, ...))
-        return found if found.shape else found.copy()  # As in NumPy, one element is a value, so that a swap works.
+        # As in NumPy, one element is a value, so that a swap works.
+        return found if found.shape else self._wrap_result(found.copy()._data)
 
     def __setitem__(self, index: Any, values: Any) -> None:
         if isinstance(values, Tensor):
             check_same_device("assignment", [self.device, values.device])
             values = values._data
-        check_meaning("assignment", values)
+        check_meaning("assignment", values := contents(values))
         if dtypes.is_128_bit(self.dtype) and getattr(values, "dtype", None) != self.dtype:
             # NumPy would put a number in both halves.
             values = to_wide("assignment", values.read() if isinstance(values, DeviceArray) else values, self.dtype)
+        if dtypes.name_of(self.dtype) == "bfloat16" and not isinstance(values, DeviceArray):
+            values = convert(values, self.dtype)
         parts = _index_parts(index)
         self._data[parts if any(part is Ellipsis for part in parts) else (*parts, ...)] = values
 
@@ -187,10 +197,10 @@ class Tensor(Values):
         shape = "" if 0 < self.size <= np.get_printoptions()["threshold"] else f", shape={self.shape}"
         return f"Tensor({values}{shape}, dtype={dtype})"
 
-    def __reduce__(self) -> tuple[Callable[..., Tensor], tuple[Array]]:
+    def __reduce__(self) -> tuple[Callable[..., Tensor], tuple[Any, ...]]:
         from tensorcore.tensor.creation import asarray
 
-        return asarray, (self.read(),)
+        return (operator.getitem, (asarray(self.read()), ())) if self._is_scalar else (asarray, (self.read(),))
 
     def __copy__(self) -> Tensor:
         return self.copy("K")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,10 +12,13 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.protocol import Shape
 from tensorcore.dtypes import Array, DType
-from tensorcore.ops.coercion import check_meaning, to_array
-from tensorcore.ops.operands import is_number
+from tensorcore.ops.coercion import to_array
+from tensorcore.ops.meaning import check_meaning
+from tensorcore.ops.operands import convert, is_number
 from tensorcore.tensor.arithmetic import Arithmetic
 from tensorcore.wide_integers import to_pyint, to_wide
+
+Kind = TypeVar("Kind", bound="Values")
 
 
 def cast_target(source: DType, dtype: DTypeLike) -> DType:
@@ -103,7 +106,7 @@ class Values(Arithmetic):
             self._expect("write", array.dtype)
         if array.shape != self.shape:
             raise ValueError(f"write: the values have shape {array.shape}, but the tensor has shape {self.shape}")
-        self._data[...] = array
+        self._data[...] = convert(array, self.dtype) if isinstance(array, np.ndarray) else array
 
     def __len__(self) -> int:
         if not self.shape:
@@ -138,9 +141,28 @@ class Values(Arithmetic):
         return operator.index(self.read())
 
     def __format__(self, spec: str) -> str:
-        return format(self._number(), spec) if spec else str(self)
+        return format(self._number(), spec) if spec or self._is_number else str(self)
+
+    @property
+    def _is_number(self) -> bool:
+        """A scalar on a device is not taken for its number unasked, since that would wait for it."""
+        return self._is_scalar and isinstance(self._data, np.ndarray)
+
+    def __str__(self) -> str:
+        return str(self._number()) if self._is_number else repr(self)
+
+    def __hash__(self) -> int:
+        if not self._is_number:
+            raise TypeError(f"unhashable type: {type(self).__name__!r}; only a scalar result on the CPU has a hash")
+        number = self._number()
+        return hash(number) if number == number else id(self)  # The hash of a NaN is that of the object.
+
+    def _derived(self, tensor: Kind) -> Kind:
+        """`tensor`, made of this one by a method that gives a scalar for a scalar."""
+        tensor._is_scalar = self._is_scalar and not tensor.shape
+        return tensor
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False and self.device != "cpu":
             raise ValueError(f"a tensor on {self.device} cannot become a NumPy array without a copy")
-        return np.array(self.read(), dtype, copy=copy)
+        return np.array(self.read(), dtype, copy=True if copy is None and self._is_scalar else copy)

@@ -15,7 +15,6 @@ from tensorcore.dtypes import DType, is_128_bit, kind_of, name_of
 from tensorcore.ir import complex_numbers
 from tensorcore.ir.complex_numbers import Complex
 from tensorcore.ir.node import UOp
-from tensorcore.ir.passes.arithmetic import narrow_once
 
 Parts: TypeAlias = tuple[UOp, ...]
 
@@ -44,9 +43,7 @@ def convert(x: Parts, source: DType, target: DType) -> Parts:
         return first.cast(part), x[1].cast(part) if source.kind == "c" else ir.const(0, part)
     if target.kind == "b" and source.kind == "c":
         return (first.ne(0) | x[1].ne(0),)
-    # The IR's own cast takes float64 to bfloat16 through float32, and so rounds twice.
-    rounds_twice = (first.dtype.scalar, part) == (ir.float64, ir.bfloat16)
-    return (narrow_once(first, part) if rounds_twice else first.cast(part),)
+    return (first.cast(part),)
 
 
 def _wide_sum(a: Parts, b: Parts) -> Parts:

@@ -93,10 +93,19 @@ def _round_to_odd(nearest: UOp, error: UOp) -> UOp:
     return inexact.where(towards_zero | 1, bits).bitcast(nearest.dtype)
 
 
-def narrow_once(x: UOp, dtype: DType) -> UOp:
+def _narrow_once(x: UOp, dtype: DType) -> UOp:
     """A float64 rounded directly to half precision."""
     single = x.cast(float32)
     return _narrow(_round_to_odd(single, x - single.cast(float64)), dtype)
+
+
+def _to_odd_double(x: UOp) -> UOp:
+    """An integer as a float64 that rounds to half precision as the integer does."""
+    if x.dtype.bits < 64:
+        return x.cast(float64)
+    dropped = constant(0xFFF, x.dtype)
+    folded = (x | (x & dropped) + dropped) & ~dropped
+    return (abs(x.cast(float64)) < 2.0**53).where(x, folded).cast(float64)
 
 
 def _half_cast(x: UOp, dtype: DType) -> UOp:
@@ -104,10 +113,10 @@ def _half_cast(x: UOp, dtype: DType) -> UOp:
         x = _widen(x)
     if not is_half(dtype):
         return x.cast(dtype)
-    # NumPy rounds float64 to float16 once, whereas ml_dtypes takes everything to bfloat16 through float32.
-    if x.dtype.name == "float64" and dtype.name == "float16":
-        return narrow_once(x, dtype)
-    return _narrow(x.cast(float32), dtype)
+    # An integer that float32 would round is beyond float16's range anyway.
+    if x.dtype.kind != "f" and x.dtype.bits >= 32 and dtype.name == "bfloat16":
+        x = _to_odd_double(x)
+    return _narrow_once(x, dtype) if x.dtype.name == "float64" else _narrow(x.cast(float32), dtype)
 
 
 def _half_arithmetic(node: UOp, keeps_payloads: bool) -> UOp:
@@ -117,7 +126,7 @@ def _half_arithmetic(node: UOp, keeps_payloads: bool) -> UOp:
     operands = [_widen(source) for source in node.src]
     if node.op is Op.FMA:
         a, b, c = (operand.cast(float64) for operand in operands)
-        return narrow_once(_round_to_odd(*two_sum(a * b, c)), node.dtype)
+        return _narrow_once(_round_to_odd(*two_sum(a * b, c)), node.dtype)
     # float32 has more than twice the digits, so rounding twice gives the same result as rounding once.
     result = elementwise(node.op, *operands)
     if node.op in COMPARISONS:
