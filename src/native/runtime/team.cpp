@@ -6,10 +6,8 @@
 #include <exception>
 #include <vector>
 
-#ifdef _OPENMP
-#include <omp.h>
-#include <pthread.h>
-#endif
+#include "runtime/places.hpp"
+#include "runtime/workers.hpp"
 
 namespace tc {
 namespace {
@@ -25,32 +23,16 @@ constexpr double kLengthyNanoseconds = 1e6, kTaskNanoseconds = 30e3, kShortestTa
 // When this thread's last sizeable call ended. Each calling thread has workers of its own.
 thread_local std::chrono::steady_clock::time_point last_activity;
 
-#ifdef _OPENMP
-// threadpoolctl sets OpenMP's count for one thread. A new thread shows the count that holds without such a limit.
-const int kUnlimitedCount = [] {
-  int count = 0;
-  std::thread([&] { count = omp_get_max_threads(); }).join();
-  return count;
-}();
-
-// A forked child would wait for ever on workers that it does not have, so they are dismissed first.
-const int kForkHandler = pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-
 int threads_within(const Context& context, int cpus) {
-  const int wanted = context.follows_affinity ? std::min(context.threads, cpus) : context.threads;
-  const int limit = omp_get_max_threads();
-  return limit == kUnlimitedCount ? wanted : std::min(wanted, limit);
+  return within_openmp_limits(context.follows_affinity ? std::min(context.threads, cpus) : context.threads);
 }
 
 // Reading the affinity is a system call, so calls in a loop make do with the last answer.
-int recruitable(const Context& context, bool in_loop) {
+int recent_cpus(bool in_loop) {
   thread_local int cpus = 0;
-  if (!in_loop || cpus == 0) cpus = omp_get_num_procs();
-  return threads_within(context, cpus);
+  if (!in_loop || cpus == 0) cpus = usable_cpus();
+  return cpus;
 }
-#else
-int recruitable(const Context&, bool) { return 1; }
-#endif
 
 #ifdef __linux__
 int current_cpu() { return sched_getcpu(); }
@@ -74,12 +56,11 @@ void leave_cpu(int, Index) {}
 
 #ifdef _OPENMP
 int openmp_version() { return _OPENMP; }
-
-int allowed_threads(const Context& context) { return threads_within(context, omp_get_num_procs()); }
 #else
 int openmp_version() { return 0; }
-int allowed_threads(const Context&) { return 1; }
 #endif
+
+int allowed_threads(const Context& context) { return threads_within(context, usable_cpus()); }
 
 void launch(const Context& context, CompiledTask function, void* argument, Index tasks) {
   // The caller has judged that each task is worth a thread.
@@ -93,7 +74,11 @@ void Team::recruit(double nanoseconds) {
   // A call that closely follows another is in a loop, where waking the workers once pays over the calls to come.
   const bool in_loop = now - last_activity < kWakeful;
   const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
-  if (useful >= 2) size_ = static_cast<int>(std::min<double>(useful, recruitable(context_, in_loop)));
+  if (useful >= 2) {
+    cpus_ = recent_cpus(in_loop);
+    allowed_ = threads_within(context_, cpus_);
+    size_ = static_cast<int>(std::min<double>(useful, allowed_));
+  }
   const double share = nanoseconds / size_, fewest = std::clamp(share / kShortestTaskNanoseconds, 1.0, 4.0);
   if (size_ > 1) tasks_ = size_ * static_cast<Index>(std::clamp(share / kTaskNanoseconds, fewest, 32.0));
   sizeable_ = true, wakes_workers_ = !in_loop;
@@ -158,12 +143,12 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     }
     if (lengthy_ && !watches) --working;
   };
-#ifdef _OPENMP
-#pragma omp parallel num_threads(static_cast<int>(threads))
-  work(omp_get_thread_num());
-#else
-  work(0);
-#endif
+  Region region;
+  region.wanted = static_cast<int>(threads);
+  region.allowed = allowed_;
+  region.cpus = cpus_;
+  region.from_asleep = wakes_workers_;
+  run_region(region, [](const void* job, int me) { (*static_cast<decltype(&work)>(job))(me); }, &work);
   if (failure) std::rethrow_exception(failure);
 }
 

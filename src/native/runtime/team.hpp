@@ -13,7 +13,7 @@ namespace tc {
 // The OpenMP version that the library was built with, as yyyymm, or 0.
 int openmp_version();
 
-// The context's threads, or fewer if affinity or a threadpoolctl limit on this thread says so.
+// The context's threads, or fewer if affinity, OpenMP's places or a limit on OpenMP says so.
 int allowed_threads(const Context& context);
 
 // Calls function(argument, task) for each task. This is how code that was compiled at run time gets threads.
@@ -30,6 +30,7 @@ class Team {
     if (sizeable_) note_activity();
   }
 
+  // The most threads that will work. There are fewer where the system has no more to give.
   Index size() const { return size_; }
 
   // How many tasks to cut evenly divisible work into. On average a thread idles for half of the last one.
@@ -93,7 +94,7 @@ class Team {
 
   DefaultFloatMode float_mode_;
   const Context& context_;
-  int size_ = 1;
+  int size_ = 1, allowed_ = 1, cpus_ = 1;
   Index tasks_ = 1;
   bool sizeable_ = false, lengthy_ = false, wakes_workers_ = false;
   std::atomic<bool> stopping_{false};

@@ -1,0 +1,34 @@
+// The CPUs that OpenMP's threads run on.
+#pragma once
+
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace tc {
+
+// The CPUs of OpenMP's places, if the user has told it to bind threads, as with OMP_PROC_BIND. Otherwise none.
+std::vector<int> bound_cpus();
+
+// How many CPUs the calling thread and its workers can run on. It must be a thread's first call into OpenMP.
+int usable_cpus();
+
+// A thread's affinity, kept to undo what libomp does unasked. It resets that of each thread it meets, and in a forked
+// child libomp 16 pins them one to a CPU, so that every child's main thread lands on the first.
+class Affinity {
+ public:
+  void read();
+
+  // Gives the calling thread the affinity that was read, if any, unless the user has told OpenMP to bind threads.
+  void apply() const;
+
+ private:
+#ifdef __linux__
+  cpu_set_t cpus_;
+  bool known_ = false;
+#endif
+};
+
+}  // namespace tc
