@@ -169,6 +169,10 @@ def openmp_version():
     return native.openmp_version()
 
 
+def bound_cpus():
+    return native.bound_cpus()
+
+
 def cpu_features():
     return [feature.decode() for feature in native.cpu_features()]
 

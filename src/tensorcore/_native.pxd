@@ -71,6 +71,9 @@ cdef extern from "runtime/team.hpp" namespace "tc" nogil:
     int allowed_threads(const Context&)
     void launch(const Context&, CompiledTask, void*, Index) except +raise_native_error
 
+cdef extern from "runtime/places.hpp" namespace "tc" nogil:
+    vector[int] bound_cpus() except +raise_native_error
+
 cdef extern from "map/map.hpp" namespace "tc" nogil:
     void map(const Context&, MapOp, DType, const View&, const View&, const View&) except +raise_native_error
     void assign(const Context&, const View&, const View&) except +raise_native_error

@@ -13,7 +13,7 @@ from tensorcore.backends.cpu_quota import cpu_quota
 from tensorcore.backends.protocol import Backend
 from tensorcore.backends.registry import get_backend
 
-# OpenMP ends the process when it cannot create a thread, so an absurd count must not reach it.
+# An absurd count would use up the threads and the memory that the rest of the machine needs.
 _MOST_THREADS = 1024
 
 
