@@ -18,6 +18,7 @@ from concurrent.futures import Future
 from multiprocessing.heap import Arena
 from typing import Any
 
+from tensorcore._openmp import on_all_places, unbound_environment
 from tensorcore.dtypes import Array
 from tensorcore.errors import BackendUnavailableError, WorkerLostError
 from tensorcore.sharding.channel import WINDOW_BYTES, Channel, ChannelClosedError
@@ -114,6 +115,7 @@ class Line:
 class WorkerProcess:
     """One life of a worker. If it ends, another takes its place, without its values."""
 
+    @on_all_places()
     def __init__(self, name: str, threads: int) -> None:
         self._name, self._stopped, self._closed = name, False, False
         arena = _shared_memory(2 * WINDOW_BYTES)
@@ -126,7 +128,7 @@ class WorkerProcess:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _PROGRAM, *map(str, [os.getpid(), *files, *sys.path])],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | counts,
+                env=unbound_environment() | counts,
                 pass_fds=files,
                 start_new_session=True,  # Ctrl-C is for the parent, which may catch it and go on using its shards.
             )
