@@ -1,11 +1,14 @@
 import pickle
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import tensorcore as tc
 from tensorcore import _kernels, ir
 from tensorcore.ir.arguments import Signature
 from tensorcore.ir.bounds import BoundsCheck
@@ -130,6 +133,18 @@ def test_a_missing_llvmlite_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     with pytest.raises(ImportError, match="extra `jit`"):
         ir.compile(ADD)
+
+
+def test_an_old_llvmlite_names_the_version_that_the_extra_asks_for(compiler, monkeypatch):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    (requirement,) = project["optional-dependencies"]["jit"]
+    monkeypatch.setattr("llvmlite.__version__", "0.44.0")
+    for compile_something in (lambda: compiler(ADD), lambda: tc.fuse(abs)):
+        with pytest.raises(ImportError, match=f"0.44.0 is installed; run: pip install '{requirement}'"):
+            compile_something()
+    for version in (requirement.partition(">=")[2] + ".0rc1", "1.0.0", "0+unknown"):
+        monkeypatch.setattr("llvmlite.__version__", version)
+        assert "define" in compiler(ADD).source
 
 
 def test_importing_the_ir_loads_no_extra():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 
 from tensorcore import _kernels
 from tensorcore.ir.arguments import Bindings, Memory, Signature, out_of_bounds
@@ -30,10 +29,15 @@ class _DeviceKernel:
         self.source = jit.source_of([kernel], self.target)
         self.code = jit.MachineCode(self.source, self.target).entry()
         self.parallel = any(effect.op is Op.END and effect.src[0].arg.parallel for effect in effects_in(kernel.src[0]))
+        self._guarded_code: jit.Entry | None = None
 
-    @functools.cached_property
+    @property
     def guarded_code(self) -> jit.Entry:
-        return jit.MachineCode(jit.source_of([self.kernel], self.target, guarded=True), self.target).entry()
+        # In Python 3.11 `cached_property` holds a lock meanwhile, which a forked child would wait on for ever.
+        if self._guarded_code is None:
+            source = jit.source_of([self.kernel], self.target, guarded=True)
+            self._guarded_code = jit.MachineCode(source, self.target).entry()
+        return self._guarded_code
 
     def launch(self, bindings: Bindings, safe: bool) -> None:
         code = self.code if safe else self.guarded_code
@@ -93,7 +97,7 @@ def compile(kernel: UOp) -> CompiledKernel:
     Raises
     ------
     ImportError
-        If llvmlite, from the extra ``jit``, is not installed.
+        If llvmlite, from the extra ``jit``, is not installed or is too old.
 
     Examples
     --------

@@ -27,12 +27,8 @@ Operand: TypeAlias = "UOp | float"
 # while the node that it keys is alive, because that node holds the source.
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], UOp] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_interning.acquire,
-        after_in_parent=_interning.release,
-        after_in_child=_interning._at_fork_reinit,  # type: ignore[attr-defined]
-    )
+# The table is whole between any two steps, so a fork need not wait for the lock.
+os.register_at_fork(after_in_child=_interning._at_fork_reinit)  # type: ignore[attr-defined]
 
 _REDUCTIONS = {"sum": Op.ADD, "prod": Op.MUL, "max": Op.MAX, "min": Op.MIN, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import itertools
+import re
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tensorcore import _kernels
+from tensorcore import _forks, _kernels
 from tensorcore.ir.llvm.renderer import entry_name, render
+from tensorcore.ir.llvm.shelter import sheltered
 from tensorcore.ir.node import UOp
 from tensorcore.ir.passes import PASSES, Pass, lower
 from tensorcore.ir.passes.arithmetic import emulate_float16_casts
+
+# As in the extra `jit`. The LLVM inside earlier releases cannot parse what the renderer writes.
+OLDEST_LLVMLITE = (0, 45)
 
 
 class InstructionSet(NamedTuple):
@@ -34,20 +42,32 @@ def current_set() -> InstructionSet:
 
 
 def llvm() -> Any:
+    """llvmlite's binding, which may be called only through `sheltered`."""
+    _forks.wait_for_import("llvmlite.binding")
     try:
-        from llvmlite import binding
+        import llvmlite.binding
     except ImportError as error:
         raise ImportError(
             "compiling a kernel needs llvmlite; install tensorcore with its extra `jit`, or run: pip install llvmlite"
         ) from error
-    _initialise(binding)
-    return binding
+    # A build from an untagged checkout has no version to go by.
+    version = re.match(r"(\d+)\.(\d+)", llvmlite.__version__)
+    if version and tuple(map(int, version.groups())) < OLDEST_LLVMLITE:
+        oldest = ".".join(map(str, OLDEST_LLVMLITE))
+        raise ImportError(
+            f"compiling a kernel needs llvmlite {oldest} or later, but {llvmlite.__version__} is installed; "
+            f"run: pip install 'llvmlite>={oldest}'"
+        )
+    return llvmlite.binding
 
 
 @functools.cache
 def _initialise(binding: Any) -> None:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
+    # Numba's threads take this lock too. It is private, so compiling must not depend on finding it.
+    with contextlib.suppress(AttributeError):
+        _forks.wait_for_lock(binding.ffi.lib._lock._lock)
 
 
 def source_of(
@@ -63,8 +83,7 @@ def source_of(
     return render(lowered, adapt, attributes, guarded=guarded)
 
 
-def _target_machine(target: InstructionSet) -> Any:
-    binding = llvm()
+def _target_machine(binding: Any, target: InstructionSet) -> Any:
     features = ",".join(f"+{feature}" for feature in target.features)
     host = binding.Target.from_triple(binding.get_process_triple())
     return host.create_target_machine(cpu="generic", features=features, opt=2, jit=True)
@@ -77,20 +96,35 @@ class Entry(NamedTuple):
     code: MachineCode
 
 
+# Each engine is kept here until the next compilation after its MachineCode is dropped. Its finaliser would call into
+# LLVM on whichever thread dropped it, with no shelter.
+_engines: dict[weakref.ref[MachineCode], Any] = {}
+_dropped: list[weakref.ref[MachineCode]] = []
+
+
 class MachineCode:
     """`source`, compiled and loaded."""
 
     def __init__(self, source: str, target: InstructionSet) -> None:
-        binding, machine = llvm(), _target_machine(target)
-        # The passes have already vectorised and hoisted, so LLVM's optimiser would only cost time: this runs its
-        # code generator alone. A context of its own is freed with all that LLVM interned for this kernel.
-        with binding.create_context() as context, binding.parse_assembly(source, context) as module:
-            module.triple, module.data_layout = binding.get_process_triple(), str(machine.target_data)
-            module.verify()
-            code = machine.emit_object(module)
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
-        self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
+        self._addresses = sheltered(functools.partial(self._load, llvm(), source, target))
+
+    def _load(self, binding: Any, source: str, target: InstructionSet) -> list[int]:
+        _initialise(binding)
+        while _dropped:
+            _engines.pop(_dropped.pop()).close()
+        with _target_machine(binding, target) as machine:
+            # The passes have already vectorised and hoisted, so LLVM's optimiser would only cost time: this runs its
+            # code generator alone. A context of its own is freed with all that LLVM interned for this kernel.
+            with binding.create_context() as context, binding.parse_assembly(source, context) as module:
+                module.triple, module.data_layout = binding.get_process_triple(), str(machine.target_data)
+                module.verify()
+                code = machine.emit_object(module)
+            engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
+        _engines[weakref.ref(self, _dropped.append)] = engine
+        engine.add_object_file(binding.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        names = itertools.takewhile(lambda name: f"@{name}(" in source, map(entry_name, itertools.count()))
+        return [engine.get_function_address(name) for name in names]
 
     def entry(self, position: int = 0) -> Entry:
-        return Entry(self._engine.get_function_address(entry_name(position)), self)
+        return Entry(self._addresses[position], self)

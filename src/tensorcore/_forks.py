@@ -1,0 +1,84 @@
+"""Lets a process fork while another of its threads loads or runs the compiler.
+
+A child inherits locks, but not the threads that would release them. So a fork waits for work that cannot be left half
+done, which is an import or a call into LLVM. A lock that only saves repeated work is replaced in the child.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import threading
+from typing import Any
+
+# A fork waits for this lock. Its holder must not import, trace or wait for another of our locks.
+unforked = threading.RLock()
+
+_locks: list[Any] = [unforked]
+_held: list[Any] = []
+_imports: set[str] = set()
+_process = object()
+
+
+def wait_for_lock(lock: Any) -> None:
+    """Make each fork wait for another library's RLock. The caller holds `unforked`."""
+    _locks.append(lock)
+
+
+def wait_for_import(name: str) -> None:
+    """Make each fork wait for a module that the caller is about to import.
+
+    Its import must not use `logging`, whose lock the forking thread may hold by then.
+    """
+    if name not in _imports:
+        with unforked:
+            _imports.add(name)
+
+
+class ProcessLock:
+    """Gives each process a reentrant lock of its own: ``with lock.current():``."""
+
+    def __init__(self) -> None:
+        self._by_process: dict[object, threading.RLock] = {}
+
+    def current(self) -> threading.RLock:
+        # A bare lock, because Ctrl-C could land inside an `__enter__` written in Python.
+        return self._by_process.setdefault(_process, threading.RLock())
+
+
+def _before_fork() -> None:
+    finished: set[str] = set()
+    while True:
+        for name in _imports - finished:
+            # An import waits for the thread that is already running it.
+            with contextlib.suppress(ImportError, OSError):
+                importlib.import_module(name)
+            finished.add(name)
+        unforked.acquire()
+        if finished == _imports:
+            break
+        unforked.release()
+    _held.append(unforked)
+    for lock in _locks[1:]:
+        lock.acquire()
+        _held.append(lock)
+
+
+def _after_fork_in_parent() -> None:
+    # Another thread may start a fork of its own as soon as `unforked` is released.
+    held = _held[::-1]
+    _held.clear()
+    for lock in held:
+        lock.release()
+
+
+def _after_fork_in_child() -> None:
+    global _process
+    _process = object()
+    _held.clear()
+    for lock in _locks:
+        lock._at_fork_reinit()
+
+
+os.register_at_fork(before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child)
