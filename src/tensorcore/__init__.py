@@ -3,8 +3,8 @@
 import importlib as _importlib
 import typing as _typing
 
-from tensorcore import _openmp  # noqa: F401 - it must be the first to load the binding
 from tensorcore.backends.registry import _backend_named, get_backend, list_backends  # noqa: F401 - pickles name it
+from tensorcore import _forks, _openmp  # noqa: F401 - `_openmp` must be the first to load the binding
 from tensorcore.backends.settings import get_num_threads, options, set_num_threads
 from tensorcore.dtypes import int128, uint128
 from tensorcore.errors import BackendUnavailableError, IRError, WorkerLostError
@@ -85,6 +85,8 @@ if _typing.TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        if name in ("ir", *_DEFERRED["fusion"]):
+            _forks.wait_for_import("tensorcore.ir" if name == "ir" else "tensorcore.fusion")
         if name == "ir":
             return _importlib.import_module("tensorcore.ir")
         for module, names in _DEFERRED.items():
