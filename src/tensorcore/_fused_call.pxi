@@ -1,6 +1,15 @@
 # Finds the program for the arguments of a call to a fused function.
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 
+include "_fused_guard.pxi"
+
+# In a signature it stands in place of the number of axes, for a NumPy scalar.
+cdef char NUMPY_SCALAR = 127
+
+
+class NumberTypeChanged(Exception):
+    """Python's arithmetic gave a number of another type than the one traced. Nothing has been written."""
+
 
 cdef inline int number_code(x) noexcept:
     kind = type(x)
@@ -8,7 +17,7 @@ cdef inline int number_code(x) noexcept:
 
 
 cdef bytes signature_key(Engine engine, list values):
-    """The kernels, and each argument's type and number of axes; None if an argument is not plain.
+    """The kernels, and each argument's type and number of axes, or a bool's value; None if an argument is not plain.
 
     NumPy's scalars among `values` are replaced by arrays.
     """
@@ -19,31 +28,60 @@ cdef bytes signature_key(Engine engine, list values):
     memcpy(PyBytes_AS_STRING(key), &engine.kernels, sizeof(engine.kernels))
     for i in range(len(values)):
         x = values[i]
-        if not cnp.PyArray_CheckExact(x):
+        if cnp.PyArray_CheckExact(x):
+            codes[2 * i + 1] = cnp.PyArray_NDIM(<cnp.ndarray>x)
+        else:
             code = number_code(x)
             if code >= 0:
-                codes[2 * i], codes[2 * i + 1] = native.kDTypeCount + code, 0
+                codes[2 * i], codes[2 * i + 1] = native.kDTypeCount + code, x is True
                 continue
             if not cnp.PyArray_CheckScalar(x) or cnp.PyArray_Check(x):
                 return None
             values[i] = x = cnp.PyArray_FROM_O(x)
+            codes[2 * i + 1] = NUMPY_SCALAR
         code = known_type(cnp.PyArray_TYPE(<cnp.ndarray>x))
         if code < 0:
             return None
-        codes[2 * i], codes[2 * i + 1] = code, cnp.PyArray_NDIM(<cnp.ndarray>x)
+        codes[2 * i] = code
     return key
+
+
+cdef list with_numpy_scalars(list values, bytes key):
+    """The arguments as they were before `signature_key`."""
+    cdef bytes axes = key[len(key) - 2 * len(values) + 1::2]
+    return [x[()] if count == NUMPY_SCALAR else x for x, count in zip(values, axes)]
 
 
 cdef class Dispatcher:
     """The base of fused functions. A subclass has `_compile(key, values, names, instruction_set)`, which is to keep
-    its program in `_programs`, and `_call(args, kwargs)` for the calls that are not plain."""
+    its program in `_programs`, and `_call(args, kwargs)` for the calls that are not plain.
+
+    Its `_refresh()` is called first if one of its `_guards` fails, and its `_call_variant(args, kwargs)` takes over a
+    call that raises NumberTypeChanged.
+    """
 
     cdef readonly dict _programs
+    cdef tuple guards
 
     def __cinit__(self):
-        self._programs = {}
+        self._programs, self.guards = {}, ()
+
+    def _set_guards(self, guards):
+        self.guards = tuple([<Guard?>guard for guard in guards])
+
+    def _is_fresh(self):
+        return all_hold(self.guards)
 
     def __call__(self, *args, **kwargs):
+        if not all_hold(self.guards):
+            self._refresh()
+        try:
+            return self.call(args, kwargs)
+        except NumberTypeChanged:
+            pass
+        return self._call_variant(args, kwargs)
+
+    cdef call(self, tuple args, dict kwargs):
         cdef Settings settings = <Settings>get_value(scoped)
         cdef bint on_cpu = settings.backend is None or settings.engine is not None
         out = kwargs.get("out")
@@ -51,12 +89,15 @@ cdef class Dispatcher:
             result = self.run(list(args), (), out)
             if result is not None:
                 return result
-        return self._call(args, kwargs)
+        return self._call(args, kwargs.copy())
 
     def _run(self, list values, tuple names, out):
-        """Call with arrays of our element types and Python numbers. The last ones are keywords, of these `names`."""
+        """Call with Python numbers, and arrays and scalars of our types. The last ones are the keywords `names`."""
         for x in values:
-            if cnp.PyArray_Check(x) and dtype_of((<cnp.ndarray>x).descr) in (native.kInt128, native.kUInt128):
+            if number_code(x) >= 0:
+                continue
+            dtype = (<cnp.ndarray>x).descr if cnp.PyArray_Check(x) else x.dtype
+            if dtype_of(dtype) in (native.kInt128, native.kUInt128):
                 raise TypeError(f"fuse: {name_of(x.dtype)} cannot be fused; reduce it outside the function")
         return self.run(values, names, out)
 
@@ -69,5 +110,5 @@ cdef class Dispatcher:
         cdef object full_key = (key, names) if names else key
         program = self._programs.get(full_key)
         if program is None:
-            program = self._compile(full_key, values, names, engine.instruction_set)
+            program = self._compile(full_key, with_numpy_scalars(values, key), names, engine.instruction_set)
         return (<Program?>program).run(engine, settings, values, out, True)

@@ -61,6 +61,17 @@ def test_the_workers_get_the_graph_and_not_the_function(pool):
     assert_same_bits(tc.fuse(function)(tc.shard(x, pool)).read(), tc.erf(x))
 
 
+def test_a_captured_number_a_flag_and_a_powers_type_are_followed(pool):
+    def function(x, flag, digits, step):
+        return x * rate * 10**digits + (step if flag is True and np.isscalar(step) else 0)
+
+    fused, x = tc.fuse(function), draw("f4", 9)
+    for case in ((0.5, True, 2), (0.25, True, 2), (0.25, False, 2), (0.25, False, -3)):
+        rate, flag, digits = case
+        got = fused(tc.shard(x, pool), flag, digits, np.float32(2)).read()
+        assert_same_bits(got, function(x, flag, digits, np.float32(2)))
+
+
 def test_a_tensor_on_a_device_gives_one_there(pool):
     fused, x = tc.fuse(lambda a, b: a[:, None] / (a * b).sum()), draw("f8", 50)
     result = fused(tc.asarray(x, device=pool.devices[1]), x)

@@ -79,17 +79,14 @@ def test_numbers_that_do_not_fit_are_refused():
     for power, args in ((lambda a, n: a**n, (-1,)), (lambda a: a**-1, ())):
         with pytest.raises(ValueError, match="negative power -1"):
             tc.fuse(power)(np.ones(3, "i4"), *args)
-    with pytest.raises(ValueError, match="pass the base as a float"):
-        tc.fuse(lambda a, n: a * 2**n)(small, -1)
 
 
-def test_captured_scalars_are_fixed_when_traced():
+def test_captured_scalars_are_followed():
     scale, limit = 2.0, np.float32(3)
     fused = tc.fuse(lambda a: np.where(limit < a, limit * a, a * scale))
-    want = fused.__wrapped__(X)
-    assert_same_bits(fused(X), want)
+    assert_same_bits(fused(X), fused.__wrapped__(X))
     scale = 5.0
-    assert_same_bits(fused(X), want)
+    assert_same_bits(fused(X), fused.__wrapped__(X))
 
 
 def test_keywords_defaults_lists_and_nested_functions():

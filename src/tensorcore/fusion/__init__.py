@@ -4,6 +4,8 @@ The first half knows no device. `tracer` runs the user's function on stand-ins, 
 and writes a `graph`, `stages` cuts that into formulas, and `lowering` spells a formula in the IR. The second half is
 the CPU's: `routines` finds what the formulas share, `kernel` compiles them, and `program` hands the stages to the
 binding, which runs them. `sharded` runs them on a pool's workers instead, and `gpu` on a GPU.
+
+`survey` guards what a function takes from outside, which it finds in its `bytecode`, so that no trace goes stale.
 """
 
 from tensorcore.fusion.error_function import erf

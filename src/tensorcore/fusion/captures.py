@@ -1,12 +1,10 @@
-"""Finds the arrays that a fused function takes from outside, and explains why it cannot."""
+"""Names the arrays that a fused function takes from outside, and explains why it cannot."""
 
 from __future__ import annotations
 
 import contextlib
-import dis
 import functools
 import inspect
-import itertools
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,9 +12,6 @@ from typing import Any
 import numpy as np
 
 from tensorcore.tensor.tensor import Tensor
-from tensorcore.tensor.values import Values
-
-_METADATA = ("shape", "ndim", "size", "dtype")
 
 
 def _closure(function: types.FunctionType) -> Iterator[tuple[str, Any]]:
@@ -51,41 +46,19 @@ def name_of_captured(function: Callable[..., Any], value: Any) -> str | None:
     return None
 
 
-def _names_read(code: types.CodeType, outside: set[str]) -> Iterator[tuple[str, bool]]:
-    """The variables from `outside`, and the globals, that `code` reads for more than a shape or a dtype."""
-    instructions = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    for step, following in itertools.pairwise(instructions):
-        is_global = step.opname == "LOAD_GLOBAL"
-        is_captured = is_global or (step.opname == "LOAD_DEREF" and step.argval in outside)
-        if is_captured and not (following.opname == "LOAD_ATTR" and following.argval in _METADATA):
-            yield step.argval, is_global
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            yield from _names_read(inner, outside.intersection(inner.co_freevars))
-
-
-def check_captures(function: Callable[..., Any]) -> None:
-    """Refuse an outside array that tracing cannot notice, because only numbers come of it, as in ``x * w[0]``."""
-    while isinstance(function, functools.partial | types.MethodType):
-        function = function.func if isinstance(function, functools.partial) else function.__func__
-    if not isinstance(function, types.FunctionType):
-        return
-    cells = dict(_closure(function))
-    for name, is_global in _names_read(function.__code__, set(cells)):
-        value = function.__globals__.get(name) if is_global else cells[name]
-        if isinstance(value, np.ndarray | Values):
-            raise _stale(name, value)
-
-
 def refusal(function: Callable[..., Any], value: Any) -> TypeError:
     if not hasattr(value, "shape") and not isinstance(value, list | tuple):
         return TypeError(f"fuse: a {type(value).__name__} cannot be traced; use arrays and numbers")
-    return _stale(name_of_captured(function, value), value)
+    return stale(name_of_captured(function, value), value)
 
 
-def _stale(name: str | None, value: Any) -> TypeError:
+def stale(name: str | None, value: Any) -> TypeError:
     what = f"{type(value).__name__} of shape {value.shape}" if hasattr(value, "shape") else type(value).__name__
     return TypeError(
         f"fuse: the function uses {f'{name!r}, ' if name else ''}a captured {what}, which would go stale; "
         "pass the array as an argument"
     )
+
+
+def type_test(name: str) -> TypeError:
+    return TypeError(f"fuse: type({name}) would be the type of a traced value; write isinstance({name}, ...)")

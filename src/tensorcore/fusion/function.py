@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import functools
-import sys
-import threading
+import types
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 import numpy as np
 
-from tensorcore import _kernels
+from tensorcore import _forks, _kernels
 from tensorcore.backends.cpu import CpuBackend
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.registry import CUDA, REPRODUCIBLE, get_backend
 from tensorcore.dtypes import name_of
+from tensorcore.fusion import pickling
 from tensorcore.fusion.graph import Graph
 from tensorcore.fusion.program import compile_graph, describe
+from tensorcore.fusion.survey import Survey
 from tensorcore.fusion.tracer import Traced, to_argument, trace
 from tensorcore.ir.llvm import jit
-from tensorcore.ops.operands import is_number, present, to_operand
+from tensorcore.ops.operands import is_number, present
 from tensorcore.tensor.arithmetic import Arithmetic
 from tensorcore.tensor.tensor import Tensor
 
@@ -27,13 +28,25 @@ if TYPE_CHECKING:
     from tensorcore.fusion.gpu import GpuProgram
 
 MOST_SIGNATURES = 64
+# A call tries the variants in turn. Four powers that change their types independently make this many.
+MOST_VARIANTS = 16
 
 Made = TypeVar("Made")
 
 
+def _kind_of_argument(x: Any) -> object:
+    if is_number(x):
+        return x if type(x) is bool else type(x)
+    return name_of(x.dtype), None if isinstance(x, np.generic) else len(x.shape)
+
+
 def _signature(values: list[Any], names: tuple[str, ...]) -> Hashable:
-    types: Iterable[Any] = (type(x) if is_number(x) else (name_of(x.dtype), len(x.shape)) for x in values)
-    return (names, *types)
+    return (names, *map(_kind_of_argument, values))
+
+
+def _operands(values: list[Any]) -> list[Any]:
+    """The arguments as a device takes them. Only the trace tells a NumPy scalar from an array."""
+    return [np.asarray(x) if isinstance(x, np.generic) else x for x in values]
 
 
 def _is_for_gpu(operands: Iterable[Any]) -> bool:
@@ -45,15 +58,47 @@ def _is_for_gpu(operands: Iterable[Any]) -> bool:
 class Fused(_kernels.Dispatcher):
     """What `fuse` returns."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], variants: int = MOST_VARIANTS) -> None:
         functools.update_wrapper(self, function, updated=())
+        if hasattr(self, "__qualname__"):
+            self.__qualname__: str = self.__qualname__.removesuffix(pickling.TWIN)
         self._function = function
         self._graphs: dict[Hashable, Graph] = {}
         self._gpu_programs: dict[Hashable, GpuProgram] = {}
-        self._compiling = threading.RLock()
+        self._guards: dict[Hashable, _kernels.Guard] = {}
+        self._compiling = _forks.ProcessLock()
+        self._variants = variants
+        self._variant: Fused | None = None
+        self._last_twin: types.FunctionType | None = None
+
+    def _refresh(self) -> None:
+        """Forget every trace if something that one of them took from outside has changed."""
+        with self._compiling.current():
+            if not self._is_fresh():
+                # The guards go last, so that no other thread, and no Ctrl-C, finds a stale program unguarded.
+                for cache in (self._programs, self._gpu_programs, self._graphs, self._guards):
+                    cache.clear()
+                self._set_guards(())
+
+    def _trace(self, values: list[Any], names: tuple[str, ...]) -> Graph:
+        # The survey comes first, so that a change made during the trace is noticed by the next call.
+        survey = Survey(self._function, len(values), names)
+        self._refresh()
+        graph = trace(self._function, values, names)
+        survey.check()
+        self._guards = survey.guards | self._guards
+        self._set_guards(self._guards.values())
+        return graph
+
+    def _call_variant(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Pass the call to a copy whose traces have other types for the powers of Python numbers."""
+        variant = self._variant or Fused(self._function, self._variants - 1)
+        if self._variants > 1:
+            self._variant = variant
+        return variant(*args, **kwargs)
 
     def _cached(self, cache: dict[Hashable, Made], key: Hashable, make: Callable[[], Made]) -> Made:
-        with self._compiling:
+        with self._compiling.current():
             if key not in cache:
                 made = make()
                 if len(cache) >= MOST_SIGNATURES:
@@ -62,7 +107,7 @@ class Fused(_kernels.Dispatcher):
             return cache[key]
 
     def _graph(self, values: list[Any], names: tuple[str, ...]) -> Graph:
-        return self._cached(self._graphs, _signature(values, names), lambda: trace(self._function, values, names))
+        return self._cached(self._graphs, _signature(values, names), lambda: self._trace(values, names))
 
     def _for_gpu(self, values: list[Any], names: tuple[str, ...]) -> GpuProgram:
         from tensorcore.fusion.gpu import GpuProgram
@@ -77,7 +122,8 @@ class Fused(_kernels.Dispatcher):
 
     def _run_on_gpu(self, values: list[Any], names: tuple[str, ...], outs: tuple[Any, ...] | None) -> Any:
         program = self._for_gpu(values, names)
-        results, stays = program(values, outs), any(isinstance(x, DeviceArray) for x in (*values, *(outs or ())))
+        results = program(_operands(values), outs)
+        stays = any(isinstance(x, DeviceArray) for x in (*values, *(outs or ())))
         for i, result in enumerate(results):
             if outs is None or outs[i] is None:
                 results[i] = Tensor._wrap_result(result) if stays else present(result.read(), None)
@@ -103,9 +149,10 @@ class Fused(_kernels.Dispatcher):
         if _is_for_gpu((*values, *(targets or ())) if placed else ()):
             returned = self._run_on_gpu(values, names, targets)
         elif placed:
+            _forks.wait_for_import("tensorcore.fusion.sharded")
             from tensorcore.fusion.sharded import run_on_pool
 
-            returned = run_on_pool(self._graph(values, names), values, targets)
+            returned = run_on_pool(self._graph(values, names), _operands(values), targets)
         else:
             returned = self._run(values, names, targets)
         if not wrapped:
@@ -122,28 +169,38 @@ class Fused(_kernels.Dispatcher):
         """Print the IR and the generated code of each pass that a call with these arguments makes. Nothing runs."""
         kwargs.pop("out", None)
         given = (*args, *kwargs.values())
-        values = [x._data if isinstance(x, Arithmetic) else to_operand("fuse", x) for x in given]
+        values = [x._data if isinstance(x, Arithmetic) else x if is_number(x) else to_argument(x) for x in given]
+        # A trace that is kept may be stale, or be of another variant.
+        fresh = Fused(self._function)
         if _is_for_gpu(values):
-            print(self._for_gpu(values, tuple(kwargs)).describe(values))
+            print(fresh._for_gpu(values, tuple(kwargs)).describe(_operands(values)))
             return
-        graph = self._graph(values, tuple(kwargs))
+        graph = fresh._graph(values, tuple(kwargs))
         backend = get_backend()
         print(describe(graph, (backend if isinstance(backend, CpuBackend) else REPRODUCIBLE)._engine.instruction_set))
 
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        # As a decorator, `fuse` takes over the function's name, so the function itself could not be pickled.
+    @property
+    def _twin(self) -> types.FunctionType:
+        assert isinstance(self._function, types.FunctionType)
+        self._last_twin = pickling.twin_of(self._function, self._last_twin)
+        return self._last_twin
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         name = getattr(self, "__qualname__", "")
-        return name if getattr(sys.modules.get(self.__module__), name, None) is self else (fuse, (self._function,))
+        if pickling.find(self.__module__, name) is not self:
+            return fuse, (self._function,)
+        has_twin = isinstance(self._function, types.FunctionType) and int(protocol) >= pickling.DOTTED_NAMES
+        return (fuse, (self._twin,)) if has_twin else name
 
     def __repr__(self) -> str:
-        return f"<fused {getattr(self._function, '__qualname__', type(self._function).__name__)}>"
+        return f"<fused {getattr(self, '__qualname__', type(self._function).__name__)}>"
 
 
 def fuse(function: Callable[..., Any]) -> Fused:
     """Compile a function of arrays into as few passes over memory as it allows. Also a decorator.
 
-    The function is traced at the first call with each combination of dtypes and numbers of axes. Its literals and the
-    scalars that it captures are fixed then; sizes, layouts and scalar arguments are not.
+    The function is traced at the first call with each combination of dtypes and numbers of axes. One trace serves
+    every size, layout and scalar argument. It is traced again when a number that it takes from outside has changed.
 
     Parameters
     ----------
@@ -161,12 +218,12 @@ def fuse(function: Callable[..., Any]) -> Fused:
     Raises
     ------
     TypeError
-        If `function` is not callable; or, from a call, if it branches on a traced value, makes an unsupported call or
-        captures an array.
+        If `function` is not callable; or, from a call, if it branches on a traced value, makes an unsupported call,
+        captures an array or draws a random number.
     ValueError
         From a call, if the function has more than 10,000 traced nodes.
     ImportError
-        If llvmlite, from the extra ``jit``, is not installed.
+        If llvmlite, from the extra ``jit``, is not installed or is too old.
 
     Examples
     --------
@@ -177,4 +234,4 @@ def fuse(function: Callable[..., Any]) -> Fused:
     if not callable(function):
         raise TypeError(f"fuse: takes a function, such as lambda a, b: a + b, not a {type(function).__name__}")
     jit.llvm()
-    return Fused(function)
+    return pickling.owner_of(function) or Fused(function)

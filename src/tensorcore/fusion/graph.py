@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tensorcore._kernels import NumberTypeChanged
 from tensorcore.backends.protocol import Shape
 from tensorcore.dtypes import Array, DType, Number, kind_of, to_double
 from tensorcore.ops.operands import check_out
@@ -67,14 +68,15 @@ class Node(NamedTuple):
         return isinstance(self.dtype, type)
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(kind: type, base: Any, exponent: Any) -> Any:
     result = base**exponent
-    if type(result) is not type(base * exponent):
-        raise ValueError(
-            f"fuse: {base!r} ** {exponent!r} is a {type(result).__name__}, unlike its operands; "
-            f"pass the base as a {type(result).__name__}"
-        )
+    if type(result) is not kind:
+        raise NumberTypeChanged
     return result
+
+
+# The type of a power depends on the values, as in 10**-3 and (-1.0)**0.5. So a node names the type that was traced.
+POWERS = {f"{kind.__name__} power": functools.partial(_power, kind) for kind in (int, float, complex)}
 
 
 def _exponent(exponent: int) -> int:
@@ -90,7 +92,8 @@ PYTHON_OPERATIONS: dict[str, Callable[..., Any]] = {
     "divide": operator.truediv,
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
-    "power": _power,
+    "power": operator.pow,
+    **POWERS,
     "negative": operator.neg,
     "positive": operator.pos,
     "absolute": abs,
@@ -147,7 +150,7 @@ def _length_of(extent: Extent, arguments: Sequence[Any]) -> int:
 
 
 class Graph(NamedTuple):
-    """The first nodes are the arguments, in order. Every other node is needed for a result."""
+    """The first nodes are the arguments, in order. Every other node is needed for a result, or is a power."""
 
     nodes: tuple[Node, ...]
     arity: int
@@ -209,10 +212,19 @@ class Graph(NamedTuple):
 
 def live_graph(nodes: Sequence[Node], arity: int, results: Sequence[int], returns_tuple: bool) -> Graph:
     """The graph of the arguments and of what `results` need."""
-    live = {*range(arity), *results}
+    # The function may have branched on the type of a power, so each call checks even those that no result needs.
+    powers = (position for position, node in enumerate(nodes) if node.op == "python" and node.arg in POWERS)
+    live = {*range(arity), *results, *powers}
     for position in reversed(range(len(nodes))):
         if position in live:
             live.update(nodes[position].sources)
     moved = {old: new for new, old in enumerate(sorted(live))}
     kept = tuple(nodes[old]._replace(sources=tuple([moved[source] for source in nodes[old].sources])) for old in moved)
     return Graph(kept, arity, tuple(moved[result] for result in results), returns_tuple)
+
+
+def numbers_at(nodes: Sequence[Node], positions: Sequence[int], arguments: Sequence[Any]) -> list[Any]:
+    """The values that the Python numbers at `positions` have in a call."""
+    graph = live_graph(nodes, len(arguments), positions, returns_tuple=True)
+    numbers = graph.numbers(arguments, graph.measure(arguments))
+    return [numbers[result] for result in graph.results]

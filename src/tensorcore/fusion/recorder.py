@@ -11,7 +11,16 @@ from numpy.typing import DTypeLike
 from tensorcore import dtypes
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.dtypes import DType, Number, kind_of, name_of
-from tensorcore.fusion.graph import ONE, PYTHON_OPERATIONS, Literal, Node, Reduction, broadcast_extents, carried
+from tensorcore.fusion.graph import (
+    ONE,
+    PYTHON_OPERATIONS,
+    Literal,
+    Node,
+    Reduction,
+    broadcast_extents,
+    carried,
+    numbers_at,
+)
 from tensorcore.ops.operands import compute_type
 from tensorcore.ops.reductions import Axes, reduce_request
 
@@ -49,7 +58,8 @@ def element_type(operation: str, dtype: DTypeLike) -> DType:
 
 
 class Recorder:
-    def __init__(self) -> None:
+    def __init__(self, arguments: Sequence[Any]) -> None:
+        self.arguments = arguments  # Those of the call that is being traced.
         self.nodes: list[Node] = []
         self._positions: dict[Node, int] = {}
 
@@ -77,8 +87,10 @@ class Recorder:
         values = [self.known(source) for source in sources]
         if None not in values:
             return self.literal(PYTHON_OPERATIONS[op](*values))
-        if op == "power" and type(values[1]) is int and values[1] < 0:
-            return self.python(op, sources[0], self.literal(float(values[1])))
+        if op == "power":
+            base, exponent = numbers_at(self.nodes, sources, self.arguments)
+            kind = type(base**exponent)
+            return self.add(Node("python", kind, (), sources, f"{kind.__name__} power"))
         kind = type(PYTHON_OPERATIONS[op](*(self.nodes[source].dtype(1) for source in sources)))
         return self.add(Node("python", kind, (), sources, op))
 

@@ -25,6 +25,7 @@ from tensorcore.tensor import numpy_calls
 MOST_NODES = 10_000
 _MOST_AXES = 64
 _NUMBERS: tuple[type, ...] = (bool, int, float, complex)
+_SCALARS = (np.generic, *_NUMBERS)
 _REDUCTIONS = ("sum", "prod", "mean", "max", "min", "argmax", "argmin", "reduce")
 
 
@@ -41,8 +42,8 @@ class _UnsupportedAttributeError(TypeError, AttributeError):
 
 
 class Trace(Recorder):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__()
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+        super().__init__(arguments)
         self.function = function
         self.is_open = True
         self._operations = 0
@@ -52,7 +53,9 @@ class Trace(Recorder):
             if value._trace is not self or not self.is_open:
                 raise TypeError("fuse: a traced value was kept from another call; return it, or pass it as an argument")
             return value._position
-        if isinstance(value, np.generic):
+        # NumPy makes such an array of a scalar on the left of a comparison, and `np.where` returns one for numbers.
+        is_made = type(value) is np.ndarray and not value.ndim and not captures.name_of_captured(self.function, value)
+        if is_made or isinstance(value, np.generic):
             return self.constant(value.item(), element_type("fuse", value.dtype))
         for kind in _NUMBERS:
             if isinstance(value, kind):
@@ -118,11 +121,24 @@ def _refused(what: str, remedy: str) -> Callable[..., NoReturn]:
 class Traced(Wrapper):
     """What a fused function has in place of an array, a number that it was passed, or a length from a shape."""
 
-    __slots__ = ("_is_shared", "_position", "_trace")
+    __slots__ = ("_is_array", "_is_shared", "_position", "_trace")
 
     def __init__(self, trace: Trace, position: int, is_shared: bool = False) -> None:
         self._trace, self._position = trace, position
         self._is_shared = is_shared  # In NumPy, its memory would be seen through another array too.
+        self._is_array = False  # In NumPy, it would be an array even if it has no axes, and not a scalar.
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """The type that the unfused function would see, which `isinstance` and `np.isscalar` go by."""
+        node = self._node
+        if node.is_number:
+            return node.dtype  # type: ignore[no-any-return]
+        return np.ndarray if node.shape or self._is_array else self.dtype.type
+
+    def _as_array(self, is_array: bool = True) -> Traced:
+        self._is_array = is_array
+        return self
 
     @property
     def _node(self) -> Node:
@@ -149,7 +165,7 @@ class Traced(Wrapper):
         trace, target = self._trace, element_type("astype", dtype)
         if not copy and target == self.dtype:
             return self
-        return trace.result(trace.cast(trace.as_array(trace.position_of(self)), target))
+        return trace.result(trace.cast(trace.as_array(trace.position_of(self)), target))._as_array(self._is_array)
 
     def __getitem__(self, index: Any) -> Traced:
         parts = list(index) if isinstance(index, tuple) else [index]
@@ -166,7 +182,7 @@ class Traced(Wrapper):
         trace = self._trace
         view = trace.result(trace.expand(trace.as_array(trace.position_of(self)), len(parts), places))
         view._is_shared = self._is_shared = True
-        return view
+        return view._as_array(bool(ellipses))
 
     def _update(self, op: str, result: Traced) -> Traced:
         if not self.ndim:  # As for a number, the name is bound to a new value.
@@ -211,18 +227,13 @@ class Traced(Wrapper):
             raise _unsupported(f"numpy.{name}" if method == "__call__" else f"numpy.{name}.{method}")
         if kwargs.keys() - {"dtype"} or (kwargs and name in COMPARISONS):
             raise _unsupported(f"numpy.{name}{_with(kwargs)}")
-        # A NumPy scalar on the left of a comparison arrives as an array that NumPy has just made of it.
-        left = inputs[0]
-        made = name in COMPARISONS and type(left) is np.ndarray and left.shape == ()
-        if made and captures.name_of_captured(trace.function, left) is None:
-            inputs = (left[()], *inputs[1:])
         return trace.call(name, inputs, kwargs.get("dtype"))
 
     def __array_function__(
         self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
         if function is np.where and len(args) == 3:
-            return self._trace.result(self._trace.where(*map(self._trace.position_of, args)))
+            return self._trace.result(self._trace.where(*map(self._trace.position_of, args)))._as_array()
         if function is np.astype:
             return self.astype(*args[1:], **kwargs)
         if function in (np.shape, np.ndim, np.size) and len(args) + len(kwargs) == 1:
@@ -275,26 +286,31 @@ class Traced(Wrapper):
     __array__ = _refused("conversion to a NumPy array", "use it as it is, or convert it with its astype")
 
 
-def to_argument(value: Any) -> Array:
-    """An argument that is neither a Python number nor a tensor, as an array."""
+def to_argument(value: Any) -> Array | np.generic:
+    """An argument that is neither a Python number nor a tensor, as an array or a NumPy scalar."""
     if value is None or isinstance(value, str | type | np.dtype):
         raise TypeError(
             f"fuse: the arguments must be arrays and numbers, not {value!r}; "
             "fix other options before fusing, as in tc.fuse(functools.partial(function, axis=None))"
         )
-    return to_array("fuse", value)
+    array = to_array("fuse", value)
+    return array[()] if isinstance(value, _SCALARS) else array
 
 
 def trace(function: Callable[..., Any], arguments: Sequence[Any], names: tuple[str, ...] = ()) -> Graph:
     """The graph for arguments of these types and numbers of axes. The last ones are passed as the keywords `names`."""
-    recording = Trace(function)
+    recording = Trace(function, arguments)
     for position, value in enumerate(arguments):
         if is_number(value):
             recording.add(Node("parameter", type(value), arg=position))
         else:
             shape = tuple(frozenset({(position, axis)}) for axis in range(len(value.shape)))
             recording.add(Node("argument", element_type("fuse", value.dtype), shape, arg=position))
-    values = [Traced(recording, position, is_shared=True) for position in range(len(arguments))]
+    # A bool is passed as it is, so that `flag is True` holds. Its value is part of the signature.
+    values = [
+        value if type(value) is bool else Traced(recording, position, True)._as_array(not isinstance(value, np.generic))
+        for position, value in enumerate(arguments)
+    ]
     split = len(values) - len(names)
     try:
         returned = function(*values[:split], **dict(zip(names, values[split:], strict=True)))
@@ -304,7 +320,6 @@ def trace(function: Callable[..., Any], arguments: Sequence[Any], names: tuple[s
         if returns_tuple and any(isinstance(x, tuple | list) for x in returned):
             raise TypeError("fuse: the function returned a sequence within a sequence; return one flat tuple of arrays")
         results = [recording.as_array(recording.position_of(x)) for x in (returned if returns_tuple else [returned])]
-        captures.check_captures(function)
     finally:
         recording.is_open = False
     return live_graph(recording.nodes, len(arguments), results, returns_tuple)
