@@ -152,6 +152,17 @@ def test_explain_prints_each_pass_as_ir_and_cuda_and_runs_nothing(launches, caps
     assert "= exp %" in text
 
 
+def test_a_captured_number_a_flag_and_a_powers_type_are_followed():
+    def function(x, flag, digits, step):
+        return x * rate * 10**digits + (step if flag is True and np.isscalar(step) else 0)
+
+    fused, x = tc.fuse(function), values(9)
+    for case in ((0.5, True, 2), (0.25, True, 2), (0.25, False, 2), (0.25, False, -3)):
+        rate, flag, digits = case
+        got = fused(on_gpu(x), flag, digits, np.float32(2))
+        assert_same_bits(got, function(x, flag, digits, np.float32(2)))
+
+
 def test_the_gpu_needs_no_llvmlite(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     assert Fused(lambda x: (x * 2).sum())(on_gpu(np.float32([1, 2]))).read() == 6
