@@ -8,7 +8,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import tensorcore as tc
-from tensorcore import _memref_storage
 from tensorcore._kernels import Engine
 from tensorcore.backends.cpu import Portable
 
@@ -45,12 +44,3 @@ def run_python():
         return done.stdout.strip()
 
     return run
-
-
-@pytest.fixture
-def freed(monkeypatch):
-    """The addresses that MemRefs have freed, in order."""
-    addresses = []
-    free = _memref_storage.free
-    monkeypatch.setattr(_memref_storage, "free", lambda address: (addresses.append(address), free(address)))
-    return addresses

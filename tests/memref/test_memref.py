@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tensorcore import _memref_storage, dtypes
-from tensorcore.memref import MemRef
+from tensorcore import dtypes
+from tensorcore.memref import MemRef, storage
 
 DTYPES = [*map(np.dtype, "?bBhHiIqQefdFD"), np.dtype(ml_dtypes.bfloat16), dtypes.int128, dtypes.uint128]
 LAYOUTS = {
@@ -350,7 +350,7 @@ class TestOwnership:
     def test_memory_that_was_not_owned_is_left_to_the_callee(self, freed):
         allocated = callee_result().allocated.value
         assert freed == []
-        _memref_storage.free(allocated)
+        storage.free(allocated)
 
     def test_refilling_a_descriptor_leaves_earlier_views_valid(self, freed):
         slot = callee_result().own_allocated()
@@ -381,13 +381,13 @@ class TestOwnership:
         argument = MemRef.from_buffer(bytes(16), "float64", (2,))
         assert not returned(argument).to_numpy().flags.writeable
 
-    @pytest.mark.parametrize("storage", ["borrowed", "owned"])
-    def test_create_and_drop_cycles_leak_nothing(self, monkeypatch, storage):
-        lasting, live_blocks, free = np.zeros(100_001), set(), _memref_storage.free
-        monkeypatch.setattr(_memref_storage, "free", lambda address: (live_blocks.remove(address), free(address)))
+    @pytest.mark.parametrize("memory", ["borrowed", "owned"])
+    def test_create_and_drop_cycles_leak_nothing(self, monkeypatch, memory):
+        lasting, live_blocks, free = np.zeros(100_001), set(), storage.free
+        monkeypatch.setattr(storage, "free", lambda address: (live_blocks.remove(address), free(address)))
 
         def cycle(index):
-            if storage == "owned":
+            if memory == "owned":
                 memref = callee_result().own_allocated()
                 live_blocks.add(memref.allocated.value)
             else:
@@ -425,6 +425,6 @@ class TestCopies:
         originals = [memref, empty, memref.unranked(), MemRef.pack([memref, empty])]
         data = pickle.dumps(originals)
         names = {text for _, text, _ in pickletools.genops(data) if isinstance(text, str)}
-        assert {name for name in names if "tensorcore" in name or "ctypes" in name} == {MemRef.__module__}
-        assert not names & {"_Packed", "_Unranked", "_new", "MemRef._new"}
+        assert {name for name in names if "tensorcore" in name or "ctypes" in name} == {"tensorcore"}
+        assert not names & {"Packed", "Unranked", "_new", "MemRef._new"}
         assert repr(pickle.loads(data)) == repr(originals)

@@ -1,43 +1,21 @@
-"""MLIR's memory descriptor, for passing arrays to compiled kernels and taking their results."""
+"""The ranked descriptor, which is the class that users hold."""
 
 from __future__ import annotations
 
 import ctypes
-import operator
 import weakref
-from collections.abc import Callable, Iterable, Sequence
-from typing import Self, SupportsIndex, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import _memref_layout as layout
-from tensorcore import _memref_storage as storage
 from tensorcore import dtypes
-from tensorcore._memref_storage import Lease
 from tensorcore.dtypes import Array, DType
-
-__all__ = ["MemRef"]
-
-# On the 64-bit targets that we support, every field of a descriptor is one word and there is no padding.
-_Words: TypeAlias = "ctypes.Array[ctypes.c_int64]"
-_Reduced: TypeAlias = tuple[Callable[..., object], tuple[object, ...]]
-_ALLOCATED, _ALIGNED, _OFFSET, _SIZES = range(4)
-
-
-def _words(values: Sequence[int]) -> _Words:
-    return (ctypes.c_int64 * len(values))(*values)
-
-
-def _address(word: int) -> int:
-    """A pointer field as an unsigned number: AArch64 may keep a tag in the top bits."""
-    return word % 2**64
-
-
-def _pointer(address: int, *keep_alive: object) -> ctypes.c_void_p:
-    pointer = ctypes.c_void_p(address)
-    vars(pointer)["_keep_alive"] = keep_alive
-    return pointer
+from tensorcore.memref import layout, storage
+from tensorcore.memref.arguments import Packed, Reduced, Unranked
+from tensorcore.memref.storage import Lease
+from tensorcore.memref.words import ALIGNED, ALLOCATED, OFFSET, SIZES, Words, pointer_to, to_address, to_words
 
 
 class MemRef:
@@ -56,8 +34,8 @@ class MemRef:
     __slots__ = ("__weakref__", "_dtype", "_lease", "_packed_with", "_ranked", "_unranked")
 
     _dtype: DType
-    _ranked: _Words
-    _unranked: _Words | None
+    _ranked: Words
+    _unranked: Words | None
     _lease: Lease | None
     _packed_with: tuple[weakref.ref[MemRef], ...]
 
@@ -68,7 +46,7 @@ class MemRef:
     def _new(cls, dtype: DType, fields: Sequence[int], lease: Lease | None) -> Self:
         self = object.__new__(cls)
         self._dtype = dtype
-        self._ranked = _words(fields)
+        self._ranked = to_words(fields)
         self._unranked = None
         self._lease = lease
         self._packed_with = ()
@@ -198,10 +176,10 @@ class MemRef:
         element = layout.native_element_type(operation, dtype)
         axes = layout.integer(operation, "rank", rank)
         layout.check_rank(operation, axes)
-        return cls._new(element, (0,) * (_SIZES + 2 * axes), None)
+        return cls._new(element, (0,) * (SIZES + 2 * axes), None)
 
     @staticmethod
-    def pack(memrefs: Iterable[MemRef]) -> _Packed:
+    def pack(memrefs: Iterable[MemRef]) -> Packed:
         """Put descriptors end to end, for a function that returns several memrefs.
 
         Parameters
@@ -234,9 +212,9 @@ class MemRef:
                 raise ValueError(f"MemRef.pack: item {index} repeats an earlier one; give each result its own MemRef")
         if not members:
             raise ValueError("MemRef.pack: the sequence is empty; pass one MemRef per result")
-        return _Packed(members)
+        return Packed(members)
 
-    def unranked(self) -> _Unranked:
+    def unranked(self) -> Unranked:
         """The form ``{rank, pointer to ranked}``, for a ``memref<*xT>``.
 
         Returns
@@ -251,7 +229,7 @@ class MemRef:
         >>> ctypes.c_int64.from_address(unranked.descriptor_ptr.value).value
         2
         """
-        return _Unranked(self)
+        return Unranked(self)
 
     def to_numpy(self) -> Array:
         """View the elements as an array, without a copy.
@@ -277,7 +255,7 @@ class MemRef:
         self._check_filled(operation)
         sizes, itemsize = self.sizes, self._dtype.itemsize
         layout.check_sizes(operation, sizes, self._dtype)
-        aligned = _address(self._fields()[_ALIGNED])
+        aligned = to_address(self._fields()[ALIGNED])
         if not aligned:
             # malloc(0) may return null.
             if 0 in sizes:
@@ -341,17 +319,17 @@ class MemRef:
     @property
     def offset(self) -> int:
         """The distance from `aligned` to the first element, in elements."""
-        return int(self._fields()[_OFFSET])
+        return int(self._fields()[OFFSET])
 
     @property
     def sizes(self) -> tuple[int, ...]:
         """The length of each axis."""
-        return tuple(self._fields()[_SIZES : _SIZES + self._rank])
+        return tuple(self._fields()[SIZES : SIZES + self._rank])
 
     @property
     def strides(self) -> tuple[int, ...]:
         """The step along each axis, in elements."""
-        return tuple(self._fields()[_SIZES + self._rank :])
+        return tuple(self._fields()[SIZES + self._rank :])
 
     @property
     def is_dense(self) -> bool:
@@ -376,18 +354,18 @@ class MemRef:
     @property
     def allocated(self) -> ctypes.c_void_p:
         """The start of the allocation, which serves only to free it. The pointer keeps the storage alive."""
-        return _pointer(_address(self._fields()[_ALLOCATED]), self._hold())
+        return pointer_to(to_address(self._fields()[ALLOCATED]), self._hold())
 
     @property
     def aligned(self) -> ctypes.c_void_p:
         """The address that `offset` and `strides` count from. The pointer keeps the storage alive."""
-        return _pointer(_address(self._fields()[_ALIGNED]), self._hold())
+        return pointer_to(to_address(self._fields()[ALIGNED]), self._hold())
 
     @property
     def descriptor_ptr(self) -> ctypes.c_void_p:
         """The address of the descriptor. The pointer keeps the descriptor and the storage alive."""
         fields = self._fields()
-        return _pointer(ctypes.addressof(fields), fields, self, self._hold())
+        return pointer_to(ctypes.addressof(fields), fields, self, self._hold())
 
     @property
     def _as_parameter_(self) -> ctypes.c_void_p:
@@ -395,26 +373,26 @@ class MemRef:
 
     @property
     def _rank(self) -> int:
-        return (len(self._fields()) - _SIZES) // 2
+        return (len(self._fields()) - SIZES) // 2
 
-    def _fields(self) -> _Words:
+    def _fields(self) -> Words:
         """The ranked descriptor, after taking in any result that has arrived through the unranked one."""
         if self._unranked is not None and self._unranked[1] != ctypes.addressof(self._ranked):
             # A function that returns memref<*xT> puts the ranked descriptor on the heap, for the caller to free.
-            rank, returned = self._unranked[0], _address(self._unranked[1])
+            rank, returned = self._unranked[0], to_address(self._unranked[1])
             layout.check_rank("MemRef.unranked", rank)
-            self._move_to(_words((ctypes.c_int64 * (_SIZES + 2 * rank)).from_address(returned)[:]))
+            self._move_to(to_words((ctypes.c_int64 * (SIZES + 2 * rank)).from_address(returned)[:]))
             storage.free(returned)
         return self._ranked
 
-    def _move_to(self, ranked: _Words) -> None:
+    def _move_to(self, ranked: Words) -> None:
         self._ranked = ranked
         if self._unranked is not None:
-            self._unranked[:] = [(len(ranked) - _SIZES) // 2, ctypes.addressof(ranked)]
+            self._unranked[:] = [(len(ranked) - SIZES) // 2, ctypes.addressof(ranked)]
 
     def _hold(self) -> Lease:
         """The lease on what the descriptor names now; a callee may have rewritten it since the last look."""
-        address = _address(self._fields()[_ALLOCATED])
+        address = to_address(self._fields()[ALLOCATED])
         if self._lease is None or self._lease.allocation.address != address:
             self._lease = storage.lease_at(address)
         return self._lease
@@ -437,77 +415,8 @@ class MemRef:
     def __copy__(self) -> Self:
         return self._new(self._dtype, self._fields()[:], self._hold())
 
-    def __reduce__(self) -> _Reduced:
+    def __reduce__(self) -> Reduced:
         # Addresses mean nothing in another process, so the values travel instead.
         if not self._is_filled():
             return type(self).unallocated, (self._dtype, self._rank)
         return type(self).from_array, (self.to_numpy(),)
-
-
-class _Unranked:
-    """The argument that stands for a MemRef as ``{rank, pointer to ranked}``."""
-
-    __slots__ = ("_memref",)
-
-    def __init__(self, memref: MemRef) -> None:
-        self._memref = memref
-
-    @property
-    def descriptor_ptr(self) -> ctypes.c_void_p:
-        """The address of the unranked descriptor. The pointer keeps both descriptors and the storage alive."""
-        memref = self._memref
-        ranked = memref.descriptor_ptr
-        if memref._unranked is None:
-            memref._unranked = _words((memref._rank, ctypes.addressof(memref._ranked)))
-        return _pointer(ctypes.addressof(memref._unranked), ranked)
-
-    @property
-    def _as_parameter_(self) -> ctypes.c_void_p:
-        return self.descriptor_ptr
-
-    def __repr__(self) -> str:
-        return f"{self._memref!r}.unranked()"
-
-    def __reduce__(self) -> _Reduced:
-        return operator.methodcaller("unranked"), (self._memref,)
-
-
-class _Packed:
-    """The argument that stands for several MemRefs, whose descriptors it holds end to end."""
-
-    __slots__ = ("_block", "_members", "_parts")
-
-    def __init__(self, members: tuple[MemRef, ...]) -> None:
-        self._members = members
-        self._gather()
-
-    def _gather(self) -> None:
-        """Move the members' descriptors into one block, so that they see what a callee writes there."""
-        self._block = _words([word for member in self._members for word in member._fields()])
-        self._parts: list[_Words] = []
-        siblings = tuple(weakref.ref(member) for member in self._members)
-        start = 0
-        for member in self._members:
-            part = type(member._ranked).from_buffer(self._block, start)
-            member._move_to(part)
-            member._packed_with = siblings
-            self._parts.append(part)
-            start += ctypes.sizeof(part)
-
-    @property
-    def descriptor_ptr(self) -> ctypes.c_void_p:
-        """The address of the first descriptor. The pointer keeps all descriptors and their storage alive."""
-        # Another pack may have taken a member since.
-        if any(member._fields() is not part for member, part in zip(self._members, self._parts, strict=True)):
-            self._gather()
-        return _pointer(ctypes.addressof(self._block), [member.descriptor_ptr for member in self._members])
-
-    @property
-    def _as_parameter_(self) -> ctypes.c_void_p:
-        return self.descriptor_ptr
-
-    def __repr__(self) -> str:
-        return f"MemRef.pack({list(self._members)!r})"
-
-    def __reduce__(self) -> _Reduced:
-        return operator.methodcaller("pack", list(self._members)), (MemRef,)

@@ -13,7 +13,7 @@ import pytest
 
 from tensorcore.memref import MemRef
 
-SOURCE = Path(__file__).parent / "mlir" / "kernels.mlir"
+SOURCE = Path(__file__).parent / "kernels.mlir"
 TOOLS = ("mlir-opt", "mlir-translate", "llc")
 # Debian puts the version in each tool's name; other distributions do not.
 SUFFIXES = [
