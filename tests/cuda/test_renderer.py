@@ -22,7 +22,7 @@ OUTPUT = 2
 
 @pytest.fixture
 def run(gpu):
-    """Like `ir.interpret`, on two blocks of two warps. It returns the source."""
+    """Like `ir.interpret`, on two blocks of 64 threads. It returns the source."""
 
     def launch(kernel, bindings):
         hosts = {source: array_of(bindings, source) for source in kernel.src[1:] if source.op is Op.BUFFER}
@@ -134,52 +134,25 @@ def test_no_text_of_the_authors_reaches_the_source():
     assert "_name" not in render(ir.kernel([x, alpha], x.index(0).store(alpha)), "kernel")
 
 
-def run_matmul(run, kernel, given, summed, *, b_is_transposed=False):
-    """The source, what c became, and the exact product with the old c. Small whole numbers sum alike in any order."""
-    rng = np.random.default_rng(0)
-    a, b, c = (rng.integers(0 if given.kind == "u" else -9, 10, shape) for shape in ((96, 64), (64, 32), (96, 32)))
-    right, result = b.T.copy() if b_is_transposed else b, c.astype(summed.name)
-    source = run(kernel, a.astype(numpy_type(given)), right.astype(numpy_type(given)), result)
-    return source, result, a @ b, c
-
-
 @pytest.mark.parametrize(
-    ("dims", "given", "summed"),
+    ("dims", "given", "summed", "b_is_transposed"),
     [
-        ((16, 8, 16), ir.float16, ir.float32),
-        ((32, 16, 32), ir.bfloat16, ir.float32),
-        ((16, 16, 32), ir.int8, ir.int32),
-        ((16, 8, 32), ir.uint8, ir.int32),
+        ((16, 8, 16), ir.float16, ir.float32, False),
+        ((4, 8, 2), ir.bfloat16, ir.float32, True),
+        ((4, 8, 2), ir.float32, ir.float32, False),
+        ((2, 4, 8), ir.int8, ir.int32, True),
+        ((2, 4, 8), ir.uint8, ir.int32, False),
     ],
     ids=str,
 )
-def test_wmma_runs_on_tensor_cores_with_arithmetic_after_it(run, dims, given, summed):
-    kernel = tiled_matmul(dims, given, summed, lambda tile, old: (2 * tile + old).maximum(-99))
-    source, result, product, old = run_matmul(run, kernel, given, summed)
-    assert f"ptx::mma_{given}" in source
-    np.testing.assert_array_equal(result, np.maximum(2 * product + old, -99))
+def test_wmma_gives_the_product_with_arithmetic_after_it(run, dims, given, summed, b_is_transposed):
+    def last(tile, old):
+        return (2 * tile + old).maximum(-99)
 
-
-def test_wmma_takes_shuffled_and_computed_tiles(run):
-    ramp = ir.const(range(128), ir.float32)
-    kernel = tiled_matmul((16, 8, 16), ir.float16, ir.float32, lambda tile, old: tile + ramp, b_is_transposed=True)
-    source, result, product, _ = run_matmul(run, kernel, ir.float16, ir.float32, b_is_transposed=True)
-    assert "ptx::mma_float16" in source
-    np.testing.assert_array_equal(result, product + np.tile(np.arange(128).reshape(16, 8), (6, 4)))
-
-
-@pytest.mark.parametrize(
-    ("dims", "given", "lanes"),
-    [
-        ((4, 8, 2), ir.float16, range(32)),
-        ((16, 8, 16), ir.float32, range(128)),
-        ((16, 8, 16), ir.float16, range(127, -1, -1)),
-    ],
-    ids=["small tile", "float32", "result shuffled"],
-)
-def test_wmma_that_tensor_cores_cannot_do_becomes_multiply_adds(run, dims, given, lanes):
-    kernel = tiled_matmul(dims, given, ir.float32, lambda tile, old: tile.gep(lanes) if lanes[0] else tile)
-    source, result, product, _ = run_matmul(run, kernel, given, ir.float32)
-    assert "ptx::mma" not in source
-    tiles = product.reshape(-1, dims[0], 4, 8)
-    np.testing.assert_array_equal(result, (tiles[:, ::-1, :, ::-1] if lanes[0] else tiles).reshape(96, 32))
+    # Small whole numbers have an exact product in every one of these types.
+    rng = np.random.default_rng(0)
+    a, b, c = (rng.integers(0 if given.kind == "u" else -9, 10, shape) for shape in ((96, 64), (64, 32), (96, 32)))
+    right, result = b.T.copy() if b_is_transposed else b, c.astype(summed.name)
+    kernel = tiled_matmul(dims, given, summed, last, b_is_transposed=b_is_transposed)
+    run(kernel, a.astype(numpy_type(given)), right.astype(numpy_type(given)), result)
+    np.testing.assert_array_equal(result, np.maximum(2 * (a @ b) + c, -99))

@@ -82,8 +82,6 @@ class Op(enum.StrEnum):
     # C's `/` and `%` (or fmod), which FLOORDIV and MOD lower to. Integer divisors are neither 0 nor -1.
     QUOTIENT = enum.auto()
     REMAINDER = enum.auto()
-    # What WMMA lowers to on a GPU: one thread's part in a tensor-core instruction.
-    MMA = enum.auto()  # its shares of a, b and c
 
     # Arithmetic that the kernels of one module share. Authors cannot build it: only `fuse` does, for the CPU.
     CALL = enum.auto()  # *operands; Routine

@@ -338,7 +338,6 @@ RULES: dict[Op, tuple[int, float, type, Callable[[UOp], Complaints]]] = {
     Op.UNROLL: (1, 1, tuple, _unroll),
     Op.CONTRACT: (1, 1, tuple, _contract),
     Op.WMMA: (3, 3, WmmaMetadata, _wmma),
-    Op.MMA: (3, 3, _NONE, lambda node: _gives(node, node.src[2].dtype)),
     Op.MSTACK: (1, _MANY, _NONE, _mstack),
     Op.MSELECT: (1, 1, int, _mselect),
     Op.CALL: (1, _MANY, Routine, _call),

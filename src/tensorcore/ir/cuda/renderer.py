@@ -2,7 +2,6 @@
 
 Every lane of a vector becomes a variable of its own, and only loads and stores keep them together. A kernel runs on a
 one-dimensional grid of any size, whose threads share each outermost parallel loop; the first does everything else.
-Where tensor cores are used, a whole warp stands for each of those threads, so blocks must be made of whole warps.
 No access is checked against its buffer.
 
 The text needs `prelude` in front of it, and the namespace `ptx`, in which the backend wraps single instructions.
@@ -17,7 +16,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import resources
 from typing import NamedTuple, TypeAlias
 
-from tensorcore.ir.cuda import tensor_cores
 from tensorcore.ir.cuda.expressions import arithmetic, literal, stored_type_of, type_of
 from tensorcore.ir.dtypes import DType, void
 from tensorcore.ir.graph import walk
@@ -25,13 +23,10 @@ from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes import PASSES, Pass, lower
 from tensorcore.ir.passes.arithmetic import SUBROUTINES, inline_functions, lower_arithmetic, subroutine
-from tensorcore.ir.passes.memory import join_accesses
 from tensorcore.ir.schedule import Block, schedule
 
 # All that a graph needs if it is made of plain vectors on one device.
 ARITHMETIC_PASSES = (inline_functions, lower_arithmetic)
-_BEFORE_TILES = PASSES.index(join_accesses)
-KERNEL_PASSES = (*PASSES[:_BEFORE_TILES], tensor_cores.share_tiles, *PASSES[_BEFORE_TILES:])
 
 # The C++ for each lane of each node in scope. A buffer or a pointer has one entry, which is an address.
 Names: TypeAlias = dict[UOp, Sequence[str]]
@@ -71,7 +66,7 @@ def prelude() -> str:
     return resources.files(__package__).joinpath("prelude.cuh").read_text()
 
 
-def render(kernel: UOp, name: str, *, aligned: Collection[UOp] = (), passes: Sequence[Pass] = KERNEL_PASSES) -> str:
+def render(kernel: UOp, name: str, *, aligned: Collection[UOp] = (), passes: Sequence[Pass] = PASSES) -> str:
     """The source of the ``__global__`` function `name`, for a kernel that runs on one device.
 
     The caller vouches for the buffers in `aligned`: each vector that is loaded from or stored to one has a power of
@@ -83,7 +78,7 @@ def render(kernel: UOp, name: str, *, aligned: Collection[UOp] = (), passes: Seq
         f"i64 {names[source]}_{field}{axis}" if field in ("size", "stride") else declaration(source, names[source])
         for source, field, axis in parameters_of(kernel)
     ]
-    function = _Function(module, in_warps=any(node.op is Op.MMA for node in walk([lowered])))
+    function = _Function(module)
     function.kernel(lowered.src[0], {source: [text] for source, text in names.items()})
     return module.text(f'extern "C" __global__ void {name}({", ".join(declared)}) {function.text()}')
 
@@ -125,9 +120,8 @@ class Module:
 
 
 class _Function:
-    def __init__(self, module: Module, *, in_warps: bool = False) -> None:
+    def __init__(self, module: Module) -> None:
         self.module = module
-        self.in_warps = in_warps
         self.lines = ["{"]
         self.depth = 1
         self.names = (f"v{number}" for number in itertools.count())
@@ -146,11 +140,8 @@ class _Function:
         return name
 
     def kernel(self, effect: UOp, names: Names) -> None:
-        threads = tensor_cores.WARP if self.in_warps else 1
-        self.do(f"const i64 worker = (i64(blockIdx.x) * blockDim.x + threadIdx.x) / {threads}u;")
-        self.do(f"const i64 workers = i64(gridDim.x) * blockDim.x / {threads}u;")
-        if self.in_warps:
-            names[tensor_cores.THREAD] = [self.define("const i64", f"threadIdx.x % {threads}")]
+        self.do("const i64 worker = i64(blockIdx.x) * blockDim.x + threadIdx.x;")
+        self.do("const i64 workers = i64(gridDim.x) * blockDim.x;")
         block = schedule(effect)
         self.values(block, names)
         for node in block.effects:
@@ -172,9 +163,6 @@ class _Function:
                 names[node] = (
                     self.loop(node, block.bodies[node], names) if node in block.bodies else self.compute(node, names)
                 )
-        if self.in_warps and block.effects:
-            # The threads of a warp need not run in step, and one may store what another has yet to load.
-            self.do("__syncwarp();")
 
     def effect(self, node: UOp, block: Block, names: Names) -> None:
         if node.op is Op.END:
@@ -225,11 +213,6 @@ class _Function:
                 return list(itertools.chain(*operands))
             case Op.GEP:
                 return [operands[0][lane] for lane in node.arg]
-            case Op.MMA:
-                totals = next(self.names)
-                self.do(f"{type_of(node.dtype)} {totals}[] = {{{', '.join(operands[2])}}};")
-                self.do(tensor_cores.instruction(node.src[0].dtype.scalar, totals, *operands[:2]))
-                return [f"{totals}[{lane}]" for lane in range(node.dtype.width)]
         lanes = list(zip(*operands, strict=True))
         if node.op in SUBROUTINES:
             name = self.module.subroutine(node.op, node.dtype.scalar)

@@ -66,7 +66,7 @@ class _Element(NamedTuple):
     step: int
 
 
-class Merger:
+class _Merger:
     def __init__(self) -> None:
         self.forms: dict[UOp, _Linear] = {}
 
@@ -139,4 +139,4 @@ def _pointer_to(first: _Element, width: int) -> UOp:
 
 
 def merge_accesses(kernel: UOp) -> UOp:
-    return rewrite(kernel, Merger().merge)
+    return rewrite(kernel, _Merger().merge)
