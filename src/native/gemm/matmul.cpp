@@ -1,4 +1,24 @@
-// Sends a product to the kernels for its shape, and shares its tiles between threads.
+// The driver of matrix products.
+//
+// A product does m * n * k multiplications on far fewer values, so it runs at the speed of the arithmetic only if each
+// value is used many times from wherever it has been brought. There are three levels of such reuse:
+//
+// - The microkernel keeps a *tile* of sums in registers, a few rows by a few vectors, while it runs along K. It counts
+//   K in *cells*: a cell is one value, or several narrow ones that one instruction multiplies (formats.cpp).
+// - The macrokernel passes a *strip* of a, some neighbouring rows, over one *panel* of b after another. A panel is as
+//   wide as a tile, and packed so that the microkernel reads it from start to end.
+// - A worker packs the panels of one *block*, 256 cells of K, into half of the second-level cache. They serve every
+//   strip of its *region*, which is the rectangle of the result that one task computes.
+//
+// That is the blocked strategy. Packing does not pay if a has few rows or the result is small, so plan.cpp may stream b
+// or take a thin kernel instead, and may first transpose the whole product.
+//
+// No such choice can change a bit, because order.hpp fixes the order along K: one chain of FMAs for each block, the 16
+// blocks of a *span* added from left to right, and the spans merged in a tree. A region has one thread at a time, so
+// threads never wait for each other in mid-product. If regions are fewer than threads, each task sums a *piece*, which
+// is a subtree of spans. If they are a few more, an idle thread takes over a slower one's region at the next block.
+//
+// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2.
 #include "gemm/matmul.hpp"
 
 #include <stdexcept>
@@ -9,6 +29,7 @@
 #include "gemm/saturation.hpp"
 #include "gemm/worker.hpp"
 #include "reduce/reduce.hpp"
+#include "runtime/cpu.hpp"
 
 namespace tc {
 namespace {
@@ -17,18 +38,20 @@ class Multiplier {
  public:
   Multiplier(const Context& context, GemmPlan& plan)
       : plan_(plan), p_(plan.problem), team_(context, plan.nanoseconds()) {
-    plan.cut(team_.size());
-    down_ = ceil_div(p_.m, plan.rows), across_ = ceil_div(p_.n, plan.cols);
+    plan.cut(team_.size(), l2_cache_size());
+    down_ = ceil_div(p_.m, plan.rows);
+    across_ = ceil_div(p_.n, plan.cols);
     groups_ = ceil_div(p_.stack.extent, plan.group);
   }
 
   void run() {
     if (plan_.piece < plan_.cells) return run_pieces();
-    suits_relay() ? run_relay() : run_whole();
+    if (suits_relay()) return run_relay();
+    run_whole();
   }
 
  private:
-  // One tile of `matrices` neighbours in the stack.
+  // One region of `matrices` neighbours in the stack.
   struct Task {
     Region region;
     char* out;
@@ -37,27 +60,31 @@ class Multiplier {
   };
 
   Index task_count() const { return p_.outer.size() * groups_ * down_ * across_; }
-  Index a_step() const { return p_.stack.stride[p_.transposed ? Problem::kB : Problem::kA]; }
-  Index b_step() const { return p_.stack.stride[p_.transposed ? Problem::kA : Problem::kB]; }
+  Index a_step() const { return p_.stack.stride[p_.transposed ? GemmProblem::kB : GemmProblem::kA]; }
+  Index b_step() const { return p_.stack.stride[p_.transposed ? GemmProblem::kA : GemmProblem::kB]; }
 
-  // Tiles that share their columns of b are neighbours, so that a thread can keep them packed.
+  // Regions that share their columns of b are neighbours, so that a thread can keep them packed.
   Task task(Index i) const {
-    const Index row = i % down_ * plan_.rows, col = i / down_ % across_ * plan_.cols, group = i / (down_ * across_);
+    const Index row = i % down_ * plan_.rows;
+    const Index col = i / down_ % across_ * plan_.cols;
+    const Index group = i / (down_ * across_);
     const Index matrix = group % groups_ * plan_.group;
     auto at = p_.outer.offsets(group / groups_);
     for (int k = 0; k < 4; ++k) at[k] += matrix * p_.stack.stride[k];
-    const char *a = p_.data[Problem::kA] + at[Problem::kA], *b = p_.data[Problem::kB] + at[Problem::kB];
+    const char *a = p_.data[GemmProblem::kA] + at[GemmProblem::kA], *b = p_.data[GemmProblem::kB] + at[GemmProblem::kB];
     if (p_.transposed) std::swap(a, b);
-    return {{a, b, row, lesser(plan_.rows, p_.m - row), col, lesser(plan_.cols, p_.n - col)},
-            p_.data[Problem::kOut] + at[Problem::kOut] + row * p_.out.row + col * p_.out.col,
-            at[Problem::kAddend] + row * p_.addend.row + col * p_.addend.col,
-            lesser(plan_.group, p_.stack.extent - matrix)};
+    Task t;
+    t.region = {a, b, row, lesser(plan_.rows, p_.m - row), col, lesser(plan_.cols, p_.n - col)};
+    t.out = p_.data[GemmProblem::kOut] + at[GemmProblem::kOut] + row * p_.out.row + col * p_.out.col;
+    t.addend = at[GemmProblem::kAddend] + row * p_.addend.row + col * p_.addend.col;
+    t.matrices = lesser(plan_.group, p_.stack.extent - matrix);
+    return t;
   }
 
   void write(const Task& t, const char* sums, Index sums_row) const {
     const Copy job = {t.out,         p_.out.row,   p_.out.col, sums, sums_row, plan_.kernel.cell_size,
                       t.region.rows, t.region.cols};
-    plan_.writer.write(job, p_.data[Problem::kAddend] + t.addend, p_.addend);
+    plan_.writer.write(job, p_.data[GemmProblem::kAddend] + t.addend, p_.addend);
   }
 
   // Small plain matrices need nothing that a worker does, and a stack of them would feel its overhead.
@@ -69,14 +96,22 @@ class Multiplier {
   void multiply_blocks(const Task& t) const {
     const GemmKernel& kernel = plan_.kernel;
     const Region& r = t.region;
-    const char *a = r.a + r.first_row * p_.a.line, *b = r.b + r.first_col * p_.b.line;
-    Tile tile = {a,           p_.a.line, p_.a.depth, b,          p_.b.depth, t.out,    p_.out.row,
-                 plan_.cells, 0,         kOverwrite, t.matrices, a_step(),   b_step(), p_.stack.stride[Problem::kOut]};
-    // Where each matrix is one register tile, the microkernel itself walks the stack.
-    if (r.rows <= kernel.tile_rows && r.cols <= kernel.tile_cols)
-      return select_tile(kernel, r.rows, r.cols, tile)(tile);
-    for (Index i = 0; i < t.matrices; ++i, tile.a += tile.a_step, tile.b += tile.b_step, tile.c += tile.c_step) {
+    Tile tile = {};
+    tile.a = r.a + r.first_row * p_.a.line;
+    tile.a_row = p_.a.line;
+    tile.a_depth = p_.a.depth;
+    tile.b = r.b + r.first_col * p_.b.line;
+    tile.b_depth = p_.b.depth;
+    tile.c = t.out;
+    tile.c_row = p_.out.row;
+    tile.depth = plan_.cells;
+    tile.mode = kOverwrite;
+    repeat(tile, t.matrices, a_step(), b_step(), p_.stack.stride[GemmProblem::kOut]);
+    // Where each matrix is one tile, the microkernel itself walks the stack.
+    if (r.rows <= kernel.tile_rows && r.cols <= kernel.tile_cols) return multiply_tiles(kernel, tile, r.rows, r.cols);
+    for (Index i = 0; i < t.matrices; ++i) {
       multiply_block(kernel, tile, r.rows, r.cols, kernel.tile_cols * kernel.cell_size);
+      advance(tile, 1);
     }
   }
 
@@ -92,8 +127,10 @@ class Multiplier {
             worker.sum(t.region, 0, plan_.cells, worker.spare(), worker.spare_row());
             write(t, worker.spare(), worker.spare_row());
           }
-          t.region.a += a_step(), t.region.b += b_step();
-          t.out += p_.stack.stride[Problem::kOut], t.addend += p_.stack.stride[Problem::kAddend];
+          t.region.a += a_step();
+          t.region.b += b_step();
+          t.out += p_.stack.stride[GemmProblem::kOut];
+          t.addend += p_.stack.stride[GemmProblem::kAddend];
         }
       }
     });
@@ -101,8 +138,10 @@ class Multiplier {
 
   // Between blocks of K, the sums must wait in the result itself.
   bool suits_relay() const {
-    return plan_.strategy == GemmPlan::kBlocked && plan_.direct_out && plan_.depth < plan_.cells && plan_.group == 1 &&
-           team_.size() > 1 && task_count() > team_.size() && task_count() < 32 * team_.size();
+    constexpr Index kManyTasksPerThread = 32;  // So many come out even by themselves.
+    const bool can_pause = plan_.strategy == GemmPlan::kBlocked && plan_.direct_out && plan_.depth < plan_.cells;
+    if (!can_pause || plan_.group > 1 || team_.size() == 1) return false;
+    return task_count() > team_.size() && task_count() < kManyTasksPerThread * team_.size();
   }
 
   void run_relay() {
@@ -110,39 +149,39 @@ class Multiplier {
     team_.share(team_.size(), [&](Team::Queue&) {
       GemmWorker worker(plan_, team_);
       for (Relay::Leg leg; relay.next(leg);) {
-        const Task t = task(leg.tile);
+        const Task t = task(leg.region);
         const Index first = leg.block * plan_.depth;
         worker.sum(t.region, first, lesser(plan_.cells, first + plan_.depth), t.out, p_.out.row);
       }
     });
   }
 
-  // A small result and a long K: each task sums one subtree of K for one tile.
+  // A small result and a long K: each task sums one subtree of K for one region.
   void run_pieces() {
-    const Index tiles = task_count(), pieces = ceil_div(plan_.cells, plan_.piece);
+    const Index regions = task_count(), pieces = ceil_div(plan_.cells, plan_.piece);
     const Index row = plan_.cols * plan_.kernel.cell_size, slot = plan_.rows * row;
-    const std::unique_ptr<char[]> partials(new char[tiles * pieces * slot]);
-    const auto partial = [&](Index tile, Index piece) { return partials.get() + (tile * pieces + piece) * slot; };
-    team_.share(tiles * pieces, [&](Team::Queue& queue) {
+    const std::unique_ptr<char[]> partials(new char[regions * pieces * slot]);
+    const auto partial = [&](Index region, Index piece) { return partials.get() + (region * pieces + piece) * slot; };
+    team_.share(regions * pieces, [&](Team::Queue& queue) {
       GemmWorker worker(plan_, team_);
       for (Index i; queue.next(i);) {
-        const Index tile = i % tiles, piece = i / tiles, first = piece * plan_.piece;
-        worker.sum(task(tile).region, first, lesser(plan_.cells, first + plan_.piece), partial(tile, piece), row);
+        const Index region = i % regions, piece = i / regions, first = piece * plan_.piece;
+        worker.sum(task(region).region, first, lesser(plan_.cells, first + plan_.piece), partial(region, piece), row);
       }
     });
-    for (Index tile = 0; tile < tiles; ++tile) {
-      const Task t = task(tile);
+    for (Index region = 0; region < regions; ++region) {
+      const Task t = task(region);
       merge_in_tree(pieces, [&](Index left, Index right) {
         for (Index i = 0; i < t.region.rows; ++i) {
-          plan_.merge(partial(tile, left) + i * row, partial(tile, right) + i * row, t.region.cols);
+          plan_.merge(partial(region, left) + i * row, partial(region, right) + i * row, t.region.cols);
         }
       });
-      write(t, partial(tile, 0), row);
+      write(t, partial(region, 0), row);
     }
   }
 
   const GemmPlan& plan_;
-  const Problem& p_;
+  const GemmProblem& p_;
   Team team_;
   Index down_, across_, groups_;
 };
@@ -154,12 +193,22 @@ bool multiply_small(const Context& context, DType compute, const View& a, const 
   if (!plain(a) || !plain(b) || !plain(out) || size_of(compute) != kernel.cell_size) return false;
   const Index m = a.shape[0], k = a.shape[1], n = b.shape[1], size = kernel.cell_size;
   if (b.strides[1] != size || out.strides[1] != size || greater(greater(m, n), k) > kDepthBlock) return false;
-  if (m * k * round_up(n, kernel.lanes) * size > (1 << 20)) return false;
+  constexpr Index kMostMultipliedBytes = 1 << 20;
+  if (m * k * round_up(n, kernel.lanes) * size > kMostMultipliedBytes) return false;
   // With most of each vector idle, it pays to consider the transposed product.
-  if (2 * n <= kernel.lanes && k > kMostShallowDepth && m * k > 2048) return false;
+  constexpr Index kValuesWorthAPlan = 2048;
+  if (2 * n <= kernel.lanes && k > kMostShallowDepth && m * k > kValuesWorthAPlan) return false;
   const DefaultFloatMode float_mode;
-  const Tile block = {
-      a.data, a.strides[0], a.strides[1], b.data, b.strides[0], out.data, out.strides[0], k, 0, kOverwrite, 0, 0, 0, 0};
+  Tile block = {};
+  block.a = a.data;
+  block.a_row = a.strides[0];
+  block.a_depth = a.strides[1];
+  block.b = b.data;
+  block.b_depth = b.strides[0];
+  block.c = out.data;
+  block.c_row = out.strides[0];
+  block.depth = k;
+  block.mode = kOverwrite;
   multiply_block(kernel, block, m, n, kernel.tile_cols * size);
   return true;
 }
@@ -181,11 +230,13 @@ Panels pack(const Context& context, const View& b) {
   const GemmKernel& kernel = context.kernels->gemm[plain_format(*context.kernels, b.dtype)];
   const Index n = b.shape[1], cells = ceil_div(b.shape[0], kernel.cell_depth), stride = panel_stride(kernel, cells);
   const Index count = ceil_div(n, kernel.tile_cols);
-  Panels panels = {&kernel, b.dtype, stride, nullptr, std::unique_ptr<char[]>(new char[count * stride + 64])};
-  panels.data = panels.memory.get() + (-reinterpret_cast<std::uintptr_t>(panels.memory.get()) % 64);
-  const Operand operand(*context.kernels, kernel, {&b, b.strides[1], b.strides[0]}, b.dtype, kernel.value, b.shape[0]);
+  Panels panels = {&kernel, b.dtype, stride, nullptr, std::unique_ptr<char[]>(new char[count * stride + kLineBytes])};
+  panels.data = panels.memory.get() + (-reinterpret_cast<std::uintptr_t>(panels.memory.get()) % kLineBytes);
+  const GemmOperand operand(*context.kernels, kernel, {&b, b.strides[1], b.strides[0]}, b.dtype, kernel.value,
+                            b.shape[0]);
   constexpr Index kPanelsPerTask = 16;
-  Team team(context, static_cast<double>(count * stride) / 5);
+  constexpr double kBytesPerNanosecond = 5;
+  Team team(context, static_cast<double>(count * stride) / kBytesPerNanosecond);
   team.run(cells ? ceil_div(count, kPanelsPerTask) : 0, [&](Index task) {
     const Index first = task * kPanelsPerTask * kernel.tile_cols;
     const Patch patch = {first, lesser(kPanelsPerTask * kernel.tile_cols, n - first), 0, cells};
@@ -198,10 +249,8 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
             const Epilogue& epilogue, const Panels* panels) {
   if (!context.kernels->reduce[kDot][compute].along) throw std::invalid_argument("there is no product of this dtype");
   if (compute == kBool && epilogue.is_empty() && multiply_to_saturation(context, a, b, out)) return;
-  if (a.ndim == 1 || b.ndim == 1) {
-    return b.ndim == 1 ? dot(context, compute, a, a.ndim - 1, b, out, epilogue)
-                       : dot(context, compute, b, b.ndim - 2, a, out, epilogue);
-  }
+  if (b.ndim == 1) return dot(context, compute, a, a.ndim - 1, b, out, epilogue);
+  if (a.ndim == 1) return dot(context, compute, b, b.ndim - 2, a, out, epilogue);
   for (int i = 0; i < out.ndim; ++i) {
     if (out.shape[i] == 0) return;
   }
@@ -211,7 +260,7 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
   }
 
   const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, b)];
-  Problem problem(a, b, out, epilogue.addend);
+  GemmProblem problem(a, b, out, epilogue.addend);
   if (panels) {
     // Panels hold the values as they were given, not rounded to a narrower compute type.
     const bool same_values = is_integer(compute) || compute == panels->source || compute == kernel.value;

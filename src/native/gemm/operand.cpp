@@ -9,13 +9,15 @@ constexpr Index kFewLines = 8, kFewValues = 20;
 
 // Bytes of the other signedness than the kernel's are shifted by 128, which flips their top bit.
 int offset_between(DType source, DType value) {
-  return source == kInt8 && value == kUInt8 ? -128 : source == kUInt8 && value == kInt8 ? 128 : 0;
+  if (source == kInt8 && value == kUInt8) return -128;
+  if (source == kUInt8 && value == kInt8) return 128;
+  return 0;
 }
 
 }  // namespace
 
-Operand::Operand(const KernelTable& kernels, const GemmKernel& kernel, const Lines& lines, DType compute, DType value,
-                 Index k)
+GemmOperand::GemmOperand(const KernelTable& kernels, const GemmKernel& kernel, const Lines& lines, DType compute,
+                         DType value, Index k)
     : kernel_(kernel),
       lines_(lines),
       k_(k),
@@ -24,7 +26,7 @@ Operand::Operand(const KernelTable& kernels, const GemmKernel& kernel, const Lin
       copy_cells_(copy_kernel(kernels, kernel.cell_size)),
       offset_(offset_between(lines.view->dtype, value)) {}
 
-void Operand::encode_along(const char* src, Index lines, Index values, char* dst, Index dst_line) const {
+void GemmOperand::encode_along(const char* src, Index lines, Index values, char* dst, Index dst_line) const {
   alignas(64) char converted[kBufferBytes];
   const Index size = size_of(kernel_.value);
   const bool direct = reader_.is_identity() && lines_.depth == size;
@@ -34,7 +36,7 @@ void Operand::encode_along(const char* src, Index lines, Index values, char* dst
   }
 }
 
-void Operand::encode_across(const char* src, Index lines, Index values, char* dst, Index dst_depth) const {
+void GemmOperand::encode_across(const char* src, Index lines, Index values, char* dst, Index dst_depth) const {
   alignas(64) char converted[kBufferBytes];
   const Index size = size_of(kernel_.value);
   const bool direct = reader_.is_identity() && lines_.line == size;
@@ -47,7 +49,7 @@ void Operand::encode_across(const char* src, Index lines, Index values, char* ds
   }
 }
 
-void Operand::write(const char* matrix, const Patch& patch, char* dst, Index dst_line, Index dst_depth) const {
+void GemmOperand::write(const char* matrix, const Patch& patch, char* dst, Index dst_line, Index dst_depth) const {
   if (kernel_.cell_depth == 1) {
     return reader_.run(
         {dst, dst_line, dst_depth, address(matrix, patch), lines_.line, lines_.depth, patch.lines, patch.cells});
@@ -55,7 +57,9 @@ void Operand::write(const char* matrix, const Patch& patch, char* dst, Index dst
   // Cells are encoded in the operand's own orientation, a bufferful at a time, and transposed if `dst` has the other.
   alignas(64) char encoded[kBufferBytes];
   const bool along = patch.lines <= kFewLines || (runs_along_depth() && k_ > kFewValues);
-  const Index size = kernel_.cell_size, most_lines = along ? 16 : 256, most_cells = along ? 256 : 16;
+  constexpr Index kLongSide = 256, kShortSide = 16;  // So many cells of four bytes fill the buffer.
+  const Index size = kernel_.cell_size;
+  const Index most_lines = along ? kShortSide : kLongSide, most_cells = along ? kLongSide : kShortSide;
   const Index encoded_line = along ? most_cells * size : size, encoded_depth = along ? size : most_lines * size;
   const bool in_place = (along ? dst_depth : dst_line) == size;
   for (Index i = 0; i < patch.lines; i += most_lines) {
@@ -77,7 +81,7 @@ void Operand::write(const char* matrix, const Patch& patch, char* dst, Index dst
   }
 }
 
-void Operand::write_panels(const char* matrix, const Patch& patch, char* dst, Index panel_stride) const {
+void GemmOperand::write_panels(const char* matrix, const Patch& patch, char* dst, Index panel_stride) const {
   const Index size = kernel_.cell_size, cols = kernel_.tile_cols, panel_row = cols * size;
   constexpr Index kRows = 8, kRowBytes = kBufferBytes / kRows;
   if ((runs_along_depth() && patch.cells > kRows) || patch.lines <= cols) {

@@ -5,6 +5,8 @@
 
 namespace tc {
 
+constexpr Index kLineBytes = 64;  // Of a cache line.
+
 // A matrix whose lines run along K: the rows of the left operand, or the columns of the right one.
 struct Lines {
   const View* view;
@@ -17,11 +19,11 @@ struct Patch {
   Index first_cell, cells;
 };
 
-class Operand {
+class GemmOperand {
  public:
   // `value` is the type that the kernel takes this operand's values to have. `k` counts values, not cells.
-  Operand(const KernelTable& kernels, const GemmKernel& kernel, const Lines& lines, DType compute, DType value,
-          Index k);
+  GemmOperand(const KernelTable& kernels, const GemmKernel& kernel, const Lines& lines, DType compute, DType value,
+              Index k);
 
   Index line_stride() const { return lines_.line; }
   Index depth_stride() const { return lines_.depth; }
@@ -57,7 +59,7 @@ class Operand {
 
 // From one panel to the next. The extra cache line keeps panels from competing for the same cache sets.
 inline Index panel_stride(const GemmKernel& kernel, Index cells) {
-  return round_up(cells * kernel.tile_cols * kernel.cell_size, 64) + 64;
+  return round_up(cells * kernel.tile_cols * kernel.cell_size, kLineBytes) + kLineBytes;
 }
 
 }  // namespace tc

@@ -1,16 +1,21 @@
+// Every threshold here was tuned on an AMD Zen 3 with AVX2. tests/native/test_plans.cpp shows what they choose.
 #include "gemm/plan.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "gemm/macrokernel.hpp"
-#include "runtime/cpu.hpp"
 
 namespace tc {
 namespace {
 
-// These bound a thread's memory: a tile of sums for each level of the tree over K, and the threads' subtrees.
+// These bound a thread's memory: a region's sums, those of all levels of the tree over K, and the threads' pieces.
 constexpr Index kSumsBytes = 1 << 20, kTreeBytes = 8 << 20, kPiecesBytes = 4 << 20;
+// Half of the first-level cache, which is what one operand or the sums may fill.
+constexpr Index kFirstLevelBytes = 16 << 10;
+constexpr Index kShortRowBytes = 512;
+// With fewer tasks than this for each thread, an uneven share shows.
+constexpr Index kTasksPerThread = 4;
 
 Lines lines_of(const View& view, int line_axis, int depth_axis) {
   // The stride of an axis of length one means nothing, so it gets the value that suits the kernels.
@@ -21,13 +26,16 @@ Lines lines_of(const View& view, int line_axis, int depth_axis) {
 
 ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n, Index k,
                    const Lines& b) {
+  constexpr Index kLeastDepth = 16;
   const DType stored = b.view->dtype;
   const bool readable = accumulator_of(stored) == kernel.value && (stored == compute || compute == kFloat32);
-  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= 16 && b.depth == size_of(stored);
-  return suits && readable && !b.view->swapped && b.line != b.depth ? kernels.thin[stored][m - 1] : nullptr;
+  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= kLeastDepth;
+  const bool along_depth = b.depth == size_of(stored) && b.line != b.depth;
+  return suits && readable && along_depth && !b.view->swapped ? kernels.thin[stored][m - 1] : nullptr;
 }
 
-// A guess of the cycles for one product with `b` as the operand that is read in vectors.
+// A guess of the cycles for one product with `b` as the operand that is read in vectors. The numbers in it are rough
+// costs, which serve only to compare the two orientations.
 double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n, Index k,
               const Lines& b, bool contiguous_out) {
   const double rows = static_cast<double>(m), cols = static_cast<double>(n), lanes = static_cast<double>(kernel.lanes);
@@ -42,12 +50,39 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
   return rows * vectors * (cells * per_vector + 1) + packing + writing;
 }
 
-const Problem& orient(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Problem& p, Index out_size,
-                      const Panels* panels) {
+const GemmProblem& orient(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& p,
+                          Index out_size, const Panels* panels) {
+  constexpr double kWorthTransposing = 0.97;
   if (panels) return p;
   const double as_given = cycles(kernels, kernel, compute, p.m, p.n, p.k, p.b, p.out.col == out_size);
-  if (cycles(kernels, kernel, compute, p.n, p.m, p.k, p.a, p.out.row == out_size) < 0.97 * as_given) p.transpose();
+  const double transposed = cycles(kernels, kernel, compute, p.n, p.m, p.k, p.a, p.out.row == out_size);
+  if (transposed < kWorthTransposing * as_given) p.transpose();
   return p;
+}
+
+// Whether the operand is as compact as its packed form would be, so that packing does not pay.
+bool is_compact(const GemmOperand& x, Index cells) {
+  constexpr Index kFewCells = 6;
+  return magnitude(x.depth_stride()) * lesser(cells, kDepthBlock) <= kFirstLevelBytes || cells <= kFewCells;
+}
+
+// Whether each step of K is one short row of the operand.
+bool is_narrow(const GemmOperand& x) { return !x.runs_along_depth() && magnitude(x.depth_stride()) <= kShortRowBytes; }
+
+// Whether the microkernel could read whole vectors of b where it lies.
+bool has_b_in_rows(const GemmPlan& plan) {
+  return !plan.panels && plan.b.is_cells() && plan.b.line_stride() == plan.kernel.cell_size;
+}
+
+// Each long row of b is a stream, and a core follows about eight. Short rows lie together, so more of them can go.
+Index streamed_depth(const GemmPlan& plan) {
+  constexpr Index kStreamsFollowed = 8, kRowsFetchedAhead = 32;
+  if (plan.reads_ahead) return kRowsFetchedAhead;
+  Index steps = kStreamsFollowed;
+  while (plan.direct_b && steps < kDepthBlock && steps * magnitude(plan.b.depth_stride()) <= kFirstLevelBytes) {
+    steps *= 2;
+  }
+  return steps;
 }
 
 // The size of each of `parts` nearly equal parts, in whole `unit`s.
@@ -55,7 +90,7 @@ Index part_size(Index total, Index parts, Index unit) { return lesser(total, rou
 
 }  // namespace
 
-Problem::Problem(const View& left, const View& right, const View& result, const View* extra)
+GemmProblem::GemmProblem(const View& left, const View& right, const View& result, const View* extra)
     : m(left.shape[left.ndim - 2]),
       n(right.shape[right.ndim - 1]),
       k(left.shape[left.ndim - 1]),
@@ -79,19 +114,26 @@ Problem::Problem(const View& left, const View& right, const View& result, const 
   const auto& step = stack.stride;
   const bool even = step[kA] == m * a.line && step[kOut] == m * out.row && step[kAddend] == m * addend.row;
   if (stack.extent > 1 && step[kB] == 0 && (m == 1 || even)) {
-    if (m == 1) a.line = step[kA], out.row = step[kOut], addend.row = step[kAddend];
+    if (m == 1) {
+      a.line = step[kA];
+      out.row = step[kOut];
+      addend.row = step[kAddend];
+    }
     m *= stack.extent;
     stack = outer.take_innermost();
   }
 }
 
-void Problem::transpose() {
-  std::swap(m, n), std::swap(a, b), std::swap(out.row, out.col), std::swap(addend.row, addend.col);
+void GemmProblem::transpose() {
+  std::swap(m, n);
+  std::swap(a, b);
+  std::swap(out.row, out.col);
+  std::swap(addend.row, addend.col);
   transposed = !transposed;
 }
 
-GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Problem& given, const View& out,
-                   const Epilogue& epilogue, const Panels* panels)
+GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& given,
+                   const View& out, const Epilogue& epilogue, const Panels* panels)
     : kernel(kernel),
       panels(panels),
       problem(orient(kernels, kernel, compute, given, size_of(out.dtype), panels)),
@@ -101,118 +143,152 @@ GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType c
       merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][kernel.accumulator].merge),
       thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.k, problem.b)),
       cells(ceil_div(problem.k, kernel.cell_depth)) {
-  const Index size = kernel.cell_size, block = lesser(cells, kDepthBlock);
-  // Packing pays unless the operand is as compact as its packed form would be.
-  const auto compact = [&](const Operand& x) {
-    return magnitude(x.depth_stride()) * block <= (16 << 10) || block <= 6;
-  };
-  const bool b_in_rows = !panels && b.is_cells() && b.line_stride() == size;
-  const bool few_rows = problem.m <= 2 * kernel.tile_rows && !panels && !b.runs_along_depth();
-  // As in x.T @ x for a tall x: the result is small, and each step of K is one short row of each operand.
-  const auto narrow = [&](const Operand& x) { return !x.runs_along_depth() && magnitude(x.depth_stride()) <= 512; };
-  const bool is_tall = problem.m * problem.n * size <= (16 << 10) && (problem.m + problem.n) * size * cells > (4 << 20);
-  reads_ahead = is_tall && b_in_rows && a.is_cells() && narrow(a) && narrow(b) && !few_rows;
-  const bool streams = reads_ahead || (few_rows && !(b_in_rows && compact(b)));
-  strategy = thin ? kThin : streams && kernel.cell_depth == 1 ? kStreamed : kBlocked;
-  direct_a = a.is_cells() && (strategy == kThin ? a.depth_stride() == size : compact(a) || strategy == kStreamed);
+  choose_strategy();
+  choose_direct_operands();
+  direct_out = writer.is_identity() && problem.out.col == kernel.cell_size && cells <= kSpan;
+}
+
+void GemmPlan::choose_strategy() {
+  // As in x.T @ x for a tall x: the result is small, and the operands are far larger than a core's caches.
+  constexpr Index kTallBytes = 4 << 20;
+  const Index m = problem.m, n = problem.n, size = kernel.cell_size;
+  const bool is_tall = m * n * size <= kFirstLevelBytes && (m + n) * size * cells > kTallBytes;
+  const bool few_rows = m <= 2 * kernel.tile_rows && !panels && !b.runs_along_depth();
+  const bool b_in_rows = has_b_in_rows(*this);
+  reads_ahead = is_tall && b_in_rows && a.is_cells() && is_narrow(a) && is_narrow(b) && !few_rows;
+  const bool streams = reads_ahead || (few_rows && !(b_in_rows && is_compact(b, cells)));
+  strategy = streams && kernel.cell_depth == 1 ? kStreamed : kBlocked;
+  if (thin) strategy = kThin;
+}
+
+void GemmPlan::choose_direct_operands() {
+  const Index size = kernel.cell_size;
+  const bool a_suits = strategy == kThin ? a.depth_stride() == size : strategy == kStreamed || is_compact(a, cells);
   // Rows that are a multiple of 2 KiB apart share cache sets, and lose them to b on every tile. A copy stays put.
-  const bool crowded = a.line_stride() % 2048 == 0 && kernel.tile_rows > 4;
-  if (strategy == kBlocked && crowded && problem.n >= 16 * kernel.tile_cols && cells >= 128) direct_a = false;
-  const bool packing_is_idle = compact(b) ? problem.n * size <= 512 || problem.m <= 48 : narrow(b) && problem.m <= 128;
-  direct_b = b_in_rows && (strategy == kStreamed || packing_is_idle);
-  direct_out = writer.is_identity() && problem.out.col == size && cells <= kSpan;
+  constexpr Index kCrowdingStride = 2048, kMostUncrowdedRows = 4, kPanelsWorthACopy = 16, kCellsWorthACopy = 128;
+  const bool crowded = a.line_stride() % kCrowdingStride == 0 && kernel.tile_rows > kMostUncrowdedRows;
+  const bool repays_copy = problem.n >= kPanelsWorthACopy * kernel.tile_cols && cells >= kCellsWorthACopy;
+  direct_a = a.is_cells() && a_suits && !(strategy == kBlocked && crowded && repays_copy);
+
+  // Up to so many rows of a do not repay the packing of a compact b, or of a narrow one.
+  constexpr Index kRowsForCompact = 48, kRowsForNarrow = 128;
+  const bool packing_is_idle = is_compact(b, cells) ? problem.n * size <= kShortRowBytes || problem.m <= kRowsForCompact
+                                                    : is_narrow(b) && problem.m <= kRowsForNarrow;
+  direct_b = has_b_in_rows(*this) && (strategy == kStreamed || packing_is_idle);
 }
 
 double GemmPlan::nanoseconds() const {
-  const Problem& p = problem;
+  const GemmProblem& p = problem;
   const double vectors = static_cast<double>(ceil_div(p.n, kernel.lanes));
   const double steps = static_cast<double>(p.m + 3) * vectors * static_cast<double>(cells + 2);
   return static_cast<double>(p.outer.size() * p.stack.extent) * (5 + steps / static_cast<double>(kernel.tile_rows));
 }
 
-void GemmPlan::cut(Index threads) {
+void GemmPlan::cut(Index threads, Index cache_bytes) {
   // Streamed sums are rewritten all the time, so they should be aligned and in no other thread's cache lines.
-  if (strategy == kStreamed && (threads > 1 || cells > 64)) direct_out = false;
-  choose_blocks();
+  constexpr Index kMostCellsInPlace = 64;
+  if (strategy == kStreamed && (threads > 1 || cells > kMostCellsInPlace)) direct_out = false;
+  choose_region(cache_bytes);
   split_depth(threads);
-  split_tiles(threads);
-  // Where b is narrow, packing more of K at once lets the rows of a be read in longer runs.
-  const Index blocks = l2_cache_size() / 2 / (round_up(cols, kernel.tile_cols) * kernel.cell_size * kDepthBlock);
-  const bool deep = direct_a && a.runs_along_depth();
-  depth = deep ? kDepthBlock * std::clamp<Index>(blocks, 1, kBlocksPerSpan) : kDepthBlock;
-  depth = lesser(cells, strategy == kThin ? kSpan : strategy == kStreamed ? streamed_depth() : depth);
-  // Staging a transposed a takes enough rows to use whole cache lines of it.
-  const bool is_brief = cells <= 16;
-  const Index most_rows = direct_a || !a.runs_along_depth() || is_brief ? 96 : kernel.tile_rows;
-  strip = strategy != kBlocked || (direct_a && is_brief) ? rows : lesser(rows, most_rows);
+  split_regions(threads);
+  choose_staging(cache_bytes);
 }
 
-// Each long row of b is a stream, and a core follows about eight. Short rows lie together, so more of them can go.
-Index GemmPlan::streamed_depth() const {
-  if (reads_ahead) return 32;
-  Index steps = 8;
-  while (direct_b && steps < kDepthBlock && steps * magnitude(b.depth_stride()) <= (16 << 10)) steps *= 2;
-  return steps;
-}
-
-void GemmPlan::choose_blocks() {
+void GemmPlan::choose_region(Index cache_bytes) {
+  // A packed block of b takes half of the second-level cache, and a few rows of streamed sums half of the first.
+  constexpr Index kMostBlockedCols = 4096, kStreamedRows = 4, kMostThinCols = 512;
   const Index size = kernel.cell_size, block = greater(1, lesser(cells, kDepthBlock));
-  Index most_cols = lesser(4096, l2_cache_size() / 2 / (block * size));
-  if (strategy == kStreamed) most_cols = (16 << 10) / (size * lesser(problem.m, 4));
-  if (strategy == kThin) most_cols = 512;
+  Index most_cols = lesser(kMostBlockedCols, cache_bytes / 2 / (block * size));
+  if (strategy == kStreamed) most_cols = kFirstLevelBytes / (size * lesser(problem.m, kStreamedRows));
+  if (strategy == kThin) most_cols = kMostThinCols;
   cols = part_size(problem.n, ceil_div(problem.n, greater(most_cols, kernel.tile_cols)), kernel.tile_cols);
 
-  // With one block of K, the packed b serves tile after tile, so tiles can be small enough to stay in cache. With
-  // more, each tile packs b anew and must be tall to repay that.
+  // With one block of K, the packed b serves region after region, so regions can be small enough to stay in cache.
+  // With more, each region packs b anew and must be tall to repay that.
+  constexpr Index kCachedSumsBytes = 64 << 10;
   const Index levels = tree_depth(ceil_div(cells, kSpan)) + 1;
-  const Index bytes = cells <= kDepthBlock ? 64 << 10
-                      : direct_out         ? 2 * kSumsBytes
-                                           : lesser(kSumsBytes, kTreeBytes / levels);
+  const Index tall_bytes = direct_out ? 2 * kSumsBytes : lesser(kSumsBytes, kTreeBytes / levels);
+  const Index bytes = cells <= kDepthBlock ? kCachedSumsBytes : tall_bytes;
   const Index most_rows = greater(2 * kernel.tile_rows, bytes / (cols * size));
   rows = part_size(problem.m, ceil_div(problem.m, most_rows), kernel.tile_rows);
 }
 
+// If there are fewer regions than threads, the threads share K.
 void GemmPlan::split_depth(Index threads) {
-  const Problem& p = problem;
+  constexpr Index kMostPiecesPerThread = 16;
+  const GemmProblem& p = problem;
   const Index matrices = p.outer.size() * p.stack.extent;
   piece = cells;
   if (threads == 1 || cells <= kSpan || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
-  const Index most = lesser(16 * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
+  const Index most = lesser(kMostPiecesPerThread * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
   if (most < 2) return;
-  for (piece = kSpan; ceil_div(cells, piece) > most;) piece *= 2;
+  piece = kSpan;
+  while (ceil_div(cells, piece) > most) piece *= 2;
 }
 
-void GemmPlan::split_tiles(Index threads) {
-  const Problem& p = problem;
+void GemmPlan::split_regions(Index threads) {
+  const GemmProblem& p = problem;
   const Index matrices = p.outer.size() * p.stack.extent, pieces = cells ? ceil_div(cells, piece) : 1;
   Index down = ceil_div(p.m, rows), across = ceil_div(p.n, cols);
-  // With one block of K, more tiles down cost nothing, and let a thread that starts late take fewer.
+  // How much more it counts to repeat the packing of b than to read a again where it lies.
+  constexpr Index kPackingWeight = 4;
+  // With one block of K, more regions down cost nothing, and let a thread that starts late take fewer.
   if (threads > 1 && strategy == kBlocked && cells <= kDepthBlock) {
-    // Each thread packs the columns of its own tiles, so they had better not all have the same ones.
-    if (direct_a && !direct_b && !panels && p.m <= 4 * p.n) {
-      across = greater(across, lesser(ceil_div(threads, matrices), p.n / (4 * kernel.tile_cols)));
+    // Each thread packs the columns of its own regions, so they had better not all have the same ones.
+    if (direct_a && !direct_b && !panels && p.m <= kPackingWeight * p.n) {
+      constexpr Index kLeastPanels = 4;
+      across = greater(across, lesser(ceil_div(threads, matrices), p.n / (kLeastPanels * kernel.tile_cols)));
     }
-    down = greater(down, lesser(ceil_div(4 * threads, matrices * across), p.m / (2 * kernel.tile_rows)));
+    down = greater(down, lesser(ceil_div(kTasksPerThread * threads, matrices * across), p.m / (2 * kernel.tile_rows)));
     down = ceil_div(p.m, part_size(p.m, down, kernel.tile_rows));
   }
   // A few large tasks must come out even between the threads.
   const Index least_cols = strategy == kThin ? 2 * kThinVectors * kernel.lanes : kernel.tile_cols;
-  for (Index tasks; (tasks = matrices * down * across * pieces) < 4 * threads && tasks % threads != 0;) {
+  while (true) {
+    const Index tasks = matrices * down * across * pieces;
+    if (tasks >= kTasksPerThread * threads || tasks % threads == 0) break;
     const bool can_split_rows = strategy == kBlocked && p.m / (down + 1) >= kernel.tile_rows;
     const bool can_split_cols = p.n / (across + 1) >= least_cols;
     if (!can_split_rows && !can_split_cols) break;
     // Splitting the rows repeats the packing of b, and splitting the columns repeats the staging of a.
-    const bool prefers_rows = direct_b || p.m / down > p.n / across * (direct_a ? 4 : 1);
-    ++(can_split_rows && (prefers_rows || !can_split_cols) ? down : across);
+    const bool prefers_rows = direct_b || p.m / down > p.n / across * (direct_a ? kPackingWeight : 1);
+    if (can_split_rows && (prefers_rows || !can_split_cols)) {
+      ++down;
+    } else {
+      ++across;
+    }
   }
   rows = part_size(p.m, down, strategy == kBlocked ? 2 : p.m);
   cols = part_size(p.n, across, kernel.tile_cols);
-  // A thin kernel needs a whole group of columns in the last tile too.
-  while (strategy == kThin && (p.n - 1) % cols + 1 < kThinVectors * kernel.lanes)
+  // A thin kernel needs a whole group of columns in the last region too.
+  while (strategy == kThin && (p.n - 1) % cols + 1 < kThinVectors * kernel.lanes) {
     cols = lesser(p.n, cols + kernel.tile_cols);
+  }
+  // Small matrices of a stack go together until they make a task of this length.
+  constexpr double kGroupNanoseconds = 20e3;
   const double per_matrix = nanoseconds() / static_cast<double>(matrices);
-  const Index by_time = down * across * pieces > 1 ? 1 : static_cast<Index>(20e3 / per_matrix);
+  const Index by_time = down * across * pieces > 1 ? 1 : static_cast<Index>(kGroupNanoseconds / per_matrix);
   group = greater(1, lesser(by_time, threads > 1 ? p.stack.extent / (2 * threads) : p.stack.extent));
+}
+
+void GemmPlan::choose_staging(Index cache_bytes) {
+  depth = kDepthBlock;
+  if (strategy == kThin) {
+    depth = kSpan;
+  } else if (strategy == kStreamed) {
+    depth = streamed_depth(*this);
+  } else if (direct_a && a.runs_along_depth()) {
+    // Where b is narrow, packing more of K at once lets the rows of a be read in longer runs.
+    const Index block_bytes = round_up(cols, kernel.tile_cols) * kernel.cell_size * kDepthBlock;
+    depth *= std::clamp<Index>(cache_bytes / 2 / block_bytes, 1, kBlocksPerSpan);
+  }
+  depth = lesser(cells, depth);
+
+  // Staging a transposed a takes enough rows to use whole cache lines of it.
+  constexpr Index kTallStrip = 96;
+  const bool is_brief = cells <= kBriefDepth;
+  const Index most_rows = direct_a || !a.runs_along_depth() || is_brief ? kTallStrip : kernel.tile_rows;
+  strip = strategy != kBlocked || (direct_a && is_brief) ? rows : lesser(rows, most_rows);
 }
 
 }  // namespace tc

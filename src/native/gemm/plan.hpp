@@ -1,4 +1,4 @@
-// How a product is oriented and cut into tiles. Nothing decided here changes the result's bits.
+// How a product is oriented and cut into regions. Nothing decided here changes the result's bits.
 #pragma once
 
 #include "gemm/matmul.hpp"
@@ -9,10 +9,10 @@
 namespace tc {
 
 // A stack of m x k times k x n products.
-struct Problem {
+struct GemmProblem {
   enum Matrix { kA, kB, kOut, kAddend };
 
-  Problem(const View& a, const View& b, const View& out, const View* addend);
+  GemmProblem(const View& a, const View& b, const View& out, const View* addend);
 
   // Makes this the product of the transposes in the other order, which has the same elements.
   void transpose();
@@ -34,28 +34,28 @@ struct GemmPlan {
   };
 
   // May transpose `problem`.
-  GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Problem& problem, const View& out,
+  GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& problem, const View& out,
            const Epilogue& epilogue, const Panels* panels);
 
   // A guess of the time on one thread.
   double nanoseconds() const;
 
-  // Sets the sizes below.
-  void cut(Index threads);
+  // Sets the sizes below, for cores with this much second-level cache each.
+  void cut(Index threads, Index cache_bytes);
 
   const GemmKernel& kernel;
   const Panels* panels;
-  const Problem& problem;
-  Operand a, b;
+  const GemmProblem& problem;
+  GemmOperand a, b;
   ResultWriter writer;
   MergeFn merge;
   ThinFn thin;
   Strategy strategy;
-  Index cells;  // K in cells.
-  bool direct_a, direct_b, direct_out;
-  bool reads_ahead;  // For kStreamed: there is enough arithmetic to fetch later rows behind it.
+  Index cells;                          // K in cells.
+  bool direct_a, direct_b, direct_out;  // The microkernel uses the matrix where it lies.
+  bool reads_ahead;                     // For kStreamed: there is enough arithmetic to fetch later rows behind it.
 
-  Index rows, cols;  // Of a tile.
+  Index rows, cols;  // Of a region.
   Index depth;       // The cells of b that are packed at once.
   Index strip;       // The rows of a that are staged at once.
   Index group;       // The matrices of a stack in one task.
@@ -64,10 +64,12 @@ struct GemmPlan {
   static constexpr Index kSpan = kDepthBlock * kBlocksPerSpan;
 
  private:
-  Index streamed_depth() const;
-  void choose_blocks();
+  void choose_strategy();
+  void choose_direct_operands();
+  void choose_region(Index cache_bytes);
   void split_depth(Index threads);
-  void split_tiles(Index threads);
+  void split_regions(Index threads);
+  void choose_staging(Index cache_bytes);
 };
 
 }  // namespace tc

@@ -10,6 +10,8 @@ namespace {
 
 // If half of the values are true, one element in a hundred million is still false after this many.
 constexpr Index kTrialDepth = 64;
+// The first element of the result must have this many true terms for a trial to be made.
+constexpr Index kLeastHits = kTrialDepth / 8;
 
 }  // namespace
 
@@ -20,11 +22,13 @@ bool multiply_to_saturation(const Context& context, const View& a, const View& b
   // The first element shows how dense the operands are, so that sparse ones pay next to nothing.
   Index hits = 0;
   for (Index k = 0; k < kTrialDepth; ++k) hits += a.data[k * a.strides[a_axis]] && b.data[k * b.strides[b_axis]];
-  if (hits < (out.ndim ? kTrialDepth / 8 : 1)) return false;
+  if (hits < (out.ndim ? kLeastHits : 1)) return false;
 
   Index shapes[2][kMaxDims];
   const auto start_of = [](View x, int axis, Index* shape) {
-    std::copy_n(x.shape, x.ndim, shape), shape[axis] = kTrialDepth, x.shape = shape;
+    std::copy_n(x.shape, x.ndim, shape);
+    shape[axis] = kTrialDepth;
+    x.shape = shape;
     return x;
   };
   matmul(context, kBool, start_of(a, a_axis, shapes[0]), start_of(b, b_axis, shapes[1]), out);

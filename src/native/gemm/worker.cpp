@@ -7,6 +7,16 @@
 namespace tc {
 namespace {
 
+// A long strip loop asks whether the call was interrupted once in this many rows.
+constexpr Index kRowsPerPoll = 64;
+
+// Wide rows get one more cache line, so that those of a tile do not compete for the same cache sets.
+Index sums_row_bytes(const GemmPlan& plan) {
+  constexpr Index kCrowdingStride = 512;
+  const Index bytes = plan.cols * plan.kernel.cell_size;
+  return bytes % kCrowdingStride ? bytes : bytes + kLineBytes;
+}
+
 Index packed_bytes(const GemmPlan& plan) {
   if (plan.direct_b || plan.panels || plan.strategy == GemmPlan::kThin) return 0;
   return ceil_div(plan.cols, plan.kernel.tile_cols) * panel_stride(plan.kernel, plan.depth);
@@ -24,10 +34,9 @@ GemmWorker::GemmWorker(const GemmPlan& plan, Team& team)
       kernel_(plan.kernel),
       team_(team),
       has_offsets_(plan.a.offset() || plan.b.offset()),
-      // Wide rows get one more cache line, so that those of a tile do not compete for the same cache sets.
-      sums_row_(plan.cols * kernel_.cell_size + (plan.cols * kernel_.cell_size % 512 ? 0 : 64)),
+      sums_row_(sums_row_bytes(plan)),
       sums_bytes_(Scratch::room(plan.rows * sums_row_)),
-      a_row_(Scratch::room(plan.depth * kernel_.cell_size) + 64),
+      a_row_(Scratch::room(plan.depth * kernel_.cell_size) + kLineBytes),
       a_bytes_(plan.direct_a ? 0 : plan.strip * a_row_),
       b_bytes_(packed_bytes(plan)),
       stack_bytes_(stacked_sums(plan) * sums_bytes_),
@@ -69,16 +78,21 @@ void GemmWorker::tree(Index first, Index end, Sums sums, char* free) {
 }
 
 void GemmWorker::point_at_a(const Patch& patch, Tile& tile) {
-  const Operand& a = plan_.a;
+  const GemmOperand& a = plan_.a;
   if (plan_.direct_a) {
-    tile.a = a.address(region_.a, patch), tile.a_row = a.line_stride(), tile.a_depth = a.depth_stride();
+    tile.a = a.address(region_.a, patch);
+    tile.a_row = a.line_stride();
+    tile.a_depth = a.depth_stride();
   } else {
     a.write(region_.a, patch, a_buffer_, a_row_, kernel_.cell_size);
-    tile.a = a_buffer_, tile.a_row = a_row_, tile.a_depth = kernel_.cell_size;
+    tile.a = a_buffer_;
+    tile.a_row = a_row_;
+    tile.a_depth = kernel_.cell_size;
   }
   if (!plan_.direct_a && a.runs_along_depth()) {
     tile.ahead = a.address(region_.a, patch) + patch.lines * a.line_stride();
-    tile.ahead_row = a.line_stride(), tile.ahead_depth = a.depth_stride() * kernel_.cell_depth;
+    tile.ahead_row = a.line_stride();
+    tile.ahead_depth = a.depth_stride() * kernel_.cell_depth;
   }
 }
 
@@ -87,7 +101,10 @@ Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
   const Index panel_row = kernel_.tile_cols * kernel_.cell_size;
   const char* source = plan_.b.address(region_.b, patch);
   tile.b_depth = plan_.direct_b ? plan_.b.depth_stride() : panel_row;
-  if (plan_.direct_b) return tile.b = source, panel_row;
+  if (plan_.direct_b) {
+    tile.b = source;
+    return panel_row;
+  }
   if (const Panels* panels = plan_.panels) {
     tile.b = panels->data + patch.first_line / kernel_.tile_cols * panels->stride + patch.first_cell * panel_row;
     return panels->stride;
@@ -96,8 +113,12 @@ Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
   const bool ends_depth = patch.first_cell + patch.cells == plan_.cells;
   const std::array<Index, 3> wanted = {reinterpret_cast<Index>(source), patch.lines, 2 * patch.cells + ends_depth};
   const Index stride = panel_stride(kernel_, plan_.depth);
-  if (packed_ != wanted) plan_.b.write_panels(region_.b, patch, b_buffer_, stride), packed_ = wanted;
-  return tile.b = b_buffer_, stride;
+  if (packed_ != wanted) {
+    plan_.b.write_panels(region_.b, patch, b_buffer_, stride);
+    packed_ = wanted;
+  }
+  tile.b = b_buffer_;
+  return stride;
 }
 
 void GemmWorker::blocked(Index first, Index end, Sums sums) {
@@ -116,13 +137,14 @@ void GemmWorker::blocked(Index first, Index end, Sums sums) {
       tile.c = sums.data + i * sums.row;
       for (Index done = 0; done < depth; done += kDepthBlock) {
         Tile block = tile;
-        block.a += done * tile.a_depth, block.b += done * tile.b_depth;
+        block.a += done * tile.a_depth;
+        block.b += done * tile.b_depth;
         block.depth = lesser(kDepthBlock, depth - done);
         block.mode = (cell + done) % GemmPlan::kSpan == 0 ? kOverwrite : kAccumulate;
         multiply_block(kernel_, block, rows, region_.cols, stride);
         if (has_offsets_) add_byte_sums(block, i, rows, stride);
       }
-      if (i % 64 < rows) team_.poll();
+      if (i % kRowsPerPoll < rows) team_.poll();
     }
   }
   if (has_offsets_) undo_offsets(lesser(end * 4, plan_.problem.k) - first * 4, sums);
@@ -131,19 +153,32 @@ void GemmWorker::blocked(Index first, Index end, Sums sums) {
 // The microkernel gives the sums too, as products with bytes of one.
 void GemmWorker::add_byte_sums(const Tile& block, Index first_row, Index rows, Index panel_stride) {
   static constexpr char ones[4] = {1, 1, 1, 1};
-  Tile by_row = block, by_col = block;
-  by_row.b = ones, by_row.b_depth = 0, by_row.c = totals_ + 4 * first_row, by_row.c_row = 4;
-  by_col.a = ones, by_col.a_depth = by_col.a_row = 0, by_col.c = totals_ + 4 * plan_.rows;
-  by_row.mode = by_col.mode = kAccumulate;
-  if (plan_.b.offset()) multiply_block(kernel_, by_row, rows, 1, 0);
-  if (plan_.a.offset() && first_row == 0) multiply_block(kernel_, by_col, 1, region_.cols, panel_stride);
+  if (plan_.b.offset()) {
+    Tile by_row = block;
+    by_row.b = ones;
+    by_row.b_depth = 0;
+    by_row.c = totals_ + 4 * first_row;
+    by_row.c_row = 4;
+    by_row.mode = kAccumulate;
+    multiply_block(kernel_, by_row, rows, 1, 0);
+  }
+  if (plan_.a.offset() && first_row == 0) {
+    Tile by_col = block;
+    by_col.a = ones;
+    by_col.a_row = 0;
+    by_col.a_depth = 0;
+    by_col.c = totals_ + 4 * plan_.rows;
+    by_col.mode = kAccumulate;
+    multiply_block(kernel_, by_col, 1, region_.cols, panel_stride);
+  }
 }
 
 // The kernel summed x * y, and the operands' values are x + p and y + q.
 void GemmWorker::undo_offsets(Index values, Sums sums) const {
   const auto word = [](const char* address) {
     std::uint32_t value;
-    return std::memcpy(&value, address, 4), value;
+    std::memcpy(&value, address, 4);
+    return value;
   };
   const auto p = static_cast<std::uint32_t>(plan_.a.offset()), q = static_cast<std::uint32_t>(plan_.b.offset());
   const char* col_totals = totals_ + 4 * plan_.rows;
@@ -164,38 +199,46 @@ void GemmWorker::streamed(Index first, Index end, Sums sums, char* free) {
   for (Index block = first; block < end; block += kDepthBlock) {
     const bool in_place = block == first && !has_more_state;
     const Index block_end = lesser(end, block + kDepthBlock);
-    tile.c = in_place ? sums.data : free, tile.c_row = in_place ? sums.row : sums_row_;
+    tile.c = in_place ? sums.data : free;
+    tile.c_row = in_place ? sums.row : sums_row_;
     for (Index cell = block; cell < block_end; cell += plan_.depth) {
       tile.depth = lesser(plan_.depth, end - cell);
       tile.mode = cell == block ? kOverwrite : kResume;
       tile.suspends = has_more_state && cell + tile.depth < block_end;
       point_at_a({region_.first_row, region_.rows, cell, tile.depth}, tile);
       const Index stride = point_at_b({region_.first_col, region_.cols, cell, tile.depth}, tile);
-      plan_.reads_ahead ? multiply_and_fetch(tile, stride)
-                        : multiply_block(kernel_, tile, region_.rows, region_.cols, stride);
+      if (plan_.reads_ahead) {
+        multiply_and_fetch(tile, stride);
+      } else {
+        multiply_block(kernel_, tile, region_.rows, region_.cols, stride);
+      }
     }
-    if (block != first) merge(sums, free);
-    for (Index i = 0; block == first && !in_place && i < region_.rows; ++i) {
-      std::memcpy(sums.data + i * sums.row, free + i * sums_row_,
-                  static_cast<std::size_t>(region_.cols * kernel_.cell_size));
+    if (block != first) {
+      merge(sums, free);
+    } else if (!in_place) {
+      const auto bytes = static_cast<std::size_t>(region_.cols * kernel_.cell_size);
+      for (Index i = 0; i < region_.rows; ++i) std::memcpy(sums.data + i * sums.row, free + i * sums_row_, bytes);
     }
     team_.poll();
   }
 }
 
-// The tiles use the operands' rows in bursts, which the hardware's prefetcher follows badly. So before each strip goes
-// a request for its share of the rows that come next.
+// The tiles use the operands' rows in bursts, which the hardware's prefetcher follows badly. So each strip first
+// prefetches its share of the rows that come next.
 void GemmWorker::multiply_and_fetch(Tile tile, Index panel_stride) const {
   const Index strips = ceil_div(region_.rows, kernel_.tile_rows), share = ceil_div(tile.depth, strips);
   const char* next[] = {tile.a + tile.depth * tile.a_depth, tile.b + tile.depth * tile.b_depth};
   const Index bytes[] = {share * tile.a_depth, share * tile.b_depth};
   for (Index strip = 0, done = 0; strip < strips; ++strip) {
-    for (int k = 0; k < 2; next[k] += bytes[k], ++k) {
-      for (Index byte = 0; byte < bytes[k]; byte += 64) __builtin_prefetch(next[k] + byte, 0, 2);
+    for (int k = 0; k < 2; ++k) {
+      for (Index byte = 0; byte < bytes[k]; byte += kLineBytes) __builtin_prefetch(next[k] + byte, 0, 2);
+      next[k] += bytes[k];
     }
     const Index rows = (region_.rows - done) / (strips - strip);
     multiply_block(kernel_, tile, rows, region_.cols, panel_stride);
-    done += rows, tile.a += rows * tile.a_row, tile.c += rows * tile.c_row;
+    done += rows;
+    tile.a += rows * tile.a_row;
+    tile.c += rows * tile.c_row;
   }
 }
 
