@@ -1,5 +1,5 @@
 // Fills the table's reductions. Compiled once per instruction set.
-#include "reduce/folds.hpp"
+#include "reduce/aggregates.hpp"
 #include "reduce/positions.hpp"
 #include "reduce/widening.hpp"
 
@@ -8,8 +8,8 @@ namespace {
 
 template <class T>
 void install_extremes(KernelTable& table, DType dtype) {
-  table.reduce[kMax][dtype] = Fold<Maximum, T>::kernel();
-  table.reduce[kMin][dtype] = Fold<Minimum, T>::kernel();
+  table.reduce[kMax][dtype] = Aggregate<Maximum, T>::kernel();
+  table.reduce[kMin][dtype] = Aggregate<Minimum, T>::kernel();
 }
 
 template <class T>
@@ -21,12 +21,12 @@ void install_ordering(KernelTable& table, DType dtype) {
 
 template <class T>
 void install_wrapping(KernelTable& table, DType dtype) {
-  table.reduce[kSum][dtype] = Fold<Add, T>::kernel();
-  table.reduce[kAnd][dtype] = Fold<And, T>::kernel();
-  table.reduce[kOr][dtype] = Fold<Or, T>::kernel();
-  table.reduce[kXor][dtype] = Fold<Xor, T>::kernel();
+  table.reduce[kSum][dtype] = Aggregate<Add, T>::kernel();
+  table.reduce[kAnd][dtype] = Aggregate<And, T>::kernel();
+  table.reduce[kOr][dtype] = Aggregate<Or, T>::kernel();
+  table.reduce[kXor][dtype] = Aggregate<Xor, T>::kernel();
 #ifdef TC_RARE_KERNELS
-  table.reduce[kProd][dtype] = Fold<Product, T>::kernel();
+  table.reduce[kProd][dtype] = Aggregate<Product, T>::kernel();
 #endif
 }
 
@@ -36,33 +36,38 @@ void install_reduce(KernelTable& table) {
   for_each_inexact([&](auto typed) {
     using T = typename decltype(typed)::type;
     install_ordering<T>(table, typed.dtype);
-    table.reduce[kSum][typed.dtype] = Fold<Add, T>::kernel();
-    table.reduce[kProd][typed.dtype] = Fold<Product, T>::kernel();
-    table.reduce[kDot][typed.dtype] = Fold<Add, T, true>::kernel();
+    table.reduce[kSum][typed.dtype] = Aggregate<Add, T>::kernel();
+    table.reduce[kProd][typed.dtype] = Aggregate<Product, T>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, T, true>::kernel();
   });
   for_each_integer([&](auto typed) {
     using T = typename decltype(typed)::type;
     install_ordering<T>(table, typed.dtype);
     install_wrapping<Wrapping<T>>(table, typed.dtype);
-    table.reduce[kDot][typed.dtype] = Fold<Add, Wrapping<T>, true>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, true>::kernel();
   });
 
-  table.reduce[kSum][kBool] = table.reduce[kMax][kBool] = table.reduce[kOr][kBool] = Fold<Add, Bool>::kernel();
-  table.reduce[kProd][kBool] = table.reduce[kMin][kBool] = table.reduce[kAnd][kBool] = Fold<And, Bool>::kernel();
-  table.reduce[kXor][kBool] = Fold<Xor, Bool>::kernel();
-  table.reduce[kDot][kBool] = Fold<Add, Bool, true>::kernel();
+  table.reduce[kSum][kBool] = table.reduce[kMax][kBool] = table.reduce[kOr][kBool] = Aggregate<Add, Bool>::kernel();
+  table.reduce[kProd][kBool] = table.reduce[kMin][kBool] = table.reduce[kAnd][kBool] = Aggregate<And, Bool>::kernel();
+  table.reduce[kXor][kBool] = Aggregate<Xor, Bool>::kernel();
+  table.reduce[kDot][kBool] = Aggregate<Add, Bool, true>::kernel();
   table.reduce[kArgMax][kBool] = Position<true, Bool>::kernel();
   table.reduce[kArgMin][kBool] = Position<false, Bool>::kernel();
 
   table.widening_sum[kBool] = widening_sum<Bool, u16>;
-  table.widening_sum[kInt8] = widening_sum<i8, u16>, table.widening_sum[kUInt8] = widening_sum<u8, u16>;
-  table.widening_sum[kInt16] = widening_sum<i16, u32>, table.widening_sum[kUInt16] = widening_sum<u16, u32>;
-  table.widening_sum[kInt32] = widening_sum<i32, u64>, table.widening_sum[kUInt32] = widening_sum<u32, u64>;
+  table.widening_sum[kInt8] = widening_sum<i8, u16>;
+  table.widening_sum[kUInt8] = widening_sum<u8, u16>;
+  table.widening_sum[kInt16] = widening_sum<i16, u32>;
+  table.widening_sum[kUInt16] = widening_sum<u16, u32>;
+  table.widening_sum[kInt32] = widening_sum<i32, u64>;
+  table.widening_sum[kUInt32] = widening_sum<u32, u64>;
   install_byte_dots(table);
 
 #ifdef TC_RARE_KERNELS
-  install_wrapping<u128>(table, kInt128), install_wrapping<u128>(table, kUInt128);
-  install_extremes<i128>(table, kInt128), install_extremes<u128>(table, kUInt128);
+  install_wrapping<u128>(table, kInt128);
+  install_wrapping<u128>(table, kUInt128);
+  install_extremes<i128>(table, kInt128);
+  install_extremes<u128>(table, kUInt128);
 #endif
 }
 

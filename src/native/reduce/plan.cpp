@@ -1,19 +1,20 @@
+// Every threshold here was tuned on an AMD Zen 3 with AVX2. tests/native/test_plans.cpp shows what they choose.
 #include "reduce/plan.hpp"
 
 #include <stdexcept>
 
 #include "order.hpp"
+#include "runtime/scratch.hpp"
 
 namespace tc {
 namespace {
 
-constexpr Index kStagedBytes = 16 << 10;  // Half of a first-level cache.
-constexpr Index kUncachedBytes = 12 << 20, kStreamBytes = 128 << 10;
-constexpr Index kCrosswiseBytes = 512 << 10;  // Holds enough long runs to use whole cache lines of their transpose.
-constexpr Index kEndless = Index{1} << 62;
+// A row of at most this many bytes is narrow: it fills no more than a few vectors.
+constexpr Index kNarrowRowBytes = 128;
+constexpr Index kEndless = Index{1} << 62;  // A leaf that holds any axis whole.
 
 // The kernels for 16-bit floats accumulate in float32, so they serve that type too, and need no converter.
-DType operand_type(const Reduction& reduction, const View& x, const View* weights) {
+DType value_type_of(const Reduction& reduction, const View& x, const View* weights) {
   const bool alike = !weights || weights->dtype == x.dtype;
   return reduction.compute == kFloat32 && is_half(x.dtype) && alike ? x.dtype : reduction.compute;
 }
@@ -26,14 +27,17 @@ Index power_of_two_within(Index n) { return left_leaves(n + 1); }
 
 ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* given,
                        const View& out, const View* addend)
-    : operand(operand_type(reduction, x, given)),
-      kernel(kernels.reduce[reduction.op][operand]),
-      reader(kernels, x, operand),
-      weight_reader(kernels, given ? Encoding(*given) : Encoding(operand), operand),
+    : value_type(value_type_of(reduction, x, given)),
+      kernel(kernels.reduce[reduction.op][value_type]),
+      reader(kernels, x, value_type),
+      weight_reader(kernels, given ? Encoding(*given) : Encoding(value_type), value_type),
       source(reduction.source),
       positions(reduction.op == kArgMax || reduction.op == kArgMin) {
   if (!kernel.along) throw std::invalid_argument("the reduction is not defined for this dtype");
-  if (given) weights = given->data, weight_step = given->strides[0];
+  if (given) {
+    weights = given->data;
+    weight_step = given->strides[0];
+  }
   arrange_axes(reduction, x, out, addend);
   walk = choose_walk();
   direct = !source && reader.is_identity() && runs.depth() == 0;
@@ -59,74 +63,138 @@ void ReducePlan::arrange_axes(const Reduction& reduction, const View& x, const V
   run = runs.take_innermost();
   outer.sort_by(kX);
   outer.coalesce();
-  const bool tiny = outer.depth() > 1 && outer[outer.depth() - 1].extent * count < 128;
+  constexpr Index kFewValues = 128;  // With fewer under the innermost kept axis, a longer one becomes the width.
+  const bool tiny = outer.depth() > 1 && outer[outer.depth() - 1].extent * count < kFewValues;
   width_is_outer = tiny && outer.longest() < outer.depth() - 1;
   width = width_is_outer ? outer.take(outer.longest()) : outer.take_innermost();
 }
 
 ReducePlan::Walk ReducePlan::choose_walk() const {
-  const Index size = size_of(operand), step = magnitude(width.stride[kX]);
+  const Index size = size_of(value_type), step = magnitude(width.stride[kX]);
   if (count == 0 || width.extent == 0) return kAcross;
   if (width.extent == 1) return kAlong;
   // Folding a vector's lanes for each result would cost more than transposing a short axis.
-  const Index most_short = positions ? 32 : kernel.suits_short_rows && run.stride[0] == size && !source ? 4 : 8;
-  const bool is_short = run.extent <= most_short || run.extent * size <= 16;
-  if (is_short && width.extent >= 16) return kAcross;
+  constexpr Index kShortRun = 8, kShortForPositions = 32, kShortForRowKernels = 4, kShortRunBytes = 16;
+  constexpr Index kResultsWorthTransposing = 16;
+  Index most_short = kShortRun;
+  if (kernel.suits_short_rows && run.stride[0] == size && !source) most_short = kShortForRowKernels;
+  if (positions) most_short = kShortForPositions;
+  const bool is_short = run.extent <= most_short || run.extent * size <= kShortRunBytes;
+  if (is_short && width.extent >= kResultsWorthTransposing) return kAcross;
   if (step == 0 || step >= magnitude(run.stride[0])) return kAlong;
-  return width.extent * size <= 128 && count >= 2 * kLanes && !weights && !positions ? kDense : kAcross;
+  return width.extent * size <= kNarrowRowBytes && count >= 2 * kLanes && !weights && !positions ? kDense : kAcross;
 }
 
 void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* given) {
-  const Index size = size_of(operand), own_size = size_of(x.dtype);
+  const Index size = size_of(value_type), own_size = size_of(x.dtype);
   direct &= run.stride[0] == size || count == 1;
   direct_weights &= !weights || weight_step == size || count == 1;
-  if (!source && runs.depth() == 0 && run.stride[0] == own_size && !x.swapped && is_integer(operand)) {
+  if (!source && runs.depth() == 0 && run.stride[0] == own_size && !x.swapped && is_integer(value_type)) {
     AlongFn widening = nullptr;
     if (reduction.op == kSum && size == 8) widening = kernels.widening_sum[x.dtype];
     if (given && size == 4 && is_byte(x.dtype) && is_byte(given->dtype) && weight_step == 1) {
       widening = kernels.byte_dot[x.dtype == kInt8][given->dtype == kInt8];
     }
-    if (widening) kernel.along = widening, direct = direct_weights = true;
+    if (widening) {
+      kernel.along = widening;
+      direct = true;
+      direct_weights = true;
+    }
   }
-  block = lesser(width.extent, 1024);
+  constexpr Index kMostRows = 1024;
+  block = lesser(width.extent, kMostRows);
   leaf = direct && direct_weights ? kEndless : greater(kChunk, kStagedBytes / size);
   if (source) leaf *= 2;  // Memory idles between two calls of a source, which costs more than the larger buffer does.
   if (!direct) buffer_size = greater(kStagedBytes, leaf * size);
   if (source && source->crosswise) {
+    constexpr Index kCrosswiseBytes = 512 << 10;  // Enough long runs to use whole cache lines of their transpose.
     if (runs.depth()) leaf = greater(leaf, lesser(kCrosswiseBytes / size, power_of_two_within(count)));
     buffer_size = greater(leaf * size, lesser(kCrosswiseBytes, block * lesser(leaf, count) * size));
   }
-  from_memory = direct && !positions && outer.size() * width.extent * count >= kUncachedBytes / own_size;
+  // An input this large comes from memory, where one stream reaches only two thirds of a core's bandwidth.
+  constexpr Index kUncachedBytes = 12 << 20, kStreamBytes = 128 << 10;
+  from_memory = direct && !positions && results() * count >= kUncachedBytes / own_size;
   // A lone dot product has two streams already, and more do not help it.
   if (from_memory && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
 }
 
 void ReducePlan::plan_across() {
-  const Index size = size_of(operand);
+  const Index size = size_of(value_type);
   direct &= width.stride[kX] == size;
   leaf = is_ordered() || !direct || !direct_weights ? kChunk : kEndless;
   // Long rows stream well from memory; the limit keeps their partial results in the first-level cache.
-  block = lesser(width.extent, kStagedBytes / kernel.partial_size / (width_is_outer ? 4 : 1));
+  constexpr Index kOuterWidthDivisor = 4;
+  block = lesser(width.extent, kStagedBytes / kernel.partial_size / (width_is_outer ? kOuterWidthDivisor : 1));
   const Index row = block * size;
-  compact = direct && lesser(count, leaf) * magnitude(run.stride[0]) <= (row <= 128 ? 120 << 10 : 48 << 10);
+  constexpr Index kCompactBytes = 48 << 10, kCompactNarrowBytes = 120 << 10;
+  const Index leaf_bytes = lesser(count, leaf) * magnitude(run.stride[0]);
+  compact = direct && leaf_bytes <= (row <= kNarrowRowBytes ? kCompactNarrowBytes : kCompactBytes);
   // Keeping every lane in memory pays once each takes several rows, and sooner where a row is too short for a stream.
-  sweeps = direct && !compact && is_ordered() && count > (row < 2048 ? 2 : 8) * kLanes;
+  constexpr Index kStreamedRowBytes = 2048, kShortRowsPerLane = 2, kLongRowsPerLane = 8;
+  const Index rows_per_lane = row < kStreamedRowBytes ? kShortRowsPerLane : kLongRowsPerLane;
+  sweeps = direct && !compact && is_ordered() && count > rows_per_lane * kLanes;
   if (direct) return;
   // Converting row by row suits rows that are long and lie together in memory.
-  staged = block * size < 256 || magnitude(run.stride[0]) < magnitude(width.stride[kX]);
+  constexpr Index kLongRowBytes = 256;
+  staged = row < kLongRowBytes || magnitude(run.stride[0]) < magnitude(width.stride[kX]);
   const Index rows = staged ? greater(1, lesser(count, leaf)) : kMostAcrossLanes;
-  if (staged) block = lesser(block, greater(kStagedBytes / (rows * size), 128 / size));
-  buffer_size = rows * round_up(block * size, 64);
+  if (staged) block = lesser(block, greater(kStagedBytes / (rows * size), kNarrowRowBytes / size));
+  buffer_size = rows * Scratch::room(block * size);
 }
 
 void ReducePlan::plan_dense() {
-  const Index size = size_of(operand), row = width.extent * size;
+  const Index size = size_of(value_type), row = width.extent * size;
   direct &= width.stride[kX] == size && run.stride[0] == row;
   block = width.extent;
   // Where the order is free, enough rows go together to fill several vectors whatever the row's length.
-  dense_rows = is_ordered() ? kLanes : greater(kLanes, 128 / size);
-  leaf = is_ordered() ? kChunk : direct ? kEndless : greater(kChunk, power_of_two_within(kStagedBytes / row));
+  dense_rows = is_ordered() ? kLanes : greater(kLanes, kNarrowRowBytes / size);
+  leaf = kChunk;
+  if (!is_ordered()) leaf = direct ? kEndless : greater(kChunk, power_of_two_within(kStagedBytes / row));
   if (!direct) buffer_size = leaf * row;
+}
+
+double ReducePlan::source_nanoseconds() const { return source ? static_cast<double>(count) * source->nanoseconds : 0; }
+
+double ReducePlan::nanoseconds(Index value_bytes) const {
+  constexpr double kPerResult = 0.5, kDirectBytesPerNanosecond = 50, kConvertedBytesPerNanosecond = 10;
+  // Weights that serve many results stay in cache, and cost nothing unless they are complex.
+  const Index factor = weights && (results() == 1 || is_complex(value_type)) ? 2 : 1;
+  const double bytes = static_cast<double>(count) * static_cast<double>(value_bytes * factor);
+  const double speed = direct || source ? kDirectBytesPerNanosecond : kConvertedBytesPerNanosecond;
+  return static_cast<double>(results()) * (kPerResult + bytes / speed + source_nanoseconds());
+}
+
+void ReducePlan::cut(Index threads, Index even_tasks) {
+  // A task reads about this many values at most, or computes them for this long, so that an interrupt is seen soon.
+  constexpr Index kTaskValues = Index{1} << 22;
+  constexpr double kTaskNanoseconds = 2e6;
+  const Index total = results();
+  const auto for_source = static_cast<Index>(static_cast<double>(total) * source_nanoseconds() / kTaskNanoseconds);
+  const Index for_interrupts = greater(total * count / kTaskValues, for_source);
+  // Many rows from memory are read fastest in long runs, which a thread then also finds in its cache next time.
+  constexpr Index kManyRowsPerThread = 16;
+  const bool long_runs = from_memory && width.extent >= kManyRowsPerThread * threads;
+  tasks = greater(long_runs ? threads : even_tasks, for_interrupts);
+  // Rows that are reduced along can go to different threads at no cost.
+  if (walk == kAlong) block = lesser(block, ceil_div(total, tasks));
+
+  // A piece's length is a power of two, so it takes about this many for each thread to come out even.
+  constexpr Index kEvenShare = 4;
+  constexpr Index kMostPartialBytes = 4 << 20;  // This bounds the memory of the pieces' partial results.
+  const Index subtrees = blocks() < tasks ? greater(tasks, kEvenShare * threads) : 1;
+  const Index most_pieces = lesser(ceil_div(subtrees, blocks()), kMostPartialBytes / kernel.partial_size / total);
+  pieces = 1;
+  piece = kChunk;
+  if (most_pieces > 1) {
+    while (ceil_div(count, piece) >= 2 * most_pieces) piece *= 2;
+    pieces = greater(1, ceil_div(count, piece));
+  }
+  if (walk == kAcross && blocks() * pieces < threads) {
+    constexpr Index kBlockUnit = 64;  // So many results fill whole cache lines, whatever their size.
+    const Index parts = ceil_div(threads, outer.size() * pieces);
+    block = lesser(block, round_up(ceil_div(width.extent, parts), kBlockUnit));
+  }
+  if (pieces > 1) tasks = tasks < kEvenShare * threads ? lesser(tasks, blocks() * pieces) : blocks() * pieces;
 }
 
 }  // namespace tc

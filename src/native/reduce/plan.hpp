@@ -1,4 +1,4 @@
-// How a reduction walks its input: the layout is classified once, here.
+// How a reduction walks its input, and how it is cut into tasks. Nothing decided here changes the result's bits.
 #pragma once
 
 #include "convert/converter.hpp"
@@ -6,6 +6,9 @@
 #include "runtime/loops.hpp"
 
 namespace tc {
+
+// Half of the first-level cache, which is what a buffer or a block of partial results may fill.
+constexpr Index kStagedBytes = 16 << 10;
 
 // The reduced axes count as one axis of `count` values. The results are computed `block` at a time along one kept
 // axis, `width`, for each visit of the other kept axes, `outer`.
@@ -15,15 +18,23 @@ struct ReducePlan {
     kAcross,  // Vectors run along `width`.
     kDense,   // `width` is so short that a vector holds several whole rows.
   };
-  enum Operand { kX, kOut, kAddend };
+  enum { kX, kOut, kAddend };
 
   // `weights` is null unless this is a dot product.
   ReducePlan(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights,
              const View& out, const View* addend);
 
+  // Sets `tasks`, `pieces` and `piece`, and may shorten `block`. `even_tasks` would suit work that divides evenly.
+  void cut(Index threads, Index even_tasks);
+
+  // A guess of the time on one thread, for values that lie in memory at this size.
+  double nanoseconds(Index value_bytes) const;
+
+  Index results() const { return outer.size() * width.extent; }
+  Index blocks() const { return outer.size() * ceil_div(width.extent, block); }
   bool is_ordered() const { return kernel.across_lanes != nullptr; }
 
-  DType operand;  // The type that the kernel reads.
+  DType value_type;  // The type that the kernel reads.
   ReduceKernel kernel;
   Converter reader, weight_reader;
   const Source* source;  // If there is one, it takes the place of `reader`.
@@ -50,12 +61,16 @@ struct ReducePlan {
   Index dense_rows;  // For kDense: the rows that are taken as one.
   Index buffer_size = 0;
 
+  Index tasks;
+  Index pieces, piece;  // How many subtrees of each result are computed apart, and the values in each.
+
  private:
   void arrange_axes(const Reduction& reduction, const View& x, const View& out, const View* addend);
   Walk choose_walk() const;
   void plan_along(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights);
   void plan_across();
   void plan_dense();
+  double source_nanoseconds() const;
 };
 
 }  // namespace tc

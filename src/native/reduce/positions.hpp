@@ -1,7 +1,7 @@
 // argmax and argmin. As in NumPy, the first NaN wins, and otherwise the first of the values that compare equal.
 #pragma once
 
-#include "reduce/folds.hpp"
+#include "reduce/aggregates.hpp"
 
 namespace tc::TC_ISA {
 
@@ -64,7 +64,8 @@ struct Position {
       V extreme{};
       for (Index first = 0; first < j.count; first += kBlock) {
         const Index end = lesser(j.count, first + kBlock);
-        const V found = Fold<Op, T>::fold_lanes(typename Fold<Op, T>::Partials().finish(x, nullptr, first, end));
+        const V found =
+            Aggregate<Op, T>::fold_lanes(typename Aggregate<Op, T>::Partials().finish(x, nullptr, first, end));
         if (first == 0 || improves(take(found, 0, first), best)) best = take(found, 0, first), extreme = found;
       }
       best.index += j.first + locate(x + best.index * In::size, lesser(kBlock, j.count - best.index), extreme);

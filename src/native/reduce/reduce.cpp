@@ -1,4 +1,24 @@
-// Shares a reduction between threads, merges their partial results and writes the answer.
+// The driver of reductions, and of products with a vector.
+//
+// A reduction uses each value once, so its speed is that of reading memory in the order in which it lies. Its bits,
+// though, must depend on neither the layout nor the threads. So order.hpp fixes the order by index alone: value i of a
+// *chunk* of 1024 joins *lane* i % 32, the lanes fold in halves, and the chunks merge in a binary tree. These lanes
+// belong to the order, whatever the width of the CPU's vectors. Any subtree gives a *partial result*, which can be
+// computed anywhere and merged later, by a thread or by a shard. Where the order cannot matter, as for integers and
+// max, the same loops run with fewer constraints.
+//
+// plan.cpp joins the reduced axes into one, and picks one of three *walks* through that same tree:
+//
+// - Along: the reduced axis is the contiguous one, so a vector holds lanes of one result.
+// - Across: a kept axis is, so a vector holds one lane of several results, and row after row is added to it.
+// - Dense: that kept axis is so short that a vector holds several whole rows.
+//
+// A walker (walker.cpp) computes a *block* of neighbouring results. It descends the tree to a *leaf*, which is as many
+// values as it gives to the kernels at once, and converts the leaf first if they cannot read it where it lies. Tasks
+// take whole blocks. If blocks are too few to go round, a task takes a *piece*, which is a subtree of one block, and
+// this file merges the pieces.
+//
+// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2.
 #include "reduce/reduce.hpp"
 
 #include <cstring>
@@ -10,12 +30,8 @@
 namespace tc {
 namespace {
 
-// A task reads about this many values at most, so that an interrupt is seen soon.
-constexpr Index kTaskValues = Index{1} << 22;
-constexpr double kTaskNanoseconds = 2e6;  // The same limit for values that are computed.
-constexpr Index kMostPartialBytes = Index{4} << 20;
-// A subtree's length is a power of two, so it takes about this many for each thread to come out even.
-constexpr Index kEvenShare = 4;
+// Up to this size, planning would take longer than reducing a contiguous vector does.
+constexpr Index kShortVectorBytes = 128 << 10;
 
 template <class Real>
 void divide(char* values, Index count, double divisor) {
@@ -39,55 +55,24 @@ class Reducer {
         x_(x.data),
         out_(out.data),
         addend_(epilogue.addend ? epilogue.addend->data : nullptr),
-        results_(plan_.outer.size() * plan_.width.extent),
-        team_(context, static_cast<double>(results_) * nanoseconds_per_result(size_of(x.dtype))) {}
+        team_(context, plan_.nanoseconds(size_of(x.dtype))) {}
 
   void run() {
-    if (results_ == 0) return;
-    const auto for_source = static_cast<Index>(static_cast<double>(results_) * source_nanoseconds() / kTaskNanoseconds);
-    const Index for_interrupts = greater(results_ * plan_.count / kTaskValues, for_source);
-    // Many rows from memory are read fastest in long runs, which a thread then also finds in its cache next time.
-    const bool long_runs = plan_.from_memory && plan_.width.extent >= 16 * team_.size();
-    const Index wanted = greater(long_runs ? team_.size() : team_.tasks(), for_interrupts);
-    // Rows that are reduced along can go to different threads at no cost.
-    if (plan_.walk == ReducePlan::kAlong) plan_.block = lesser(plan_.block, ceil_div(results_, wanted));
-    Index length = kChunk;
-    const Index subtrees = blocks() < wanted ? greater(wanted, kEvenShare * team_.size()) : 1;
-    const Index most_pieces =
-        lesser(ceil_div(subtrees, blocks()), kMostPartialBytes / plan_.kernel.partial_size / results_);
-    if (most_pieces > 1) {
-      while (ceil_div(plan_.count, length) >= 2 * most_pieces) length *= 2;
-    }
-    const Index pieces = most_pieces > 1 ? greater(1, ceil_div(plan_.count, length)) : 1;
-    if (plan_.walk == ReducePlan::kAcross && blocks() * pieces < team_.size()) {
-      const Index parts = ceil_div(team_.size(), plan_.outer.size() * pieces);
-      plan_.block = lesser(plan_.block, round_up(ceil_div(plan_.width.extent, parts), 64));
-    }
-    pieces > 1 ? run_pieces(pieces, length, wanted) : run_whole(wanted);
+    if (plan_.results() == 0) return;
+    plan_.cut(team_.size(), team_.tasks());
+    if (plan_.pieces > 1) return run_pieces();
+    run_whole();
   }
 
  private:
-  struct Block {
+  struct ResultBlock {
     const char* x;
     char* out;
     const char* addend;
     Index width;
   };
 
-  double nanoseconds_per_result(Index size) const {
-    // Weights that serve many results stay in cache, and cost nothing unless they are complex.
-    const Index factor = plan_.weights && (results_ == 1 || is_complex(plan_.operand)) ? 2 : 1;
-    const double bytes = static_cast<double>(plan_.count) * static_cast<double>(size * factor);
-    return 0.5 + bytes / (plan_.direct || plan_.source ? 50 : 10) + source_nanoseconds();
-  }
-
-  double source_nanoseconds() const {
-    return plan_.source ? static_cast<double>(plan_.count) * plan_.source->nanoseconds : 0;
-  }
-
-  Index blocks() const { return plan_.outer.size() * ceil_div(plan_.width.extent, plan_.block); }
-
-  Block block(Index i) const {
+  ResultBlock block(Index i) const {
     // Blocks that share cache lines follow each other.
     const Index per_row = ceil_div(plan_.width.extent, plan_.block), visits = plan_.outer.size();
     const Index first = (plan_.width_is_outer ? i / visits : i % per_row) * plan_.block;
@@ -100,8 +85,8 @@ class Reducer {
   }
 
   // Each task finishes some blocks of results.
-  void run_whole(Index wanted) {
-    const Index count = blocks(), per_task = ceil_div(count, wanted);
+  void run_whole() {
+    const Index count = plan_.blocks(), per_task = ceil_div(count, plan_.tasks);
     // Threads that kept adding to neighbouring results would fight over their cache lines.
     const bool is_private = team_.size() == 1 || plan_.walk == ReducePlan::kAlong;
     const bool in_place = is_private && writer_.is_identity() &&
@@ -109,7 +94,7 @@ class Reducer {
     team_.run(ceil_div(count, per_task), [&](Index task) {
       Walker walker(plan_, plan_.count);
       for (Index i = task * per_task; i < lesser(count, (task + 1) * per_task); ++i) {
-        const Block b = block(i);
+        const ResultBlock b = block(i);
         char* partials = in_place ? b.out : walker.spare();
         walker.reduce(b.x, b.width, 0, plan_.count, partials);
         finish(b, partials);
@@ -118,29 +103,29 @@ class Reducer {
   }
 
   // There are too few results to go round, so each task computes some subtrees of them.
-  void run_pieces(Index pieces, Index length, Index wanted) {
-    const Index count = blocks(), slot = plan_.block * plan_.kernel.partial_size;
+  void run_pieces() {
+    const Index pieces = plan_.pieces, length = plan_.piece, tasks = plan_.tasks;
+    const Index count = plan_.blocks(), slot = plan_.block * plan_.kernel.partial_size;
     const std::unique_ptr<char[]> partials(new char[count * pieces * slot]);
     const auto partial = [&](Index i, Index piece) { return partials.get() + (i * pieces + piece) * slot; };
-    const Index subtrees = count * pieces,
-                tasks = lesser(subtrees, wanted < kEvenShare * team_.size() ? wanted : subtrees);
+    const Index subtrees = count * pieces;
     team_.run(tasks, [&](Index task) {
       Walker walker(plan_, length);
       for (Index subtree = subtrees * task / tasks; subtree < subtrees * (task + 1) / tasks; ++subtree) {
         const Index i = subtree % count, piece = subtree / count, first = piece * length;
-        const Block b = block(i);
+        const ResultBlock b = block(i);
         walker.reduce(b.x, b.width, first, lesser(plan_.count, first + length), partial(i, piece));
       }
     });
     for (Index i = 0; i < count; ++i) {
-      const Block b = block(i);
+      const ResultBlock b = block(i);
       merge_in_tree(pieces,
                     [&](Index left, Index right) { plan_.kernel.merge(partial(i, left), partial(i, right), b.width); });
       finish(b, partial(i, 0));
     }
   }
 
-  void finish(const Block& b, char* partials) const {
+  void finish(const ResultBlock& b, char* partials) const {
     if (mean_) {
       const Index parts = is_complex(accumulator_) ? 2 : 1;
       const auto division = size_of(accumulator_) / parts == 4 ? divide<float> : divide<double>;
@@ -159,18 +144,17 @@ class Reducer {
   const char* x_;
   char* out_;
   const char* addend_;
-  Index results_;
   Team team_;
 };
 
-// Planning would take longer than a short contiguous vector does. Says whether the call was such a one.
+// Says whether the call was one on a short contiguous vector, and is done.
 bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, const View& x, const View* weights,
                          const View& out) {
   const auto plain = [&](const View& v) { return v.dtype == compute && !v.swapped; };
   const auto contiguous = [&](const View& v) { return plain(v) && v.ndim == 1 && v.strides[0] == size_of(compute); };
   if (!contiguous(x) || (weights && !contiguous(*weights)) || !plain(out)) return false;
   const ReduceKernel& kernel = context.kernels->reduce[op][compute];
-  if (kernel.partial_size != size_of(compute) || x.shape[0] * kernel.partial_size > (128 << 10)) return false;
+  if (kernel.partial_size != size_of(compute) || x.shape[0] * kernel.partial_size > kShortVectorBytes) return false;
   const DefaultFloatMode float_mode;
   kernel.along({out.data, x.data, 0, weights ? weights->data : nullptr, 1, x.shape[0], 0});
   return true;

@@ -9,6 +9,12 @@ namespace {
 
 // Each long row is a stream from memory, and a core follows only a few streams well.
 constexpr Index kAcrossStreams = 8;
+// argmax and argmin take more rows in each call.
+constexpr Index kPositionStreams = 16;
+// Rows of up to this many bytes count as cached, not as streams.
+constexpr Index kCachedRowBytes = 256;
+// Streams that are a multiple of this apart compete for the same few ways of the second-level cache.
+constexpr Index kCrowdingStride = 64 << 10;
 
 // How many blocks of partial results one leaf needs beside its own.
 Index blocks_within_leaf(const ReducePlan& plan) {
@@ -17,7 +23,7 @@ Index blocks_within_leaf(const ReducePlan& plan) {
   return plan.walk == ReducePlan::kAcross && plan.is_ordered() ? tree_depth(kLanes) : 0;
 }
 
-Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.operand); }
+Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.value_type); }
 
 Index workspace_bytes(const ReducePlan& plan) { return plan.source ? plan.source->workspace_bytes : 0; }
 
@@ -25,7 +31,7 @@ Index workspace_bytes(const ReducePlan& plan) { return plan.source ? plan.source
 
 Walker::Walker(const ReducePlan& plan, Index longest)
     : plan_(plan),
-      size_(size_of(plan.operand)),
+      size_(size_of(plan.value_type)),
       block_bytes_(Scratch::room(plan.block * plan.kernel.partial_size)),
       stack_bytes_(block_bytes_ * (tree_depth(longest / plan.leaf + 1) + blocks_within_leaf(plan))),
       scratch_(block_bytes_ + stack_bytes_ + Scratch::room(plan.buffer_size) + Scratch::room(weight_bytes(plan)) +
@@ -39,7 +45,8 @@ Walker::Walker(const ReducePlan& plan, Index longest)
 }
 
 void Walker::reduce(const char* x, Index width, Index first, Index end, char* out) {
-  x_ = x, width_ = width;
+  x_ = x;
+  width_ = width;
   tree(first, end, out, stack_);
 }
 
@@ -60,7 +67,10 @@ void Walker::tree(Index first, Index end, char* out, char* free) {
   }
 }
 
-void Walker::read(const Copy& job) { plan_.source ? plan_.source->read(workspace_, job) : plan_.reader.run(job); }
+void Walker::read(const Copy& job) {
+  if (plan_.source) return plan_.source->read(workspace_, job);
+  plan_.reader.run(job);
+}
 
 // Converts values [first, end) of `width` results into a buffer with the given strides.
 void Walker::gather(const char* x, Index first, Index end, Index width, char* dst, Index dst_step,
@@ -83,7 +93,8 @@ void Walker::gather(const char* x, Index first, Index end, Index width, char* ds
     } else {
       read({dst, dst_step, dst_width_step, src, step, width_step, taken, width});
     }
-    first += taken, dst += taken * dst_step;
+    first += taken;
+    dst += taken * dst_step;
   }
 }
 
@@ -114,7 +125,7 @@ void Walker::along(Index first, Index end, char* out) {
 // Reads a whole leaf of one row as its equal subtrees, side by side.
 void Walker::in_streams(const char* x, char* out) const {
   const Index size = plan_.kernel.partial_size, part = plan_.leaf / kStreams;
-  char parts[kStreams * 16];
+  char parts[kStreams * size_of(kComplex128)];
   plan_.kernel.along({parts, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, true});
   merge_in_tree(kStreams,
                 [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
@@ -122,22 +133,35 @@ void Walker::in_streams(const char* x, char* out) const {
 }
 
 void Walker::across(Index first, Index end, char* out, char* free) {
-  leaf_first_ = first, leaf_count_ = end - first, leaf_weights_ = leaf_weights(first, end);
-  if (plan_.staged) gather(x_, first, end, width_, buffer_, round_up(width_ * size_, 64), size_);
+  leaf_first_ = first;
+  leaf_count_ = end - first;
+  leaf_weights_ = leaf_weights(first, end);
+  if (plan_.staged) gather(x_, first, end, width_, buffer_, Scratch::room(width_ * size_), size_);
   if (plan_.sweeps) return sweep(out, free);
-  plan_.is_ordered() ? lanes(0, 1, out, free, false) : chain(0, 1, out);
+  if (plan_.is_ordered()) return lanes(0, 1, out, free, false);
+  chain(0, 1, out);
 }
 
 // The leaf's rows row, row + step, ... as a kernel's argument.
 Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) {
-  const Index first = leaf_first_ + row, buffer_row = round_up(width_ * size_, 64);
+  const Index first = leaf_first_ + row, buffer_row = Scratch::room(width_ * size_);
   const Index weight_step = plan_.direct_weights ? plan_.weight_step : size_;
-  Across job = {out,   buffer_, buffer_row, leaf_weights_ + row * weight_step, step * weight_step, width_,
-                count, first,   resume};
+  Across job = {};
+  job.out = out;
+  job.x = buffer_;
+  job.x_row = buffer_row;
+  job.weights = leaf_weights_ + row * weight_step;
+  job.weight_step = step * weight_step;
+  job.width = width_;
+  job.count = count;
+  job.first = first;
+  job.resume = resume;
   if (plan_.direct) {
-    job.x = x_ + first * plan_.run.stride[0], job.x_row = step * plan_.run.stride[0];
+    job.x = x_ + first * plan_.run.stride[0];
+    job.x_row = step * plan_.run.stride[0];
   } else if (plan_.staged) {
-    job.x += row * buffer_row, job.x_row *= step;
+    job.x += row * buffer_row;
+    job.x_row *= step;
   } else if (plan_.source && plan_.runs.depth() == 0) {
     const Index x_row = plan_.run.stride[0];
     read({buffer_, buffer_row, size_, x_ + first * x_row, step * x_row, plan_.width.stride[ReducePlan::kX], count,
@@ -152,13 +176,15 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
 
 // Folds the leaf's rows row, row + step, ... one after the other.
 void Walker::chain(Index row, Index step, char* out) {
-  const bool cached = plan_.staged || (plan_.direct && width_ * size_ <= 256);
-  const Index most = cached ? kMostAcross : plan_.direct && plan_.positions ? 16 : kAcrossStreams;
+  const bool cached = plan_.staged || (plan_.direct && width_ * size_ <= kCachedRowBytes);
+  const Index streams = plan_.direct && plan_.positions ? kPositionStreams : kAcrossStreams;
+  const Index most = cached ? kMostAcross : streams;
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;
   do {
     plan_.kernel.across(rows(row + done * step, step, lesser(most, count - done), out, done > 0));
-  } while ((done += most) < count);
+    done += most;
+  } while (done < count);
 }
 
 // The subtree of the lanes lane, lane + step, ..., written to `out` or merged into it. Empty lanes are skipped.
@@ -189,12 +215,20 @@ void Walker::dense(Index first, Index end, char* out, char* free) {
   const Index rest = (end - first) % group;
   const char* x = plan_.direct ? x_ + first * row : buffer_;
   if (!plan_.direct) gather(x_, first, end, width_, buffer_, row, size_);
-  const Index most = greater(4, lesser(kMostAcross, (16 << 10) / (group * row)));
-  for (Index i = 0; i < groups; i += most) {
-    plan_.kernel.across(
-        {free, x + i * group * row, group * row, nullptr, 0, group * width_, lesser(most, groups - i), 0, i > 0});
-  }
-  if (rest) plan_.kernel.across({free, x + groups * group * row, 0, nullptr, 0, rest * width_, 1, 0, groups > 0});
+  constexpr Index kLeastGroups = 4;
+  const Index most = greater(kLeastGroups, lesser(kMostAcross, kStagedBytes / (group * row)));
+  const auto add = [&](Index first_group, Index count, Index rows) {
+    Across job = {};
+    job.out = free;
+    job.x = x + first_group * group * row;
+    job.x_row = group * row;
+    job.width = rows * width_;
+    job.count = count;
+    job.resume = first_group > 0;
+    plan_.kernel.across(job);
+  };
+  for (Index i = 0; i < groups; i += most) add(i, lesser(most, groups - i), group);
+  if (rest) add(groups, 1, rest);
   fold_lanes(free, groups ? group : rest, group, out);
 }
 
@@ -203,11 +237,12 @@ void Walker::sweep(char* out, char* free) {
   const Index whole = leaf_count_ / kLanes, rest = leaf_count_ % kLanes;
   const auto add = [&](Index turn, Index turns, Index lanes) {
     Across job = rows(turn * kLanes, kLanes, turns, free, turn > 0);
-    job.repeats = lanes, job.x_repeat = job.x_row / kLanes, job.weight_repeat = job.weight_step / kLanes;
+    job.repeats = lanes;
+    job.x_repeat = job.x_row / kLanes;
+    job.weight_repeat = job.weight_step / kLanes;
     plan_.kernel.across(job);
   };
-  // Streams that are a multiple of 64 KiB apart compete for the same few ways of the second-level cache.
-  const Index most = plan_.run.stride[0] * kLanes % (64 << 10) ? kAcrossStreams : kAcrossStreams / 2;
+  const Index most = plan_.run.stride[0] * kLanes % kCrowdingStride ? kAcrossStreams : kAcrossStreams / 2;
   for (Index turn = 0; turn < whole; turn += most) add(turn, lesser(most, whole - turn), kLanes);
   if (rest) add(whole, 1, rest);
   fold_lanes(free, whole ? kLanes : rest, kLanes, out);
@@ -217,7 +252,9 @@ void Walker::sweep(char* out, char* free) {
 void Walker::fold_lanes(char* lanes, Index used, Index count, char* out) const {
   const Index row = width_ * plan_.kernel.partial_size;
   for (Index half = count / 2; half > 0; half /= 2) {
-    if (used > half) plan_.kernel.merge(lanes, lanes + half * row, (used - half) * width_), used = half;
+    if (used <= half) continue;
+    plan_.kernel.merge(lanes, lanes + half * row, (used - half) * width_);
+    used = half;
   }
   std::memcpy(out, lanes, static_cast<std::size_t>(row));
 }

@@ -7,6 +7,9 @@
 
 namespace tc::TC_ISA {
 
+// Rows up to this long fold their lanes together; longer ones may be read as streams. Tuned on an AMD Zen 3.
+constexpr Index kShortRowBytes = 2048, kShortUncachedRowBytes = 512;
+
 // Of two vectors whose lanes i and i + Half are to be combined, the lower or the upper lanes of those pairs. The first
 // vector's take the lower places.
 template <int Half, bool Upper>
@@ -16,7 +19,7 @@ struct PairedLanes {
 
 // Op's reduction of values of type T. With `Weighted`, the sum of their products with weights.
 template <class Op, class T, bool Weighted = false>
-struct Fold {
+struct Aggregate {
   using In = Lanes<T>;
   using Wide = typename In::Wide;
   using Out = Lanes<Wide>;
@@ -197,10 +200,12 @@ struct Fold {
     Index row = 0;
     const Index bytes = j.count * In::size;
     if constexpr (kShortVectors > 0) {
-      if (j.rows >= In::count && bytes > 0 && bytes <= (j.from_memory ? 512 : 2048)) row = short_rows(j);
+      if (j.rows >= In::count && bytes > 0 && bytes <= (j.from_memory ? kShortUncachedRowBytes : kShortRowBytes)) {
+        row = short_rows(j);
+      }
     }
     // Rows that go together also share the loads of their weights.
-    if (row == 0 && (j.from_memory || (Weighted && bytes > 2048))) {
+    if (row == 0 && (j.from_memory || (Weighted && bytes > kShortRowBytes))) {
       const Index gap = j.rows / kStreams;
       for (; row < gap; ++row) rows<kStreams>(j, row, gap);
       row *= kStreams;
@@ -263,7 +268,7 @@ struct Fold {
   }
 
   static ReduceKernel kernel() {
-    ReduceKernel result = {Out::size, along, across<1>, nullptr, Fold<Op, Wide>::merge, kShortVectors > 0};
+    ReduceKernel result = {Out::size, along, across<1>, nullptr, Aggregate<Op, Wide>::merge, kShortVectors > 0};
     if constexpr (kOrdered) result.across_lanes = across<4>;
     return result;
   }
