@@ -36,5 +36,6 @@ void test_map(Checker& checker);
 void test_reduce(Checker& checker);
 void test_dot(Checker& checker);
 void test_matmul(Checker& checker);
+void test_plans(Checker& checker);
 
 }  // namespace tc::test
