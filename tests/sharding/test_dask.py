@@ -89,6 +89,19 @@ def test_a_lost_worker_gives_the_right_answer_or_an_error(start_cluster, tmp_pat
         assert_same_bits(tc.shard(x, pool).sum().read(), tc.sum(x))
 
 
+def test_a_lost_copy_is_not_made_again_from_a_file_that_has_changed(start_cluster, tmp_path):
+    np.save(tmp_path / "x.npy", np.ones(8))
+    with start_cluster(2) as client, tc.DaskPool(client) as pool:
+        copy = tc.shard(tmp_path / "x.npy", pool).copy()
+        assert float(copy.sum()) == 8
+        np.save(tmp_path / "x.npy", np.zeros(8))
+        (address,) = holders(client, copy)[1]
+        os.kill(client.run(os.getpid)[address], signal.SIGKILL)
+        eventually(lambda: address not in client.nthreads())
+        with pytest.raises(ValueError, match=r"x\.npy, which has changed"):
+            copy.sum().read()
+
+
 def test_losing_every_worker_is_an_error(start_cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(dask_pool, "_SECONDS_WITHOUT_WORKERS", 0)
     np.save(tmp_path / "x.npy", np.ones(4))

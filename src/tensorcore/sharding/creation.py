@@ -15,7 +15,7 @@ from tensorcore.ops.coercion import to_array
 from tensorcore.sharding import dask_arrays, files
 from tensorcore.sharding.dask_pool import DaskPool
 from tensorcore.sharding.pool import Pool
-from tensorcore.sharding.remote import RemoteArray, place
+from tensorcore.sharding.remote import RemoteArray, finish_copies, place
 from tensorcore.sharding.sharded import Cut, ShardedArray, distribute, even_cuts
 from tensorcore.sharding.tensor import ShardedTensor
 from tensorcore.tensor.tensor import Tensor
@@ -41,7 +41,9 @@ def _shard(x: Any, pool: Pool) -> ShardedArray:
     if isinstance(x, Values) and getattr(x._data, "backend", None) is pool:
         cuts = _row_cuts(x.shape, pool)
         parts: list[Any] = distribute(x._data, 0, cuts)
-        return ShardedArray([part.copy_on(cut.device) for part, cut in zip(parts, cuts, strict=True)], 0)
+        copies = [part.copy_on(cut.device) for part, cut in zip(parts, cuts, strict=True)]
+        finish_copies(copies, x._data)
+        return ShardedArray(copies, 0)
     array = to_array("shard", x)
     array = array.astype(dtypes.element_type("shard", array.dtype), copy=False)
     return ShardedArray(place([(cut.device, array[cut.start : cut.stop]) for cut in _row_cuts(array.shape, pool)]), 0)
@@ -54,7 +56,8 @@ def shard(x: Any, pool: Pool) -> ShardedTensor:
     ----------
     x : array_like, path or dask array
         An array is copied. Of a .npy file, each worker maps its own rows, so the file must not be overwritten in place
-        while the tensor is in use. A dask array is computed on the cluster, and needs a `DaskPool`.
+        while the tensor is in use; its ``copy()`` is free of the file. A dask array is computed on the cluster, and
+        needs a `DaskPool`.
     pool : ProcessPool or DaskPool
 
     Examples

@@ -5,8 +5,11 @@ from __future__ import annotations
 import contextlib
 import math
 import os
+import re
 import shutil
+import time
 import uuid
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -20,35 +23,74 @@ from tensorcore.sharding.remote import compute, submit
 from tensorcore.sharding.sharded import Cut, ShardedArray
 
 _WRITE_BYTES = 8 << 20
+# NumPy writes plain pairs of bytes as |V2, and bfloat16 with a byte order. It drops that order when it reads a header.
+_BFLOAT16_HEADER = re.compile(rb"""['"]descr['"]\s*:\s*['"](?P<order>[<>])V2['"]""")
+
+
+def _open(path: str) -> tuple[Array, DType]:
+    """A mapping of the file, and the type of its values. Those of bfloat16 are mapped as integers of their bits."""
+    mapped = npy.open_memmap(path, mode="r")
+    if mapped.dtype != "V2":
+        return mapped, dtypes.element_type("shard", mapped.dtype)
+    with open(path, "rb") as file:
+        named = _BFLOAT16_HEADER.search(file.read(mapped.offset))
+    if named is None:
+        raise TypeError(
+            f"shard: {path} holds two-byte values of no named type (|V2); if they are bfloat16, "
+            f"shard np.load({path!r}, 'r').view(ml_dtypes.bfloat16) instead"
+        )
+    return mapped.view(f"{named['order'].decode()}u2"), dtypes.load_bfloat16("shard")
 
 
 def describe(path: str) -> tuple[Shape, DType]:
     """From the header alone."""
     try:
-        mapped = npy.open_memmap(path, mode="r")
+        mapped, dtype = _open(path)
     except (ValueError, EOFError) as error:
         raise ValueError(
             f"shard: {path} is not a whole .npy file of numbers ({error}); write it with np.save"
         ) from None
-    if mapped.dtype == "V2":
-        raise TypeError(f"shard: a .npy file cannot name bfloat16; shard np.load({path!r}, 'r').view(bfloat16) instead")
-    return mapped.shape, dtypes.element_type("shard", mapped.dtype)
+    return mapped.shape, dtype
 
 
-def _map_rows(path: str, shape: Shape, dtype: DType, start: int, stop: int) -> Array:
-    mapped = npy.open_memmap(path, mode="r")
-    if mapped.shape != shape or mapped.dtype.newbyteorder("=") != dtype:
-        raise ValueError(f"shard: {path} held {shape} {dtype} values, but a worker finds {mapped.shape} {mapped.dtype}")
-    return tasks.cast(mapped[start:stop], dtype)  # Only Fortran's order and foreign bytes make this a copy.
+class _Source(NamedTuple):
+    """A file as the caller found it."""
+
+    path: str
+    shape: Shape
+    dtype: DType
+    modified_ns: int
+    seen_ns: int
+
+    def has_changed(self) -> bool:
+        # A machine may have its own copy of the file. That has another date, but was there before the caller looked.
+        status = os.stat(self.path)
+        return status.st_mtime_ns != self.modified_ns and status.st_ctime_ns > self.seen_ns
+
+
+def _map_rows(source: _Source, start: int, stop: int) -> Array:
+    """Dask runs it again, at any later time, to make up for a lost worker."""
+    if source.has_changed():
+        raise ValueError(f"shard: a worker has to read {source.path}, which has changed since; shard the data again")
+    mapped, dtype = _open(source.path)
+    if (mapped.shape, dtype) != (source.shape, source.dtype):
+        raise ValueError(
+            f"shard: {source.path} held {source.shape} {source.dtype} values, but a worker finds {mapped.shape} {dtype}"
+        )
+    # Only Fortran's order and foreign bytes make this a copy.
+    return tasks.cast(mapped[start:stop], mapped.dtype.newbyteorder("=")).view(dtype)
 
 
 def load(path: str, shape: Shape, dtype: DType, cuts: list[Cut]) -> ShardedArray:
+    source = _Source(path, shape, dtype, os.stat(path).st_mtime_ns, time.time_ns())
     pieces = [
-        compute(cut.device, cut.shape_in(shape, 0), dtype, _map_rows, path, shape, dtype, cut.start, cut.stop)
-        for cut in cuts
+        compute(cut.device, cut.shape_in(shape, 0), dtype, _map_rows, source, cut.start, cut.stop) for cut in cuts
     ]
+    handles = [piece.handle for piece in pieces if piece.size]
+    for handle in handles:
+        handle.maps_file = True
     # Once they are mapped, the file may be renamed or removed.
-    pieces[0].backend._wait([piece.handle for piece in pieces if piece.size])
+    pieces[0].backend._wait(handles)
     return ShardedArray(pieces, 0)
 
 

@@ -7,7 +7,7 @@ import copy
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,9 @@ _BACKLOG_BYTES = 32 << 20
 
 class Handle(ABC):
     """A value that a worker holds or will compute. It is freed when its handle is dropped."""
+
+    # Such a value is the one kind that can change: it does when its file is overwritten.
+    maps_file = False
 
     @property
     @abstractmethod
@@ -111,16 +114,25 @@ class RemoteArray(DeviceArray):
     def is_ready(self) -> bool:
         return not self.size or self.handle.is_ready
 
+    @property
+    def maps_file(self) -> bool:
+        return bool(self.size) and self.handle.maps_file
+
     def read(self) -> Array:
         result = np.empty(self.shape, self.dtype)
         read_into([(self, result)])
         return result
 
     def call(self, method: str, *args: Any) -> tuple[RemoteArray, bool]:
+        result, shares = self._call(method, *args)
+        finish_copies([result], self)
+        return result, shares
+
+    def _call(self, method: str, *args: Any) -> tuple[RemoteArray, bool]:
         if method in ("copy", "ravel", "flatten"):
             return self._in_order(method, *args)
         if method == "astype":
-            return compute(self.device, self.shape, args[0], tasks.cast, self, args[0]), False
+            return compute(self.device, self.shape, args[0], tasks.copied, self, args[0]), False
         phantom = self.layout.phantom()
         result = getattr(phantom, method)(*args)
         if (layout := self.layout.of_view(phantom, result)) is not None:
@@ -129,7 +141,8 @@ class RemoteArray(DeviceArray):
         return made, not self.size
 
     def view(self, method: str, *args: Any) -> RemoteArray:
-        return self.call(method, *args)[0]
+        """The view or the copy that `call` gives, without ever waiting."""
+        return self._call(method, *args)[0]
 
     def _in_order(self, method: str, order: str) -> tuple[RemoteArray, bool]:
         getattr(np.empty(0), method)(order)  # NumPy refuses an order that it does not know.
@@ -140,7 +153,7 @@ class RemoteArray(DeviceArray):
             axes.reverse()
         ordered = self.view("transpose", axes)
         if method == "ravel" and ordered.layout.is_dense:
-            return ordered.call("reshape", self.size)
+            return ordered._call("reshape", self.size)
         dense = ordered.copy_on(self.device)
         return dense.view("transpose", np.argsort(axes)) if method == "copy" else dense.view(
             "reshape", self.size
@@ -152,13 +165,15 @@ class RemoteArray(DeviceArray):
 
     def copy_on(self, device: Worker) -> RemoteArray:
         """A C-contiguous copy. Since values never change, it may share one with the original."""
-        if self._is_whole and device is self.device:
+        if self._is_whole and device is self.device and not self.maps_file:
             return RemoteArray.of(device, self.storage.handle, self.shape, self.dtype)
-        return compute(device, self.shape, self.dtype, tasks.cast, self, self.dtype)
+        return compute(device, self.shape, self.dtype, tasks.copied, self, self.dtype)
 
     def trimmed(self) -> RemoteArray:
         """A view is cut out where it lies before it travels, so that the rest of its storage stays behind."""
-        return self if self.size == self.storage.size else self.copy_on(self.device)
+        if self.size == self.storage.size:
+            return self
+        return compute(self.device, self.shape, self.dtype, tasks.cast, self, self.dtype)
 
     def __setitem__(self, index: Any, values: Any) -> None:
         if not isinstance(values, RemoteArray):
@@ -168,6 +183,7 @@ class RemoteArray(DeviceArray):
             if isinstance(values, np.ndarray):
                 values = values.copy() if values.nbytes <= INLINE_BYTES else send([(self.device, values)])[0]
             self._update(tasks.with_items, copy.deepcopy(index), values)
+            finish_copies([self], values)
 
     def assign(self, result: RemoteArray | Array) -> None:
         """Take the values of an operation's `result`, which has this shape."""
@@ -180,6 +196,12 @@ class RemoteArray(DeviceArray):
     def _update(self, function: Callable[..., Array], *args: Any) -> None:
         with self.storage.writing:
             self.storage.handle = submit(self.device, function, self.handle, self.layout, *args)
+
+
+def finish_copies(copies: Sequence[RemoteArray], source: Any) -> None:
+    """If they are copies from a mapped file, wait for them: the caller's next step may be to overwrite that file."""
+    if getattr(source, "maps_file", False) and (made := [x.handle for x in copies if x.size and not x.maps_file]):
+        source.backend._wait(made)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from tensorcore.dtypes import Array
 from tensorcore.sharding import tasks
 from tensorcore.sharding.blocks import along
 from tensorcore.sharding.layout import Layout
-from tensorcore.sharding.remote import INLINE_BYTES, RemoteArray, Worker, compute, read_into, send
+from tensorcore.sharding.remote import INLINE_BYTES, RemoteArray, Worker, compute, finish_copies, read_into, send
 
 if TYPE_CHECKING:
     from tensorcore.sharding.pool import Pool
@@ -67,6 +67,10 @@ class ShardedArray(DeviceArray):
     def is_ready(self) -> bool:
         return all(piece.is_ready for piece in self.pieces)
 
+    @property
+    def maps_file(self) -> bool:
+        return any(piece.maps_file for piece in self.pieces)
+
     def read(self) -> Array:
         result = np.empty(self.shape, self.dtype)
         self.read_into(result)
@@ -81,7 +85,10 @@ class ShardedArray(DeviceArray):
             shapes = [cut.shape_in(args[0], self.axis) for cut in self.cuts]
             return ShardedArray([x.view(method, s) for x, s in zip(self.pieces, shapes, strict=True)], self.axis), False
         axis = len(self.shape) - 1 - self.axis if method == "transpose" and self.axis is not None else self.axis
-        return ShardedArray([piece.view(method, *args) for piece in self.pieces], axis), method == "transpose"
+        pieces = [piece.view(method, *args) for piece in self.pieces]
+        if method != "transpose":
+            finish_copies(pieces, self)
+        return ShardedArray(pieces, axis), method == "transpose"
 
     def __setitem__(self, index: Any, values: Any) -> None:
         """Only the whole can be replaced, by an operand of the same shape."""

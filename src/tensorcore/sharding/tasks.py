@@ -20,6 +20,11 @@ def cast(x: Array, dtype: DType) -> Array:
     return np.asarray(x, dtype, order="C")
 
 
+def copied(x: Array, dtype: DType) -> Array:
+    """As `cast`, but never a view, which would show a mapped file or keep a larger array alive."""
+    return np.array(x, dtype, order="C")
+
+
 def lent(x: Array) -> Array:
     """For code outside the pool, which must not change a value that tensors share."""
     view = cast(x, x.dtype).view()
