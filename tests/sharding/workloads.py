@@ -1,9 +1,11 @@
 """Ways to cut an array, and functions for workers to run. Workers import this module by its name."""
 
+import functools
 import gc
 import os
 import subprocess
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +90,27 @@ def _stored_bytes(x):
 def bytes_held(pool):
     """By the workers of a ProcessPool."""
     return on_shards(_stored_bytes, tc.shard([0] * len(pool.devices), pool)).read().sum()
+
+
+def start_tracing():
+    tracemalloc.start()
+
+
+def stop_tracing():
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def _call(function, x):
+    return [np.full_like(x, function() or 0)]
+
+
+def on_each_worker(function, pool):
+    """The integers that `function` returns."""
+    if pool.name == "dask":
+        return list(pool._client.run(function).values())
+    return on_shards(functools.partial(_call, function), tc.shard([0] * len(pool.devices), pool)).read().tolist()
 
 
 def is_running(pid):

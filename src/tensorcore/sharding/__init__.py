@@ -3,6 +3,7 @@
 `pool.py` is the small interface that `process_pool.py` and `dask_pool.py` implement. All else is written over it:
 `remote.py` is an array on one worker, `sharded.py` an array cut across several, `operations.py` decides what runs
 where, and `tree.py` with `folds.py` merges partial results in the order of the local kernels.
+`waiting.py` says what code that runs on the caller's thread may do, so that Ctrl-C leaves a pool in working order.
 
 `computed.py` is the private way in for code that brings its own kernel. There, `function` is picklable (a functools
 partial of a module's function, or an instance of a module's class), and runs on the workers with a NumPy array for

@@ -5,14 +5,15 @@ from __future__ import annotations
 import io
 import mmap
 import pickle
+import threading
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array
-from tensorcore.sharding.blocks import blocks, view_of
+from tensorcore.dtypes import Array, DType
+from tensorcore.sharding.blocks import Box, blocks, extents, view_of
 
 # Arrays of any size pass through a window of this size, which stays in the cache and fits a container's /dev/shm.
 WINDOW_BYTES = 2 << 20
@@ -45,6 +46,24 @@ class _Unpickler(pickle.Unpickler):
         return self._arrays[int(pid)]
 
 
+class Destination:
+    """An array that a message is to land in. Its owner may take it back before then."""
+
+    def __init__(self, array: Array) -> None:
+        self.array, self._is_lent, self._writing = array, True, threading.Lock()
+
+    def write(self, box: Box, block: Array) -> None:
+        with self._writing:
+            if self._is_lent:
+                view_of(self.array, box)[...] = block
+
+    def take_back(self) -> None:
+        """Nothing is written once this returns."""
+        self._is_lent = False
+        with self._writing:
+            pass
+
+
 class Channel:
     """One end, for one thread. The ends take turns to send, and stay in step whatever a message fails with."""
 
@@ -71,8 +90,8 @@ class Channel:
         except (EOFError, OSError):
             raise ChannelClosedError from None
 
-    def _framed(self, block: Array) -> Array:
-        return np.ndarray(block.shape, block.dtype, self._window)
+    def _framed(self, box: Box, dtype: DType) -> Array:
+        return np.ndarray(extents(box), dtype, self._window)
 
     def send(self, message: Any) -> None:
         file = io.BytesIO()
@@ -81,27 +100,27 @@ class Channel:
         self._write(pickle.dumps((file.getvalue(), [(x.shape, x.dtype) for x in pickler.arrays])))
         for array in pickler.arrays:
             for box in blocks(array.shape, WINDOW_BYTES // array.itemsize):
-                block = view_of(array, box)
-                self._framed(block)[...] = block
+                self._framed(box, array.dtype)[...] = view_of(array, box)
                 self._write()
                 self._read()
 
-    def receive(self, out: Array | None = None) -> Any:
+    def receive(self, out: Destination | None = None) -> Any:
         """The next message. If it is one array of the shape and dtype of `out`, it lands there."""
         data, listed = pickle.loads(self._read())
         shortage = None
         try:
-            fits = out is not None and listed == [(out.shape, out.dtype)]
-            arrays = [out] if fits and out is not None else [np.empty(shape, dtype) for shape, dtype in listed]
+            if out is not None and listed == [(out.array.shape, out.array.dtype)]:
+                targets = [out]
+            else:
+                targets = [Destination(np.empty(shape, dtype)) for shape, dtype in listed]
         except MemoryError as error:
-            shortage, arrays = error, []
+            shortage, targets = error, []
         for i, (shape, dtype) in enumerate(listed):
             for box in blocks(shape, WINDOW_BYTES // dtype.itemsize):
                 self._read()
                 if shortage is None:
-                    block = view_of(arrays[i], box)
-                    block[...] = self._framed(block)
+                    targets[i].write(box, self._framed(box, dtype))
                 self._write()
         if shortage is not None:
             raise shortage
-        return _Unpickler(data, arrays).load()
+        return _Unpickler(data, [target.array for target in targets]).load()

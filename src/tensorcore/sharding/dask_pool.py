@@ -4,60 +4,81 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import importlib
 import sys
 import threading
 import time
-import uuid
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tensorcore.dtypes import Array
 from tensorcore.errors import BackendUnavailableError, WorkerLostError
+from tensorcore.sharding.dask_dispatch import Dispatcher, Task
 from tensorcore.sharding.layout import Layout
 from tensorcore.sharding.pool import Pool
 from tensorcore.sharding.remote import Handle, Worker
+from tensorcore.sharding.waiting import sheltered, wait_for
 
 # Dask would wait for ever on a cluster without workers. This leaves a nanny the time to restart its own.
 _SECONDS_WITHOUT_WORKERS = 15.0
+# How often a wait looks whether the cluster still has workers.
+_WATCH_SECONDS = 1.0
+_AFTER_A_FORK = "make a new distributed.Client and a new tc.DaskPool after a fork"
 
 
-class _Task(NamedTuple):
-    """One that has yet to be submitted."""
-
-    key: str
-    call: tuple[Any, ...]  # A function, then a future or another task's key for each argument.
-    address: str
-    value: weakref.ref[_Value]
-
-
-class _Value(Handle):
-    def __init__(self, pool: DaskPool, future: Any = None) -> None:
-        self.pool, self.submitted, self.key = pool, future, f"tensorcore-{uuid.uuid4().hex}"
-        pool._values[id(self)] = self
+class _Value(Task, Handle):
+    def __init__(self, pool: DaskPool) -> None:
+        super().__init__()
+        self.pool = pool
 
     @property
     def future(self) -> Any:
-        if self.submitted is None:
-            self.pool._flush()
-        if self.submitted is None:
-            raise WorkerLostError("the call that makes this tensor never reached the Dask cluster; make it again")
-        return self.submitted
+        """It waits until the call has been submitted."""
+        return self.pool._futures_of([self])[0]
 
     @property
     def is_ready(self) -> bool:
-        return self.pool._closed or (self.future.done() and self.future.status != "lost")
+        if not self.submission.is_known:
+            self.pool._dispatcher.flush()
+        return self.has_finished
 
     @property
     def is_lost(self) -> bool:
-        return self.future.status in ("lost", "cancelled", "error")
+        if not self.submission.is_known:
+            return False
+        return self.submission.error is not None or self.submission.result().status in ("lost", "cancelled", "error")
 
-    def when_ready(self, callback: Callable[[Any], object]) -> None:
-        self.future.add_done_callback(callback)
+
+def _was_left_behind(client: Any) -> bool:
+    """Whether the thread of its event loop is gone, as it is in a forked child. Its calls would never return."""
+    if client.status != "running":
+        return False
+    thread = getattr(client.loop.asyncio_loop, "_thread_id", None)  # Only asyncio's own loops tell.
+    return thread is not None and thread not in sys._current_frames()
+
+
+def _error_of(future: Any) -> BaseException:
+    """A copy. Dask keeps the exception itself, whose traceback would then keep our frames' shards alive."""
+    error: BaseException = copy.copy(future.exception())
+    return error.with_traceback(future.traceback())
+
+
+def _finish_soon(futures: Sequence[Any]) -> bool:
+    """Wait until all have finished, but give up once one has taken `_WATCH_SECONDS`."""
+    while pending := [future for future in futures if future.status != "finished"]:
+        for future in pending:
+            if future.status == "cancelled":
+                raise CancelledError(future.key)
+            if future.status == "error":
+                raise _error_of(future)
+        try:
+            pending[0].exception(timeout=_WATCH_SECONDS)  # It waits, and fetches nothing.
+        except TimeoutError:
+            return False
+    return True
 
 
 class DaskPool(Pool):
@@ -97,18 +118,22 @@ class DaskPool(Pool):
             raise ValueError(
                 "DaskPool: an asynchronous client cannot block in read(); pass one with asynchronous=False"
             )
+        if _was_left_behind(client):
+            raise BackendUnavailableError(f"DaskPool: the client belongs to another process; {_AFTER_A_FORK}")
         self._client = client
         self._addresses: list[str] = []
         self._workers: dict[str, Worker] = {}
-        self._listing, self._submitting = threading.Lock(), threading.Lock()
-        self._tasks: list[_Task] = []
+        self._listing = threading.Lock()
         self._thread = threading.local()
-        self._values: weakref.WeakValueDictionary[int, _Value] = weakref.WeakValueDictionary()
+        self._dispatcher = Dispatcher(client)
+        weakref.finalize(self, self._dispatcher.close).atexit = False
+        sheltered(self._dispatcher.start)
 
     @property
     def devices(self) -> tuple[Worker, ...]:
-        if self._closed or self._client.status != "running":
-            return ()
+        return sheltered(self._list_devices) if self._is_usable and self._client.status == "running" else ()
+
+    def _list_devices(self) -> tuple[Worker, ...]:
         threads = self._client.nthreads()
         with self._listing:
             for address in sorted(threads.keys() - self._workers.keys()):
@@ -124,6 +149,8 @@ class DaskPool(Pool):
     def info(self) -> str:
         if self._closed:
             return "it has been closed, and has no workers; make a new tc.DaskPool"
+        if self._is_inherited:
+            return f"its client belongs to process {self._parent}; {_AFTER_A_FORK}"
         if self._client.status != "running":
             return f"its client is {self._client.status}; make a new tc.DaskPool from a connected one"
         address = self._client.scheduler.address
@@ -134,9 +161,7 @@ class DaskPool(Pool):
     def close(self) -> None:
         """Free the pool's shards, so that its tensors can no longer be used. The client stays open."""
         super().close()
-        for reference in self._values.valuerefs():
-            if (value := reference()) is not None and value.submitted is not None:
-                value.submitted.release()
+        self._dispatcher.close()
 
     def _check_open(self) -> None:
         super()._check_open()
@@ -144,11 +169,17 @@ class DaskPool(Pool):
             raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
 
     def _hold(self, future: Any) -> Handle:
-        return _Value(self, future)
+        """Only under `sheltered`, as is everything that makes a future."""
+        value = _Value(self)
+        self._dispatcher.hold(value, future)
+        return value
 
-    def _disown(self, value: Handle) -> Any:
-        """Its future, which `close` will leave alone."""
-        return self._values.pop(id(value)).future
+    def _disown(self, values: Sequence[Any]) -> list[Any]:
+        """Their futures, which `close` will leave alone."""
+        futures = self._futures_of(values)
+        for value in values:
+            self._dispatcher.disown(value)
+        return futures
 
     @contextlib.contextmanager
     def _noticing_losses(self) -> Iterator[None]:
@@ -164,6 +195,9 @@ class DaskPool(Pool):
 
     def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
         self._check_open()
+        return sheltered(self._send, placements)
+
+    def _send(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
         present = self.devices
         if placements and not present:
             raise WorkerLostError(f"every Dask worker was lost: {self.info}")
@@ -189,65 +223,48 @@ class DaskPool(Pool):
             yield
         finally:
             self._thread.holds_back = False
-            self._flush()
+            self._dispatcher.flush()
 
-    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any], nbytes: int) -> Handle:
         self._check_open()
         value = _Value(self)
-        with self._submitting:
-            arguments = [x.key if x.submitted is None else x.submitted for x in handles]
-            address = self._addresses[device._index]
-            self._tasks.append(_Task(value.key, (function, *arguments), address, weakref.ref(value)))
+        value.function, value.inputs = function, handles
+        value.address, value.nbytes = self._addresses[device._index], nbytes
+        self._dispatcher.add(value)
         if not getattr(self._thread, "holds_back", False):
-            self._flush()
+            self._dispatcher.flush()
         return value
 
-    def _flush(self) -> None:
-        graphs = importlib.import_module("dask.highlevelgraph")
-        with self._submitting, self._noticing_losses():
-            tasks, self._tasks = self._tasks, []
-            wanted = [value for task in tasks if (value := task.value()) is not None]
-            if not wanted:
-                return
-            layers, needs = {}, {}
-            for i, task in enumerate(tasks):
-                notes = {
-                    "workers": [task.address],
-                    "allow_other_workers": True,  # Or a task that was meant for a lost worker would wait for ever.
-                    "priority": len(tasks) - i,  # What neighbours wait for comes first.
-                }
-                layers[task.key] = graphs.MaterializedLayer({task.key: task.call}, notes)
-                needs[task.key] = {x for x in task.call[1:] if isinstance(x, str) and x in layers}
-            futures = self._client.get(graphs.HighLevelGraph(layers, needs), [x.key for x in wanted], sync=False)
-            for value, future in zip(wanted, futures, strict=True):
-                value.submitted = future
-
-    def _wait(self, handles: Sequence[Any]) -> None:
-        futures, seen = [value.future for value in handles], time.monotonic()
+    def _wait_until(self, is_over: Callable[[], bool]) -> None:
+        """`is_over` itself waits for a while."""
+        seen = time.monotonic()
         while True:
             self._check_open()
             with self._noticing_losses():
-                for future in futures:
-                    if future.status == "cancelled":
-                        raise CancelledError(future.key)
-                    if future.status == "error":
-                        # Dask keeps the exception, whose traceback would then keep our frames' shards alive.
-                        raise copy.copy(future.exception()).with_traceback(future.traceback())
-                pending = [future for future in futures if future.status != "finished"]
-                if not pending:
+                if is_over():
                     return
-                try:
-                    pending[0].exception(timeout=1)  # It waits, and fetches nothing.
-                except TimeoutError:
-                    if self.available:
-                        seen = time.monotonic()
-                    elif time.monotonic() - seen > _SECONDS_WITHOUT_WORKERS:
-                        self._check_open()
-                        raise WorkerLostError(f"every Dask worker was lost: {self.info}") from None
+            if self.available:
+                seen = time.monotonic()
+            elif time.monotonic() - seen > _SECONDS_WITHOUT_WORKERS:
+                self._check_open()
+                raise WorkerLostError(f"every Dask worker was lost: {self.info}")
+
+    def _futures_of(self, values: Sequence[_Value]) -> list[Any]:
+        submissions = [value.submission for value in values]
+        self._dispatcher.flush()
+        self._wait_until(lambda: wait_for(submissions, _WATCH_SECONDS))
+        with self._noticing_losses():
+            # If any is not known, another has failed.
+            return [submission.result() for submission in submissions if submission.is_known]
+
+    def _wait(self, handles: Sequence[Any]) -> None:
+        futures = self._futures_of(handles)
+        self._wait_until(lambda: sheltered(_finish_soon, futures))
 
     def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
-        self._wait([value for value, _, _ in views])
+        values = [value for value, _, _ in views]
+        self._wait(values)
         with self._noticing_losses():
-            arrays = self._client.gather([value.future for value, _, _ in views])
+            arrays = sheltered(self._client.gather, [value.submission.result() for value in values])
         for array, (_, layout, out) in zip(arrays, views, strict=True):
             out[...] = layout.apply(array)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -25,7 +26,7 @@ class Pool(Backend):
     _gathers_views = True
 
     def __init__(self) -> None:
-        self._closed = False
+        self._closed, self._parent = False, os.getpid()
         self._packed = PackedCopies()
 
     @property
@@ -42,8 +43,11 @@ class Pool(Backend):
         return self._scatter([(device, values) for device in devices])
 
     @abstractmethod
-    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Handle]) -> Handle:
-        """Have a worker call `function` with these values, wherever they are. It does not wait."""
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Handle], nbytes: int) -> Handle:
+        """Have a worker call `function` with these values, wherever they are. It does not wait.
+
+        `nbytes` is the size of the largest array that the call is known to take or make.
+        """
 
     def _together(self) -> AbstractContextManager[None]:
         """Within it, the pool may hold this thread's calls back, to submit them all at once."""
@@ -62,11 +66,22 @@ class Pool(Backend):
         self._closed = True
         self._packed.clear()
 
+    @property
+    def _is_inherited(self) -> bool:
+        """Whether this is a forked child, which has the pool's objects but none of the threads that serve them."""
+        return os.getpid() != self._parent
+
+    @property
+    def _is_usable(self) -> bool:
+        return not self._closed and not self._is_inherited
+
     def _check_open(self) -> None:
         if self._closed:
             raise BackendUnavailableError(
                 f"the {self.name} pool has been closed and its tensors are gone; read or save results before close()"
             )
+        if self._is_inherited:
+            raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
 
     def __enter__(self) -> Self:
         return self

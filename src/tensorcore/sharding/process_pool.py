@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copy
+import collections
 import functools
 import itertools
 import operator
@@ -10,62 +10,50 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from concurrent import futures
 from typing import Any
 
 from tensorcore.backends.settings import checked_threads, get_num_threads
 from tensorcore.dtypes import Array
 from tensorcore.errors import BackendUnavailableError, WorkerLostError
+from tensorcore.sharding.channel import Destination
 from tensorcore.sharding.layout import Layout
 from tensorcore.sharding.pool import Pool
 from tensorcore.sharding.process_client import WorkerProcess
 from tensorcore.sharding.remote import Handle, Worker
+from tensorcore.sharding.waiting import Outcome, sheltered, wait_for
 
 # How often a wait looks for a dead worker among those that it depends on.
 _WATCH_SECONDS = 0.5
+# A worker stays no more than this many calls ahead of another that needs its values, or those would pile up on it.
+# With two, it can start on a loop's next round while the other merges the partial results of the last.
+_LEAD_CALLS = 2
 _keys = itertools.count()
-
-
-def _free(key: int, holders: list[WorkerProcess]) -> None:
-    for holder in holders:
-        holder.data.notify("free", key)
 
 
 class _Value(Handle):
     """It is made on `home`. Other workers get a copy when a call of theirs needs one, and keep it as long."""
 
     def __init__(self, home: WorkerProcess, inputs: Sequence[_Value] = ()) -> None:
-        self.key, self.home, self.holders = next(_keys), home, [home]
+        self.key, self.home = next(_keys), home
+        self.holders: list[WorkerProcess] = []
         self.inputs = inputs  # Until it is made. So work whose result is dropped before its turn is never done.
-        self.made: futures.Future[None] = futures.Future()
-        weakref.finalize(self, _free, self.key, self.holders).atexit = False
+        self.made = Outcome()
+        self.keep_on(home)
 
     @property
     def is_ready(self) -> bool:
-        return self.made.done()
+        return self.made.is_known
 
     @property
     def is_lost(self) -> bool:
         return not self.home.lives()
 
-    def when_ready(self, callback: Callable[[Any], object]) -> None:
-        self.made.add_done_callback(callback)
+    def keep_on(self, holder: WorkerProcess) -> None:
+        holder.data.free_with(self, self.key)
+        self.holders.append(holder)
 
     def put(self, values: Array) -> None:
         self.home.data.exchange("put", self.key, values)
-
-
-def _outcome(future: futures.Future[Any]) -> Any:
-    """As ``future.result()``, but with a copy of its exception, whose traceback then makes no cycle with the future."""
-    if (error := future.exception()) is None:
-        return future.result()
-    raise _copy_of(error)
-
-
-def _copy_of(error: BaseException) -> BaseException:
-    duplicate = copy.copy(error)
-    duplicate.__cause__ = error.__cause__
-    return duplicate
 
 
 def _raise_if_doomed(values: Sequence[_Value]) -> None:
@@ -73,8 +61,8 @@ def _raise_if_doomed(values: Sequence[_Value]) -> None:
     stack, seen = list(values), set(values)
     while stack:
         value = stack.pop()
-        if value.made.done():
-            _outcome(value.made)
+        if value.made.is_known:
+            value.made.result()
             continue
         if value.is_lost:
             raise value.home.obituary()
@@ -88,20 +76,28 @@ def _raise_if_doomed(values: Sequence[_Value]) -> None:
 
 def _await(values: Sequence[_Value], purpose: Sequence[_Value]) -> None:
     """Wait until `values` are made, unless it turns out that those of `purpose` cannot be."""
-    while True:
-        done, pending = futures.wait([value.made for value in values], _WATCH_SECONDS, futures.FIRST_EXCEPTION)
-        for future in done:
-            _outcome(future)
-        if not pending:
-            return
+    outcomes = [value.made for value in values]
+    while not wait_for(outcomes, _WATCH_SECONDS):
         _raise_if_doomed(purpose)
+    for outcome in outcomes:
+        if outcome.is_known:
+            outcome.result()
 
 
-def _wait_for_all(transfers: Sequence[futures.Future[Any]]) -> None:
+def _wait_for_all(transfers: Sequence[Outcome]) -> None:
     """Even if one fails, so that none goes on using the caller's memory."""
-    futures.wait(transfers)
     for transfer in transfers:
-        _outcome(transfer)
+        transfer.wait()
+    for transfer in transfers:
+        transfer.result()
+
+
+def _keep_pace(lender: WorkerProcess, borrower: int, call: Outcome) -> None:
+    """Hold `lender` back if it is far ahead of the worker whose `call`, which has been posted, needs its values."""
+    calls = lender.borrowers.setdefault(borrower, collections.deque(maxlen=_LEAD_CALLS))
+    if len(calls) == _LEAD_CALLS and not (oldest := calls[0]).is_known:
+        lender.calls.post(oldest.wait)
+    calls.append(call)
 
 
 def _run(wanted: weakref.ref[_Value], function: Callable[..., Any]) -> None:
@@ -113,8 +109,8 @@ def _run(wanted: weakref.ref[_Value], function: Callable[..., Any]) -> None:
         _await(result.inputs, [result])
         for value in result.inputs:
             if home not in value.holders:
-                home.calls.exchange("put", value.key, _outcome(value.home.data.request("get", value.key, None)))
-                value.holders.append(home)
+                home.calls.exchange("put", value.key, value.home.data.request("get", value.key, None).result())
+                value.keep_on(home)
         home.calls.exchange("run", result.key, function, [value.key for value in result.inputs])
     finally:
         result.inputs = ()
@@ -168,37 +164,39 @@ class ProcessPool(Pool):
             raise ValueError(f"ProcessPool: n counts workers, so it cannot be {n}")
         self._threads = threads or max(cores // max(operator.index(n), 1), 1)
         self._devices = tuple(Worker(self, i, self._threads) for i in range(n))
-        self._parent, self._starting = os.getpid(), threading.Lock()
+        self._starting = threading.Lock()
         self._processes: list[WorkerProcess] = []
-        self._stop = weakref.finalize(self, _stop, self._parent, self._processes)
+        weakref.finalize(self, _stop, self._parent, self._processes)
         try:
-            self._start()
+            sheltered(self._start)
         except BaseException:
             self.close()
             raise
 
     def _start(self) -> None:
         for device in self._devices:
-            self._processes.append(WorkerProcess(repr(device), self._threads))
+            with self._starting:
+                self._check_open()
+                self._processes.append(WorkerProcess(repr(device), self._threads))
         try:
             for process in self._processes:
-                _outcome(process.calls.request("ping"))
+                process.calls.request("ping").result()
         except WorkerLostError as error:
             raise BackendUnavailableError("ProcessPool: a worker could not start; its reason is on stderr") from error
 
     @property
     def devices(self) -> tuple[Worker, ...]:
-        return () if self._closed else self._devices
+        return self._devices if self._is_usable else ()
 
     @property
     def available(self) -> bool:
-        return bool(self.devices) and os.getpid() == self._parent
+        return bool(self.devices)
 
     @property
     def info(self) -> str:
         if self._closed:
             return "it has been closed, and has no workers; make a new tc.ProcessPool"
-        if os.getpid() != self._parent:
+        if self._is_inherited:
             return f"its workers belong to process {self._parent}; make a new tc.ProcessPool after a fork"
         if not self._devices:
             return "it has no workers; make a tc.ProcessPool of one or more"
@@ -207,25 +205,23 @@ class ProcessPool(Pool):
     def close(self) -> None:
         """End the workers, whatever they are doing. The pool's tensors can no longer be used."""
         super().close()
-        if os.getpid() == self._parent:
+        if not self._is_inherited:
             with self._starting:
-                self._stop()
+                _stop(self._parent, self._processes)
             for process in self._processes:
                 process.join()
 
-    def _check_open(self) -> None:
-        super()._check_open()
-        if os.getpid() != self._parent:
-            raise BackendUnavailableError(f"backend {self.name!r} is unavailable: {self.info}")
-
     def _process_of(self, device: Worker) -> WorkerProcess:
         self._check_open()
+        process = self._processes[device._index]
+        return process if process.lives() else sheltered(self._replace, device)
+
+    def _replace(self, device: Worker) -> WorkerProcess:
         with self._starting:
-            super()._check_open()
-            if not (process := self._processes[device._index]).lives():
-                process.stop()
-                process = self._processes[device._index] = WorkerProcess(repr(device), self._threads)
-            return process
+            self._check_open()
+            if not self._processes[device._index].lives():  # Another thread may have been here first.
+                self._processes[device._index] = WorkerProcess(repr(device), self._threads)
+            return self._processes[device._index]
 
     def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
         self._check_open()
@@ -235,9 +231,11 @@ class ProcessPool(Pool):
         _wait_for_all([value.made for value in values])
         return list(values)
 
-    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any]) -> Handle:
+    def _submit(self, device: Worker, function: Callable[..., Any], handles: Sequence[Any], nbytes: int) -> Handle:
         result = _Value(self._process_of(device), handles)
         result.home.calls.post(functools.partial(_run, weakref.ref(result), function), result.made)
+        for lender in {value.home for value in handles if result.home not in value.holders}:
+            _keep_pace(lender, device._index, result.made)
         return result
 
     def _wait(self, handles: Sequence[Any]) -> None:
@@ -246,4 +244,12 @@ class ProcessPool(Pool):
 
     def _gather(self, views: Sequence[tuple[Any, Layout, Array]]) -> None:
         self._wait([value for value, _, _ in views])
-        _wait_for_all([value.home.data.request("get", value.key, layout, out=out) for value, layout, out in views])
+        targets = [(value, layout, Destination(out)) for value, layout, out in views]
+        try:
+            _wait_for_all(
+                [value.home.data.request("get", value.key, layout, out=out) for value, layout, out in targets]
+            )
+        finally:
+            # After Ctrl-C the transfers go on, but the caller may have another use for its arrays.
+            for _, _, out in targets:
+                out.take_back()

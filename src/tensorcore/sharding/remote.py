@@ -6,6 +6,7 @@ import contextlib
 import copy
 import math
 import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -46,31 +47,30 @@ class Handle(ABC):
     def is_lost(self) -> bool:
         """Whether the value is known to be gone."""
 
-    @abstractmethod
-    def when_ready(self, callback: Callable[[Any], object]) -> None:
-        """Have some thread call `callback`, with an argument to ignore."""
-
 
 class Worker(Device):
     """One of a pool's devices."""
 
     def __init__(self, pool: Pool, index: int, threads: int) -> None:
         self._pool, self._index, self._threads = pool, index, threads
-        # Calls that have yet to finish, and the bytes that were sent for each.
-        self._backlog: dict[object, tuple[Handle, int]] = {}
+        # Calls that may have yet to finish, and the bytes that were sent for each.
+        self._backlog: dict[weakref.ref[Handle], int] = {}
 
     def _note(self, call: Handle, cargo: int) -> None:
-        ticket = object()  # A callback that named the call would keep its result from being freed.
-        self._backlog[ticket] = call, cargo
-        call.when_ready(lambda _: self._backlog.pop(ticket, None))
+        self._backlog[weakref.ref(call)] = cargo
 
     def _make_room(self) -> None:
         """Sending is faster than computing, so without this a loop would fill the worker with copies of an operand."""
-        for oldest, (call, _) in self._backlog.copy().items():
-            if sum(cargo for _, cargo in self._backlog.copy().values()) <= _BACKLOG_BYTES:
+        self._pool._check_open()
+        for noted in self._backlog.copy():
+            if (call := noted()) is None or call.is_ready:
+                self._backlog.pop(noted, None)
+        for oldest in self._backlog.copy():
+            if sum(self._backlog.copy().values()) <= _BACKLOG_BYTES:
                 return
-            with contextlib.suppress(Exception):  # Its failure is for whoever reads its result.
-                self._pool._wait([call])
+            if (call := oldest()) is not None:
+                with contextlib.suppress(Exception):  # Its failure is for whoever reads its result.
+                    self._pool._wait([call])
             self._backlog.pop(oldest, None)
 
     def _place(self, values: Array) -> RemoteArray:
@@ -112,7 +112,7 @@ class RemoteArray(DeviceArray):
 
     @property
     def is_ready(self) -> bool:
-        return not self.size or self.handle.is_ready
+        return not self.size or not self.backend._is_usable or self.handle.is_ready
 
     @property
     def maps_file(self) -> bool:
@@ -188,13 +188,17 @@ class RemoteArray(DeviceArray):
     def assign(self, result: RemoteArray | Array) -> None:
         """Take the values of an operation's `result`, which has this shape."""
         if isinstance(result, RemoteArray) and self._is_whole and result.dtype == self.dtype:
-            with self.storage.writing:
+            with self._writing():
                 self.storage.handle = result.copy_on(self.device).storage.handle
         elif self.size:
             self._update(tasks.with_result, result)
 
+    def _writing(self) -> threading.Lock:
+        self.backend._check_open()  # A forked child may have the lock without the thread that would release it.
+        return self.storage.writing
+
     def _update(self, function: Callable[..., Array], *args: Any) -> None:
-        with self.storage.writing:
+        with self._writing():
             self.storage.handle = submit(self.device, function, self.handle, self.layout, *args)
 
 
@@ -226,7 +230,7 @@ class _Call:
             return self.function(*args)
 
 
-def submit(device: Worker, function: Callable[..., Any], *args: Any) -> Handle:
+def submit(device: Worker, function: Callable[..., Any], *args: Any, result_bytes: int = 0) -> Handle:
     """Call `function` on a worker, with their values in place of the handles and remote arrays among `args`."""
     handles, sent, cargo = [], list(args), 0
     for i, arg in enumerate(args):
@@ -240,7 +244,8 @@ def submit(device: Worker, function: Callable[..., Any], *args: Any) -> Handle:
             handles.append(source.handle)
             sent[i] = _Slot(source.layout)
             cargo, source.storage.cargo = cargo + source.storage.cargo, 0
-    call = device._pool._submit(device, _Call(function, sent, device._threads), handles)
+    nbytes = max([result_bytes, *(x.size * x.dtype.itemsize for x in args if isinstance(x, RemoteArray))])
+    call = device._pool._submit(device, _Call(function, sent, device._threads), handles, nbytes)
     if cargo:
         device._note(call, cargo)
     return call
@@ -249,7 +254,9 @@ def submit(device: Worker, function: Callable[..., Any], *args: Any) -> Handle:
 def compute(device: Worker, shape: Shape, dtype: DType, function: Callable[..., Array], *args: Any) -> RemoteArray:
     """As `submit`, for a function that returns a C-contiguous array. If that has no elements, nothing runs."""
     device._pool._check_open()
-    return RemoteArray.of(device, submit(device, function, *args) if math.prod(shape) else None, shape, dtype)
+    nbytes = math.prod(shape) * dtype.itemsize
+    handle = submit(device, function, *args, result_bytes=nbytes) if nbytes else None
+    return RemoteArray.of(device, handle, shape, dtype)
 
 
 def place(placements: list[tuple[Worker, Array]]) -> list[RemoteArray]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import weakref
@@ -93,8 +94,15 @@ class ShardedArray(DeviceArray):
     def __setitem__(self, index: Any, values: Any) -> None:
         """Only the whole can be replaced, by an operand of the same shape."""
         parts = distribute(values, self.axis, self.cuts)
-        for piece, part in zip(self.pieces, parts, strict=True):
-            piece.assign(part)
+        before = [piece.storage.handle for piece in self.pieces]
+        try:
+            for piece, part in zip(self.pieces, parts, strict=True):
+                piece.assign(part)
+        except BaseException:
+            # Ctrl-C must not leave some shards with new values and the others with old ones.
+            for piece, handle in zip(self.pieces, before, strict=True):
+                piece.storage.handle = handle
+            raise
 
     def recut(self, axis: int) -> ShardedArray:
         """The same values, cut evenly along `axis` unless they are cut along it already."""
@@ -169,7 +177,8 @@ class PackedCopies:
 
     def distribute(self, matrix: Array, cuts: Sequence[Cut]) -> list[Part]:
         entries, key = self._entries, id(matrix)
-        copies = entries.setdefault(key, (weakref.ref(matrix, lambda _: entries.pop(key, None)), {}))[1]
+        # The callback runs no Python code, so Ctrl-C cannot leave the entry for the next matrix with the same id.
+        copies = entries.setdefault(key, (weakref.ref(matrix, functools.partial(entries.pop, key)), {}))[1]
         missing = [cut for cut in cuts if self._lacks(copies.get(cut.device))]
         copies.update(zip([cut.device for cut in missing], distribute(matrix, None, missing), strict=True))
         return [copies[cut.device] for cut in cuts]

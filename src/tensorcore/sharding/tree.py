@@ -89,7 +89,8 @@ def _subtrees(fold: Fold, base: int, first: int, stop: int, arity: int, *values:
 
 
 def _leading_terms(fold: Fold, length: int, *operands: Array) -> list[Array]:
-    return fold.terms(operands, 0, length)
+    # A view would keep the whole shard alive until the neighbour has taken it.
+    return [x.copy() for x in fold.terms(operands, 0, length)]
 
 
 def _join(fold: Fold, *lists: list[Node]) -> list[Node]:
