@@ -4,6 +4,7 @@ import types
 
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.function cimport PyFunction_Check, PyFunction_GetCode
 from cpython.object cimport PyObject
 from libc.string cimport memcmp
 
@@ -68,11 +69,15 @@ cdef class Guard:
 
     cdef object owner, value
     cdef tuple steps
+    cdef bint is_of_code
 
     def __init__(self, owner, tuple steps not None, value):
         self.owner, self.steps, self.value = owner, steps, value
+        self.is_of_code = PyFunction_Check(owner) and steps == ((getattr, "__code__"),)
 
     cpdef bint holds(self) except -1:
+        if self.is_of_code:  # Every function has this guard, even one that takes nothing from outside.
+            return PyFunction_GetCode(self.owner) == <PyObject*>self.value
         return is_same(follow(self.owner, self.steps), self.value)
 
 
