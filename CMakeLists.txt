@@ -19,7 +19,7 @@ if(TENSORCORE_NATIVE_TESTS)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
-file(GLOB binding CONFIGURE_DEPENDS src/tensorcore/*.pyx src/tensorcore/*.pxd src/tensorcore/*.pxi)
+file(GLOB binding CONFIGURE_DEPENDS src/tensorcore/*.pyx src/tensorcore/*.pxd src/tensorcore/binding/*.pxi)
 add_custom_command(
   OUTPUT _kernels.cpp
   COMMAND Python::Interpreter -m cython --cplus -I ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/tensorcore/_kernels.pyx -o _kernels.cpp

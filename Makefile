@@ -3,10 +3,11 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
+BINDING := $(wildcard src/tensorcore/*.pyx src/tensorcore/*.pxd src/tensorcore/binding/*.pxi)
 BUILD_INPUTS := pyproject.toml CMakeLists.txt \
-	$(shell find src/native -type f) $(wildcard src/tensorcore/*.pyx src/tensorcore/*.px[di])
+	$(shell find src/native -type f) $(BINDING)
 
-.PHONY: demo test examples bench install neighbours native-test wheel check-installs lint format clean
+.PHONY: demo test examples bench generate install neighbours native-test wheel check-installs lint format clean
 
 demo: install
 	$(BIN)/python -m tensorcore bench
@@ -29,6 +30,10 @@ bench: install $(VENV)/.group-bench
 	$(BENCH) benchmarks/peers.py --rounds 5 --json build/bench/peers.json
 	-$(BENCH) benchmarks/sweep.py
 	$(BENCH) benchmarks/report.py build/bench --png build/bench/speedup.png
+
+# Rewrites the files that are made from the tables in src/tensorcore/spec/.
+generate: $(VENV)/.group-build
+	$(BIN)/python -m tools.generate
 
 # An editable install. Its build folder stays, so that a rebuild compiles only what changed.
 install: $(VENV)/.installed
@@ -61,13 +66,13 @@ wheel: $(VENV)/.group-wheel
 check-installs: install wheel
 	.ci/check-installs
 
-NATIVE_SOURCES = $(shell find src tests benchmarks -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+NATIVE_SOURCES = $(shell find src tests benchmarks -name generated -prune -o \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -print)
 
 lint: install $(VENV)/.group-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/cython-lint $(wildcard src/tensorcore/*.pyx src/tensorcore/*.px[di])
+	$(BIN)/cython-lint $(BINDING)
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE_SOURCES)
 
 format: $(VENV)/.group-lint

@@ -3,6 +3,8 @@ import pytest
 
 import tensorcore as tc
 
+pytest_plugins = ["gpu_fixtures"]
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _names_for_docstring_examples(doctest_namespace):

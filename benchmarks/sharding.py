@@ -15,7 +15,7 @@ import numpy as np
 from timing import SETTLE_SECONDS
 
 import tensorcore as tc
-from tensorcore.sharding import channel
+from tensorcore.backends.pool import channel
 
 WORKERS, SPAN, CHUNK, MIB = 2, 4096, 1024, 1 << 20
 Row = tuple[str, str, str, float, str]

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 import tensorcore as tc
 from tensorcore._kernels import Engine
-from tensorcore.backends.cpu import Portable
+from tensorcore.backends.cpu.backend import Portable
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=300, suppress_health_check=list(HealthCheck)

@@ -32,6 +32,8 @@ def listed():
     for owners, cell in re.findall(r"^\| (.*?) \| (.*?) \|", section, re.MULTILINE):
         for owner in names_in(owners) or [owners]:
             names[owner] |= names_in(cell)
+    for cell in re.findall(r"^\| (`.*?) \|", (DOCS / "operations.md").read_text(encoding="utf-8"), re.MULTILINE):
+        names["tc"] |= names_in(cell)
     return dict(names)
 
 

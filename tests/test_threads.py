@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tensorcore import _kernels
-from tensorcore.backends.cpu_quota import cpu_quota
+from tensorcore.backends.cpu.quota import cpu_quota
 
 pytestmark = [
     pytest.mark.skipif(not _kernels.openmp_version(), reason="built without OpenMP"),

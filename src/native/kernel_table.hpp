@@ -21,8 +21,14 @@ using SwapFn = void (*)(char* data, Index count);
 
 // ---- map/
 
-enum MapFlags : int { kScalarA = 1, kScalarB = 2, kBypassCache = 4 };
-using MapFn = void (*)(char* out, const char* a, const char* b, Index count, int flags);
+constexpr int kMostMapInputs = 3;
+
+// Computes a contiguous run. `out` may be the very same elements as an input.
+using MapFn = void (*)(char* out, const char* const* inputs, Index count, int flags);
+
+// Among a MapFn's flags: this input is a single value.
+static constexpr int scalar_flag(int input) { return 1 << input; }
+constexpr int kBypassCache = 1 << kMostMapInputs;
 
 // ---- reduce/
 
@@ -161,7 +167,7 @@ struct KernelTable {
   CopyFn copy[5];             // By log2 of the element size.
   SwapFn swap[4];
   CastFn cast[kDTypeCount][kDTypeCount];
-  MapFn map[kMapOpCount][kDTypeCount];
+  const MapFn* map;  // By the position of its signature in generated/operations.hpp.
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
   AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.

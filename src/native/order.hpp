@@ -1,18 +1,10 @@
-// The summation orders. These numbers are part of each result's definition: changing one changes the bits, so none
-// can follow the cache size or the vector width. docs/numerics.md states the orders in full.
+// The tree of the summation orders. Their constants are in generated/tables.hpp, and docs/numerics.md states them in
+// full.
 #pragma once
 
 #include "view.hpp"
 
 namespace tc {
-
-// Matrix times matrix: one FMA chain per block, and the blocks of a span fold left.
-constexpr Index kDepthBlock = 256;
-constexpr Index kBlocksPerSpan = 16;
-
-// Reductions and products with a vector: value i of a chunk joins lane i % kLanes, and the lanes fold in halves.
-constexpr Index kLanes = 32;
-constexpr Index kChunk = 1024;
 
 // Spans and chunks merge in a binary tree aligned to the index. This is how many of `leaves` go to the left child.
 static constexpr Index left_leaves(Index leaves) {

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "generated/tables.hpp"
+
 namespace tc {
 
 using Index = std::ptrdiff_t;
@@ -14,37 +16,20 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensorcore needs a lit
 // NumPy's limit.
 constexpr int kMaxDims = 64;
 
-enum DType : int {
-  kBool,
-  kInt8,
-  kUInt8,
-  kInt16,
-  kUInt16,
-  kInt32,
-  kUInt32,
-  kInt64,
-  kUInt64,
-  kInt128,
-  kUInt128,
-  kFloat16,
-  kBFloat16,
-  kFloat32,
-  kFloat64,
-  kComplex64,
-  kComplex128,
-  kDTypeCount
-};
-
-static constexpr Index size_of(DType dtype) {
-  constexpr signed char sizes[kDTypeCount] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 2, 2, 4, 8, 8, 16};
-  return sizes[dtype];
+static constexpr Index size_of(DType dtype) { return kElementTypes[dtype].size; }
+static constexpr bool is_integer(DType dtype) {
+  return kElementTypes[dtype].kind == 'i' || kElementTypes[dtype].kind == 'u';
 }
-static constexpr bool is_integer(DType dtype) { return dtype >= kInt8 && dtype <= kUInt128; }
-static constexpr bool is_half(DType dtype) { return dtype == kFloat16 || dtype == kBFloat16; }
-static constexpr bool is_complex(DType dtype) { return dtype >= kComplex64; }
+static constexpr bool is_complex(DType dtype) { return kElementTypes[dtype].kind == 'c'; }
+static constexpr bool is_inexact(DType dtype) { return kElementTypes[dtype].kind == 'f' || is_complex(dtype); }
 
 // The type in which sums of `dtype` are kept until they are rounded, once.
-static constexpr DType accumulator_of(DType dtype) { return is_half(dtype) ? kFloat32 : dtype; }
+static constexpr DType accumulator_of(DType dtype) { return kElementTypes[dtype].accumulator; }
+static constexpr bool is_half(DType dtype) { return accumulator_of(dtype) != dtype; }
+
+static constexpr bool order_matters(ReduceOp op, DType compute) {
+  return kOrders[op] == kOrderAlways || (kOrders[op] == kOrderIfInexact && is_inexact(compute));
+}
 
 // A strided array that someone else owns. Strides are in bytes, and nothing needs to be aligned.
 struct View {
@@ -55,10 +40,6 @@ struct View {
   const Index* shape;
   const Index* strides;
 };
-
-enum MapOp : int { kAdd, kSubtract, kMultiply, kDivide, kMaximum, kMinimum, kNegative, kMapOpCount };
-
-enum ReduceOp : int { kSum, kProd, kMax, kMin, kAnd, kOr, kXor, kArgMax, kArgMin, kDot, kReduceOpCount };
 
 static constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 static constexpr Index greater(Index a, Index b) { return a > b ? a : b; }

@@ -3,19 +3,21 @@
 import importlib as _importlib
 import typing as _typing
 
-from tensorcore.backends.registry import _backend_named, get_backend, list_backends  # noqa: F401 - pickles name it
 from tensorcore import _forks, _openmp  # noqa: F401 - `_openmp` must be the first to load the binding
+from tensorcore.backends.registry import _backend_named, get_backend, list_backends  # noqa: F401 - pickles name it
 from tensorcore.backends.settings import get_num_threads, options, set_num_threads
-from tensorcore.dtypes import int128, uint128
 from tensorcore.errors import BackendUnavailableError, IRError, WorkerLostError
 from tensorcore.memref import MemRef
-from tensorcore.ops.elementwise import add, divide, maximum, minimum, multiply, negative, scale, subtract
+from tensorcore.ops.elementwise import scale
+from tensorcore.ops.generated import functions as _functions
+from tensorcore.ops.generated.functions import *  # noqa: F403 - those that have a row in a table
 from tensorcore.ops.packing import PackedMatrix, pack
 from tensorcore.ops.products import dot, gemm, matmul
-from tensorcore.ops.reductions import argmax, argmin, max, mean, min, prod, reduce, sum
+from tensorcore.ops.reductions import reduce
+from tensorcore.ops.wide_integers import to_int128, to_pyint, to_uint128
+from tensorcore.spec.dtypes import int128, uint128
 from tensorcore.tensor.creation import asarray, empty, from_dlpack, full, ones, zeros
 from tensorcore.tensor.tensor import Tensor
-from tensorcore.wide_integers import to_int128, to_pyint, to_uint128
 
 __version__ = "0.1.0"
 
@@ -29,14 +31,9 @@ __all__ = [
     "ShardedTensor",
     "Tensor",
     "WorkerLostError",
-    "add",
-    "argmax",
-    "argmin",
     "asarray",
-    "divide",
     "dot",
     "empty",
-    "erf",
     "from_dlpack",
     "full",
     "fuse",
@@ -47,51 +44,42 @@ __all__ = [
     "ir",
     "list_backends",
     "matmul",
-    "max",
-    "maximum",
-    "mean",
-    "min",
-    "minimum",
     "mselect",
     "mstack",
-    "multiply",
-    "negative",
     "ones",
     "options",
     "pack",
-    "prod",
     "reduce",
     "scale",
     "set_num_threads",
     "shard",
-    "subtract",
-    "sum",
     "to_int128",
     "to_pyint",
     "to_uint128",
     "uint128",
     "zeros",
 ]
+__all__ += _functions.__all__
 
 # The compiler and the pools load on first use, since most programs need neither.
 _DEFERRED = {
-    "fusion": ("erf", "fuse"),
-    "sharding": ("DaskPool", "ProcessPool", "ShardedTensor", "mselect", "mstack", "shard"),
+    "tensor.fusion": ("fuse",),
+    "tensor.sharding": ("DaskPool", "ProcessPool", "ShardedTensor", "mselect", "mstack", "shard"),
 }
 if _typing.TYPE_CHECKING:
     from tensorcore import ir
-    from tensorcore.fusion import erf, fuse
-    from tensorcore.sharding import DaskPool, ProcessPool, ShardedTensor, mselect, mstack, shard
+    from tensorcore.tensor.fusion import fuse
+    from tensorcore.tensor.sharding import DaskPool, ProcessPool, ShardedTensor, mselect, mstack, shard
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("ir", *_DEFERRED["fusion"]):
-            _forks.wait_for_import("tensorcore.ir" if name == "ir" else "tensorcore.fusion")
         if name == "ir":
-            return _importlib.import_module("tensorcore.ir")
+            return _forks.load("tensorcore.ir")
         for module, names in _DEFERRED.items():
             if name in names:
-                globals()[name] = getattr(_importlib.import_module(f"tensorcore.{module}"), name)
+                # The pools import `logging`, which a fork cannot wait for.
+                load = _forks.load if name == "fuse" else _importlib.import_module
+                globals()[name] = getattr(load(f"tensorcore.{module}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'tensorcore' has no attribute {name!r}")
 

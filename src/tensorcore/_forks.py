@@ -10,6 +10,7 @@ import contextlib
 import importlib
 import os
 import threading
+from types import ModuleType
 from typing import Any
 
 # A fork waits for this lock. Its holder must not import, trace or wait for another of our locks.
@@ -34,6 +35,12 @@ def wait_for_import(name: str) -> None:
     if name not in _imports:
         with unforked:
             _imports.add(name)
+
+
+def load(name: str) -> ModuleType:
+    """A module that is imported on first use."""
+    wait_for_import(name)
+    return importlib.import_module(name)
 
 
 class ProcessLock:

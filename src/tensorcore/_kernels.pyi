@@ -1,8 +1,11 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
+from types import ModuleType
 from typing import Any, final
 
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec.dtypes import Array, DType, Number, Shape
+from tensorcore.spec.elementwise import Elementwise
+from tensorcore.spec.reductions import Reduction
 
 @final
 class Settings:
@@ -12,14 +15,72 @@ class Settings:
     @property
     def backend(self) -> Any: ...
 
-class Holder:
+class Wrapper: ...
+
+class Holder(Wrapper):
     _data: Any
     _base: Any
     _is_scalar: bool
-    def _call_on_arrays(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+    def __getitem__(self, index: Any) -> Any: ...
+    def __setitem__(self, index: Any, values: Any) -> None: ...
+
+class Operation:
+    def __init__(self, function: Callable[..., Any], coercion: ModuleType) -> None: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+class ElementwiseOperation(Operation):
+    _row: Elementwise
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        coercion: ModuleType,
+        row: Elementwise,
+        plan: Callable[..., Any],
+        elsewhere: Callable[..., Any],
+        scalar: bool = False,
+    ) -> None: ...
+
+class ReductionOperation(Operation):
+    def __init__(
+        self, function: Callable[..., Any], coercion: ModuleType, rows: list[Reduction], facade: ModuleType
+    ) -> None: ...
+
+class ProductOperation(Operation):
+    def __init__(self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType) -> None: ...
+
+class DotOperation(ProductOperation):
+    def __init__(
+        self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType, multiplication: Callable[..., Any]
+    ) -> None: ...
+
+@final
+class Operator:
+    def __init__(
+        self, operation: Operation, method: Callable[..., Any], reflected: bool, in_place: bool, keeps_tensors: bool
+    ) -> None: ...
 
 @final
 class Panels: ...
+
+class Packed:
+    _matrix: Any
+    _panels: Panels | None
+
+@final
+class Code:
+    def __init__(
+        self,
+        types: Sequence[DType],
+        uniforms: int,
+        outputs: int,
+        nanoseconds: float,
+        *,
+        entry: Any = None,
+        lanes: int = 1,
+        steps: Sequence[tuple[int | tuple[DType, DType], Sequence[int], int]] = (),
+        constants: Sequence[Array] = (),
+        temporaries: int = 0,
+    ) -> None: ...
 
 @final
 class Engine:
@@ -30,10 +91,13 @@ class Engine:
     def instruction_set(self) -> str: ...
     @property
     def byte_products(self) -> str: ...
-    def map(self, op: str, compute: DType, a: Array, b: Array, out: Array) -> None: ...
+    def map(self, code: Code, arrays: Iterable[Array]) -> None: ...
+    def reduce_formula(
+        self, code: Code, row: Reduction, compute: DType, arrays: Iterable[Array], axes: Iterable[int]
+    ) -> None: ...
     def assign(self, x: Array, out: Array) -> None: ...
     def reduce(
-        self, op: str, compute: DType, x: Array, axes: Iterable[int], out: Array, partial: bool = False
+        self, row: Reduction, compute: DType, x: Array, axes: Iterable[int], out: Array, partial: bool = False
     ) -> None: ...
     def matmul(
         self,
@@ -52,12 +116,11 @@ class Engine:
 class Pass:
     def __init__(
         self,
-        kernel: Any,
+        code: Code,
         domain: Sequence[int],
         shape: Sequence[int],
-        operands: Sequence[tuple[int, DType, Sequence[int]]],
-        outputs: int,
-        reduction: tuple[str, DType, Sequence[int], DType] | None,
+        operands: Sequence[tuple[int, Sequence[int]]],
+        reduction: tuple[Reduction, DType, Sequence[int], DType] | None,
         release: Sequence[int],
     ) -> None: ...
 
@@ -74,7 +137,7 @@ class Program:
         last_reads: Sequence[int],
         returns_tuple: bool,
     ) -> None: ...
-    def __call__(self, arguments: Iterable[Any], out: Any = None) -> Any: ...
+    def __call__(self, engine: Engine, arguments: Iterable[Any], outs: tuple[Any, ...] | None) -> list[Any]: ...
 
 MISSING: object
 
@@ -105,5 +168,10 @@ def bound_cpus() -> list[int]: ...
 def cpu_features() -> list[str]: ...
 def find_blas(path: str) -> str: ...
 def launch(function: int, argument: int, tasks: int) -> None: ...
-def empty_like_operands(shape: tuple[int, ...], dtype: DType, a: Array, b: Array) -> Array: ...
-def with_fast_path(name: str, facade: Callable[..., Any]) -> Callable[..., Any]: ...
+def built_kernels() -> dict[tuple[str, tuple[str, ...]], int]: ...
+def check_out(name: str, out: Any, dtype: DType, shape: Shape) -> None: ...
+def destination(
+    out: Array | None, dtype: DType, extents: Shape, read_anywhere: Sequence[Any], read_in_step: Sequence[Any]
+) -> Array: ...
+def from_number(dtype: DType, number: Number) -> Array: ...
+def convert(x: Any, dtype: DType) -> Array: ...

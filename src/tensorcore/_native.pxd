@@ -32,14 +32,23 @@ cdef extern from "kernel_table.hpp" namespace "tc" nogil:
     enum: kMaxDims
 
     enum DType:
-        kBool, kInt8, kUInt8, kInt16, kUInt16, kInt32, kUInt32, kInt64, kUInt64, kInt128, kUInt128
-        kFloat16, kBFloat16, kFloat32, kFloat64, kComplex64, kComplex128, kDTypeCount
+        kBool, kInt64, kBFloat16, kFloat64, kComplex128, kDTypeCount
 
-    enum MapOp:
-        kAdd, kSubtract, kMultiply, kDivide, kMaximum, kMinimum, kNegative, kMapOpCount
+    struct ElementType:
+        const char* name
+        char kind
+
+    const ElementType kElementTypes[]
+
+    Index size_of(DType)
+    cbool is_integer(DType)
+    cbool is_inexact(DType)
+    DType accumulator_of(DType)
 
     enum ReduceOp:
-        kSum, kProd, kMax, kMin, kAnd, kOr, kXor, kArgMax, kArgMin
+        kReduceOpCount
+
+    const char* kReductionNames[]
 
     struct View:
         char* data
@@ -52,7 +61,6 @@ cdef extern from "kernel_table.hpp" namespace "tc" nogil:
     struct KernelTable:
         const char* name
         const char* byte_products
-        void* map[kMapOpCount][kDTypeCount]
 
 cdef extern from "runtime/cpu.hpp" namespace "tc" nogil:
     vector[string] cpu_features()
@@ -73,10 +81,6 @@ cdef extern from "runtime/team.hpp" namespace "tc" nogil:
 
 cdef extern from "runtime/places.hpp" namespace "tc" nogil:
     vector[int] bound_cpus() except +raise_native_error
-
-cdef extern from "map/map.hpp" namespace "tc" nogil:
-    void map(const Context&, MapOp, DType, const View&, const View&, const View&) except +raise_native_error
-    void assign(const Context&, const View&, const View&) except +raise_native_error
 
 cdef extern from "reduce/reduce.hpp" namespace "tc" nogil:
     cppclass Reduction:
@@ -108,15 +112,42 @@ cdef extern from "blas/cblas.hpp" namespace "tc" nogil:
         const Context&, DType, const View&, const View&, const View&, const Epilogue&
     ) except +raise_native_error
 
-cdef extern from "fused/fused.hpp" namespace "tc" nogil:
-    struct Formula:
-        CompiledTask code
+cdef extern from "map/map.hpp" namespace "tc" nogil:
+    enum: kMostMapInputs, kSignatureCount, kCastStep, kConstantBytes
+
+    enum MapOp:
+        kMapOpCount
+
+    struct Signature:
+        MapOp op
+        int arity
+        DType inputs[kMostMapInputs]
+
+    const Signature kSignatures[]
+    const char* kOperationNames[]
+
+    struct Step:
+        int kernel
+        DType source_type "from"
+        DType target_type "to"
+        int sources[kMostMapInputs]
+        int target
+
+    cppclass Formula:
         int uniforms
         int inputs
         int outputs
         const DType* types
-        Index lanes
         double nanoseconds
+        CompiledTask code
+        Index lanes
+        const Step* steps
+        int step_count
+        const char* constants
+        int constant_count
+        int temporaries
 
-    void evaluate(const Context&, const Formula&, const View*, cbool) except +raise_native_error
+    void map(const Context&, const Formula&, const View*) except +raise_native_error
+    void assign(const Context&, const View&, const View&) except +raise_native_error
+    void cast_scalar(const KernelTable&, const View&, DType, char*) except +raise_native_error
     void reduce_formula(const Context&, const Formula&, const Reduction&, const View*) except +raise_native_error

@@ -1,6 +1,6 @@
 import pytest
 
-from tensorcore.backends.cpu_quota import cpu_quota
+from tensorcore.backends.cpu.quota import cpu_quota
 
 V1 = "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n1:name=systemd:/\n"
 

@@ -8,7 +8,7 @@ import pytest
 
 import tensorcore as tc
 from tensorcore import _kernels
-from tensorcore.backends.cpu_quota import cpu_quota
+from tensorcore.backends.cpu.quota import cpu_quota
 
 threaded = pytest.mark.skipif(not _kernels.openmp_version(), reason="built without OpenMP")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs affinity and /proc")

@@ -7,7 +7,7 @@ import pytest
 from arrays import BFLOAT16, DTYPES, assert_same_bits, draw
 
 import tensorcore as tc
-from tensorcore.ops import dlpack
+from tensorcore.memref import dlpack
 
 pytestmark = pytest.mark.skipif(
     np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="the stand-in for CuPy needs NumPy's versioned DLPack"

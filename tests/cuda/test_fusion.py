@@ -7,7 +7,7 @@ import pytest
 from same_as_cpu import TYPES, assert_same_bits, check, edges, on_gpu, values
 
 import tensorcore as tc
-from tensorcore.fusion.function import Fused
+from tensorcore.tensor.fusion.function import Fused
 
 
 @pytest.fixture(autouse=True)

@@ -12,8 +12,8 @@ from tensorcore import ir
 from tensorcore.backends.cuda import nvrtc
 from tensorcore.backends.cuda.computation import to_kernel
 from tensorcore.backends.registry import CUDA
-from tensorcore.fusion.function import Fused
 from tensorcore.ir.cuda.renderer import render
+from tensorcore.tensor.fusion.function import Fused
 
 ARCHITECTURES = ["sm_80", "sm_90a"]
 # An instruction that leaves its rounding unsaid is one that the assembler may contract.

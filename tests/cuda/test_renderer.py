@@ -118,7 +118,7 @@ def test_functions_that_are_too_many_to_inline_are_called(run):
 
     sources = []
     assert_same_as_interpreted(lambda *call: sources.append(run(*call)), functions, ir.float32, edge_values(ir.float32))
-    assert "__noinline__ float pow_float32" in sources[0]
+    assert "__noinline__ float power_float32" in sources[0]
 
 
 def test_an_accumulator_may_swap_its_lanes(run):

@@ -18,7 +18,7 @@ import pytest
 from arrays import assert_same_bits
 
 import tensorcore as tc
-from tensorcore.fusion.kernel import MOST_MODULES
+from tensorcore.backends.cpu.compiled import MOST_MODULES
 from tensorcore.ir.llvm import jit
 
 X = np.arange(1.0, 7.0).reshape(2, 3)
@@ -190,7 +190,7 @@ def test_a_number_that_changes_at_every_call_leaves_nothing_behind():
     guards, engines = len(fused._guards), len(jit._engines)
     for rate in range(MOST_MODULES + 40):
         assert fused(x) == rate
-    assert (len(fused._programs), len(fused._graphs), len(fused._guards)) == (1, 1, guards)
+    assert (len(fused._programs), len(fused._schedules), len(fused._guards)) == (1, 1, guards)
     assert len(jit._engines) <= engines + MOST_MODULES + 1
 
 

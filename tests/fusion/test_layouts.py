@@ -156,7 +156,7 @@ def test_normalising_in_place_needs_no_full_size_temporary(function):
         (np.zeros(4), ValueError, r"out has shape \(4,\), but the result has shape \(3,\)"),
         (np.zeros(3, "i8"), TypeError, "cannot cast the result from float64 to int64"),
         (np.broadcast_to(0.0, 3), ValueError, "read-only"),
-        ([0, 0, 0], TypeError, "out must be a NumPy array or a Tensor, not list"),
+        ([0, 0, 0], TypeError, "out must be an array, a tensor or a buffer, not list"),
         ((np.zeros(3), np.zeros(3)), ValueError, "1 results but out has 2"),
     ],
 )

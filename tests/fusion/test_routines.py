@@ -8,8 +8,8 @@ import pytest
 from arrays import assert_same_bits, draw
 
 import tensorcore as tc
-from tensorcore.fusion import routines
-from tensorcore.fusion.kernel import compile_formulas
+from tensorcore.backends.cpu.compiled import compile_formulas
+from tensorcore.formula import routines
 from tensorcore.ir.llvm import jit
 
 DTYPES = ["f2", ml_dtypes.bfloat16, "f4", "f8", "c8"]

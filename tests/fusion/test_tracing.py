@@ -14,8 +14,8 @@ import pytest
 from arrays import LAYOUTS, assert_same_bits, draw
 
 import tensorcore as tc
-from tensorcore.fusion import function as fusing
-from tensorcore.fusion.kernel import compile_formulas
+from tensorcore.backends.cpu.compiled import compile_formulas
+from tensorcore.tensor.fusion import function as fusing
 
 X = np.arange(6.0).reshape(2, 3)
 WEIGHTS = np.ones(3)
@@ -148,7 +148,6 @@ def _assign(a):
         (lambda a: np.cumsum(a), "numpy.cumsum"),
         (lambda a: np.add.outer(a, a), "numpy.add.outer"),
         (lambda a: np.add(a, 1, where=True), "where="),
-        (lambda a: np.sum(a, initial=1), "initial="),
         (lambda a: a.sum(out=np.zeros(())), "out="),
         (lambda a: a.reshape(-1), "reshape"),
         (lambda a: a @ a, "matmul"),
@@ -161,8 +160,6 @@ def _assign(a):
         (lambda a: a & a, "bitwise_and is not supported for float64"),
         (lambda a: pow(a.astype(int), 2, 3), "modulus"),
         (lambda a: round(a), r"round\(\) is not supported"),
-        (lambda a: divmod(2, a), r"divmod\(\) is not supported"),
-        (lambda a: a.sum(where=a > 0), "sum with where="),
         (lambda a: np.dot(a, a), "numpy.dot"),
         (lambda a: np.linalg.norm(a), "numpy.linalg.norm"),
         (lambda a: ((a, a), a), "one flat tuple"),
@@ -189,7 +186,7 @@ def test_what_cannot_be_traced_is_a_type_error_that_names_it(function, message):
 
 @pytest.mark.parametrize("call", [np.sqrt, np.exp, np.log, np.log1p, np.tanh, tc.erf])
 def test_a_real_function_of_a_complex_value_is_a_type_error_that_names_it(call):
-    with pytest.raises(TypeError, match=f"fuse: {call.__name__} is not supported for complex128; do it outside"):
+    with pytest.raises(TypeError, match=f"{call.__name__} is not supported for complex128"):
         tc.fuse(lambda a: call(a * 1j))(X)
 
 
@@ -257,16 +254,18 @@ def test_a_fused_function_pickles():
     assert_same_bits(pickle.loads(pickle.dumps(tc.fuse(abs)))(-X), X)
 
 
-def test_local_calls_load_no_pools_and_a_missing_compiler_names_the_extra():
+def test_local_calls_load_no_pools_and_need_no_compiler(run_python):
     script = """
-import sys, tensorcore as tc
-tc.fuse(abs)(tc.asarray([1.0]))
-assert "tensorcore.sharding" not in sys.modules
-sys.modules["llvmlite"] = None
-tc.fuse(abs)
-"""
-    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert re.search("ImportError: .*extra `jit`", error)
+        assert tc.fuse(lambda x: (np.exp(x) + 1).sum())(tc.asarray([0.0, 0.0])) == 4
+        assert tc.erf(0.0) == 0
+        assert "tensorcore.backends.pool" not in sys.modules
+    """
+    run_python(script, "import sys; sys.modules['llvmlite'] = None; import numpy as np, tensorcore as tc")
+
+
+def test_divmod_is_traced():
+    for got, want in zip(tc.fuse(lambda a: divmod(2, a))(X + 1), divmod(2, X + 1), strict=True):
+        assert_same_bits(got, want)
 
 
 def test_the_manuals_examples_run():

@@ -3,6 +3,7 @@ import math
 import ml_dtypes
 import numpy as np
 import pytest
+from conformance.cases import worst_ulp
 from ir.samples import (
     FLOATS,
     assert_same_bits,
@@ -41,18 +42,6 @@ def arguments(dtype, count):
 
 def extended(x):
     return x.astype("f8").astype(np.longdouble)
-
-
-def worst_ulp(result, exact):
-    """The largest error, after checking that NaNs, infinities and the signs of zeros are as they should be."""
-    info = ml_dtypes.finfo(result.dtype)
-    rounded = exact.astype("f8").astype(result.dtype)
-    special = ~np.isfinite(rounded) | (exact == 0)
-    assert_same_bits(result[special], rounded[special])
-    result, exact = extended(result[~special]), exact[~special]
-    assert (np.signbit(result) == np.signbit(exact)).all()
-    unit = np.ldexp(np.longdouble(1), np.maximum(np.frexp(exact)[1] - 1, info.minexp) - info.nmant)
-    return float(np.max(np.abs(result - exact) / unit))
 
 
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)

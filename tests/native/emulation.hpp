@@ -86,6 +86,13 @@ TC_EMULATION Result convert(V v) {
   return Result(__builtin_convertvector((As<From, V>(v)), Converted));
 }
 
+template <class T, class V>
+TC_EMULATION V floor(V v) {
+  auto x = As<T, V>(v);
+  for (unsigned i = 0; i < sizeof(V) / sizeof(T); ++i) x[i] = static_cast<T>(__builtin_floor(x[i]));
+  return V(x);
+}
+
 TC_EMULATION __m512 from_float16(__m256i v) {
   const __m256 low = _mm256_cvtph_ps(_mm256_castsi256_si128(v)), high = _mm256_cvtph_ps(_mm256_extracti128_si256(v, 1));
   return __m512(_mm512_inserti64x4(_mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
@@ -113,6 +120,8 @@ TC_EMULATION __m256i to_float16(__m512 v) {
 #undef _mm512_cvtps_ph
 #undef _mm512_dpbusd_epi32
 #undef _mm512_dpwssd_epi32
+#undef _mm512_floor_pd
+#undef _mm512_floor_ps
 #undef _mm512_fmadd_pd
 #undef _mm512_fmadd_ps
 #undef _mm512_madd_epi16
@@ -133,6 +142,8 @@ TC_EMULATION __m256i to_float16(__m512 v) {
 #define _mm512_cvtps_ph(v, rounding) tc::emulation::to_float16<rounding>(v)
 #define _mm512_dpbusd_epi32 tc::emulation::add_products<std::uint8_t, std::int8_t>
 #define _mm512_dpwssd_epi32 tc::emulation::add_products<std::int16_t, std::int16_t>
+#define _mm512_floor_pd tc::emulation::floor<double>
+#define _mm512_floor_ps tc::emulation::floor<float>
 #define _mm512_fmadd_pd tc::emulation::fused<double>
 #define _mm512_fmadd_ps tc::emulation::fused<float>
 #define _mm512_madd_epi16(a, b) _mm512_dpwssd_epi32(__m512i{}, a, b)

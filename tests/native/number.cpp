@@ -74,12 +74,7 @@ Number divide_complex(DType dtype, Real a, Real b, Real c, Real d) {
 
 }  // namespace
 
-const char* name_of(DType dtype) {
-  constexpr const char* kNames[] = {"bool",     "int8",    "uint8",   "int16",     "uint16",    "int32",
-                                    "uint32",   "int64",   "uint64",  "int128",    "uint128",   "float16",
-                                    "bfloat16", "float32", "float64", "complex64", "complex128"};
-  return kNames[dtype];
-}
+const char* name_of(DType dtype) { return kElementTypes[dtype].name; }
 
 Number from_integer(DType dtype, __int128_t value) {
   if (dtype == kBool) return {dtype, value != 0, 0, 0};

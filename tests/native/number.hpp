@@ -1,7 +1,7 @@
 // One value of any dtype, and scalar arithmetic on it that shares no code with the library.
 #pragma once
 
-#include "view.hpp"
+#include "generated/operations.hpp"
 
 namespace tc::test {
 
@@ -11,7 +11,7 @@ struct Number {
   double re, im;       // Of the others.
 };
 
-inline bool is_exact(DType dtype) { return dtype <= kUInt128; }
+inline bool is_exact(DType dtype) { return !is_inexact(dtype); }
 const char* name_of(DType dtype);
 
 // These wrap or round to `dtype`.

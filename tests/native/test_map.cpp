@@ -1,15 +1,25 @@
 // Elementwise operations.
 #include "checker.hpp"
 #include "map/map.hpp"
+#include "runtime/cpu.hpp"
 #include "samples.hpp"
 
 namespace tc::test {
 namespace {
 
+// These have a scalar model of their own.
 constexpr std::initializer_list<MapOp> kOps = {kAdd, kSubtract, kMultiply, kDivide, kMaximum, kMinimum, kNegative};
 
-bool is_defined(MapOp op, DType dtype) {
-  return op == kDivide ? !is_exact(dtype) : dtype != kBool || (op != kSubtract && op != kNegative);
+// `operands` are the kernel's inputs, then its output.
+void run_kernel(const Context& context, int kernel, const std::vector<View>& operands) {
+  const Signature& signature = kSignatures[kernel];
+  std::vector<DType> types(signature.inputs, signature.inputs + signature.arity);
+  types.push_back(signature.result);
+  const Step step = {kernel, kBool, kBool, {0, 1, 2}, signature.arity};
+  Formula formula = {0, signature.arity, 1, types.data(), 1.0};
+  formula.steps = &step;
+  formula.step_count = 1;
+  map(context, formula, operands.data());
 }
 
 Array operand(DType dtype, const Shape& shape, Layout layout) {
@@ -17,14 +27,17 @@ Array operand(DType dtype, const Shape& shape, Layout layout) {
 }
 
 void check_map(Checker& checker, MapOp op, DType compute, const Array& a, const Array& given, Array& out) {
-  constexpr const char* kNames[] = {"add", "subtract", "multiply", "divide", "maximum", "minimum", "negative"};
   const Array& b = op == kNegative ? a : given;
   const auto value = [&](const Array& x, Index i) {
     return cast(x.get(broadcast_source(x.shape(), out.shape(), i)), compute);
   };
+  const auto run = [&](const Context& context) {
+    std::vector<View> operands = {a.view(), b.view(), out.view()};
+    if (op == kNegative) operands.erase(operands.begin());
+    run_kernel(context, find_kernel(op, compute), operands);
+  };
   checker.check(
-      kNames[op] + (" " + a.describe()) + ", " + b.describe() + " in " + name_of(compute), out, 1,
-      [&](const Context& context) { map(context, op, compute, a.view(), b.view(), out.view()); },
+      kOperationNames[op] + (" " + a.describe()) + ", " + b.describe() + " in " + name_of(compute), out, 1, run,
       [&](Index i) { return apply(op, value(a, i), value(b, i)); });
 }
 
@@ -75,12 +88,37 @@ void test_large_result(Checker& checker) {
   check_map(checker, kAdd, kComplex128, row, column, out);
 }
 
+// Any kernel gives a whole run the bits that the generic one gives each element alone. The Python tests check those.
+void test_kernel(Checker& checker, int kernel, Index count, int scalar_input) {
+  const Signature& signature = kSignatures[kernel];
+  std::vector<Array> inputs;
+  for (int k = 0; k < signature.arity; ++k) {
+    const Draw draw = mixed(mixed(ordinary, arbitrary, 3), special, 4);
+    inputs.push_back(sample(signature.inputs[k], k == scalar_input ? Shape{} : Shape{count}, kUnaligned, draw));
+  }
+  Array out(signature.result, {count}, kShifted);
+  const auto run = [&](const Context& context) {
+    std::vector<View> operands;
+    for (const Array& input : inputs) operands.push_back(input.view());
+    operands.push_back(out.view());
+    run_kernel(context, kernel, operands);
+  };
+  const auto alone = [&](Index i) {
+    const char* addresses[kMostMapInputs];
+    for (int k = 0; k < signature.arity; ++k) addresses[k] = inputs[k].address(k == scalar_input ? 0 : i);
+    Array result(signature.result, {});
+    kernel_tables()[0].map[kernel](result.address(0), addresses, 1, 0);
+    return result.get(0);
+  };
+  checker.check(kOperationNames[signature.op] + (" " + inputs.back().describe()), out, 1, run, alone);
+}
+
 }  // namespace
 
 void test_map(Checker& checker) {
   for (MapOp op : kOps) {
     for (DType dtype : kArithmeticTypes) {
-      if (!is_defined(op, dtype)) continue;
+      if (find_kernel(op, dtype) < 0) continue;
       test_every_tail(checker, op, dtype);
       test_scalars_and_work_in_place(checker, op, dtype);
       for (int i = 0; i < 8; ++i) test_layouts_broadcasts_and_casts(checker, op, dtype);
@@ -88,6 +126,11 @@ void test_map(Checker& checker) {
   }
   for (DType dtype : {kFloat32, kComplex128}) test_transposed_operand(checker, dtype);
   test_large_result(checker);
+  for (int kernel = 0; kernel < kSignatureCount; ++kernel) {
+    test_kernel(checker, kernel, 1 + below(kWidestVector), -1);
+    test_kernel(checker, kernel, 4 * kWidestVector + below(kWidestVector), -1);
+    test_kernel(checker, kernel, kWidestVector + below(kWidestVector), kernel % kSignatures[kernel].arity);
+  }
 }
 
 }  // namespace tc::test

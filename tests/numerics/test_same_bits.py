@@ -9,6 +9,7 @@ from arrays import BFLOAT16, DTYPES, INEXACT, LAYOUTS, assert_same_bits, draw, w
 import tensorcore as tc
 from tensorcore._kernels import Engine
 from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.spec.reductions import REDUCTIONS
 
 
 @pytest.fixture(autouse=True)
@@ -209,7 +210,7 @@ def test_partial_results_of_aligned_pieces_merge_into_the_bits_of_the_whole(dtyp
     partials = []
     for first in range(0, len(x), piece):
         partials.append(np.empty(3, widened(x).dtype))
-        Engine("generic").reduce(op, dtype, x[first : first + piece], (0,), partials[-1], partial=True)
+        Engine("generic").reduce(REDUCTIONS[op], dtype, x[first : first + piece], (0,), partials[-1], partial=True)
     while len(partials) > 1:
         partials = [functools.reduce(merge, partials[i : i + 2]) for i in range(0, len(partials), 2)]
     assert_same_bits(partials[0].astype(dtype), tc.reduce(x, op, 0))
@@ -217,5 +218,5 @@ def test_partial_results_of_aligned_pieces_merge_into_the_bits_of_the_whole(dtyp
 
 def test_the_partial_result_of_a_mean_is_the_sum():
     partial = np.empty((), "f4")
-    Engine("generic").reduce("mean", np.dtype("f2"), np.ones(2049, "f2"), (0,), partial, partial=True)
+    Engine("generic").reduce(REDUCTIONS["mean"], np.dtype("f2"), np.ones(2049, "f2"), (0,), partial, partial=True)
     assert partial == 2049

@@ -137,7 +137,7 @@ AxisError = np.exceptions.AxisError
         (lambda out: tc.add(X, X, out, backend="fast"), ValueError, "no backend 'fast'"),
         (lambda out: tc.subtract(X > 0, X > 0, out), TypeError, "bool"),
         (lambda out: tc.negative(X > 0, out), TypeError, "bool"),
-        (lambda out: tc.divide(1, 2, out, dtype=int), TypeError, "quotient"),
+        (lambda out: tc.divide(1, 2, out, dtype=int), TypeError, "result is no integer"),
         (lambda out: tc.scale(X, X, out), ValueError, "alpha must be a scalar"),
         (lambda out: tc.matmul(X, np.ones((3, 2)), out), ValueError, r"2 != 3.*b\.T"),
         (lambda out: tc.matmul(X, 2, out), ValueError, "scalar"),

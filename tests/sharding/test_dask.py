@@ -13,7 +13,7 @@ from arrays import assert_same_bits, draw
 from sharding.workloads import eventually, fail, have_begun, hold, on_shards, worker_pids
 
 import tensorcore as tc
-from tensorcore.sharding import dask_pool
+from tensorcore.backends.pool import dask_pool
 
 
 def holders(client, tensor):

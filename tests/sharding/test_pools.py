@@ -13,7 +13,7 @@ from arrays import assert_same_bits, draw
 from sharding.workloads import bytes_held, eventually, hold, on_shards, thread_count
 
 import tensorcore as tc
-from tensorcore.sharding import channel, remote
+from tensorcore.backends.pool import channel, remote
 
 
 def test_a_pool_is_a_backend(pool):

@@ -5,11 +5,11 @@ import pytest
 from arrays import BFLOAT16, DTYPES, EXACT, INEXACT, LAYOUTS, assert_same_bits, draw
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sharding.workloads import cut, difference_and_row_sums, squared_difference
+from sharding.workloads import cut, largest_block, on_each_worker, watch_blocks
 
 import tensorcore as tc
-from tensorcore.ops.reductions import reduce_request
-from tensorcore.sharding.computed import map_shards, reduce_shards, sharded_axis
+from tensorcore.backends.pool import folds
+from tensorcore.backends.pool.tasks import only_output
 
 REDUCTIONS = [tc.sum, tc.prod, tc.mean, tc.max, tc.min, tc.argmax, tc.argmin]
 
@@ -199,17 +199,17 @@ def test_arrays_with_few_or_no_elements(pool, shape):
 def test_a_computed_array_is_reduced_block_by_block(processes, shape):
     a, b = draw("f4", shape), draw("f4", shape[-1], 1)
     s, whole = cut(a, processes, 1100), (a - b) * (a - b)
+    on_each_worker(watch_blocks, processes)
     for op, axis in [("sum", None), ("mean", 0), ("sum", -1), ("max", 0), ("argmax", None), ("argmin", -1)]:
-        request = reduce_request(op, whole, axis, None, False)
-        assert_same_bits(
-            reduce_shards("test", squared_difference, [s, b], request).read(), getattr(tc, op)(whole, axis)
-        )
+        fused = tc.fuse(lambda a, b, op=op, axis=axis: getattr(tc, op)((a - b) * (a - b), axis))
+        assert_same_bits(fused(s, b).read(), getattr(tc, op)(whole, axis))
+    assert 0 < max(on_each_worker(largest_block, processes)) <= 1 << 19
 
 
 def test_a_function_of_shards_can_have_several_results(pool):
+    def several(a, b):
+        return a - b, a * b, tc.sum(a - b, axis=1)
+
     a, b = draw("f4", (2, 5)), draw("f4", 5, 1)
-    s = tc.shard(a, pool)
-    assert (sharded_axis([s, b]), sharded_axis([s.T]), sharded_axis([s.sum(0), b])) == (0, 1, None)
-    results = map_shards("test", difference_and_row_sums, [s, b], [(a.shape, a.dtype, 0), ((2,), a.dtype, 0)])
-    for got, want in zip(results, difference_and_row_sums(a, b), strict=True):
+    for got, want in zip(tc.fuse(several)(tc.shard(a, pool), b), several(a, b), strict=True):
         assert_same_bits(got.read(), want)

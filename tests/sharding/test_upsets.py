@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tensorcore as tc
-from tensorcore.sharding import process_pool
+from tensorcore.backends.pool import process_pool
 
 TRIES = int(os.environ.get("TENSORCORE_TEST_TRIES", "20"))
 

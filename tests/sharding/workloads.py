@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import tensorcore as tc
-from tensorcore.sharding.computed import map_shards
-from tensorcore.sharding.process_server import Store
+from tensorcore.backends.pool import folds, tasks
+from tensorcore.backends.pool.process_server import Store
+from tensorcore.backends.pool.remote import compute
+from tensorcore.backends.pool.sharded import ShardedArray
 
 
 def cut(x, pool, *places):
@@ -30,9 +32,15 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def on_shards(function, s, *others):
-    """For a `function` that returns one array like its first argument."""
-    return map_shards("test", function, [s, *others], [(s.shape, s.dtype, 0)])[0]
+def _only_result(function, x):
+    (result,) = function(x)
+    return np.array(result, x.dtype).reshape(x.shape)
+
+
+def on_shards(function, s):
+    """For a `function` that returns a list of one array like its argument."""
+    pieces = [compute(x.device, x.shape, x.dtype, _only_result, function, x) for x in s._data.pieces]
+    return tc.ShardedTensor._wrap(ShardedArray(pieces, 0))
 
 
 def _pid(x):
@@ -67,15 +75,6 @@ class StubbornError(KeyError):
 
 def fail_stubbornly(x):
     raise StubbornError("on", "purpose")
-
-
-def squared_difference(a, b):
-    assert np.broadcast(a, b).size <= 1 << 19 or np.broadcast(a, b).shape[0] < 1024
-    return (a - b) * (a - b)
-
-
-def difference_and_row_sums(a, b):
-    return a - b, tc.sum(a - b, axis=1)
 
 
 def thread_count(x):
@@ -117,3 +116,22 @@ def is_running(pid):
     """A process that has ended, but that nobody has waited for, is not."""
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
+
+
+_blocks = [0]
+
+
+def _noting_its_block(formula, block, *operands):
+    if block[0] >= 1024:  # Less than a leaf is computed whole.
+        _blocks.append(np.prod(block))
+    return tasks.only_output(formula, block, *operands)
+
+
+def watch_blocks():
+    folds.only_output = _noting_its_block
+    return 0
+
+
+def largest_block():
+    folds.only_output = tasks.only_output
+    return max(_blocks)

@@ -44,6 +44,8 @@ CALLS = {
     "np.sum(a=a, axis=1, keepdims=True)": lambda: tc.sum(A, 1, keepdims=True),
     "np.add.reduce(a.T)": lambda: tc.sum(A, 1),
     "np.mean(a, axis=1)": lambda: tc.mean(A, 1),
+    "np.exp(a)": lambda: tc.exp(A),
+    "2 ** a": lambda: tc.power(2, A),
     "a.sum(1)": lambda: tc.sum(A, 1),
     "a.mean(axis=0)": lambda: tc.mean(A, 0),
     "a.reduce('sum', 1)": lambda: tc.sum(A, 1),
@@ -66,7 +68,7 @@ def test_elementwise_ufuncs_reach_our_kernels_which_raise_no_warnings():
 @pytest.mark.parametrize(
     "expression",
     [
-        "-x", "np.exp(x)", "x ** 2", "2 ** x", "x // 0.3", "x % 2", "abs(x)", "+x", "x < 0", "x == x",
+        "-x", "np.sin(x)", "x ** 2", "x // 0.3", "x % 2", "abs(x)", "+x", "x < 0", "x == x",
         "~(x > 0) & (x < 1)",
         "np.sort(x)", "np.where(x > 0, x, 0)", "np.concatenate([x, x])", "np.stack((x, x), axis=1)",
         "np.linalg.norm(x, axis=1)", "np.linalg.qr(x).R", "np.einsum('ij->j', x)", "np.split(x, 2)[1]",

@@ -20,7 +20,7 @@ void Converter::add_steps(DType from, DType to) {
     steps_[step_count_++] = direct;
     return;
   }
-  const DType stop = to == kComplex128 ? kFloat64 : kFloat32;
+  const DType stop = to == kComplex128 || from == kComplex128 ? kFloat64 : kFloat32;
   if (stop == from || stop == to) throw std::invalid_argument("there is no cast between these dtypes");
   add_steps(from, stop);
   add_steps(stop, to);

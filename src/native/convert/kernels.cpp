@@ -176,6 +176,32 @@ void real_to_complex(char* __restrict dst, const char* __restrict src, Index cou
   }
 }
 
+// A float beyond the integer type's range gives its nearest end, and NaN gives 0.
+template <class From, class To>
+void saturate(char* __restrict dst, const char* __restrict src, Index count) {
+  constexpr To most = static_cast<To>(Wrapping<To>(~Wrapping<To>{0}) >> std::is_signed_v<To>),
+               least = static_cast<To>(~most);
+  constexpr From beyond = 2 * static_cast<From>(most / 2 + 1);
+  for (Index i = 0; i < count; ++i) {
+    const From x = load<From>(src + i * Index{sizeof(From)});
+    const To inside = static_cast<To>(x > static_cast<From>(least) && x < beyond ? x : 0);
+    store<To>(dst + i * Index{sizeof(To)}, x >= beyond ? most : x <= static_cast<From>(least) ? least : inside);
+  }
+}
+
+template <class Real>
+void complex_to_real(char* __restrict dst, const char* __restrict src, Index count) {
+  constexpr Index size = sizeof(Real);
+  for (Index i = 0; i < count; ++i) store(dst + i * size, load<Real>(src + 2 * i * size));
+}
+
+template <class Real>
+void complex_to_bool(char* __restrict dst, const char* __restrict src, Index count) {
+  constexpr Index size = sizeof(Real);
+  for (Index i = 0; i < count; ++i)
+    dst[i] = (load<Real>(src + 2 * i * size) != 0) | (load<Real>(src + (2 * i + 1) * size) != 0);
+}
+
 template <class From, class To>
 void cast_complex(char* dst, const char* src, Index count) {
   cast<From, To>(dst, src, 2 * count);
@@ -217,9 +243,19 @@ void install_convert(KernelTable& table) {
   table.cast[kComplex64][kComplex128] = cast_complex<float, double>;
   table.cast[kComplex128][kComplex64] = cast_complex<double, float>;
 
-  // Only products use these, to read the accumulators of their exact kernels.
-  table.cast[kUInt32][kBool] = cast<u32, Bool>;
-  table.cast[kFloat64][kInt64] = table.cast[kFloat64][kUInt64] = cast<double, i64>;
+  // The casts that the `same_kind` rule forbids.
+  for_each_integer([&](auto whole) {
+    using T = typename decltype(whole)::type;
+    table.cast[whole.dtype][kBool] = cast<Wrapping<T>, Bool>;
+    table.cast[kFloat32][whole.dtype] = saturate<float, T>;
+    table.cast[kFloat64][whole.dtype] = saturate<double, T>;
+  });
+  table.cast[kFloat32][kBool] = cast<float, Bool>;
+  table.cast[kFloat64][kBool] = cast<double, Bool>;
+  table.cast[kComplex64][kBool] = complex_to_bool<float>;
+  table.cast[kComplex128][kBool] = complex_to_bool<double>;
+  table.cast[kComplex64][kFloat32] = complex_to_real<float>;
+  table.cast[kComplex128][kFloat64] = complex_to_real<double>;
 }
 
 }  // namespace tc::TC_ISA

@@ -1,6 +1,16 @@
 #include "convert/result_writer.hpp"
 
+#include "map/formula.hpp"
+
 namespace tc {
+namespace {
+
+void run(MapFn kernel, char* out, const char* a, const char* b, Index count, int flags) {
+  const char* inputs[] = {a, b};
+  kernel(out, inputs, count, flags);
+}
+
+}  // namespace
 
 ResultWriter::ResultWriter(const KernelTable& kernels, DType accumulator, DType compute, const View& out,
                            const Epilogue& epilogue)
@@ -9,8 +19,8 @@ ResultWriter::ResultWriter(const KernelTable& kernels, DType accumulator, DType 
       to_working_(kernels, accumulator, working_),
       addend_reader_(kernels, epilogue.addend ? Encoding(*epilogue.addend) : Encoding(compute), compute, working_),
       to_out_(kernels, epilogue.is_empty() ? accumulator : working_, compute, out),
-      multiply_(kernels.map[kMultiply][working_]),
-      add_(kernels.map[kAdd][working_]) {}
+      multiply_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kMultiply, working_)]),
+      add_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kAdd, working_)]) {}
 
 void ResultWriter::write(const Copy& job, const char* addend, Grid grid) const {
   if (epilogue_.is_empty()) return to_out_.run(job);
@@ -32,16 +42,17 @@ void ResultWriter::write(const Copy& job, const char* addend, Grid grid) const {
       }
       char* dst = job.dst + i * job.dst_row + j * job.dst_col;
       char* result = is_run(to_out_, job.dst_row, job.dst_col) ? dst : values;
-      if (epilogue_.alpha) multiply_(epilogue_.addend ? values : result, sums, epilogue_.alpha, count, kScalarB);
+      if (epilogue_.alpha)
+        run(multiply_, epilogue_.addend ? values : result, sums, epilogue_.alpha, count, scalar_flag(1));
       if (epilogue_.addend) {
         const char* given = addend + i * grid.row + j * grid.col;
         const bool in_place = !epilogue_.beta && is_run(addend_reader_, grid.row, grid.col);
         // A bias is the same for every row, so its terms are made once.
         if (!in_place && (i == 0 || grid.row != 0)) {
           addend_reader_.run({terms, row, size, given, grid.row, grid.col, rows, cols});
-          if (epilogue_.beta) multiply_(terms, terms, epilogue_.beta, count, kScalarB);
+          if (epilogue_.beta) run(multiply_, terms, terms, epilogue_.beta, count, scalar_flag(1));
         }
-        add_(result, epilogue_.alpha ? values : sums, in_place ? given : terms, count, 0);
+        run(add_, result, epilogue_.alpha ? values : sums, in_place ? given : terms, count, 0);
       }
       if (result != dst) to_out_.run({dst, job.dst_row, job.dst_col, values, row, size, rows, cols});
     }

@@ -1,4 +1,5 @@
-// What each operation does to two vectors. T is a loaded type (Lanes<>::Wide). Maps and reductions share these.
+// What each reduction's step does to two vectors. T is a loaded type (Lanes<>::Wide). Complex numbers stay interleaved
+// here, and get the bits that their bodies in the IR give.
 #pragma once
 
 #include "simd/lanes.hpp"
@@ -73,20 +74,6 @@ struct Add {
   }
 };
 
-struct Subtract {
-  template <class T, class V>
-  static TC_INLINE V apply(V a, V b) {
-    return a - b;
-  }
-};
-
-struct Negate {
-  template <class T, class V>
-  static TC_INLINE V apply(V a, V) {
-    return -a;
-  }
-};
-
 struct Multiply {
   template <class T, class V>
   static TC_INLINE V apply(V a, V b) {
@@ -121,23 +108,6 @@ struct Product {
   template <class T>
   static TC_INLINE VectorFor<T> identity() {
     return constant<T>(1);
-  }
-};
-
-struct Divide {
-  template <class T, class V>
-  static TC_INLINE V apply(V a, V b) {
-    if constexpr (kIsComplex<T>) {
-      // Smith's method: scaling by the divisor's larger part keeps its square from overflowing.
-      const V size = V(Mask<V>(b) & ~Mask<V>(-V{}));
-      const Mask<V> real_is_larger = reals(size) >= imaginaries(size);
-      const V large = real_is_larger ? reals(b) : imaginaries(b), small = real_is_larger ? imaginaries(b) : reals(b);
-      const V ratio = small / large, turned = exchange<1>(make_complex(-a, a));
-      const V quotient = (real_is_larger ? a + turned * ratio : a * ratio + turned) * (1 / (large + small * ratio));
-      return (reals(size) + imaginaries(size)) == 0 ? a / V{} : quotient;
-    } else {
-      return a / b;
-    }
   }
 };
 

@@ -34,6 +34,13 @@ TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
 }
 #endif
 
+TC_INLINE Vec<float> fma_anywhere(Vec<float> a, Vec<float> b, Vec<float> c) { return _mm256_fmadd_ps(a, b, c); }
+TC_INLINE Vec<double> fma_anywhere(Vec<double> a, Vec<double> b, Vec<double> c) { return _mm256_fmadd_pd(a, b, c); }
+TC_INLINE Vec<float> sqrt(Vec<float> v) { return _mm256_sqrt_ps(v); }
+TC_INLINE Vec<double> sqrt(Vec<double> v) { return _mm256_sqrt_pd(v); }
+TC_INLINE Vec<float> floor(Vec<float> v) { return _mm256_floor_ps(v); }
+TC_INLINE Vec<double> floor(Vec<double> v) { return _mm256_floor_pd(v); }
+
 TC_INLINE HalfVec<u64> low_half(Vec<u64> v) { return HalfVec<u64>(_mm256_castsi256_si128(__m256i(v))); }
 TC_INLINE HalfVec<u64> high_half(Vec<u64> v) { return HalfVec<u64>(_mm256_extracti128_si256(__m256i(v), 1)); }
 

@@ -27,6 +27,13 @@ namespace tc::TC_ISA {
 TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) { return _mm512_fmadd_ps(a, b, c); }
 TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) { return _mm512_fmadd_pd(a, b, c); }
 
+TC_INLINE Vec<float> fma_anywhere(Vec<float> a, Vec<float> b, Vec<float> c) { return fma(a, b, c); }
+TC_INLINE Vec<double> fma_anywhere(Vec<double> a, Vec<double> b, Vec<double> c) { return fma(a, b, c); }
+TC_INLINE Vec<float> sqrt(Vec<float> v) { return _mm512_sqrt_ps(v); }
+TC_INLINE Vec<double> sqrt(Vec<double> v) { return _mm512_sqrt_pd(v); }
+TC_INLINE Vec<float> floor(Vec<float> v) { return _mm512_floor_ps(v); }
+TC_INLINE Vec<double> floor(Vec<double> v) { return _mm512_floor_pd(v); }
+
 TC_INLINE u64 first_bytes(Index bytes) { return bytes < 64 ? (u64{1} << bytes) - 1 : ~u64{0}; }
 
 template <Index Size>

@@ -24,6 +24,25 @@ TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
   return c;
 }
 
+// As `fma`, but the compiler chooses the registers. That suits all code but a microkernel's.
+template <class V>
+TC_INLINE V fma_anywhere(V a, V b, V c) {
+  return fma(a, b, c);
+}
+
+// A double has enough digits for the root of a float to round as if once.
+template <class V>
+TC_INLINE V sqrt(V v) {
+  for (int i = 0; i < kCount<V>; ++i) v[i] = static_cast<Element<V>>(__builtin_sqrt(v[i]));
+  return v;
+}
+
+template <class V>
+TC_INLINE V floor(V v) {
+  for (int i = 0; i < kCount<V>; ++i) v[i] = static_cast<Element<V>>(__builtin_floor(v[i]));
+  return v;
+}
+
 TC_INLINE HalfVec<u64> low_half(Vec<u64> v) { return HalfVec<u64>{v[0]}; }
 TC_INLINE HalfVec<u64> high_half(Vec<u64> v) { return HalfVec<u64>{v[1]}; }
 TC_INLINE Vec<u64> from_low_half(HalfVec<u64> v) { return Vec<u64>{v[0], 0}; }

@@ -18,6 +18,13 @@ namespace tc::TC_ISA {
 TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) { return vfmaq_f32(c, a, b); }
 TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) { return vfmaq_f64(c, a, b); }
 
+TC_INLINE Vec<float> fma_anywhere(Vec<float> a, Vec<float> b, Vec<float> c) { return fma(a, b, c); }
+TC_INLINE Vec<double> fma_anywhere(Vec<double> a, Vec<double> b, Vec<double> c) { return fma(a, b, c); }
+TC_INLINE Vec<float> sqrt(Vec<float> v) { return vsqrtq_f32(v); }
+TC_INLINE Vec<double> sqrt(Vec<double> v) { return vsqrtq_f64(v); }
+TC_INLINE Vec<float> floor(Vec<float> v) { return vrndmq_f32(v); }
+TC_INLINE Vec<double> floor(Vec<double> v) { return vrndmq_f64(v); }
+
 TC_INLINE HalfVec<u64> low_half(Vec<u64> v) { return HalfVec<u64>(vget_low_u64(uint64x2_t(v))); }
 TC_INLINE HalfVec<u64> high_half(Vec<u64> v) { return HalfVec<u64>(vget_high_u64(uint64x2_t(v))); }
 TC_INLINE Vec<u64> from_low_half(HalfVec<u64> v) { return Vec<u64>(vcombine_u64(uint64x1_t(v), vdup_n_u64(0))); }

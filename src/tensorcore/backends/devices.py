@@ -1,15 +1,17 @@
-"""Memory that is not this process's own: what a Tensor needs of it, and how an operation finds its backend."""
+"""Memory that is not this process's own, and what a Tensor needs of it."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tensorcore.backends.protocol import Backend, Shape
-from tensorcore.backends.registry import get_backend
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec.dtypes import Array, DType, Shape
+
+if TYPE_CHECKING:
+    from tensorcore.backends.protocol import Backend
 
 
 class Device(ABC):
@@ -25,7 +27,7 @@ class Device(ABC):
 
 
 class DeviceArray(ABC):
-    """An array on a device. The facade checks its shape and dtype, and hands it to its backend as it is."""
+    """An array on a device. The binding checks its shape and dtype, and hands it to its backend as it is."""
 
     shape: Shape
     dtype: DType
@@ -36,6 +38,8 @@ class DeviceArray(ABC):
     spans_devices = False
     # Whether NumPy arrays beside it are sent over unasked. Scalars always are.
     mixes_with_host = True
+    # Whether a result can be written straight into any view of one.
+    writes_views = False
 
     @property
     def writeable(self) -> bool:
@@ -57,36 +61,41 @@ class DeviceArray(ABC):
     @abstractmethod
     def __setitem__(self, index: Any, values: Any) -> None: ...
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
 
-def backend_for(operation: str, named: str | Backend | None, *operands: Any) -> Backend:
-    """The backend of the device that the operands are on; for NumPy arrays, the one that is named or chosen."""
-    placed = [x for x in operands if isinstance(x, DeviceArray)]
-    if not placed:
-        return get_backend(named)
-    if not any(x.spans_devices for x in placed):
-        check_same_device(operation, [x.device for x in placed])
-    elif strangers := [x for x in placed if x.backend is not placed[0].backend]:
-        raise ValueError(
-            f"{operation}: the operands are on {placed[0].device} and {strangers[0].device}, which are not of one "
-            "pool; move one with tc.shard or .to()"
-        )
-    if named is not None and get_backend(named) is not placed[0].backend:
-        raise ValueError(
-            f"{operation}: backend {get_backend(named).name!r} cannot reach {placed[0].device}; "
-            "leave backend out, or bring the operand here with .read()"
-        )
-    has_host_array = any(isinstance(x, np.ndarray) and x.shape for x in operands)
-    if has_host_array and not placed[0].mixes_with_host and get_backend(named) is not placed[0].backend:
-        raise ValueError(
-            f"{operation}: the operands are on different devices, {placed[0].device} and cpu; move one with .to(), "
-            f"as in tc.asarray(x).to('{placed[0].device}')"
-        )
-    return placed[0].backend
+    def spread(self, placement: Sequence[int], ndim: int) -> DeviceArray:
+        """A view with `ndim` axes. `placement` says which of them each of its own is, or -1 for one to drop."""
+        dropped, added = spreading_indices(placement, ndim)
+        return self.call("__getitem__", dropped)[0].call("__getitem__", added)[0]
+
+    def overlaps(self, other: Self) -> bool:
+        """Whether a write to one could change the other in the middle of an operation."""
+        return False
+
+    def snapshot(self, dtype: DType) -> DeviceArray | None:
+        """A copy for `pack` to keep on the device, or None if packed matrices live in this process."""
+        return None
+
+    def answer(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """What one of NumPy's functions, or of ndarray's methods or properties, gives for this first argument.
+
+        The answer comes in a pair with whether it is a view of this array. NotImplemented declines.
+        """
+        return NotImplemented
+
+    def dlpack_device(self) -> tuple[int, int] | None:
+        """None if DLPack cannot describe this memory."""
+        return None
+
+    def dlpack(self, **options: Any) -> Any:
+        """A capsule, if there is a `dlpack_device`."""
+        raise NotImplementedError
 
 
-def check_same_device(operation: str, devices: list[Device | str]) -> None:
-    for other in devices[1:]:
-        if other != devices[0]:
-            raise ValueError(
-                f"{operation}: the operands are on different devices, {devices[0]} and {other}; move one with .to()"
-            )
+def spreading_indices(placement: Sequence[int], ndim: int) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The two indices that, one after the other, do what `DeviceArray.spread` says."""
+    dropped = [0 if axis < 0 else slice(None) for axis in placement]
+    added = [slice(None) if axis in placement else None for axis in range(ndim)]
+    return (*dropped, ...), (*added, ...)

@@ -1,47 +1,59 @@
-"""What the facade asks of a backend. Every request has been checked: its shapes agree and its casts are allowed."""
+"""What is asked of a backend. Every request has been checked: its shapes agree and its casts are allowed."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
 from tensorcore._kernels import Panels
-from tensorcore.dtypes import Array, DType
+from tensorcore.backends.devices import Device, DeviceArray
+from tensorcore.formula.stages import Schedule
+from tensorcore.formula.terms import Formula
+from tensorcore.spec.dtypes import Array, DType, Shape
+from tensorcore.spec.reductions import Reduction
 
-Shape: TypeAlias = tuple[int, ...]
-Operand: TypeAlias = Any  # A NumPy array, or a DeviceArray of the backend that gets the request.
+Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
+# One on a device belongs to the backend that gets the request.
+Operand: TypeAlias = Array | DeviceArray
+Held = TypeVar("Held", bound=Operand, covariant=True)
 
 
 class Map(NamedTuple):
-    """An elementwise operation on one or two operands, which broadcast to `shape`."""
+    """A formula at each element of `shape`, to which the operands broadcast. It has a result for each output."""
 
-    op: str
+    name: str
+    formula: Formula
     operands: tuple[Operand, ...]
-    dtype: DType
     shape: Shape
 
 
 class Reduce(NamedTuple):
-    """A reduction of `x`, cast to `compute`. `shape` either drops the reduced axes or keeps them with length one."""
+    """A reduction in `compute`, over `axes` of `domain`. `shape` either drops those axes or keeps them with length one.
 
-    op: str
-    x: Operand
+    The values are those of the one operand; or of `formula`, and then several axes are taken in C order.
+    """
+
+    row: Reduction
+    operands: tuple[Operand, ...]
+    domain: Shape
     axes: tuple[int, ...]
     compute: DType
     dtype: DType
     shape: Shape
+    formula: Formula | None = None
 
 
-class Product(NamedTuple):
+class Product(NamedTuple, Generic[Held]):
     """``alpha * matmul(a, b) + beta * addend``. The scalars are 0-d, in the accumulator's type; None stands for 1."""
 
-    a: Operand
-    b: Operand
+    a: Held
+    b: Held
     dtype: DType
     shape: Shape
     alpha: Array | None = None
     beta: Array | None = None
-    addend: Operand | None = None
+    addend: Held | None = None
     panels: Panels | None = None
 
 
@@ -69,16 +81,37 @@ class Backend(ABC):
     @abstractmethod
     def info(self) -> str: ...
 
-    # Each of these fills and returns `out`, or a new result if it is None. `out` may overlap the operands.
+    # Each of these fills and returns an `out`, or makes a new result where that is None. An `out` may overlap the
+    # operands. A new result is on a device if an operand is. To decline a request, raise UnsupportedError.
 
     @abstractmethod
-    def _map(self, request: Map, out: Operand | None) -> Operand: ...
+    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]: ...
 
     @abstractmethod
     def _reduce(self, request: Reduce, out: Operand | None) -> Operand: ...
 
     @abstractmethod
-    def _product(self, request: Product, out: Operand | None) -> Operand: ...
+    def _product(self, request: Product[Operand], out: Operand | None) -> Operand: ...
+
+    @abstractmethod
+    def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
+        """All the stages of a graph, for operands and Python numbers whose shapes have yet to be checked."""
+
+    @abstractmethod
+    def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
+        """The code that `_run` would run, for people to read."""
+
+    def _device_named(self, operation: str, name: str) -> Device | None:
+        """None if the name is not of the form that this backend's devices have."""
+        return None
+
+    def _holds(self, producer: Any) -> bool:
+        """Whether the memory of a DLPack producer is on the kind of device that this backend has."""
+        return False
+
+    def _borrow(self, operation: str, producer: Any, *, writeable: bool) -> DeviceArray:
+        """The memory of a producer that it `_holds`."""
+        raise NotImplementedError
 
     def __repr__(self) -> str:
         return f"<backend {self.name}{'' if self.available else ', unavailable'}: {self.info}>"

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 
 from tensorcore import _kernels
-from tensorcore.backends.cpu import Blas, CpuBackend, Portable, Simd
+from tensorcore.backends.cpu.backend import Blas, CpuBackend, Portable, Simd
 from tensorcore.backends.cuda.backend import Cuda
 from tensorcore.backends.protocol import Backend
 from tensorcore.errors import BackendUnavailableError

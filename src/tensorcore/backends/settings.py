@@ -8,8 +8,8 @@ import os
 from collections.abc import Iterator
 
 from tensorcore import _kernels
-from tensorcore.backends.cpu import CpuBackend
-from tensorcore.backends.cpu_quota import cpu_quota
+from tensorcore.backends.cpu.backend import CpuBackend
+from tensorcore.backends.cpu.quota import cpu_quota
 from tensorcore.backends.protocol import Backend
 from tensorcore.backends.registry import get_backend
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array
+from tensorcore.spec.dtypes import Array
 
 
 def _widened(x: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 import tensorcore as tc
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.dtypes import Array
+from tensorcore.spec.dtypes import Array
 
 # OpenBLAS's idle threads spin for about this long after a call, and would take a core from whoever is timed next.
 _SETTLE_SECONDS = 0.15

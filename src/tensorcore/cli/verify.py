@@ -11,7 +11,7 @@ import numpy as np
 import tensorcore as tc
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.dtypes import Array
+from tensorcore.spec.dtypes import Array
 
 _INEXACT = ("float16", "float32", "float64", "complex64", "complex128")
 _EXACT = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")

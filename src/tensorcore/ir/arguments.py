@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from tensorcore import dtypes
 from tensorcore.ir import numerics
 from tensorcore.ir.graph import buffers_of, pieces_of, walk
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
 from tensorcore.ir.verifier import name_of
 from tensorcore.memref import MemRef
+from tensorcore.spec import dtypes
 
 
 class Memory(NamedTuple):

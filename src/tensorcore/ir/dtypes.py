@@ -6,16 +6,11 @@ import operator
 from typing import NamedTuple
 
 from tensorcore.errors import IRError
+from tensorcore.spec.dtypes import ELEMENT_TYPES
 
-# Each element's kind, in NumPy's letters, and the bits that it occupies in memory.
-ELEMENTS = {
-    "bool": ("b", 8),
-    **{f"int{bits}": ("i", bits) for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}": ("u", bits) for bits in (8, 16, 32, 64)},
-    **{f"float{bits}": ("f", bits) for bits in (16, 32, 64)},
-    "bfloat16": ("f", 16),
-    "void": ("V", 0),
-}
+# Each element's kind, in NumPy's letters, and the bits that it occupies in memory. Pairs are left to the IR's users.
+ELEMENTS = {row.name: (row.kind, row.bits) for row in ELEMENT_TYPES.values() if not row.parts} | {"void": ("V", 0)}
+_HALVES = frozenset(row.name for row in ELEMENT_TYPES.values() if row.accumulator)
 
 
 class DType(NamedTuple):
@@ -76,7 +71,7 @@ def is_value(dtype: object) -> bool:
 
 
 def is_half(dtype: DType) -> bool:
-    return dtype.name in ("float16", "bfloat16")
+    return dtype.name in _HALVES
 
 
 def signed_like(dtype: DType) -> DType:

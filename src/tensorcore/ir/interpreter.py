@@ -9,19 +9,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tensorcore.dtypes import Array
-from tensorcore.ir import elementary, numerics
+from tensorcore.ir import numerics
 from tensorcore.ir.arguments import Bindings, Signature, array_of, bits_of, out_of_bounds
 from tensorcore.ir.dtypes import DType, void
 from tensorcore.ir.graph import buffer_on, device_count
 from tensorcore.ir.node import UOp
+from tensorcore.ir.operations import spell_out
 from tensorcore.ir.ops import BUFFERS, Axis, Op
 from tensorcore.ir.schedule import Block, schedule
 from tensorcore.ir.verifier import verify
+from tensorcore.spec.dtypes import Array
+from tensorcore.spec.operations import OPERATIONS
 
 # A scalar or vector is an array of its lanes, a buffer is the declared buffer that it means, a pointer is a list
 # of (buffer, indices), and an unrolled axis is its current iteration.
-Values: TypeAlias = ChainMap[UOp | Axis, Any]
+BaseTensor: TypeAlias = ChainMap[UOp | Axis, Any]
 
 
 def interpret(kernel: UOp, *arguments: object) -> None:
@@ -62,9 +64,9 @@ class _Launch:
     def __init__(self, bindings: Bindings, device: int) -> None:
         self.bindings = bindings
         self.device = device
-        self.functions: dict[tuple[Op, DType], tuple[tuple[UOp, ...], UOp, Block]] = {}
+        self.functions: dict[tuple[str, DType], tuple[tuple[UOp, ...], UOp, Block]] = {}
 
-    def run(self, block: Block, values: Values) -> Values:
+    def run(self, block: Block, values: BaseTensor) -> BaseTensor:
         for node in (*block.values, *block.effects):
             if node in block.bodies:
                 values[node] = self.repeat(node, block.bodies[node], values)
@@ -72,7 +74,7 @@ class _Launch:
                 values[node] = self.evaluate(node, values)
         return values
 
-    def repeat(self, node: UOp, body: Block, values: Values) -> Array | None:
+    def repeat(self, node: UOp, body: Block, values: BaseTensor) -> Array | None:
         if node.op is Op.CONTRACT:
             positions = itertools.product(*(range(size) for _, size in node.arg))
             runs = [self.run(body, values.new_child(dict(zip(node.arg, at, strict=True)))) for at in positions]
@@ -88,10 +90,10 @@ class _Launch:
             result = self.run(body, values.new_child({loop: index, accumulator: result}))[following]
         return result
 
-    def iterations(self, loop: UOp, values: Values) -> Iterator[Array]:
+    def iterations(self, loop: UOp, values: BaseTensor) -> Iterator[Array]:
         return (np.array([index], np.int64) for index in range(values[loop.src[0]][0]))
 
-    def evaluate(self, node: UOp, values: Values) -> Any:
+    def evaluate(self, node: UOp, values: BaseTensor) -> Any:
         if node.op in BUFFERS:
             # A stack that is only selected from may be shorter than those that the kernel runs over.
             return buffer_on(node, min(self.device, len(node.src) - 1))
@@ -124,15 +126,15 @@ class _Launch:
             case Op.CALL:
                 parameters, result = node.arg
                 return self.run(schedule(result), ChainMap(dict(zip(parameters, operands, strict=True))))[result]
-        if node.op in elementary.FUNCTIONS and node.dtype.kind == "f":
+        if node.op is Op.FUNCTION:
             return self.call(node, operands)
         return numerics.apply(node.op, node.src[0].dtype, node.dtype, operands)
 
     def call(self, node: UOp, operands: list[Array]) -> Any:
-        key = (node.op, node.dtype)
+        key = (node.arg, node.dtype)
         if key not in self.functions:
-            parameters = elementary.parameters_of(*key)
-            body = elementary.spell_out(node.op, parameters)
+            parameters = tuple(UOp(Op.SCALAR, node.dtype, (), name) for name in OPERATIONS[node.arg].parameters)
+            body = spell_out(node.arg, parameters)
             self.functions[key] = parameters, body, schedule(body)
         parameters, body, block = self.functions[key]
         return self.run(block, ChainMap(dict(zip(parameters, operands, strict=True))))[body]

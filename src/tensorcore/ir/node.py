@@ -15,11 +15,13 @@ import numpy as np
 
 from tensorcore.errors import IRError
 from tensorcore.ir import numerics
-from tensorcore.ir.dtypes import DType, bool_, int64, is_value, limits, void
+from tensorcore.ir.dtypes import DType, bool_, int64, is_value, void
 from tensorcore.ir.graph import walk
 from tensorcore.ir.ops import COMPARISONS, Axis, Op, as_axes
 from tensorcore.ir.printer import format_graph
 from tensorcore.ir.verifier import check_form, check_node
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS
 
 Operand: TypeAlias = "UOp | float"
 
@@ -30,7 +32,7 @@ _interning = threading.RLock()
 # The table is whole between any two steps, so a fork need not wait for the lock.
 os.register_at_fork(after_in_child=_interning._at_fork_reinit)  # type: ignore[attr-defined]
 
-_REDUCTIONS = {"sum": Op.ADD, "prod": Op.MUL, "max": Op.MAX, "min": Op.MIN, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
+_REDUCTIONS = [row.name for row in REDUCTIONS.values() if row.is_plain_fold]
 
 
 def _unary(op: Op, meaning: str) -> Callable[[UOp], UOp]:
@@ -38,6 +40,14 @@ def _unary(op: Op, meaning: str) -> Callable[[UOp], UOp]:
         return UOp(op, self.dtype, (self,))
 
     method.__doc__ = meaning
+    return method
+
+
+def _function(name: str) -> Callable[[UOp], UOp]:
+    def method(self: UOp) -> UOp:
+        return function(name, self)
+
+    method.__doc__ = OPERATIONS[name].summary
     return method
 
 
@@ -136,7 +146,6 @@ class UOp:
     __rshift__, __rrshift__ = _binary(Op.SHR), _binary(Op.SHR, swapped=True)
     __lt__, __gt__ = _binary(Op.LT), _binary(Op.LT, swapped=True)
     __le__, __ge__ = _binary(Op.LE), _binary(Op.LE, swapped=True)
-    __rpow__ = _binary(Op.POW, swapped=True)
     __neg__ = _unary(Op.NEG, "The negative.")
     __abs__ = _unary(Op.ABS, "The absolute value.")
     __invert__ = _unary(Op.NOT, "The bitwise or logical complement.")
@@ -146,11 +155,7 @@ class UOp:
     maximum = _binary(Op.MAX, "The greater value. NaN wins, and +0 is above -0.")
     sqrt = _unary(Op.SQRT, "The square root, correctly rounded.")
     floor = _unary(Op.FLOOR, "The greatest whole number that is not above the value.")
-    exp = _unary(Op.EXP, "The exponential, within 4 ULP.")
-    log = _unary(Op.LOG, "The natural logarithm, within 4 ULP.")
-    log1p = _unary(Op.LOG1P, "The logarithm of one plus the value, within 4 ULP.")
-    tanh = _unary(Op.TANH, "The hyperbolic tangent, within 4 ULP.")
-    erf = _unary(Op.ERF, "The error function, within 4 ULP.")
+    exp, log, log1p, tanh, erf = map(_function, ("exp", "log", "log1p", "tanh", "erf"))
 
     def __pow__(self, exponent: Operand) -> UOp:
         if not isinstance(exponent, UOp):
@@ -159,7 +164,10 @@ class UOp:
             # NumPy's shortcuts, which round correctly where the general power need not.
             if self.dtype.kind == "f" and exponent in (-1, 0.5, 1, 2):
                 return {-1: 1 / self, 0.5: self.sqrt(), 1: self, 2: self * self}[exponent]
-        return elementwise(Op.POW, self, exponent)
+        return _power(self, exponent)
+
+    def __rpow__(self, base: Operand) -> UOp:
+        return _power(base, self)
 
     def fma(self, factor: Operand, addend: Operand) -> UOp:
         """``self * factor + addend``, rounded once. Nothing else is ever fused."""
@@ -220,15 +228,16 @@ class UOp:
         `op` is "sum", "prod", "max", "min", "and", "or" or "xor". An empty range gives its identity.
         """
         if op not in _REDUCTIONS or not ranges:
-            raise IRError(f"reduce: needs one of {list(_REDUCTIONS)} and a range, not {op!r} and {len(ranges)} ranges")
-        dtype = value_type("reduce", self.dtype)
-        low, high = (-math.inf, math.inf) if dtype.kind == "f" else limits(dtype)
-        running = constant({"prod": 1, "max": low, "min": high, "and": -1 if low else high}.get(op, 0), dtype)
+            raise IRError(f"reduce: needs one of {_REDUCTIONS} and a range, not {op!r} and {len(ranges)} ranges")
+        from tensorcore.ir import operations  # Its bodies are made of these methods.
+
+        dtype, row = value_type("reduce", self.dtype), REDUCTIONS[op]
+        running = operations.identity_of(row.identity, dtype)
         accumulators = []
         for loop in ranges:
             running = UOp(Op.ACCUMULATOR, dtype, (loop, running))
             accumulators.append(running)
-        result = elementwise(_REDUCTIONS[op], running, self)
+        result: UOp = operations.apply(OPERATIONS[row.step], (running, self))
         for accumulator in reversed(accumulators):
             result = UOp(Op.REDUCE, dtype, (accumulator, result))
         return result
@@ -359,3 +368,14 @@ def elementwise(op: Op, *operands: Operand) -> UOp:
     dtype = _common_type(op, operands)
     sources = tuple([_meet(operand, dtype) for operand in operands])
     return UOp(op, bool_.vec(dtype.width) if op in COMPARISONS else dtype, sources)
+
+
+def function(name: str, *operands: Operand) -> UOp:
+    """A rounded function, kept as one node until a pass decides between inlining its body and calling it."""
+    dtype = _common_type(Op.FUNCTION, operands)
+    return UOp(Op.FUNCTION, dtype, tuple([_meet(operand, dtype) for operand in operands]), name)
+
+
+def _power(base: Operand, exponent: Operand) -> UOp:
+    is_float = _common_type(Op.POW, (base, exponent)).kind == "f"
+    return function("power", base, exponent) if is_float else elementwise(Op.POW, base, exponent)

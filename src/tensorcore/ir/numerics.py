@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array
 from tensorcore.ir.dtypes import DType, bfloat16, float32, float64, is_half, limits
 from tensorcore.ir.ops import COMPARISONS, Op
+from tensorcore.spec.dtypes import Array
 
 
 def storage(dtype: DType) -> np.dtype[Any]:
@@ -155,7 +155,7 @@ _MEANINGS: dict[Op, Callable[..., Any]] = {
 
 
 def apply(op: Op, source: DType, target: DType, operands: Sequence[Array]) -> Array:
-    """`op` on operands of type `source`. Transcendentals and float powers mean what `elementary` builds instead."""
+    """`op` on operands of type `source`. A FUNCTION means what its body builds instead."""
     with np.errstate(all="ignore"):
         if op is Op.WHERE:
             return np.where(operands[0], operands[1], operands[2])

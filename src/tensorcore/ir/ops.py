@@ -52,7 +52,7 @@ class Op(enum.StrEnum):
     DIV = enum.auto()
     FLOORDIV = enum.auto()
     MOD = enum.auto()
-    POW = enum.auto()
+    POW = enum.auto()  # *integers
     NEG = enum.auto()
     ABS = enum.auto()
     SQRT = enum.auto()
@@ -73,11 +73,7 @@ class Op(enum.StrEnum):
     WHERE = enum.auto()
     CAST = enum.auto()
     BITCAST = enum.auto()
-    EXP = enum.auto()
-    LOG = enum.auto()
-    LOG1P = enum.auto()
-    TANH = enum.auto()
-    ERF = enum.auto()
+    FUNCTION = enum.auto()  # *floats; the name of a rounded function in the table of operations
 
     # C's `/` and `%` (or fmod), which FLOORDIV and MOD lower to. Integer divisors are neither 0 nor -1.
     QUOTIENT = enum.auto()
@@ -88,22 +84,21 @@ class Op(enum.StrEnum):
 
 
 COMPARISONS = frozenset({Op.LT, Op.LE, Op.EQ, Op.NE})
-TRANSCENDENTALS = frozenset({Op.EXP, Op.LOG, Op.LOG1P, Op.TANH, Op.ERF})
 
 # The number of operands of each operation whose operands share a dtype, and the kinds of dtype that it takes.
 SIGNATURES: dict[Op, tuple[int, str]] = {
     **dict.fromkeys((Op.ADD, Op.MUL, Op.MIN, Op.MAX, *COMPARISONS), (2, "biuf")),
-    **dict.fromkeys((Op.SUB, Op.FLOORDIV, Op.MOD, Op.POW, Op.REMAINDER), (2, "iuf")),
+    **dict.fromkeys((Op.SUB, Op.FLOORDIV, Op.MOD, Op.REMAINDER), (2, "iuf")),
     **dict.fromkeys((Op.AND, Op.OR, Op.XOR), (2, "biu")),
-    **dict.fromkeys((Op.SHL, Op.SHR, Op.QUOTIENT), (2, "iu")),
-    **dict.fromkeys((Op.SQRT, Op.FLOOR, *TRANSCENDENTALS), (1, "f")),
+    **dict.fromkeys((Op.SHL, Op.SHR, Op.QUOTIENT, Op.POW), (2, "iu")),
+    **dict.fromkeys((Op.SQRT, Op.FLOOR), (1, "f")),
     Op.DIV: (2, "f"),
     Op.NEG: (1, "iuf"),
     Op.ABS: (1, "biuf"),
     Op.NOT: (1, "biu"),
     Op.FMA: (3, "iuf"),
 }
-ELEMENTWISE = frozenset({*SIGNATURES, Op.WHERE, Op.CAST, Op.BITCAST})
+ELEMENTWISE = frozenset({*SIGNATURES, Op.WHERE, Op.CAST, Op.BITCAST, Op.FUNCTION})
 BUFFERS = frozenset({Op.BUFFER, Op.MSTACK, Op.MSELECT})
 
 

@@ -42,7 +42,9 @@ def format_graph(root: UOp) -> str:
             names[node] = _argument(node)
             continue
         names[node] = f"%{len(lines)}"
-        parts = (node.op, ", ".join(names[source] for source in node.src), _argument(node))
+        parts: tuple[str, str, str] = (node.op, ", ".join(names[source] for source in node.src), _argument(node))
+        if node.op is Op.FUNCTION:
+            parts = (node.arg, parts[1], "")
         lines.append(f"{names[node]}: {node.dtype} = {' '.join(filter(None, parts))}")
         if node.op is Op.CALL:
             lines[-1] += "\n" + textwrap.indent(format_graph(node.arg.result), "    ")

@@ -58,7 +58,7 @@ def _effect(node: UOp) -> Complaints:
 
 
 def _arithmetic(node: UOp) -> Complaints:
-    dtype, kinds = node.src[0].dtype, SIGNATURES[node.op][1]
+    dtype, kinds = node.src[0].dtype, "f" if node.op is Op.FUNCTION else SIGNATURES[node.op][1]
     yield from _values(node.src)
     if any(source.dtype != dtype for source in node.src):
         yield f"mixed dtypes {_types(node.src)}; cast the operands to one type and width"
@@ -327,6 +327,7 @@ RULES: dict[Op, tuple[int, float, type, Callable[[UOp], Complaints]]] = {
     Op.LOAD: (1, 3, _NONE, _load),
     Op.STORE: (2, 3, _NONE, _store),
     Op.GROUP: (0, _MANY, _NONE, _group),
+    Op.FUNCTION: (1, _MANY, str, _arithmetic),
     Op.RANGE: (1, 1, Loop, _range),
     Op.END: (2, 2, _NONE, _end),
     Op.ACCUMULATOR: (2, 2, _NONE, _accumulator),
@@ -359,7 +360,7 @@ def check_form(op: Op, dtype: object, sources: int, arg: object) -> None:
 def check_node(node: UOp) -> None:
     """Raise IRError if `node` breaks the rule of its operation."""
     for complaint in RULES[node.op][3](node):
-        raise IRError(f"{node.op}: {complaint}")
+        raise IRError(f"{node.arg if node.op is Op.FUNCTION else node.op}: {complaint}")
 
 
 def name_of(source: UOp) -> str:

@@ -10,12 +10,12 @@ from typing import Self, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import dtypes
-from tensorcore.dtypes import Array, DType
 from tensorcore.memref import layout, storage
 from tensorcore.memref.arguments import Packed, Reduced, Unranked
 from tensorcore.memref.storage import Lease
 from tensorcore.memref.words import ALIGNED, ALLOCATED, OFFSET, SIZES, Words, pointer_to, to_address, to_words
+from tensorcore.spec import dtypes
+from tensorcore.spec.dtypes import Array, DType
 
 
 class MemRef:

@@ -10,8 +10,8 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import dtypes
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec import dtypes
+from tensorcore.spec.dtypes import Array, DType
 
 INT64_MAX = 2**63 - 1
 # NumPy's limit, beyond which a descriptor could have no view.

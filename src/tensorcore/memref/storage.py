@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec.dtypes import Array, DType
 
 # What MLIR stores in `allocated` for a memref.global, so that freeing it fails loudly.
 GLOBAL_MARKER = 0xDEADBEEF

@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.dtypes import Array, element_type, load_bfloat16, promote
-from tensorcore.ops import dlpack
+from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.protocol import Operand
+from tensorcore.memref import dlpack
 from tensorcore.ops.meaning import check_meaning, contents, is_instance
+from tensorcore.ops.wide_integers import to_pyint as to_pyint  # The binding finds it here.
+from tensorcore.spec.dtypes import Array, UnsupportedError, dtype_named, element_type
+from tensorcore.spec.promotion import promote
 
 _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
 
@@ -17,11 +21,11 @@ _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M":
 def plain_torch_tensor(operation: str, torch: Any, x: Any) -> Any:
     """A torch tensor that means just what its memory holds."""
     if x.is_nested:
-        raise TypeError(f"{operation}: a nested torch tensor is not supported; pad it to a regular shape first")
+        raise UnsupportedError(f"{operation}: a nested torch tensor is not supported; pad it to a regular shape first")
     if type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-        raise TypeError(f"{operation}: {type(x).__name__} has arithmetic of its own; pass a plain torch tensor")
+        raise UnsupportedError(f"{operation}: {type(x).__name__} has arithmetic of its own; pass a plain torch tensor")
     if x.layout != torch.strided:
-        raise TypeError(f"{operation}: a sparse torch tensor ({x.layout}) is not supported; pass x.to_dense()")
+        raise UnsupportedError(f"{operation}: a sparse torch tensor ({x.layout}) is not supported; pass x.to_dense()")
     return x.detach().resolve_conj().resolve_neg()  # Lazy signs are not in the memory.
 
 
@@ -34,13 +38,15 @@ def _from_torch(operation: str, torch: Any, x: Any) -> Array:
     x = plain_torch_tensor(operation, torch, x)
     if x.device.type != "cpu":
         share = ", or tc.from_dlpack(x) to stay there" if x.is_cuda else ""
-        raise TypeError(f"{operation}: the torch tensor is on {x.device}, not the CPU; pass x.cpu(){share}")
+        raise UnsupportedError(f"{operation}: the torch tensor is on {x.device}, not the CPU; pass x.cpu(){share}")
     if x.dtype == torch.bfloat16:
-        return np.asarray(x.view(torch.int16).numpy().view(load_bfloat16(operation)))
+        return np.asarray(x.view(torch.int16).numpy().view(dtype_named("bfloat16", operation)))
     try:
         return np.asarray(x.numpy())
     except TypeError:
-        raise TypeError(f"{operation}: dtype {x.dtype} is not supported; convert the values with .to()") from None
+        raise UnsupportedError(
+            f"{operation}: dtype {x.dtype} is not supported; convert the values with .to()"
+        ) from None
 
 
 def from_producer(operation: str, x: Any) -> Array:
@@ -52,7 +58,7 @@ def from_producer(operation: str, x: Any) -> Array:
         return np.asarray(x).view()
     if hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] != dlpack.CPU:
         share = ", or pass tc.from_dlpack(x) to stay on the GPU" if dlpack.is_on_gpu(x) else ""
-        raise TypeError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first{share}")
+        raise UnsupportedError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first{share}")
     return dlpack.consume(operation, x)
 
 
@@ -84,15 +90,22 @@ def to_array(operation: str, x: Any) -> Array:
     if array.dtype.kind in _UNSUPPORTED or array.dtype.char in "gG":
         what = _UNSUPPORTED.get(array.dtype.kind, "long double")
         source = "" if isinstance(x, np.ndarray) else f", from {type(x).__name__}"
-        raise TypeError(
+        raise UnsupportedError(
             f"{operation}: {what} values (dtype {array.dtype}{source}) are not supported; convert them with astype"
         )
     element_type(operation, array.dtype)
     return array
 
 
-def to_target(operation: str, out: Any) -> Array:
+def to_operand(operation: str, x: Any) -> Operand:
+    """As `to_array`, but an array on a device stays there."""
+    return x if isinstance(x, DeviceArray) else to_array(operation, x)
+
+
+def to_target(operation: str, out: Any) -> Operand:
     """An array over the very memory of `out`."""
+    if isinstance(out, DeviceArray):
+        return out
     if isinstance(out, np.ndarray):
         check_meaning(operation, out)
         return np.asarray(out)

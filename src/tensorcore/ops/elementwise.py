@@ -1,171 +1,86 @@
-"""Elementwise operations, with NumPy's broadcasting and promotion."""
+"""What the binding needs to run an elementwise operation, and the two that have no public row of their own."""
 
 from __future__ import annotations
 
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore.backends.devices import backend_for
-from tensorcore.backends.protocol import Backend, Map
-from tensorcore.dtypes import kind_of
-from tensorcore.ops.dispatch import operation
-from tensorcore.ops.operands import (
-    broadcast,
-    check_out,
-    compute_type,
-    from_number,
-    is_number,
-    present,
-    target_of,
-    to_operand,
-    to_scalar,
-)
+from tensorcore import _kernels
+from tensorcore.backends.cpu.chain import chain_of
+from tensorcore.backends.protocol import Backend, Map, Operand
+from tensorcore.backends.routing import backend_for
+from tensorcore.formula.graph import checked_exponent
+from tensorcore.formula.single import formula_of
+from tensorcore.formula.terms import Formula
+from tensorcore.ops import coercion
+from tensorcore.spec.dtypes import Shape, kind_of
+from tensorcore.spec.elementwise import Elementwise
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import OperandType, resolve
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def elementwise(
-    name: str, op: str, values: tuple[Any, ...], out: Any, dtype: DTypeLike | None, backend: str | Backend | None
-) -> Any:
-    """Run the kernel `op` for the public operation `name`."""
-    given = [to_operand(name, value) for value in values]
-    compute = compute_type(name, given, dtype)
-    if op == "divide" and kind_of(compute) in "bui":
-        if dtype is not None:
-            raise TypeError(f"{name}: the quotient is not an integer, so dtype cannot be {compute}")
-        compute = np.dtype(np.float64)
-    if op in ("subtract", "negative") and compute == np.bool_:
-        raise TypeError(f"{name}: not defined for bool; use ^ or ~, or pass an integer dtype")
-    operands: tuple[Any, ...] = tuple(from_number(x, compute) if is_number(x) else x for x in given)
-    shape = broadcast(name, *(x.shape for x in operands))
-    asked, out = out, target_of(name, out)
-    if out is not None:
-        check_out(name, out, compute, None)
-        # As in NumPy, the operands also broadcast to `out`.
-        if len(out.shape) < len(shape) or any(
-            n not in (1, m) for n, m in zip(shape[::-1], out.shape[::-1], strict=False)
-        ):
-            raise ValueError(f"{name}: out has shape {out.shape}, but the result has shape {shape}")
-        shape = out.shape
-    return present(backend_for(name, backend, *operands, out)._map(Map(op, operands, compute, shape), out), asked)
+def _check_exponents(name: str, operands: Sequence[Operand]) -> None:
+    """Those on a device are not looked at, since that would wait for them."""
+    exponents = operands[1]
+    if isinstance(exponents, np.ndarray) and exponents.size:
+        checked_exponent(int(exponents.min()))
 
 
-@operation
-def add(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """``a + b``.
-
-    Parameters
-    ----------
-    a, b : array_like
-        They broadcast and promote as in NumPy.
-    out : array, optional
-        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
-    dtype : dtype, optional
-        The type to compute in and return. The operands are cast to it block by block.
-    backend : str or backend, optional
-
-    Examples
-    --------
-    >>> tc.add([1, 2], [[10], [20]])
-    array([[11, 12],
-           [21, 22]])
-    """
-    return elementwise("add", "add", (a, b), out, dtype, backend)
+def _plan(
+    row: Elementwise, name: str, types: list[OperandType], dtype: DTypeLike | None, exponent: float | None
+) -> tuple[Formula, _kernels.Code, Callable[..., None] | None]:
+    signature = resolve(name, row, types, dtype)
+    kind = kind_of(signature.result)
+    short_cut = None if exponent is None else row.exponents.get(exponent)
+    has_short_cut = short_cut is not None and kind in OPERATIONS[short_cut].kinds
+    literals = [exponent] if exponent is not None and (has_short_cut or kind == "c") else []
+    formula = formula_of(name, row, signature, literals)
+    return formula, chain_of(formula), _check_exponents if row.exponents and kind == "i" and not literals else None
 
 
-@operation
-def subtract(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """``a - b``. The parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.subtract([5, 7], 2)
-    array([3, 5])
-    """
-    return elementwise("subtract", "subtract", (a, b), out, dtype, backend)
+def _elsewhere(
+    name: str,
+    formula: Formula,
+    operands: tuple[Operand, ...],
+    shape: Shape,
+    out: Operand | None,
+    named: str | Backend | None,
+) -> Operand:
+    return backend_for(name, named, *operands, out)._map(Map(name, formula, operands, shape), [out])[0]
 
 
-@operation
-def multiply(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """``a * b``. The parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.multiply([2, 3], [4, 5])
-    array([ 8, 15])
-    """
-    return elementwise("multiply", "multiply", (a, b), out, dtype, backend)
+def running(name: str, function: Function, *, scalar: bool = False) -> Function:
+    """The operation of that name in the table, with the signature and the docstring of `function`."""
+    row = OPERATIONS[name]
+    operation = _kernels.ElementwiseOperation(
+        function, coercion, row, functools.partial(_plan, row), _elsewhere, scalar
+    )
+    return cast(Function, functools.update_wrapper(operation, function))
 
 
-@operation
-def divide(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """``a / b``; integers give float64. The parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.divide([1, 3], 2)
-    array([0.5, 1.5])
-    """
-    return elementwise("divide", "divide", (a, b), out, dtype, backend)
+def elementwise(function: Function) -> Function:
+    return running(function.__name__, function)
 
 
-@operation
-def maximum(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """The larger of each pair. NaN wins, and -0 is below +0. The parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.maximum([1.0, np.nan], 2.0)
-    array([ 2., nan])
-    """
-    return elementwise("maximum", "maximum", (a, b), out, dtype, backend)
+@elementwise
+def positive(x: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None) -> Any:
+    """``+x``."""
 
 
-@operation
-def minimum(
-    a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
-) -> Any:
-    """The smaller of each pair. NaN wins, and -0 is below +0. The parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.minimum([1.0, 0.0], -0.0)
-    array([-0., -0.])
-    """
-    return elementwise("minimum", "minimum", (a, b), out, dtype, backend)
-
-
-@operation
-def negative(x: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None) -> Any:
-    """``-x``. The other parameters are those of `add`.
-
-    Examples
-    --------
-    >>> tc.negative([1, -2])
-    array([-1,  2])
-    """
-    return elementwise("negative", "negative", (x,), out, dtype, backend)
-
-
-@operation
+@functools.partial(running, "multiply", scalar=True)
 def scale(
     x: Any, alpha: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
 ) -> Any:
-    """``x * alpha``, for a scalar `alpha`. The other parameters are those of `add`.
+    """``x * alpha``, for a scalar `alpha`. The other parameters are those of `multiply`.
 
     Examples
     --------
     >>> tc.scale(np.float32([1, 2]), 2.5)
     array([2.5, 5. ], dtype=float32)
     """
-    return elementwise("scale", "multiply", (x, to_scalar("scale", "alpha", alpha)), out, dtype, backend)

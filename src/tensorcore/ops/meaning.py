@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore.spec.dtypes import UnsupportedError
+
 _MOST_AXES = 64
 _PLAIN = frozenset({bool, int, float, complex, np.ndarray})
 
@@ -41,13 +43,17 @@ def check_meaning(operation: str, x: Any, depth: int = _MOST_AXES) -> None:
         return
     if is_instance(x, "numpy.ma", "MaskedArray"):
         if np.ma.is_masked(x) if x.dtype.names is None else np.ma.flatten_mask(x.mask).any():
-            raise TypeError(f"{operation}: the array has masked values; pass x.filled(value) or x.compressed()")
+            raise UnsupportedError(f"{operation}: the array has masked values; pass x.filled(value) or x.compressed()")
         x = x.data
     name = type(x).__name__
     if hasattr(type(x), "toarray") or hasattr(type(x), "todense"):
-        raise TypeError(f"{operation}: a sparse matrix ({name}) is not supported; make it dense first")
+        raise UnsupportedError(f"{operation}: a sparse matrix ({name}) is not supported; make it dense first")
     if isinstance(x, np.ndarray) and type(x).__array_ufunc__ is not np.ndarray.__array_ufunc__:
-        raise TypeError(f"{operation}: {name} has arithmetic of its own, which would be lost; pass np.asarray(x)")
+        raise UnsupportedError(
+            f"{operation}: {name} has arithmetic of its own, which would be lost; pass np.asarray(x)"
+        )
     is_time = getattr(getattr(x, "dtype", None), "kind", "") in ("M", "m")
     if not is_time and (units := _units_of(x)) is not None:
-        raise TypeError(f"{operation}: the {name} has units ({units}), which would be lost; pass its plain values")
+        raise UnsupportedError(
+            f"{operation}: the {name} has units ({units}), which would be lost; pass its plain values"
+        )

@@ -8,36 +8,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore._kernels import Holder, Panels
+from tensorcore import _kernels
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Operand
-from tensorcore.backends.registry import CUDA, REPRODUCIBLE
-from tensorcore.dtypes import Array, DType
-from tensorcore.ops.coercion import to_array
-from tensorcore.ops.operands import compute_type
+from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.ops.coercion import to_operand
+from tensorcore.spec.dtypes import Array, DType
+from tensorcore.spec.promotion import compute_type
 
 
-class PackedMatrix:
+class PackedMatrix(_kernels.Packed):
     """An immutable snapshot of a matrix, made by `pack`, for use as the right operand of `matmul` and `gemm`."""
 
-    __slots__ = ("_matrix", "_panels")
+    __slots__ = ()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("a PackedMatrix is made by tc.pack")
 
     def _fill(self, b: Any, dtype: DTypeLike | None) -> None:
-        data = b._data if isinstance(b, Holder) else b
-        source: Operand = data if isinstance(data, DeviceArray) and data.backend is CUDA else to_array("pack", b)
+        source = to_operand("pack", b._data if isinstance(b, _kernels.Holder) else b)
         if source.ndim != 2:
             raise ValueError(f"pack: b must be a matrix, but has shape {source.shape}")
-        target = compute_type("pack", [source], dtype)
-        self._panels: Panels | None = None
-        if isinstance(source, DeviceArray):  # The GPU's kernels read a plain matrix.
-            self._matrix: Operand = source.call("astype", target)[0]
-            return
+        target = compute_type("pack", [source.dtype], dtype)
+        if isinstance(source, DeviceArray):
+            self._matrix = source.snapshot(target)
+            if self._matrix is not None:
+                return
+            source = source.read()
         # The plain matrix serves what the panels cannot: a 1-D left operand, another compute type, another backend.
-        self._matrix = np.empty(source.shape, target)
-        REPRODUCIBLE._engine.assign(source, self._matrix)
+        self._matrix = REPRODUCIBLE._fill(source, np.empty(source.shape, target))
         self._matrix.flags.writeable = False
         self._panels = REPRODUCIBLE._engine.pack(self._matrix)
 

@@ -1,248 +1,87 @@
-"""Reductions over no, one, several or all axes."""
+"""What the binding needs to run a reduction, and `reduce`."""
 
 from __future__ import annotations
 
-import operator
-from typing import Any, SupportsIndex, TypeAlias
+import functools
+import sys
+from collections.abc import Iterable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import dtypes
-from tensorcore.backends.devices import backend_for
-from tensorcore.backends.protocol import Backend, Operand, Reduce
-from tensorcore.dtypes import DType
-from tensorcore.ops.dispatch import operation
-from tensorcore.ops.operands import check_out, present, target_of, to_strong_operand
-
-Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
-
-_OPS = ("sum", "prod", "max", "min", "and", "or", "xor")
-_POSITIONS = ("argmax", "argmin")
-_WITHOUT_IDENTITY = ("max", "min", *_POSITIONS)
+from tensorcore import _kernels
+from tensorcore.backends.protocol import Axes, Backend, Operand, Reduce
+from tensorcore.backends.routing import backend_for
+from tensorcore.formula import selections
+from tensorcore.formula.recorder import Recorder
+from tensorcore.ops import coercion, recorded
+from tensorcore.ops.elementwise import Function
+from tensorcore.spec.dtypes import Array, DType, Shape, element_type, is_number, kind_of
+from tensorcore.spec.reductions import REDUCTIONS, Reduction
 
 
-def _axes(op: str, axis: Axes, ndim: int) -> tuple[int, ...]:
-    if axis is None:
-        return tuple(range(ndim))
-    axes = []
-    for given in axis if isinstance(axis, tuple) and op not in _POSITIONS else (axis,):
-        if isinstance(given, bool) or not isinstance(given, SupportsIndex):
-            raise TypeError(f"{op}: an axis must be an integer, not {type(given).__name__}")
-        index = operator.index(given)
-        if ndim == 0 and given is axis and index in (0, -1) and op != "mean":
-            return ()  # NumPy lets a scalar pass for a vector here.
-        if not -ndim <= index < ndim:
-            raise np.exceptions.AxisError(index, ndim, op)
-        axes.append(index % ndim)
-    if len(set(axes)) < len(axes):
-        raise ValueError(f"{op}: axis {axis} names an axis twice")
-    return tuple(sorted(axes))
-
-
-def _compute_type(op: str, source: DType, dtype: DTypeLike | None) -> DType:
-    exact = dtypes.kind_of(source) in "bui" and not dtypes.is_128_bit(source)
-    if dtype is not None:
-        if op in _WITHOUT_IDENTITY:
-            raise TypeError(f"{op}: takes no dtype, because its result is one of the values")
-        compute = dtypes.element_type(op, dtype)
-        dtypes.check_cast(op, "the values", source, compute)
-    elif exact and op == "mean":
-        compute = np.dtype(np.float64)
-    elif exact and op in ("sum", "prod"):
-        compute = np.dtype(np.uint64 if source.kind == "u" else np.int64)
-    else:
-        compute = source
-    inexact = dtypes.kind_of(compute) in "fc"
-    if op in ("and", "or", "xor") and inexact:
-        raise TypeError(f"{op}: a bitwise reduction needs integers or bool, not {dtypes.name_of(compute)}")
-    if (op == "mean" and not inexact) or (op in _POSITIONS and dtypes.is_128_bit(compute)):
-        raise TypeError(f"{op}: cannot be computed in {dtypes.name_of(compute)}")
-    return compute
-
-
-def reduce_request(op: str, x: Any, axis: Axes, dtype: DTypeLike | None, keepdims: bool) -> Reduce:
-    """Check a reduction of anything that has a shape and a dtype."""
-    axes = _axes(op, axis, len(x.shape))
-    compute = _compute_type(op, dtypes.element_type(op, x.dtype), dtype)
-    if op in _WITHOUT_IDENTITY and any(x.shape[i] == 0 for i in axes):
-        raise ValueError(f"{op}: there are no values to choose from: shape {x.shape} is empty along axes {axes}")
-    shape = tuple(1 if i in axes else extent for i, extent in enumerate(x.shape) if keepdims or i not in axes)
-    return Reduce(op, x, axes, compute, np.dtype(np.intp) if op in _POSITIONS else compute, shape)
-
-
-def _is_unsigned(out: Any) -> bool:
-    return hasattr(out, "dtype") and dtypes.kind_of(out.dtype) == "u"
-
-
-def _values(op: str, x: Any, dtype: DTypeLike | None) -> Operand:
+def values_of_list(name: str, x: Any, dtype: DTypeLike) -> Array:
     """A list has no dtype of its own, so an empty one suits any `dtype`, and one of integers an unsigned one too."""
-    values = to_strong_operand(op, x)
-    if dtype is None or not isinstance(x, list | tuple | range):
-        return values
+    values = coercion.to_array(name, x)
     if not values.size:
         return np.empty(values.shape, np.bool_)
     is_natural = values.dtype.kind == "i" and values.min() >= 0
-    return values.astype(np.uint64) if is_natural and dtypes.kind_of(dtypes.element_type(op, dtype)) == "u" else values
+    return values.astype(np.uint64) if is_natural and kind_of(element_type(name, dtype)) == "u" else values
 
 
-def _reduce(
-    op: str, x: Any, axis: Axes, dtype: DTypeLike | None, out: Any, keepdims: bool, backend: str | Backend | None
-) -> Any:
-    request = reduce_request(op, _values(op, x, dtype), axis, dtype, keepdims)
-    asked, out = out, target_of(op, out)
-    # A count or a position is never negative, so it suits an unsigned `out` too.
-    is_count = op in _POSITIONS or (request.x.dtype == np.bool_ and dtype is None and request.dtype.kind == "i")
-    check_out(op, out, np.dtype(np.uint64) if is_count and _is_unsigned(out) else request.dtype, request.shape)
-    return present(backend_for(op, backend, request.x, out)._reduce(request, out), asked)
+def request_for(
+    row: Reduction, x: Operand, axes: tuple[int, ...], compute: DType, dtype: DType, shape: Shape
+) -> Reduce:
+    return Reduce(row, (x,), x.shape, axes, compute, dtype, shape)
 
 
-@operation
-def sum(
-    x: Any,
-    axis: Axes = None,
-    dtype: DTypeLike | None = None,
-    out: Any = None,
-    keepdims: bool = False,
-    *,
-    backend: str | Backend | None = None,
-) -> Any:
-    """The sum, blocked and pairwise along every axis.
-
-    Parameters
-    ----------
-    x : array_like
-    axis : int or tuple of ints, optional
-        The axes to reduce; all of them by default.
-    dtype : dtype, optional
-        The type to compute in and return. By default that of `x`, with bool and integers widened to 64 bits.
-    out : array, optional
-        Receives the result, cast by the ``same_kind`` rule. It may overlap `x`.
-    keepdims : bool
-        Keep the reduced axes, with length one.
-    backend : str or backend, optional
-
-    Examples
-    --------
-    >>> tc.sum([[1, 2], [3, 4]], axis=0)
-    array([4, 6])
-    >>> tc.sum([2**62, 2**62], dtype=tc.int128)
-    9223372036854775808
-    """
-    return _reduce("sum", x, axis, dtype, out, keepdims, backend)
+def reduce_elsewhere(request: Reduce, out: Operand | None, backend: str | Backend | None) -> Operand:
+    return backend_for(request.row.name, backend, *request.operands, out)._reduce(request, out)
 
 
-@operation
-def prod(
-    x: Any,
-    axis: Axes = None,
-    dtype: DTypeLike | None = None,
-    out: Any = None,
-    keepdims: bool = False,
-    *,
-    backend: str | Backend | None = None,
-) -> Any:
-    """The product. The parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.prod([2, 3, 4])
-    np.int64(24)
-    """
-    return _reduce("prod", x, axis, dtype, out, keepdims, backend)
+def mask_for(name: str, where: Any, shape: Shape) -> Operand | None:
+    """The argument `where` of a reduction over values of this shape, or None if it leaves none out."""
+    if where is True:
+        return None
+    mask = coercion.to_operand(name, where)
+    if mask.ndim > len(shape) or any(n not in (1, m) for n, m in zip(mask.shape[::-1], shape[::-1], strict=False)):
+        raise ValueError(f"{name}: where has shape {mask.shape}, which does not broadcast to the values' {shape}")
+    return mask
 
 
-@operation
-def mean(
-    x: Any,
-    axis: Axes = None,
-    dtype: DTypeLike | None = None,
-    out: Any = None,
-    keepdims: bool = False,
-    *,
-    backend: str | Backend | None = None,
-) -> Any:
-    """The sum divided by the count; integers give float64, and no values give NaN. The parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.mean([[1, 2], [3, 5]], axis=1)
-    array([1.5, 4. ])
-    """
-    return _reduce("mean", x, axis, dtype, out, keepdims, backend)
+def _only_initial(recorder: Recorder, x: int, initial: int, *, axes: tuple[int, ...], keepdims: bool) -> int:
+    """The largest or the smallest of no values and `initial`."""
+    dtype = recorder.nodes[x].dtype
+    zeros = recorder.reduce(REDUCTIONS["sum"], x, axes, dtype, keepdims)
+    return recorder.call("where", recorder.literal(True), recorder.cast(initial, dtype), zeros)
 
 
-@operation
-def max(
-    x: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, *, backend: str | Backend | None = None
-) -> Any:
-    """The largest value. NaN wins, and -0 is below +0. The parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.max([[1, 7], [3, 4]], axis=0)
-    array([3, 7])
-    """
-    return _reduce("max", x, axis, None, out, keepdims, backend)
-
-
-@operation
-def min(
-    x: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, *, backend: str | Backend | None = None
-) -> Any:
-    """The smallest value. NaN wins, and -0 is below +0. The parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.min([1.0, np.nan])
-    np.float64(nan)
-    """
-    return _reduce("min", x, axis, None, out, keepdims, backend)
+def reduce_some(
+    request: Reduce, initial: Any, where: Any, out: Operand | None, backend: str | Backend | None
+) -> Operand:
+    row, (x,), domain, axes, compute, _, shape, _ = request
+    x, mask = recorded.in_memory_order(axes, x, mask_for(row.name, where, domain))
+    if initial is not None and not is_number(initial):
+        initial = coercion.to_operand(row.name, initial)
+    options: dict[str, Any] = {"axes": axes, "keepdims": len(shape) == len(domain)}
+    if row.needs_values and any(domain[axis] == 0 for axis in axes):
+        return recorded.run(row.name, _only_initial, (x, initial), out, backend, **options)
+    options |= {"row": row, "dtype": compute if row.takes_dtype else None}
+    return recorded.run(row.name, selections.reduce_some, (x, initial, mask), out, backend, **options)
 
 
-@operation
-def argmax(
-    x: Any,
-    axis: SupportsIndex | None = None,
-    out: Any = None,
-    keepdims: bool = False,
-    *,
-    backend: str | Backend | None = None,
-) -> Any:
-    """The index of the first NaN, or else of the first largest value.
-
-    `axis` is one axis, or None for an index into the flattened array. The other parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.argmax([1, 7, 7])
-    np.int64(1)
-    """
-    return _reduce("argmax", x, axis, None, out, keepdims, backend)
+def _running(rows: Iterable[Reduction], function: Function) -> Function:
+    operation = _kernels.ReductionOperation(function, coercion, list(rows), sys.modules[__name__])
+    return cast(Function, functools.update_wrapper(operation, function))
 
 
-@operation
-def argmin(
-    x: Any,
-    axis: SupportsIndex | None = None,
-    out: Any = None,
-    keepdims: bool = False,
-    *,
-    backend: str | Backend | None = None,
-) -> Any:
-    """The index of the first NaN, or else of the first smallest value.
-
-    `axis` is one axis, or None for an index into the flattened array. The other parameters are those of `sum`.
-
-    Examples
-    --------
-    >>> tc.argmin([[4, 2], [1, 3]], axis=1)
-    array([1, 0])
-    """
-    return _reduce("argmin", x, axis, None, out, keepdims, backend)
+def reduction(function: Function) -> Function:
+    """The reduction that has the name of `function`, with its signature and its docstring."""
+    return _running([REDUCTIONS[function.__name__]], function)
 
 
-@operation
+@functools.partial(_running, [row for row in REDUCTIONS.values() if row.is_plain_fold])
 def reduce(
     x: Any,
     op: str,
@@ -251,6 +90,8 @@ def reduce(
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
     backend: str | Backend | None = None,
 ) -> Any:
     """Reduce with the operation that `op` names.
@@ -263,6 +104,3 @@ def reduce(
     >>> tc.reduce(np.uint8([1, 3, 7]), "xor")
     np.uint8(5)
     """
-    if not isinstance(op, str) or op not in _OPS:
-        raise ValueError(f"reduce: there is no reduction {op!r}; choose from {', '.join(_OPS)}")
-    return _reduce(op, x, axis, dtype, out, keepdims, backend)

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import dtypes
+from tensorcore._kernels import convert
 from tensorcore.backends.devices import Device
-from tensorcore.backends.registry import CUDA
-from tensorcore.dtypes import Array
-from tensorcore.ops import dlpack
-from tensorcore.ops.coercion import from_producer, has_lazy_sign, to_array
-from tensorcore.ops.meaning import check_meaning
-from tensorcore.ops.operands import convert, is_number
+from tensorcore.backends.protocol import Backend
+from tensorcore.backends.registry import list_backends
+from tensorcore.ops.coercion import from_producer, has_lazy_sign, plain_torch_tensor, to_array
+from tensorcore.ops.meaning import check_meaning, is_instance
+from tensorcore.ops.wide_integers import to_wide
+from tensorcore.spec import dtypes
+from tensorcore.spec.dtypes import Array, is_number
 from tensorcore.tensor.tensor import Tensor, resolve_device
-from tensorcore.wide_integers import to_wide
 
 
 def _values(operation: str, x: Any, dtype: DTypeLike | None) -> Array:
     if dtype is None:
         return to_array(operation, x)
     target = dtypes.element_type(operation, dtype)
-    if dtypes.is_128_bit(target):
+    if dtypes.is_storage_only(target):
         return x if isinstance(x, np.ndarray) and x.dtype == target else to_wide(operation, x, target)
     array = to_array(operation, x)
-    if dtypes.is_128_bit(array.dtype):
+    if dtypes.is_storage_only(array.dtype):
         raise TypeError(f"{operation}: read 128-bit integers with tc.to_pyint before converting them")
     # Python's integers are converted from the source, where NumPy can see that one does not fit.
-    return convert(x if is_number(x) or isinstance(x, list | tuple) else array, dtype)
+    return convert(x if is_number(x) or isinstance(x, list | tuple) else array, np.dtype(dtype))
 
 
-def _from_gpu(operation: str, x: Any) -> Tensor:
-    from tensorcore.tensor import gpu_exchange
+def _holder_of(x: Any) -> Backend | None:
+    """The backend on whose kind of device another library's array is."""
+    return next((backend for backend in list_backends() if backend._holds(x)), None)
 
-    return Tensor._wrap(gpu_exchange.consume(operation, x))
+
+def _borrowed(operation: str, backend: Backend, x: Any) -> Tensor:
+    producer = plain_torch_tensor(operation, sys.modules["torch"], x) if is_instance(x, "torch", "Tensor") else x
+    return Tensor._wrap(backend._borrow(operation, producer, writeable=not has_lazy_sign(x)))
 
 
 def asarray(x: Any, dtype: DTypeLike | None = None, device: str | Device | None = None) -> Tensor:
@@ -58,8 +63,8 @@ def asarray(x: Any, dtype: DTypeLike | None = None, device: str | Device | None 
     array([1., 1.])
     """
     target = resolve_device("asarray", device)
-    if not isinstance(x, Tensor) and dlpack.is_on_gpu(x) and CUDA.available:
-        x = _from_gpu("asarray", x)
+    if not isinstance(x, Tensor) and (backend := _holder_of(x)) and backend.available:
+        x = _borrowed("asarray", backend, x)
     if isinstance(x, Tensor):
         tensor = x[...] if x._is_scalar else x
         tensor = tensor if dtype is None else tensor.astype(dtype, copy=False)
@@ -81,8 +86,8 @@ def from_dlpack(x: Any) -> Tensor:
     if not hasattr(x, "__dlpack__"):
         raise TypeError(f"from_dlpack: {type(x).__name__} has no __dlpack__ method; use tc.asarray")
     check_meaning("from_dlpack", x)
-    if dlpack.is_on_gpu(x):
-        return _from_gpu("from_dlpack", x)
+    if backend := _holder_of(x):
+        return _borrowed("from_dlpack", backend, x)
     array = to_array("from_dlpack", from_producer("from_dlpack", x))
     if has_lazy_sign(x):  # A write to the copy would be lost.
         array.flags.writeable = False

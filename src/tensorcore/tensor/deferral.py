@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.ops.dispatch import Wrapper
+from tensorcore._kernels import Wrapper
 
 _PLAIN = frozenset({np.ndarray, bool, int, float, complex, list, tuple})
 _ARRAYS = np.ndarray.__array_ufunc__

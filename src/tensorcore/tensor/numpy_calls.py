@@ -1,89 +1,112 @@
-"""Decides which of NumPy's calls our kernels can answer, and translates their arguments."""
+"""Decides which of NumPy's calls our operations can answer, and translates their arguments."""
 
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore import dtypes
 from tensorcore.ops import elementwise, products, reductions
+from tensorcore.ops.generated import functions
+from tensorcore.spec import dtypes
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import promote
+from tensorcore.spec.reductions import REDUCTIONS, Reduction, Widening
 
-Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
-
-_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
-    np.add: elementwise.add,
-    np.subtract: elementwise.subtract,
-    np.multiply: elementwise.multiply,
-    np.divide: elementwise.divide,
-    np.maximum: elementwise.maximum,
-    np.minimum: elementwise.minimum,
-    np.negative: elementwise.negative,
-    np.matmul: products.matmul,
+_OURS = {
+    getattr(np, name): getattr(functions if row.summary else elementwise, name)
+    for name, row in OPERATIONS.items()
+    if row.in_numpy
 }
-_UFUNC_REDUCTIONS: dict[np.ufunc, str] = {
-    np.add: "sum",
-    np.multiply: "prod",
-    np.maximum: "max",
-    np.minimum: "min",
-    np.bitwise_and: "and",
-    np.bitwise_or: "or",
-    np.bitwise_xor: "xor",
+UFUNCS: dict[Any, Any] = {theirs: ours for theirs, ours in _OURS.items() if isinstance(theirs, np.ufunc)}
+UFUNCS[np.matmul] = products.matmul
+_FOLDS = {getattr(np, row.step): row for row in REDUCTIONS.values() if row.is_plain_fold}
+
+# Their parameters are NumPy's, in NumPy's order, but for the first one's name.
+FUNCTIONS: dict[Any, Any] = {
+    getattr(np, row.name): getattr(functions, row.name) for row in REDUCTIONS.values() if row.summary
 }
+FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.dot}
 
-# Each function with those of NumPy's parameters, in NumPy's order, that ours has too.
-_WITH_DTYPE, _WITHOUT_DTYPE = ("a", "axis", "dtype", "out", "keepdims"), ("a", "axis", "out", "keepdims")
-_FUNCTIONS: dict[Callable[..., Any], tuple[Callable[..., Any], tuple[str, ...]]] = {
-    np.dot: (products.dot, ("a", "b", "out")),
-    np.sum: (reductions.sum, _WITH_DTYPE),
-    np.prod: (reductions.prod, _WITH_DTYPE),
-    np.mean: (reductions.mean, _WITH_DTYPE),
-    np.max: (reductions.max, _WITHOUT_DTYPE),
-    np.amax: (reductions.max, _WITHOUT_DTYPE),
-    np.min: (reductions.min, _WITHOUT_DTYPE),
-    np.amin: (reductions.min, _WITHOUT_DTYPE),
-    np.argmax: (reductions.argmax, _WITHOUT_DTYPE),
-    np.argmin: (reductions.argmin, _WITHOUT_DTYPE),
-}
+# In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs
+# that hand it to `json` or test its type rely on.
+KEEP_TENSORS = frozenset({
+    functions.add, functions.subtract, functions.multiply, functions.divide, functions.maximum, functions.minimum,
+    functions.negative, functions.sum, functions.prod, functions.mean, functions.max, functions.min, functions.argmax,
+    functions.argmin, reductions.reduce, products.matmul, products.dot,
+})  # fmt: skip
+
+_NOT_GIVEN = inspect.signature(np.sum).parameters["keepdims"].default
 
 
-def _with_outs_type(op: str, x: Any, options: dict[str, Any]) -> dict[str, Any]:
+class Call(NamedTuple):
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    @property
+    def keeps_tensors(self) -> bool:
+        return self.function in KEEP_TENSORS and self.kwargs.keys().isdisjoint(("initial", "where"))
+
+    def run(self) -> Any:
+        return self.function(*self.args, **self.kwargs)
+
+
+def _with_outs_type(row: Reduction, x: Any, options: dict[str, Any]) -> dict[str, Any]:
     """In NumPy a sum or a product without `dtype` is computed in the common type of its values and `out`."""
     types: list[Any] = [getattr(value, "dtype", None) for value in (x, options.get("out"))]
-    if op not in ("sum", "prod", "mean") or options.get("dtype") is not None:
+    if row.widening not in (Widening.TO_64_BITS, Widening.TO_FLOAT64) or options.get("dtype") is not None:
         return options
     if not all(isinstance(dtype, np.dtype) and dtypes.is_element_type(dtype) for dtype in types):
         return options
-    source, target = (dtypes.element_type(op, dtype) for dtype in types)
-    if dtypes.is_128_bit(source) or dtypes.is_128_bit(target) or (op == "mean" and source.kind in "bui"):
+    source, target = types
+    if dtypes.is_storage_only(source) or (row.widening is Widening.TO_FLOAT64 and not dtypes.is_inexact(source)):
         return options
     # Our sums of integers have 64 bits already, and wrap to any narrower type as a sum in that type would.
-    return options if dtypes.kind_of(target) in "ui" else options | {"dtype": dtypes.promote([source, target])}
+    return options if dtypes.kind_of(target) in "ui" else options | {"dtype": promote(types)}
+
+
+def _divmod(a: Any, b: Any, out: tuple[Any, Any] = (None, None), dtype: Any = None) -> tuple[Any, Any]:
+    # The quotient is stored last, since it may take the place of an operand.
+    quotient = functions.floor_divide(a, b, dtype=dtype)
+    remainder = functions.remainder(a, b, out[1], dtype=dtype)
+    return quotient if out[0] is None else elementwise.positive(quotient, out[0]), remainder
 
 
 def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
     """Our form of a call that reached ``__array_ufunc__``, or None if we have none."""
-    if not kwargs and method == "__call__":
-        return (_UFUNCS[ufunc], inputs, kwargs) if ufunc in _UFUNCS else None
-    options = {name: value[0] if name == "out" else value for name, value in kwargs.items() if value is not None}
-    if method == "__call__" and ufunc in _UFUNCS and options.keys() <= {"out", "dtype"}:
-        return _UFUNCS[ufunc], inputs, options
-    if method == "reduce" and ufunc in _UFUNC_REDUCTIONS and kwargs.keys() <= {"axis", "dtype", "out", "keepdims"}:
-        reduce = functools.partial(reductions.reduce, op=_UFUNC_REDUCTIONS[ufunc])
-        widened = _with_outs_type(_UFUNC_REDUCTIONS[ufunc], inputs[0], options)
-        return reduce, inputs, widened | {"axis": kwargs.get("axis", 0)}
+    options = {name: value for name, value in kwargs.items() if value is not None}
+    if method == "__call__" and ufunc is np.divmod and options.keys() <= {"out", "dtype"}:
+        return Call(_divmod, inputs, options)
+    if "out" in options:
+        options["out"] = options["out"][0]
+    if method == "__call__" and ufunc in UFUNCS and options.keys() <= {"out", "dtype"}:
+        return Call(UFUNCS[ufunc], inputs, options)
+    if method == "reduce" and ufunc in _FOLDS:
+        options = _with_outs_type(_FOLDS[ufunc], inputs[0], options)
+        return Call(reductions.reduce, (*inputs, _FOLDS[ufunc].name), options | {"axis": kwargs.get("axis", 0)})
     return None
+
+
+@functools.cache
+def _parameters_of(ours: Callable[..., Any]) -> tuple[str, ...]:
+    return ("a", *(name for name in inspect.signature(ours).parameters if name not in ("a", "x", "backend")))
 
 
 def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
     """Our form of a call that reached ``__array_function__``, or None if we have none."""
-    ours, names = _FUNCTIONS.get(function, (None, ()))
-    if ours is None or len(args) > len(names) or (kwargs and not kwargs.keys() <= set(names)):
+    if function is np.where:  # It gives an array even for scalars.
+        return Call(functions.where, args, {"out": ...}) if len(args) == 3 else None
+    ours = FUNCTIONS.get(function)
+    if ours is None:
         return None
-    if type(kwargs.get("keepdims", False)) is not bool:  # NumPy's marker for "not given" is true.
+    given = dict(zip(_parameters_of(ours), args, strict=False)) | kwargs
+    options = {name: value for name, value in given.items() if value is not _NOT_GIVEN}
+    if not options.keys() <= set(_parameters_of(ours)):
         return None
-    options = dict(zip(names, args, strict=False)) | kwargs
     x = options.pop("a")
-    return ours, (x,), _with_outs_type(ours.__name__, x, options)
+    row = REDUCTIONS.get(ours.__name__)
+    return Call(ours, (x,), options if row is None else _with_outs_type(row, x, options))

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import DTypeLike
 
-from tensorcore import dtypes
-from tensorcore.backends.cuda.backend import DEVICE_NAME
-from tensorcore.backends.devices import Device, DeviceArray, check_same_device
-from tensorcore.backends.protocol import Shape
-from tensorcore.backends.registry import CUDA
-from tensorcore.dtypes import Array
-from tensorcore.ops import dlpack
+from tensorcore._kernels import convert
+from tensorcore.backends.devices import Device, DeviceArray
+from tensorcore.backends.registry import list_backends
+from tensorcore.backends.routing import check_same_device
+from tensorcore.memref import dlpack
 from tensorcore.ops.meaning import check_meaning, contents
-from tensorcore.ops.operands import convert
-from tensorcore.tensor.values import Values, cast_target
-from tensorcore.wide_integers import to_pyint, to_wide
+from tensorcore.ops.wide_integers import to_pyint, to_wide
+from tensorcore.spec import dtypes
+from tensorcore.spec.dtypes import Array, Shape
+from tensorcore.tensor.base import BaseTensor, cast_target
 
 # What an array has and a CPU tensor borrows, so that code written for arrays keeps running.
 _BORROWED = {
-    "all", "any", "argpartition", "argsort", "choose", "clip", "compress", "conj", "conjugate", "cumprod", "cumsum",
+    "argpartition", "argsort", "choose", "clip", "compress", "conj", "conjugate", "cumprod", "cumsum",
     "diagonal", "fill", "flags", "imag", "item", "itemsize", "nbytes", "nonzero", "partition", "put", "real", "repeat",
     "round", "searchsorted", "sort", "std", "take", "tobytes", "tolist", "trace", "var", "view",
 }  # fmt: skip
@@ -33,8 +32,9 @@ _BORROWED = {
 def resolve_device(operation: str, device: str | Device | None) -> str | Device:
     if device is None or isinstance(device, Device):
         return device or "cpu"
-    if isinstance(device, str) and (gpu := DEVICE_NAME.fullmatch(device)):
-        return CUDA.gpu(operation, int(gpu[1]) if gpu[1] else None)
+    for backend in list_backends() if isinstance(device, str) else ():
+        if found := backend._device_named(operation, device):
+            return found
     if not isinstance(device, str) or device != "cpu":
         raise ValueError(
             f"{operation}: there is no device {device!r}; use 'cpu', 'cuda', 'cuda:N' or one of a pool's devices"
@@ -48,7 +48,7 @@ def _index_parts(index: Any) -> tuple[Any, ...]:
     )
 
 
-class Tensor(Values):
+class Tensor(BaseTensor):
     """An array whose arithmetic runs on tensorcore's kernels. `asarray`, `zeros` and their kin make one.
 
     On the CPU it shares a NumPy array's memory, and whatever our kernels lack is done by NumPy on that memory.
@@ -83,6 +83,10 @@ class Tensor(Values):
         """The Tensor that this is a view of, else None. As in NumPy, a view of a view names the original."""
         return self._base
 
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: Any) -> Tensor: ...
+
     def _call(self, method: str, *args: Any) -> Tensor:
         """The result of one of ndarray's methods, as a view of this tensor if it is one."""
         if self._is_scalar:  # As in NumPy, nothing is a view of a scalar.
@@ -91,7 +95,7 @@ class Tensor(Values):
         if isinstance(self._data, DeviceArray):
             data, shares = self._data.call(method, *args)
             return self._wrap(data, self if shares else None)
-        if method == "astype" and dtypes.name_of(*args) == "bfloat16" and self.dtype != args[0]:
+        if method == "astype" and self.dtype != args[0]:
             return self._wrap(convert(self._data, *args))
         result = getattr(self._data, method)(*args)
         return self._wrap(result, self if result is self._data or self._is_viewed_by(result) else None)
@@ -161,7 +165,8 @@ class Tensor(Values):
             return self
         return self._derived(self._wrap(target._place(self.read()) if isinstance(target, Device) else self.read()))
 
-    def __getitem__(self, index: Any) -> Tensor:
+    def _select(self, index: Any) -> Tensor:
+        """The indexing that the binding leaves to Python."""
         parts = _index_parts(index)
         if any(part is Ellipsis for part in parts):
             return self._call("__getitem__", parts)
@@ -169,21 +174,18 @@ class Tensor(Values):
         # As in NumPy, one element is a value, so that a swap works.
         return found if found.shape else self._wrap_result(found.copy()._data)
 
-    def __setitem__(self, index: Any, values: Any) -> None:
+    def _store(self, index: Any, values: Any) -> None:
         if isinstance(values, Tensor):
             check_same_device("assignment", [self.device, values.device])
             values = values._data
         check_meaning("assignment", values := contents(values))
-        if dtypes.is_128_bit(self.dtype) and getattr(values, "dtype", None) != self.dtype:
+        if dtypes.is_storage_only(self.dtype) and getattr(values, "dtype", None) != self.dtype:
             # NumPy would put a number in both halves.
             values = to_wide("assignment", values.read() if isinstance(values, DeviceArray) else values, self.dtype)
         if dtypes.name_of(self.dtype) == "bfloat16" and not isinstance(values, DeviceArray):
             values = convert(values, self.dtype)
         parts = _index_parts(index)
         self._data[parts if any(part is Ellipsis for part in parts) else (*parts, ...)] = values
-
-    def __iter__(self) -> Iterator[Tensor]:
-        return (self[i] for i in range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))
@@ -192,7 +194,7 @@ class Tensor(Values):
         dtype = dtypes.name_of(self.dtype)
         if not isinstance(self._data, np.ndarray):  # Looking at a tensor should neither block nor move it.
             return f"Tensor(shape={self.shape}, dtype={dtype}, device={self.device})"
-        shown = np.array(to_pyint(self._data), object) if dtypes.is_128_bit(self.dtype) else self._data
+        shown = np.array(to_pyint(self._data), object) if dtypes.is_storage_only(self.dtype) else self._data
         values = np.array2string(shown, separator=", ", prefix="Tensor(")
         shape = "" if 0 < self.size <= np.get_printoptions()["threshold"] else f", shape={self.shape}"
         return f"Tensor({values}{shape}, dtype={dtype})"
@@ -209,26 +211,23 @@ class Tensor(Values):
         return self.copy("K")
 
     def __dlpack__(self, /, **options: Any) -> Any:
-        if self._is_on_gpu:
-            from tensorcore.tensor import gpu_exchange
-
-            return gpu_exchange.export(self._data, **options)  # type: ignore[arg-type]
+        if isinstance(self._data, DeviceArray) and self._data.dlpack_device():
+            return self._data.dlpack(**options)
         return dlpack.export(self._on_cpu("DLPack"), options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        if self._is_on_gpu:
-            return dlpack.CUDA, CUDA.gpu_for("DLPack", [self._data]).index
-        return self._on_cpu("DLPack").__dlpack_device__()
+        named = self._data.dlpack_device() if isinstance(self._data, DeviceArray) else None
+        return named or self._on_cpu("DLPack").__dlpack_device__()
 
     def __getattr__(self, name: str) -> Any:
         if name not in _BORROWED:
             raise AttributeError(f"'Tensor' object has no attribute {name!r}", name=name, obj=self)
-        if self._is_on_gpu:
-            from tensorcore.tensor import gpu_calls
+        borrowed = getattr(np.ndarray, name)
+        if callable(borrowed):
+            return lambda *args, **kwargs: self._through_numpy(borrowed, (self, *args), kwargs)
+        if isinstance(self._data, DeviceArray):
+            return self._derived_if_tensor(self._on_device(borrowed, [self], (self._data,), {}))
+        return self._derived_if_tensor(self._adopt(getattr(self._data, name), [self]))
 
-            if (answer := gpu_calls.attribute(self, name)) is not NotImplemented:
-                return answer
-        found = getattr(self._on_cpu(name), name)
-        if not callable(found):
-            return self._adopt(found, [self])
-        return lambda *args, **kwargs: self._through_numpy(getattr(np.ndarray, name), (self, *args), kwargs)
+    def _derived_if_tensor(self, value: Any) -> Any:
+        return self._derived(value.copy()) if self._is_scalar and isinstance(value, Tensor) else value

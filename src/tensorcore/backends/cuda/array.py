@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +11,8 @@ import numpy as np
 from tensorcore.backends.cuda import indexing, layout, transfers
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType, element_type, name_of
+from tensorcore.memref import dlpack
+from tensorcore.spec.dtypes import Array, DType, Shape, element_type, name_of
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.device import Gpu
@@ -22,7 +22,7 @@ class GpuArray(DeviceArray):
     """A strided view of device memory. Its elements are aligned and in native byte order."""
 
     device: Gpu
-    mixes_with_host = False
+    mixes_with_host, writes_views = False, True
 
     def __init__(self, storage: Storage, pointer: int, shape: Shape, strides: Shape, dtype: DType) -> None:
         self.storage, self.device, self.backend = storage, storage.gpu, storage.gpu.backend
@@ -30,10 +30,6 @@ class GpuArray(DeviceArray):
 
     def __repr__(self) -> str:
         return f"GpuArray(shape={self.shape}, strides={self.strides}, dtype={name_of(self.dtype)}, on {self.device})"
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
 
     @property
     def size(self) -> int:
@@ -104,6 +100,25 @@ class GpuArray(DeviceArray):
 
     def __setitem__(self, index: Any, values: Any) -> None:
         indexing.store(self, index, values)
+
+    def snapshot(self, dtype: DType) -> GpuArray:
+        return self.copy("K", dtype)  # The GPU's kernels read a plain matrix.
+
+    def answer(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        from tensorcore.backends.cuda.numpy_calls import ANSWERS  # Its own imports lead back here.
+
+        if function not in ANSWERS:
+            return NotImplemented
+        result = ANSWERS[function](self, *args, **kwargs)
+        return result, isinstance(result, GpuArray) and result.storage is self.storage
+
+    def dlpack_device(self) -> tuple[int, int]:
+        return dlpack.CUDA, self.device.index
+
+    def dlpack(self, **options: Any) -> Any:
+        from tensorcore.backends.cuda.exchange import export
+
+        return export(self, **options)
 
     def overlaps(self, other: GpuArray) -> bool:
         """Whether some byte may belong to both. Two imports of one array overlap, though their storages differ."""

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tensorcore.backends.protocol import Backend, Map, Operand, Product, Reduce
+from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.protocol import Map, Operand, Product, Reduce
+from tensorcore.backends.staged import StagedBackend
 from tensorcore.errors import BackendUnavailableError
+from tensorcore.formula.stages import Schedule
+from tensorcore.memref import dlpack
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.device import Gpu
 
-DEVICE_NAME = re.compile(r"cuda(?::([0-9]+))?")
+_DEVICE_NAME = re.compile(r"cuda(?::([0-9]+))?")
 
 _LEAST_CAPABILITY = (8, 0)
 _INSTALL = "install tensorcore with its extra 'cuda', as in pip install '.[cuda]'"
@@ -45,7 +48,7 @@ def _first_line(error: Exception) -> str:
     return next((line.strip() for line in str(error).splitlines() if line.strip("= ")), type(error).__name__)
 
 
-class Cuda(Backend):
+class Cuda(StagedBackend):
     """Runs requests on the GPU that holds their operands, or for NumPy arrays on the current one."""
 
     name = "cuda"
@@ -110,16 +113,46 @@ class Cuda(Backend):
         held = next((x for x in operands if getattr(x, "backend", None) is self), None)
         return self.gpu(operation, None if held is None else held.device.index)
 
-    @functools.cached_property
-    def _requests(self) -> Any:
-        return importlib.import_module("tensorcore.backends.cuda.requests")
+    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+        from tensorcore.backends.cuda import requests
 
-    def _map(self, request: Map, out: Operand | None) -> Operand:
-        return self._requests.answer_map(self.gpu_for(request.op, (*request.operands, out)), request, out)
+        return requests.answer_map(self.gpu_for(request.name, (*request.operands, *outs)), request, outs)
 
     def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
-        return self._requests.answer_reduce(self.gpu_for(request.op, (request.x, out)), request, out)
+        from tensorcore.backends.cuda import requests
 
-    def _product(self, request: Product, out: Operand | None) -> Operand:
+        return requests.answer_reduce(self.gpu_for(request.row.name, (*request.operands, out)), request, out)
+
+    def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
+        from tensorcore.backends.cuda import requests
+
         gpu = self.gpu_for("matmul", (request.a, request.b, request.addend, out))
-        return self._requests.answer_product(gpu, request, out)
+        return requests.answer_product(gpu, request, out)
+
+    def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
+        from tensorcore.backends.cuda import requests
+
+        return requests.bring(self.gpu_for("fuse", placed), x)
+
+    def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
+        from tensorcore.backends.cuda import requests
+
+        return requests.deliver(self.gpu_for("fuse", placed), result, out, stays=bool(placed))
+
+    def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
+        from tensorcore.backends.cuda import rehearsal
+
+        return rehearsal.describe(self.gpu_for("fuse", arguments), schedule, arguments)
+
+    def _device_named(self, operation: str, name: str) -> Gpu | None:
+        found = _DEVICE_NAME.fullmatch(name)
+        return found and self.gpu(operation, int(found[1]) if found[1] else None)
+
+    def _holds(self, producer: Any) -> bool:
+        return dlpack.is_on_gpu(producer)
+
+    def _borrow(self, operation: str, producer: Any, *, writeable: bool) -> DeviceArray:
+        from tensorcore.backends.cuda import exchange
+
+        gpu = self.gpu(operation, producer.__dlpack_device__()[1])
+        return exchange.borrow(operation, gpu, producer, writeable=writeable)

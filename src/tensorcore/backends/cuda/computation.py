@@ -9,14 +9,16 @@ from tensorcore import ir
 from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.access import Port
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.backends.cuda.values import Parts, convert, part_types
-from tensorcore.dtypes import DType
+from tensorcore.backends.cuda.values import Parts, convert, joined, part_types, parts_of
+from tensorcore.formula.lowering import lower
+from tensorcore.formula.terms import Formula
 from tensorcore.ir.cuda.renderer import prelude
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp
-from tensorcore.ir.passes.arithmetic import SUBROUTINES
+from tensorcore.ir.passes.arithmetic import cost_of
+from tensorcore.spec.dtypes import DType
 
-_SUBROUTINE_COST = 40
+_MOST_FORMULAS = 1024
 # A vector of more operations than this is bound by arithmetic, so a wider one would only take longer to compile.
 _MOST_VECTOR_COST = 512
 
@@ -45,7 +47,7 @@ class Computation:
             for number, dtype in enumerate(self.inputs)
         ]
         nodes = walk([part for output in self.function(*inputs) for part in output])
-        return 1 + sum(_SUBROUTINE_COST if node.op in SUBROUTINES else 1 for node in nodes)
+        return 1 + sum(map(cost_of, nodes))
 
     @property
     def most_lanes(self) -> int:
@@ -56,6 +58,14 @@ class Computation:
 def unchanged(*dtypes: DType) -> Computation:
     """The computation that hands on its inputs."""
     return Computation(lambda *inputs: inputs, dtypes, dtypes)
+
+
+@functools.lru_cache(maxsize=_MOST_FORMULAS)
+def computation_of(formula: Formula) -> Computation:
+    def function(*inputs: Parts) -> list[Parts]:
+        return list(map(parts_of, lower(formula, list(map(joined, inputs)))))
+
+    return Computation(function, formula.inputs, formula.output_types)
 
 
 def to_kernel(name: str, rendered: str, *walks: str) -> Kernel:

@@ -22,8 +22,7 @@ from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.backends.devices import Device
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType, element_type, name_of
+from tensorcore.spec.dtypes import Array, DType, Shape, element_type, name_of
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.backend import Cuda

@@ -13,11 +13,11 @@ from tensorcore import ir
 from tensorcore.backends.cuda import access
 from tensorcore.backends.cuda.access import THREADS, Access, Kind, Port, position_of
 from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.computation import Computation, to_kernel, unchanged
+from tensorcore.backends.cuda.computation import Computation, computation_of, to_kernel, unchanged
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.backends.cuda.values import apply, convert
-from tensorcore.backends.protocol import Map, Operand
-from tensorcore.dtypes import DType
+from tensorcore.backends.cuda.values import convert
+from tensorcore.backends.protocol import Operand
+from tensorcore.formula.terms import Formula
 from tensorcore.ir.cuda.renderer import ARITHMETIC_PASSES, render
 from tensorcore.ir.node import UOp
 
@@ -126,13 +126,8 @@ def evaluate(computation: Computation, inputs: Sequence[Operand], outs: Sequence
     outs[0].device.launch(kernel_of(variant), min(blocks, access.MOST_BLOCKS), THREADS, arguments)
 
 
-@functools.cache
-def _operation(op: str, dtype: DType, arity: int) -> Computation:
-    return Computation(lambda *operands: [apply(op, dtype, *operands)], [dtype] * arity, [dtype])
-
-
-def run_map(request: Map, out: GpuArray) -> None:
-    evaluate(_operation(request.op, request.dtype, len(request.operands)), request.operands, [out])
+def run_map(formula: Formula, inputs: Sequence[Operand], outs: Sequence[GpuArray]) -> None:
+    evaluate(computation_of(formula), inputs, outs)
 
 
 def assign(out: GpuArray, source: Operand) -> None:

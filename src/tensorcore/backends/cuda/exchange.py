@@ -1,4 +1,7 @@
-"""DLPack for GPU arrays. CuPy makes and opens the capsules, and orders the two sides' streams by an event."""
+"""DLPack for GPU arrays. CuPy makes and opens the capsules, and orders the two sides' streams by an event.
+
+As on the CPU, bfloat16 passes labelled as uint16.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +10,14 @@ from typing import Any
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.storage import Storage
-from tensorcore.dtypes import element_type
+from tensorcore.memref import dlpack
+from tensorcore.spec.dtypes import element_type, name_of, row_of
 
 # DLPack's names for CUDA's default stream. PyTorch has also used 0.
 _DEFAULT_STREAM = (None, 0, 1)
 
 
-def lend(x: GpuArray, options: dict[str, Any]) -> Any:
+def _lend(x: GpuArray, options: dict[str, Any]) -> Any:
     """A capsule of `x`. The consumer's stream waits for the work that has been queued."""
     if any(stride < 0 and extent > 1 for extent, stride in zip(x.shape, x.strides, strict=True)):
         raise BufferError("DLPack: a GPU tensor with negative strides cannot be shared; export t.copy()")
@@ -23,19 +27,36 @@ def lend(x: GpuArray, options: dict[str, Any]) -> Any:
     return capsule
 
 
-def borrow(operation: str, gpu: Gpu, producer: Any) -> GpuArray:
+def export(x: GpuArray, *, dl_device: tuple[int, int] | None = None, copy: bool | None = None, **options: Any) -> Any:
+    if row_of(x.dtype).dlpack is None:
+        raise BufferError(f"DLPack has no type for {name_of(x.dtype)}")
+    if dl_device is not None and tuple(dl_device) != x.dlpack_device():
+        if dl_device[0] != dlpack.CPU or copy is False:
+            raise BufferError(f"DLPack: the tensor is on {x.device}, not on device {dl_device}; move it with .to()")
+        return dlpack.export(x.read(), {name: value for name, value in options.items() if name != "stream"})
+    if copy:
+        x = x.copy("K")
+    if not x.writeable and (options.get("max_version") or (0,))[0] < 1:
+        raise BufferError("DLPack: before version 1.0, it cannot say that the tensor is read-only; export t.copy()")
+    capsule = _lend(x.view(x.shape, x.strides, dtype=dlpack.carrier_of(x.dtype)), options)
+    dlpack.label(capsule, x.dtype, read_only=not x.writeable, copied=bool(copy))
+    return capsule
+
+
+def borrow(operation: str, gpu: Gpu, producer: Any, *, writeable: bool) -> GpuArray:
     """The producer's memory. Our stream waits for the work that the producer has queued."""
-    cuda = gpu.cupy.cuda
+    cuda, source = gpu.cupy.cuda, dlpack.Relabelling(operation, producer)
     # A CuPy producer takes the current stream to be its own, so the caller's must stay current while it is asked.
     with cuda.Device(gpu.index):
-        array = gpu.cupy.from_dlpack(producer)
+        array = gpu.cupy.from_dlpack(source)
         produced = cuda.get_current_stream().record(cuda.Event(disable_timing=True))
     gpu = gpu.backend.gpu(operation, array.data.device_id)  # Managed memory need not name its device to DLPack.
     with gpu.current():
         gpu.stream.wait_event(produced)
-    dtype, pointer = element_type(operation, array.dtype), array.data.ptr
+    dtype, pointer = element_type(operation, array.dtype if source.dtype is None else source.dtype), array.data.ptr
     if pointer % dtype.itemsize:
         raise BufferError(f"{operation}: the GPU memory is not aligned to its {dtype} elements; pass a copy")
     result = GpuArray(Storage(gpu, array, borrowed=True), pointer, array.shape, array.strides, dtype)
+    result.storage.writeable = writeable and not source.is_read_only
     result.mark_written()
     return result

@@ -12,8 +12,7 @@ import numpy as np
 from tensorcore.backends.cuda import layout, transfers
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec.dtypes import Array, DType, Shape
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.array import GpuArray

@@ -9,8 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType
+from tensorcore.spec.dtypes import Array, DType, Shape
 
 # Proving that two interleaved arrays do not overlap can take exponential time. Past this effort, they count as if so.
 _OVERLAP_EFFORT = 1000

@@ -11,8 +11,10 @@ from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.elementwise import assign, run_map
 from tensorcore.backends.cuda.matmul import cublas, integers, mma, stacks
 from tensorcore.backends.cuda.reductions import run_dot, run_reduce
-from tensorcore.backends.protocol import Map, Product, Reduce
-from tensorcore.dtypes import DType, accumulator_of, kind_of
+from tensorcore.backends.protocol import Product, Reduce
+from tensorcore.formula.single import plain_formula
+from tensorcore.spec.dtypes import DType, accumulator_of, kind_of
+from tensorcore.spec.reductions import REDUCTIONS
 
 # K is cut into spans of this length, whose sums then add up in the tree of `sum`. Tensor cores truncate, so the error
 # of one chain grows with its length; and a span of byte products cannot overflow 32 bits. It is part of the result's
@@ -53,7 +55,7 @@ def _choose_way(a: DType, b: DType, compute: DType) -> _Way:
     return _Way(integers.multiply, word, word)
 
 
-def run_product(request: Product, out: GpuArray) -> None:
+def run_product(request: Product[GpuArray], out: GpuArray) -> None:
     """Fill `out`, which overlaps no operand, but may be the addend."""
     a, b, addend = request.a, request.b, request.addend
     if a.ndim == 1 or b.ndim == 1:
@@ -65,7 +67,7 @@ def run_product(request: Product, out: GpuArray) -> None:
     _run_in_pieces(_choose_way(a.dtype, b.dtype, request.dtype), request._replace(a=a, b=b, addend=addend), out)
 
 
-def _run_in_pieces(way: _Way, request: Product, out: GpuArray) -> None:
+def _run_in_pieces(way: _Way, request: Product[GpuArray], out: GpuArray) -> None:
     spans = -(-request.a.shape[-1] // SPAN)
     if out.size == 1 or out.size * max(spans, 1) <= MOST_SUMS:
         _run_whole(way, request, out)
@@ -82,7 +84,7 @@ def _run_in_pieces(way: _Way, request: Product, out: GpuArray) -> None:
         _run_in_pieces(way, piece, stacks.cut(out, axis, *bounds))
 
 
-def _run_whole(way: _Way, request: Product, out: GpuArray) -> None:
+def _run_whole(way: _Way, request: Product[GpuArray], out: GpuArray) -> None:
     a, b, dtype, _, alpha, beta, addend, _ = request
     if 0 < a.shape[-1] <= SPAN and out.dtype == dtype:
         if way.multiply is mma.multiply and dtype in (way.element, way.sums):
@@ -94,7 +96,7 @@ def _run_whole(way: _Way, request: Product, out: GpuArray) -> None:
     _finish(request, _sums(way, request, out), out)
 
 
-def _sums(way: _Way, request: Product, out: GpuArray) -> GpuArray:
+def _sums(way: _Way, request: Product[GpuArray], out: GpuArray) -> GpuArray:
     """The plain product, in new memory."""
     gpu, a, b, depth = out.device, request.a, request.b, request.a.shape[-1]
     if depth <= SPAN:
@@ -113,7 +115,7 @@ def _sums(way: _Way, request: Product, out: GpuArray) -> GpuArray:
     # A count of true products must not wrap to zero.
     is_wider = way.sums == _INT32 and (request.dtype.itemsize == 8 or request.dtype.kind == "b")
     sums = gpu.empty(out.shape, _INT64 if is_wider else way.sums)
-    run_reduce(Reduce("sum", partials, (0,), sums.dtype, sums.dtype, out.shape), sums)
+    run_reduce(Reduce(REDUCTIONS["sum"], (partials,), partials.shape, (0,), sums.dtype, sums.dtype, out.shape), sums)
     return sums
 
 
@@ -123,16 +125,16 @@ def _spans(x: GpuArray, axis: int, first: int, count: int, length: int) -> GpuAr
     return span.view((count, *span.shape), (SPAN * x.strides[axis], *span.strides))
 
 
-def _finish(request: Product, sums: GpuArray, out: GpuArray) -> None:
+def _finish(request: Product[GpuArray], sums: GpuArray, out: GpuArray) -> None:
     """gemm's last steps, rounded as on the CPU. cuBLAS's own would fuse them, and skip the product if alpha is 0."""
     working, addend = accumulator_of(request.dtype), request.addend
     if request.alpha is not None or addend is not None:
         sums = stacks.cast(sums, working)
     if request.alpha is not None:
-        run_map(Map("multiply", (sums, request.alpha), working, out.shape), sums)
+        run_map(plain_formula("multiply", working), (sums, request.alpha), [sums])
     if addend is not None:
         if request.beta is not None:
-            addend = out.device.empty(out.shape, working)
-            run_map(Map("multiply", (request.addend, request.beta), working, out.shape), addend)
-        run_map(Map("add", (sums, addend), working, out.shape), sums)
+            unscaled, addend = addend, out.device.empty(out.shape, working)
+            run_map(plain_formula("multiply", working), (unscaled, request.beta), [addend])
+        run_map(plain_formula("add", working), (sums, addend), [sums])
     assign(out, sums if out.dtype == request.dtype else stacks.cast(sums, request.dtype))

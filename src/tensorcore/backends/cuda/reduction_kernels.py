@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tensorcore import ir
 from tensorcore.backends.cuda.access import THREADS, Access, Port, aligned_buffers, position_of, spread
 from tensorcore.backends.cuda.computation import Computation, to_kernel
-from tensorcore.backends.cuda.folds import Fold
+from tensorcore.backends.cuda.folds import Accumulation
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.values import Parts, apply, convert
 from tensorcore.ir.cuda.expressions import type_of
@@ -26,7 +26,7 @@ _MOST_INLINED_COST = 256
 class Ending(NamedTuple):
     """What becomes of the totals. `out` takes ``alpha * total + beta * addend``, without the operands that are None."""
 
-    fold: Fold
+    fold: Accumulation
     rank: int  # The number of axes that are kept.
     accesses: tuple[Access, Access | None, Access | None, Access | None]  # Of out, alpha, beta and addend.
 

@@ -11,14 +11,16 @@ import numpy as np
 from tensorcore.backends.cuda import access
 from tensorcore.backends.cuda.access import THREADS, Access, Axis, Kind
 from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.computation import Computation, unchanged
-from tensorcore.backends.cuda.folds import Fold
+from tensorcore.backends.cuda.computation import Computation, computation_of, unchanged
+from tensorcore.backends.cuda.folds import Accumulation
 from tensorcore.backends.cuda.reduction_kernels import Ending, Reading, first_kernel, merging_kernel
-from tensorcore.backends.protocol import Operand, Product, Reduce, Shape
-from tensorcore.dtypes import element_type
+from tensorcore.backends.protocol import Operand, Product, Reduce
+from tensorcore.spec.dtypes import Shape, element_type
+from tensorcore.spec.orders import CHUNK, LANES
+from tensorcore.spec.reductions import DOT
 
 # As in reduce.cuh.
-_LANES, _CHUNK, _LANES_PER_THREAD = 32, 1024, 4
+_LANES_PER_THREAD = 4
 # An axis of up to this many values would leave most of a chunk's lanes idle.
 _SHORT_AXIS = 16
 # A thread's partial results must fit its registers.
@@ -31,7 +33,7 @@ class Job(NamedTuple):
     `out` drops the reduced axes or keeps them with length one. It gets ``alpha * result + beta * addend``.
     """
 
-    fold: Fold
+    fold: Accumulation
     computation: Computation
     inputs: Sequence[Operand]
     domain: Shape
@@ -46,7 +48,7 @@ class Job(NamedTuple):
         return [x for x in (self.out, self.alpha, self.beta, self.addend) if x is not None]
 
 
-class Plan(NamedTuple):
+class Launch(NamedTuple):
     ending: Ending
     reading: Reading
     kept: list[Axis]  # These have the strides of the inputs, and then of the ends.
@@ -57,7 +59,7 @@ def _power_of_two_from(count: int) -> int:
     return 1 << max(count - 1, 0).bit_length()
 
 
-def _partial_bytes(fold: Fold) -> int:
+def _partial_bytes(fold: Accumulation) -> int:
     """Each part is padded to the largest."""
     return len(fold.partial_types) * max(part.bits for part in fold.partial_types) // 8
 
@@ -72,7 +74,7 @@ def _arrange(job: Job) -> tuple[list[Axis], list[Axis], int]:
     reduced = [Axis(axes[number].extent, axes[number].strides + (0,) * len(job.ends)) for number in job.axes]
     sizes = [math.prod(axis.extent for axis in axes if axis.strides[i]) for i in range(len(job.inputs))]
     lead = sizes.index(max(sizes)) if sizes else 0
-    for group in (kept,) if job.fold.depends_on_order else (kept, reduced):
+    for group in (kept,) if job.fold.row.order_matters(job.fold.compute) else (kept, reduced):
         group.sort(key=lambda axis: -abs(axis.strides[lead]) or -math.inf)
     operands = len(job.inputs) + len(job.ends)
     return access.coalesce(kept, operands), access.coalesce(reduced, operands), lead
@@ -84,7 +86,7 @@ def _end_access(x: Operand | None) -> Access | None:
     return Access(element_type("cuda", x.dtype), Kind.STRIDED if isinstance(x, GpuArray) else Kind.VALUE)
 
 
-def plan(job: Job) -> Plan:
+def plan(job: Job) -> Launch:
     kept, reduced, lead = _arrange(job)
     is_short = math.prod(axis.extent for axis in reduced) <= _SHORT_AXIS
     walk = "across" if is_short or 0 < abs(kept[-1].strides[lead]) < abs(reduced[-1].strides[lead]) else "along"
@@ -102,7 +104,7 @@ def plan(job: Job) -> Plan:
     out, alpha, beta, addend = map(_end_access, (job.out, job.alpha, job.beta, job.addend))
     assert out is not None
     ending = Ending(job.fold, len(kept), (out, alpha, beta, addend))
-    return Plan(ending, Reading(walk, job.computation, accesses(width), len(reduced), width), kept, reduced)
+    return Launch(ending, Reading(walk, job.computation, accesses(width), len(reduced), width), kept, reduced)
 
 
 def run(job: Job) -> None:
@@ -128,11 +130,11 @@ def run(job: Job) -> None:
         partials = job.out if pieces == 1 else gpu.empty((results * pieces * _partial_bytes(job.fold),), np.dtype("u1"))
         return [*map(np.int64, (results, values, pieces, span)), partials]
 
-    pieces = max(1, -(-count // _CHUNK))
+    pieces = max(1, -(-count // CHUNK))
     if reading.walk == "along":
-        span, pieces, blocks = in_tree(pieces, THREADS * reading.width // _LANES)
+        span, pieces, blocks = in_tree(pieces, THREADS * reading.width // LANES)
     else:
-        span = _power_of_two_from(-(-min(count, _LANES) // _LANES_PER_THREAD))
+        span = _power_of_two_from(-(-min(count, LANES) // _LANES_PER_THREAD))
         blocks = -(-(results // reading.width * pieces) // (THREADS // span))
     last = work(count, span, pieces)
     gpu.launch(first_kernel(ending, reading), min(blocks, access.MOST_BLOCKS), THREADS, [*shared, *own, *last])
@@ -143,14 +145,20 @@ def run(job: Job) -> None:
         gpu.launch(merging_kernel(ending), min(blocks, access.MOST_BLOCKS), THREADS, [*shared, *last, earlier])
 
 
+def job_of(request: Reduce, out: GpuArray) -> Job:
+    computation = unchanged(request.compute) if request.formula is None else computation_of(request.formula)
+    return Job(
+        Accumulation(request.row, request.compute), computation, request.operands, request.domain, request.axes, out
+    )
+
+
 def run_reduce(request: Reduce, out: GpuArray) -> None:
-    x, compute = request.x, request.compute
-    run(Job(Fold(request.op, compute), unchanged(compute), [x], x.shape, request.axes, out))
+    run(job_of(request, out))
 
 
-def run_dot(request: Product, out: GpuArray) -> None:
+def run_dot(request: Product[GpuArray], out: GpuArray) -> None:
     """A product in which `a` or `b` has one axis."""
     a, b, dtype = request.a, request.b, request.dtype
     x, weights, axis = (a, b, a.ndim - 1) if b.ndim == 1 else (b, a.view((*a.shape, 1), (*a.strides, 0)), b.ndim - 2)
     terms = unchanged(dtype, dtype), [x, weights], x.shape, (axis,)
-    run(Job(Fold("dot", dtype), *terms, out, request.alpha, request.beta, request.addend))
+    run(Job(Accumulation(DOT, dtype), *terms, out, request.alpha, request.beta, request.addend))

@@ -15,14 +15,32 @@ from tensorcore.backends.cuda.products import run_product
 from tensorcore.backends.cuda.reductions import run_reduce
 from tensorcore.backends.protocol import Map, Operand, Product, Reduce
 from tensorcore.backends.registry import REPRODUCIBLE
-from tensorcore.dtypes import element_type
+from tensorcore.spec.dtypes import DType, Shape, element_type
 
 
-def _on(gpu: Gpu, x: Operand) -> Any:
+def _on(gpu: Gpu, x: Operand | None) -> Any:
     return transfers.upload(gpu, x) if isinstance(x, np.ndarray) else x
 
 
-def _is_safe(out: GpuArray, read_anywhere: Sequence[Operand], read_in_step: Sequence[Operand]) -> bool:
+def bring(gpu: Gpu, x: Operand) -> Operand:
+    """An operand of a formula. A scalar stays on the host, and travels among the kernel's arguments."""
+    if isinstance(x, np.ndarray) and not x.shape:
+        return x.astype(element_type("cuda", x.dtype), copy=False)
+    with gpu.current():
+        brought: Operand = _on(gpu, x)
+    return brought
+
+
+def deliver(gpu: Gpu, result: Operand, out: Operand | None, *, stays: bool) -> Operand:
+    if isinstance(out, GpuArray):
+        transfers.copy(out, _on(gpu, result))
+        return out
+    if out is None and stays:
+        return gpu._place(result) if isinstance(result, np.ndarray) else result
+    return REPRODUCIBLE._fill(result if isinstance(result, np.ndarray) else result.read(), out)  # type: ignore[arg-type]
+
+
+def _is_safe(out: GpuArray, read_anywhere: Sequence[Operand], read_in_step: Sequence[Operand | None]) -> bool:
     """Whether `out` can be written while the inputs are read. One that is read in step may be `out` itself."""
     if any(isinstance(x, GpuArray) and x.overlaps(out) for x in read_anywhere):
         return False
@@ -31,56 +49,58 @@ def _is_safe(out: GpuArray, read_anywhere: Sequence[Operand], read_in_step: Sequ
 
 def _answer(
     gpu: Gpu,
-    request: Map | Reduce | Product,
-    out: Operand | None,
-    fill: Callable[[GpuArray], None],
+    shape: Shape,
+    dtypes: Sequence[DType],
+    outs: Sequence[Operand | None],
+    fill: Callable[..., None],
     read_anywhere: Sequence[Operand] = (),
-    read_in_step: Sequence[Operand] = (),
+    read_in_step: Sequence[Operand | None] = (),
     order: Sequence[int] | None = None,
-) -> Operand:
-    direct = isinstance(out, GpuArray) and _is_safe(out, read_anywhere, read_in_step)
-    result = out if direct and out is not None else gpu.empty(request.shape, request.dtype, order)
+) -> list[Operand]:
+    results = [
+        out
+        if isinstance(out, GpuArray) and _is_safe(out, read_anywhere, read_in_step)
+        else gpu.empty(shape, dtype, order)
+        for out, dtype in zip(outs, dtypes, strict=True)
+    ]
     try:
-        if result.size:
+        if 0 not in shape:
             with gpu.current():
-                fill(result)
+                fill(*results)
     finally:  # After Ctrl-C too, a read of `out` must wait for the kernels that were queued.
-        result.mark_written()
-    if out is None:
-        return result if any(isinstance(x, GpuArray) for x in (*read_anywhere, *read_in_step)) else result.read()
-    if isinstance(out, GpuArray):
-        transfers.copy(out, result)
-    else:
-        REPRODUCIBLE._engine.assign(result.read(), out)
-    return out
+        for result in results:
+            result.mark_written()
+    stays = any(isinstance(x, GpuArray) for x in (*read_anywhere, *read_in_step))
+    return [deliver(gpu, result, out, stays=stays) for result, out in zip(results, outs, strict=True)]
 
 
-def answer_map(gpu: Gpu, request: Map, out: Operand | None) -> Operand:
-    def operand(x: Operand) -> Operand:
-        if isinstance(x, np.ndarray) and not x.shape:  # A scalar travels among the kernel's arguments.
-            return x.astype(element_type(request.op, x.dtype), copy=False)
-        return _on(gpu, x)
-
-    def fill(result: GpuArray) -> None:
-        run_map(request._replace(operands=tuple(map(operand, request.operands))), result)
-
-    # A result that is laid out like its operands is written in the order in which they are read.
+def order_of(request: Map) -> Shape | None:
+    """A result that is laid out like its operands is written in the order in which they are read."""
     orders = {layout.axis_order(x) for x in request.operands if x.shape == request.shape and 0 not in x.strides}
-    order = orders.pop() if len(orders) == 1 else None
-    return _answer(gpu, request, out, fill, read_in_step=request.operands, order=order)
+    return orders.pop() if len(orders) == 1 else None
+
+
+def answer_map(gpu: Gpu, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+    def fill(*results: GpuArray) -> None:
+        run_map(request.formula, [bring(gpu, x) for x in request.operands], results)
+
+    dtypes = request.formula.output_types
+    return _answer(gpu, request.shape, dtypes, outs, fill, read_in_step=request.operands, order=order_of(request))
 
 
 def answer_reduce(gpu: Gpu, request: Reduce, out: Operand | None) -> Operand:
     def fill(result: GpuArray) -> None:
-        run_reduce(request._replace(x=_on(gpu, request.x)), result)
+        operands = (_on(gpu, x) if request.formula is None else bring(gpu, x) for x in request.operands)
+        run_reduce(request._replace(operands=tuple(operands)), result)
 
-    return _answer(gpu, request, out, fill, [request.x])
+    return _answer(gpu, request.shape, [request.dtype], [out], fill, request.operands)[0]
 
 
-def answer_product(gpu: Gpu, request: Product, out: Operand | None) -> Operand:
+def answer_product(gpu: Gpu, request: Product[Operand], out: Operand | None) -> Operand:
     a, b, addend = request.a, request.b, request.addend
 
     def fill(result: GpuArray) -> None:
-        run_product(request._replace(a=_on(gpu, a), b=_on(gpu, b), addend=_on(gpu, addend), panels=None), result)
+        _, _, dtype, shape, alpha, beta, _, _ = request
+        run_product(Product(_on(gpu, a), _on(gpu, b), dtype, shape, alpha, beta, _on(gpu, addend)), result)
 
-    return _answer(gpu, request, out, fill, [a, b], [addend])
+    return _answer(gpu, request.shape, [request.dtype], [out], fill, [a, b], [addend])[0]

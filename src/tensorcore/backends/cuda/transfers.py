@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tensorcore.backends.cuda import layout
-from tensorcore.dtypes import Array, element_type, is_128_bit
+from tensorcore.spec.dtypes import Array, element_type, is_storage_only
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.array import GpuArray
@@ -34,7 +34,7 @@ def copy(out: GpuArray, source: GpuArray) -> None:
     order = layout.axis_order(out)
     if out.dtype == spread.dtype and layout.is_dense(out, order) and layout.is_dense(spread, order):
         _queue_copy(gpu, out.pointer, spread.pointer, out.size * out.dtype.itemsize, "memcpyDeviceToDevice")
-    elif out.dtype == spread.dtype and is_128_bit(out.dtype):
+    elif out.dtype == spread.dtype and is_storage_only(out.dtype):
         assign(_halves(out), _halves(spread))
     else:
         assign(out, spread)

@@ -1,4 +1,4 @@
-"""Elements of every type as IR, with the casts and the arithmetic of the native kernels, bit for bit.
+"""Elements of every type as tuples of IR nodes.
 
 The IR has only real types of up to 64 bits, so an element is a tuple of parts: real and imaginary for a complex
 number, low and high for a 128-bit integer, and otherwise just itself.
@@ -6,23 +6,31 @@ number, low and high for a 128-bit integer, and otherwise just itself.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from typing import TypeAlias
 
 from tensorcore import ir
-from tensorcore.dtypes import DType, is_128_bit, kind_of, name_of
-from tensorcore.ir import complex_numbers
-from tensorcore.ir.complex_numbers import Complex
+from tensorcore.ir import operations
+from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.node import UOp
+from tensorcore.ir.operations import Value
+from tensorcore.spec.dtypes import DType, is_inexact, is_storage_only, kind_of, name_of, row_of
+from tensorcore.spec.operations import OPERATIONS
 
 Parts: TypeAlias = tuple[UOp, ...]
 
 
 def part_types(dtype: DType) -> tuple[ir.DType, ...]:
-    if is_128_bit(dtype):
-        return (ir.uint64,) * 2
-    return (ir.DType(f"float{4 * dtype.itemsize}"),) * 2 if dtype.kind == "c" else (ir.DType(name_of(dtype)),)
+    return tuple(map(ir.DType, row_of(dtype).parts or [name_of(dtype)]))
+
+
+def joined(x: Parts) -> Value:
+    """An element of any type but a 128-bit integer, as the operations take it."""
+    return Complex(*x) if x[1:] else x[0]
+
+
+def parts_of(x: Value) -> Parts:
+    return x if isinstance(x, Complex) else (x,)
 
 
 def choose(condition: UOp, a: Parts, b: Parts) -> Parts:
@@ -31,19 +39,14 @@ def choose(condition: UOp, a: Parts, b: Parts) -> Parts:
 
 def convert(x: Parts, source: DType, target: DType) -> Parts:
     """Any cast. A float saturates an integer type, and a complex number gives its real part."""
-    if source == target or (is_128_bit(source) and is_128_bit(target)):
+    if source == target or (is_storage_only(source) and is_storage_only(target)):
         return x
-    if is_128_bit(source) or (is_128_bit(target) and kind_of(source) in "fc"):
+    if is_storage_only(source) or (is_storage_only(target) and is_inexact(source)):
         raise TypeError(f"{name_of(source)} cannot be cast to {name_of(target)}")
-    part, first = part_types(target)[0], x[0]
-    if is_128_bit(target):
-        high = first.cast(ir.int64) >> 63 if source.kind == "i" else ir.const(0, part)
-        return first.cast(part), high.cast(part)
-    if target.kind == "c":
-        return first.cast(part), x[1].cast(part) if source.kind == "c" else ir.const(0, part)
-    if target.kind == "b" and source.kind == "c":
-        return (first.ne(0) | x[1].ne(0),)
-    return (first.cast(part),)
+    if is_storage_only(target):
+        high = x[0].cast(ir.int64) >> 63 if source.kind == "i" else ir.const(0, ir.uint64)
+        return x[0].cast(ir.uint64), high.cast(ir.uint64)
+    return parts_of(operations.cast(joined(x), row_of(target)))
 
 
 def _wide_sum(a: Parts, b: Parts) -> Parts:
@@ -63,29 +66,19 @@ def _wide_less(a: Parts, b: Parts, dtype: DType) -> UOp:
     return (a[1].cast(high) < b[1].cast(high)) | (a[1].eq(b[1]) & (a[0] < b[0]))
 
 
-_BY_PARTS: dict[str, Callable[..., UOp]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "negative": operator.neg,
-    "maximum": UOp.maximum,
-    "minimum": UOp.minimum,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
+# The steps of reductions that do not treat the halves of a 128-bit integer alike.
+_WIDE: dict[str, Callable[[Parts, Parts, DType], Parts]] = {
+    "add": lambda a, b, _: _wide_sum(a, b),
+    "multiply": lambda a, b, _: _wide_product(a, b),
+    "maximum": lambda a, b, dtype: choose(_wide_less(a, b, dtype), b, a),
+    "minimum": lambda a, b, dtype: choose(_wide_less(a, b, dtype), a, b),
 }
 
 
-def apply(op: str, dtype: DType, *operands: Parts) -> Parts:
-    """An elementwise operation or a bitwise one, on elements of `dtype`."""
-    if dtype.kind == "c":
-        result = complex_numbers.OPERATIONS[op](*(Complex(*x) for x in operands))
-        assert isinstance(result, Complex)
-        return result
-    if is_128_bit(dtype) and op in ("add", "multiply"):
-        return (_wide_sum if op == "add" else _wide_product)(*operands)
-    if is_128_bit(dtype) and op in ("maximum", "minimum"):
-        a, b = operands
-        return choose(_wide_less(a, b, dtype), *((b, a) if op == "maximum" else (a, b)))
-    return tuple(map(_BY_PARTS[op], *operands))
+def apply(op: str, dtype: DType, a: Parts, b: Parts) -> Parts:
+    """The step of a reduction, on elements of `dtype`."""
+    if not is_storage_only(dtype):
+        return parts_of(operations.apply(OPERATIONS[op], [joined(a), joined(b)]))
+    if op in _WIDE:
+        return _WIDE[op](a, b, dtype)
+    return tuple(operations.apply(OPERATIONS[op], halves) for halves in zip(a, b, strict=True))

@@ -17,12 +17,12 @@ from importlib import resources
 from typing import NamedTuple, TypeAlias
 
 from tensorcore.ir.cuda.expressions import arithmetic, literal, stored_type_of, type_of
-from tensorcore.ir.dtypes import DType, void
+from tensorcore.ir.dtypes import void
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes import PASSES, Pass, lower
-from tensorcore.ir.passes.arithmetic import SUBROUTINES, inline_functions, lower_arithmetic, subroutine
+from tensorcore.ir.passes.arithmetic import SUBROUTINES, body_of, inline_functions, lower_arithmetic, subroutine
 from tensorcore.ir.schedule import Block, schedule
 
 # All that a graph needs if it is made of plain vectors on one device.
@@ -106,10 +106,11 @@ class Module:
             function.do(f"return {{{', '.join(itertools.chain(*lanes))}}};")
         return function.text()
 
-    def subroutine(self, op: Op, dtype: DType) -> str:
-        name = f"{op}_{dtype}"
+    def subroutine(self, node: UOp) -> str:
+        dtype = node.dtype.scalar
+        name, call = subroutine(node, dtype)
         if name not in self.definitions:
-            parameters, body = subroutine(op, dtype)
+            parameters, body = call.src, body_of(call)
             names: Names = {parameter: [f"p{number}"] for number, parameter in enumerate(parameters)}
             declared = ", ".join(declaration(parameter, names[parameter][0]) for parameter in parameters)
             function = _Function(self)
@@ -215,7 +216,7 @@ class _Function:
                 return [operands[0][lane] for lane in node.arg]
         lanes = list(zip(*operands, strict=True))
         if node.op in SUBROUTINES:
-            name = self.module.subroutine(node.op, node.dtype.scalar)
+            name = self.module.subroutine(node)
             computed = {lane: f"{name}({', '.join(lane)})" for lane in lanes}
         else:
             computed = {lane: arithmetic(node, lane) for lane in lanes}

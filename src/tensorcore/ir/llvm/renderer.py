@@ -26,7 +26,7 @@ from tensorcore.ir.llvm.instructions import (
 )
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op, Routine
-from tensorcore.ir.passes.arithmetic import SUBROUTINES, lower_routine, subroutine
+from tensorcore.ir.passes.arithmetic import SUBROUTINES, body_of, lower_routine, subroutine
 from tensorcore.ir.schedule import Block, schedule
 
 TASKS, FAULT, SOURCES = range(3)
@@ -75,10 +75,10 @@ class _Module:
         self.definitions: dict[str, str] = {}
         self.routines: dict[Routine, str] = {}
 
-    def subroutine(self, op: Op, dtype: DType) -> str:
-        name = f"{op}.{dtype}"
+    def subroutine(self, node: UOp) -> str:
+        name, call = subroutine(node, node.dtype)
         if name not in self.definitions:
-            self.define(name, *subroutine(op, dtype))
+            self.define(name, call.src, body_of(call))
         return name
 
     def routine(self, routine: Routine) -> str:
@@ -228,7 +228,7 @@ class _Function(Assembler):
             case Op.CALL:
                 return self.call(node.dtype, self.module.routine(node.arg), operands)
         if node.op in SUBROUTINES:
-            return self.call(node.dtype, self.module.subroutine(node.op, node.dtype), operands)
+            return self.call(node.dtype, self.module.subroutine(node), operands)
         return self.arithmetic(node, operands)
 
     def call(self, dtype: DType, name: str, operands: list[Value]) -> Value:

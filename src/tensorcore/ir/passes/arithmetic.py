@@ -3,52 +3,70 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 
 from tensorcore.ir.dtypes import DType, float32, float64, is_half, signed_like, uint16, uint32
-from tensorcore.ir.elementary import FUNCTIONS, parameters_of, spell_out, two_sum, with_sign_of
+from tensorcore.ir.functions.elementary import two_sum, with_sign_of
+from tensorcore.ir.functions.powers import integer_power
 from tensorcore.ir.graph import rewrite, walk
 from tensorcore.ir.node import UOp, constant, elementwise, number_in
+from tensorcore.ir.operations import spell_out
 from tensorcore.ir.ops import COMPARISONS, SIGNATURES, Op, Routine
+from tensorcore.spec.operations import OPERATIONS
 
-# The operations that take 15 to 250 plain ones.
-SUBROUTINES = frozenset({*FUNCTIONS, Op.FLOORDIV, Op.MOD})
-# With more uses than this, inlining would cost more to compile than a call costs to run. An upcast loop with a
-# remainder counts each use twice, and a power is as long as several of the others.
-_MOST_INLINED = 8
-_WEIGHTS = {Op.POW: 3}
+# The operations that take many plain ones.
+SUBROUTINES = frozenset({Op.FUNCTION, Op.POW, Op.FLOORDIV, Op.MOD})
+# Beyond this cost in all, inlining would take longer to compile than a call takes to run. An upcast loop with a
+# remainder counts each use twice.
+_MOST_INLINED = 240
+_COSTS = {Op.POW: 90, Op.FLOORDIV: 30, Op.MOD: 30}
+_SHORT = 12  # A body of up to this cost is no longer than a call.
 
 
-def _is_short(node: UOp) -> bool:
-    """Whether a constant right operand makes an integer power or division cheap."""
+def cost_of(node: UOp) -> int:
+    """Roughly the instructions behind a node. A constant right operand makes an integer power or division cheap."""
+    if node.op is Op.FUNCTION:
+        return OPERATIONS[node.arg].cost
+    if node.op not in SUBROUTINES:
+        return 1
     known = None if node.dtype.kind == "f" else number_in(node.src[1])
-    return known is not None and (node.op is not Op.POW or 0 <= known < 256)
+    return _SHORT if known is not None and (node.op is not Op.POW or 0 <= known < 256) else _COSTS[node.op]
 
 
-def _inline(op: Op, operands: tuple[UOp, ...]) -> UOp:
-    if op in FUNCTIONS:
-        return spell_out(op, operands)
+def _inline(node: UOp, operands: tuple[UOp, ...]) -> UOp:
+    if node.op is Op.FUNCTION:
+        return inline_functions(spell_out(node.arg, operands), math.inf)
+    if node.op is Op.POW:
+        return integer_power(*operands)
     dtype = operands[0].dtype
     a, b = (operand.cast(float32) if is_half(dtype) else operand for operand in operands)
-    return (_float_divmod if dtype.kind == "f" else _integer_divmod)(a, b)[op is Op.MOD].cast(dtype)
+    return (_float_divmod if dtype.kind == "f" else _integer_divmod)(a, b)[node.op is Op.MOD].cast(dtype)
 
 
-def inline_functions(kernel: UOp, most: int = _MOST_INLINED) -> UOp:
+def inline_functions(kernel: UOp, most: float = _MOST_INLINED) -> UOp:
     """Spell out each of `SUBROUTINES`, unless there are so many that they should be called."""
-    uses = [node for node in walk([kernel]) if node.op in SUBROUTINES]
-    if not uses:
+    costs = [cost_of(node) for node in walk([kernel]) if node.op in SUBROUTINES]
+    if not costs:
         return kernel
-    few = sum(_WEIGHTS.get(node.op, 1) for node in uses if not _is_short(node)) <= most
-    return rewrite(
-        kernel, lambda node: _inline(node.op, node.src) if node.op in SUBROUTINES and (few or _is_short(node)) else None
-    )
+    few = sum(cost for cost in costs if cost > _SHORT) <= most
+
+    def inline(node: UOp) -> UOp | None:
+        return _inline(node, node.src) if node.op in SUBROUTINES and (few or cost_of(node) <= _SHORT) else None
+
+    return rewrite(kernel, inline)
+
+
+def subroutine(node: UOp, dtype: DType) -> tuple[str, UOp]:
+    """The name of what computes one of `SUBROUTINES` at the width of `dtype`, and that node on its parameters."""
+    parameters = tuple(UOp(Op.SCALAR, dtype, (), f"p{number}") for number in range(len(node.src)))
+    return f"{node.arg or node.op}_{dtype}", UOp(node.op, dtype, parameters, node.arg)
 
 
 @functools.lru_cache(maxsize=64)
-def subroutine(op: Op, dtype: DType) -> tuple[tuple[UOp, ...], UOp]:
-    """The parameters and the lowered body of one of `SUBROUTINES`."""
-    parameters = parameters_of(op, dtype)
-    return parameters, lower_arithmetic(_inline(op, parameters))
+def body_of(call: UOp) -> UOp:
+    """The lowered body of a node that `subroutine` gave."""
+    return lower_arithmetic(_inline(call, call.src))
 
 
 def lower_routine(routine: Routine) -> Routine:

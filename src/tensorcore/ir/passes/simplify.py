@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from tensorcore.ir import numerics
 from tensorcore.ir.build import group
-from tensorcore.ir.elementary import FUNCTIONS
 from tensorcore.ir.graph import buffers_of, rewrite
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.ops import ELEMENTWISE, Op
@@ -71,7 +70,7 @@ _RULES: dict[Op, Callable[[UOp], UOp | None]] = {
 
 
 def _simplify_node(node: UOp) -> UOp | None:
-    if node.op in ELEMENTWISE and node.op not in FUNCTIONS and all(source.op is Op.CONST for source in node.src):
+    if node.op in ELEMENTWISE and node.op is not Op.FUNCTION and all(source.op is Op.CONST for source in node.src):
         return _fold_constants(node)
     return _RULES[node.op](node) if node.op in _RULES else None
 

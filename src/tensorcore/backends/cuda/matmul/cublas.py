@@ -12,8 +12,8 @@ from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import assign
 from tensorcore.backends.cuda.matmul import stacks
-from tensorcore.dtypes import DType
 from tensorcore.errors import BackendUnavailableError
+from tensorcore.spec.dtypes import DType
 
 # The values of cublasMath_t, of which CuPy does not name the second.
 _DEFAULT_MATH, _PEDANTIC_MATH = 0, 2

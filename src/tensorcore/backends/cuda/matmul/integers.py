@@ -8,7 +8,7 @@ from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.matmul import problem, stacks
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.dtypes import DType
+from tensorcore.spec.dtypes import DType
 
 # As in integers.cuh.
 _LINES = 64

@@ -11,8 +11,7 @@ from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.matmul import problem, stacks
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array, DType, name_of
+from tensorcore.spec.dtypes import Array, DType, Shape, name_of
 
 # As kChunkBytes and kStageBytes in mma_operand.cuh.
 _CHUNK_BYTES = 16

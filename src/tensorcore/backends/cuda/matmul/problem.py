@@ -9,8 +9,7 @@ import numpy as np
 
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.matmul import stacks
-from tensorcore.backends.protocol import Shape
-from tensorcore.dtypes import Array
+from tensorcore.spec.dtypes import Array, Shape
 
 _STACK_AXES = 3
 _MATRICES = np.dtype([("start", np.uint64), ("strides", np.int64, _STACK_AXES + 2)])

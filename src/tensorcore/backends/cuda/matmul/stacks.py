@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.elementwise import assign
-from tensorcore.dtypes import DType
+from tensorcore.spec.dtypes import DType
 
 
 def transposed(x: GpuArray) -> GpuArray:

@@ -1,0 +1,229 @@
+"""Decides where each operation runs, and submits it there."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.pool import tasks
+from tensorcore.backends.pool.folds import ProductFold, ReductionFold
+from tensorcore.backends.pool.remote import RemoteArray, compute, submit
+from tensorcore.backends.pool.sharded import Cut, Part, ShardedArray, distribute, even_cuts, leader
+from tensorcore.backends.pool.tree import fold_across
+from tensorcore.backends.protocol import Map, Operand, Product, Reduce
+from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.spec.dtypes import DType, Shape
+
+if TYPE_CHECKING:
+    from tensorcore.backends.pool.backend import Pool
+
+Roles: TypeAlias = list[int | None]  # For each axis of an operand, the axis of the work that it runs along.
+
+# The role of the axis that a product sums over.
+_SUMMED = -1
+# A product of fewer multiply-adds is over in about the time that a few messages take.
+_LEAST_WORK = 1 << 27
+
+
+def broadcast_roles(own: Shape, shape: Shape) -> Roles:
+    return [axis if extent == shape[axis] else None for axis, extent in enumerate(own, len(shape) - len(own))]
+
+
+def _are_local(*operands: Operand | None) -> bool:
+    return all(x is None or isinstance(x, np.ndarray) for x in operands)
+
+
+def _as_sharded(x: Operand) -> ShardedArray:
+    assert isinstance(x, ShardedArray | RemoteArray)
+    return x if isinstance(x, ShardedArray) else ShardedArray([x], None)
+
+
+class Partition:
+    """Work that is cut along `axis`. If that is None, the one cut's device does it all."""
+
+    def __init__(self, axis: int | None, cuts: list[Cut]) -> None:
+        self.axis, self.cuts = axis, cuts
+        self.busy = [cut for cut in cuts if cut.length]
+
+    @classmethod
+    def following(cls, operands: Sequence[Operand], roles: Sequence[Roles]) -> Partition:
+        """The partition that moves least. At least one operand is on a pool."""
+        if found := leader(operands, roles):
+            return cls(*found)
+        largest = max((x for x in operands if not _are_local(x)), key=lambda x: math.prod(x.shape))
+        pieces = _as_sharded(largest).pieces
+        return cls(None, [Cut(max(pieces, key=lambda piece: piece.size).device, 0, 1)])
+
+    def axis_in(self, roles: Roles) -> int | None:
+        return roles.index(self.axis) if self.axis is not None and self.axis in roles else None
+
+    def parts(self, operands: Sequence[Operand], roles: Sequence[Roles]) -> list[list[Part]]:
+        """For each operand, what each busy device needs of it."""
+        return [distribute(x, self.axis_in(role), self.busy) for x, role in zip(operands, roles, strict=True)]
+
+    def by_cut(self, parts: Sequence[Sequence[Any]]) -> list[tuple[Cut, Sequence[Any]]]:
+        """The same for each cut, with nothing for those that are empty."""
+        rows = zip(*parts, strict=True)
+        return [(cut, next(rows) if cut.length else ()) for cut in self.cuts]
+
+    def run(self, shape: Shape, dtype: DType, parts: Sequence[Sequence[Part]], *call: Any) -> ShardedArray:
+        """Each device completes `call`, a function and its first arguments, with its own shape and its parts."""
+        pieces = []
+        for cut, operands in self.by_cut(parts):
+            own = cut.shape_in(shape, self.axis)
+            pieces.append(compute(cut.device, own, dtype, *call, own, *operands))
+        return ShardedArray(pieces, self.axis)
+
+    def run_map(self, request: Map, parts: Sequence[Sequence[Part]]) -> list[ShardedArray]:
+        formula, types = request.formula, request.formula.output_types
+        if len(types) == 1:
+            return [self.run(request.shape, types[0], parts, tasks.only_output, formula)]
+        rows = []
+        for cut, operands in self.by_cut(parts):
+            own = cut.shape_in(request.shape, self.axis)
+            call = submit(cut.device, tasks.all_outputs, formula, own, *operands) if math.prod(own) else None
+            rows.append([compute(cut.device, own, dtype, operator.getitem, call, k) for k, dtype in enumerate(types)])
+        return [ShardedArray(pieces, self.axis) for pieces in zip(*rows, strict=True)]
+
+
+def deliver(result: ShardedArray, out: Operand | None, operands: Sequence[Operand]) -> Operand:
+    """Fill `out`. Without one, the result is of the operands' kind."""
+    if out is None:
+        if any(isinstance(x, ShardedArray) for x in operands):
+            return result
+        return result.read() if _are_local(*operands) else result.pieces[0]
+    if isinstance(out, ShardedArray):
+        out[...] = result
+    elif isinstance(out, RemoteArray):
+        out.assign(result.part(None, Cut(out.device, 0, 1)))
+    elif out.dtype == result.dtype:
+        result.read_into(np.asarray(out))
+    else:
+        tasks.ENGINE.assign(result.read(), np.asarray(out))
+    return out
+
+
+def deliver_any(result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
+    """As `deliver`, for a result that may depend on none of the operands that are on the pool."""
+    if isinstance(result, np.ndarray):
+        if isinstance(out, np.ndarray) or not placed:
+            return REPRODUCIBLE._fill(result, None if out is None else np.asarray(out))
+        result = placed[0].device._place(result)
+    return deliver(_as_sharded(result), out, placed)
+
+
+def _partition(operands: Sequence[Operand], roles: Sequence[Roles], *outs: Operand | None) -> Partition:
+    placed = [out for out in outs if isinstance(out, DeviceArray)]
+    return Partition.following([*operands, *placed], [*roles, *([*range(out.ndim)] for out in placed)])
+
+
+def run_map(request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+    # Copying a value to a worker takes longer than adding it, so local operands never go.
+    if _are_local(*request.operands, *outs):
+        return REPRODUCIBLE._map(request, outs)
+    roles = [broadcast_roles(x.shape, request.shape) for x in request.operands]
+    partition = _partition(request.operands, roles, *outs)
+    results = partition.run_map(request, partition.parts(request.operands, roles))
+    return [deliver(result, out, request.operands) for result, out in zip(results, outs, strict=True)]
+
+
+def _reduce_on_workers(request: Reduce) -> ShardedArray:
+    operands, shape, axes = request.operands, request.domain, request.axes
+    roles = [broadcast_roles(x.shape, shape) for x in operands]
+    partition = Partition.following(operands, roles)
+    if partition.axis in axes and 0 in shape:
+        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
+    elif partition.axis in axes[1:] and request.row.order_matters(request.compute):
+        # The shards' terms interleave in C order, so the workers must exchange them.
+        partition = Partition(axes[0], even_cuts([cut.device for cut in partition.cuts], shape[axes[0]]))
+    shards = partition.by_cut(partition.parts(operands, roles))
+    if partition.axis is not None and partition.axis in axes:
+        fold = ReductionFold(request, request.shape)
+        row = fold.count // shape[partition.axis]
+        terms = [(Cut(cut.device, cut.start * row, cut.stop * row), parts) for cut, parts in shards if parts]
+        return ShardedArray([fold_across(fold, terms)], None)
+    axis = partition.axis
+    if axis is not None and len(request.shape) < len(shape):
+        axis -= sum(reduced < axis for reduced in axes)
+    pieces = []
+    for cut, parts in shards:
+        fold = ReductionFold(request, cut.shape_in(request.shape, axis))
+        pieces.append(compute(cut.device, fold.shape, fold.dtype, fold.alone, *parts))
+    return ShardedArray(pieces, axis)
+
+
+def run_reduce(request: Reduce, out: Operand | None) -> Operand:
+    if not _are_local(*request.operands):
+        return deliver(_reduce_on_workers(request), out, request.operands)
+    if out is None or _are_local(out):
+        return REPRODUCIBLE._reduce(request, out)
+    _as_sharded(out)[...] = REPRODUCIBLE._reduce(request, None)
+    return out
+
+
+def _product_roles(request: Product[Operand]) -> list[Roles]:
+    a, b, shape = request.a.shape, request.b.shape, request.shape
+    rows: Roles = [len(shape) - 1 - (len(b) > 1)] if len(a) > 1 else []
+    columns: Roles = [len(shape) - 1] if len(b) > 1 else []
+    stack = shape[: len(shape) - len(rows) - len(columns)]
+    roles = [[*broadcast_roles(a[:-2], stack), *rows, _SUMMED], [*broadcast_roles(b[:-2], stack), _SUMMED, *columns]]
+    return roles if request.addend is None else [*roles, broadcast_roles(request.addend.shape, shape)]
+
+
+def _partition_for_local_operands(pool: Pool, request: Product[Operand], roles: Sequence[Roles]) -> Partition | None:
+    """None if the product is too small to repay the transfer."""
+    size = math.prod(request.shape)
+    sizes = [math.prod(x.shape) * x.dtype.itemsize for x in (request.a, request.b)]
+    work, moved = size * request.a.shape[-1], sum(sizes) + size * request.dtype.itemsize
+    if work < max(_LEAST_WORK, pool._work_per_byte * moved) or not (devices := pool.devices):
+        return None
+
+    def cost(axis: int) -> tuple[int, int]:
+        """First keep the most workers busy; then send each the least."""
+        whole = sum(nbytes for nbytes, role in zip(sizes, roles, strict=False) if axis not in role)
+        return -min(request.shape[axis], len(devices)), whole
+
+    axis = min(range(len(request.shape)), key=cost)
+    return Partition(axis, even_cuts(devices, request.shape[axis]))
+
+
+def _partition_for_placed_operands(
+    request: Product[Operand], operands: Sequence[Operand], roles: Sequence[Roles], out: Any
+) -> Partition:
+    # Rows of `a` decide even where `b` is larger: the result of ``s @ b`` is always cut as `s` is.
+    for count in (1, 2):
+        found = leader(operands[:count], roles[:count])
+        if found and found[0] != _SUMMED:
+            return Partition(*found)
+    if found and request.a.shape[-1] and math.prod(request.shape):
+        return Partition(*found)
+    return _partition(operands, [[None if axis == _SUMMED else axis for axis in role] for role in roles], out)
+
+
+def run_product(pool: Pool, request: Product[Operand], out: Operand | None) -> Operand:
+    operands = [request.a, request.b, *([] if request.addend is None else [request.addend])]
+    roles = _product_roles(request)
+    if not _are_local(*operands, out):
+        partition = _partition_for_placed_operands(request, operands, roles, out)
+    elif found := _partition_for_local_operands(pool, request, roles):
+        partition = found
+    else:
+        return REPRODUCIBLE._product(request, out)
+    if partition.axis == _SUMMED:
+        shards = [shard for shard in partition.by_cut(partition.parts(operands[:2], roles[:2])) if shard[1]]
+        addend = None if request.addend is None else distribute(request.addend, None, partition.busy[:1])[0]
+        return deliver(ShardedArray([fold_across(ProductFold(request), shards, addend)], None), out, operands)
+    if request.panels is not None and isinstance(request.b, np.ndarray) and partition.axis_in(roles[1]) is None:
+        parts = partition.parts(operands[::2], roles[::2])
+        parts.insert(1, pool._packed.distribute(request.b, partition.busy))
+    else:
+        parts = partition.parts(operands, roles)
+    result = partition.run(
+        request.shape, request.dtype, parts, tasks.product, request.alpha, request.beta, request.dtype
+    )
+    return deliver(result, out, operands)

@@ -1,0 +1,92 @@
+"""What workers run on their own pieces. None changes its arguments, and each returns a C-contiguous array."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tensorcore._kernels import convert
+from tensorcore.backends.pool.layout import Layout
+from tensorcore.backends.protocol import Map
+from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.formula.terms import Formula
+from tensorcore.spec.dtypes import Array, DType, Shape
+
+ENGINE = REPRODUCIBLE._engine
+
+
+def cast(x: Array, dtype: DType) -> Array:
+    """By NumPy's rules."""
+    return np.asarray(convert(x, dtype), order="C")
+
+
+def copied(x: Array, dtype: DType) -> Array:
+    """As `cast`, but never a view, which would show a mapped file or keep a larger array alive."""
+    return np.array(x, order="C") if x.dtype == dtype else cast(x, dtype)
+
+
+def lent(x: Array) -> Array:
+    """For code outside the pool, which must not change a value that tensors share."""
+    view = cast(x, x.dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def rounded(x: Array, dtype: DType) -> Array:
+    """By our kernels' rules."""
+    if x.dtype == dtype:
+        return x
+    result = np.empty(x.shape, dtype)
+    ENGINE.assign(x, result)
+    return result
+
+
+def call_method(x: Array, method: str, args: tuple[Any, ...]) -> Array:
+    return cast(getattr(x, method)(*args), x.dtype)
+
+
+def joined(shape: Shape, dtype: DType, axis: int, *parts: Array) -> Array:
+    result = np.empty(shape, dtype)
+    np.concatenate(parts, axis, out=result)
+    return result
+
+
+def with_items(stored: Array, layout: Layout, index: Any, values: Array) -> Array:
+    result = stored.copy()
+    layout.apply(result)[index] = convert(values, result.dtype)
+    return result
+
+
+def with_result(stored: Array, layout: Layout, values: Array) -> Array:
+    result = stored.copy()
+    ENGINE.assign(values, layout.apply(result))
+    return result
+
+
+def all_outputs(formula: Formula, shape: Shape, *operands: Array) -> list[Array]:
+    results = [np.empty(shape, dtype) for dtype in formula.output_types]
+    REPRODUCIBLE._map(Map("a shard", formula, operands, shape), results)
+    return results
+
+
+def only_output(formula: Formula, shape: Shape, *operands: Array) -> Array:
+    return all_outputs(formula, shape, *operands)[0]
+
+
+def product(
+    alpha: Array | None, beta: Array | None, dtype: DType, shape: Shape, a: Array, b: Array, addend: Array | None = None
+) -> Array:
+    result = np.empty(shape, dtype)
+    ENGINE.matmul(dtype, a, b, result, alpha, beta, addend)
+    return result
+
+
+def checked(x: Any, shape: Shape, dtype: DType, what: str) -> Array:
+    """For values that code other than ours has made."""
+    array = np.asarray(x)
+    if array.shape != shape or array.dtype.newbyteorder("=") != dtype:
+        raise ValueError(
+            f"{what} was declared with shape {shape} and dtype {dtype}, but has {array.shape}, {array.dtype}"
+        )
+    return cast(array, dtype)

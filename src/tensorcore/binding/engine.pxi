@@ -1,0 +1,158 @@
+# Launches the native drivers on arrays that have been checked.
+from tensorcore.spec.reductions import Finish
+
+# Below this many elements or multiplications, a call is shorter than the wait to get the GIL back could be.
+cdef double GIL_WORK = 16384
+
+cdef list REDUCTION_NAMES = [native.kReductionNames[number].decode() for number in range(native.kReduceOpCount)]
+
+
+cdef inline bint is_short(Code code, const View* operands) noexcept:
+    return size_of(operands[code.types.size() - 1]) * max(1.0, 4 * code.formula.nanoseconds) < GIL_WORK
+
+
+cdef native.Reduction reduction_of(row, cnp.dtype compute, axes, bint partial) except *:
+    cdef native.Reduction reduction
+    reduction.op = <native.ReduceOp><int>REDUCTION_NAMES.index(row.kernels_of or row.name)
+    reduction.compute = dtype_of(compute)
+    reduction.mean = row.finish is Finish.DIVIDE_BY_COUNT and not partial
+    reduction.partial, reduction.axes = partial, 0
+    for axis in axes:
+        reduction.axes |= <uint64_t>1 << <int>axis
+    return reduction
+
+
+@cython.final
+cdef class Panels:
+    """A right operand in the layout of one engine's microkernel."""
+
+    cdef native.Panels panels
+
+
+@cython.final
+cdef class Engine:
+    """The kernels of one instruction set. With `blas`, products go to BLAS where it can take them."""
+
+    cdef const native.KernelTable* kernels
+    cdef bint blas
+
+    def __cinit__(self, str instruction_set not None, bint blas=False):
+        cdef size_t i
+        self.blas = blas
+        for i in range(native.kernel_tables().size()):  # The last table of a name is its fastest.
+            if native.kernel_tables()[i].name.decode() == instruction_set:
+                self.kernels = &native.kernel_tables()[i]
+        if self.kernels == NULL:
+            raise ValueError(f"this CPU has no {instruction_set} kernels")
+
+    @staticmethod
+    def instruction_sets():
+        """Those that this CPU runs, from generic to the fastest."""
+        cdef size_t i
+        names = [native.kernel_tables()[i].name.decode() for i in range(native.kernel_tables().size())]
+        return list(dict.fromkeys(names))
+
+    @property
+    def instruction_set(self):
+        return self.kernels.name.decode()
+
+    @property
+    def byte_products(self):
+        return self.kernels.byte_products.decode()
+
+    cdef int run_map(self, Settings settings, Code code, const View* operands) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        if is_short(code, operands):
+            native.map(context, code.formula, operands)
+        else:
+            with nogil:
+                native.map(context, code.formula, operands)
+        return 0
+
+    cdef int run_reduce_formula(
+        self, Settings settings, Code code, const native.Reduction& reduction, const View* operands
+    ) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        if is_short(code, operands):
+            native.reduce_formula(context, code.formula, reduction, operands)
+        else:
+            with nogil:
+                native.reduce_formula(context, code.formula, reduction, operands)
+        return 0
+
+    cdef int run_reduce(
+        self, Settings settings, const native.Reduction& reduction, const View& x, const View& out
+    ) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        if size_of(x) + size_of(out) < GIL_WORK:
+            native.reduce(context, reduction, x, out)
+        else:
+            with nogil:
+                native.reduce(context, reduction, x, out)
+        return 0
+
+    cdef int run_matmul(
+        self, Settings settings, DType compute, const View& a, const View& b, const View& out,
+        const native.Epilogue& epilogue, const native.Panels* panels,
+    ) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        if size_of(out) * (a.shape[a.ndim - 1] + 1) < 4 * GIL_WORK:
+            if not (self.blas and native.blas_matmul(context, compute, a, b, out, epilogue)):
+                native.matmul(context, compute, a, b, out, epilogue, panels)
+        else:
+            with nogil:
+                if not (self.blas and native.blas_matmul(context, compute, a, b, out, epilogue)):
+                    native.matmul(context, compute, a, b, out, epilogue, panels)
+        return 0
+
+    def map(self, Code code, arrays):
+        """`arrays` are the inputs, then the outputs."""
+        cdef vector[View] operands
+        for x in arrays:
+            operands.push_back(view_of(x))
+        self.run_map(get_value(scoped), code, operands.data())
+
+    def reduce_formula(self, Code code, row, cnp.dtype compute, arrays, axes):
+        """`arrays` are the inputs, then the result, which is broadcast to their whole shape."""
+        cdef vector[View] operands
+        for x in arrays:
+            operands.push_back(view_of(x))
+        self.run_reduce_formula(get_value(scoped), code, reduction_of(row, compute, axes, False), operands.data())
+
+    cpdef assign(self, cnp.ndarray x, cnp.ndarray out):
+        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef View source = view_of(x), target = view_of(out)
+        if size_of(target) < GIL_WORK:
+            native.assign(context, source, target)
+        else:
+            with nogil:
+                native.assign(context, source, target)
+
+    def reduce(self, row, cnp.dtype compute, cnp.ndarray x, axes, cnp.ndarray out, bint partial=False):
+        self.run_reduce(get_value(scoped), reduction_of(row, compute, axes, partial), view_of(x), view_of(out))
+
+    def matmul(
+        self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, cnp.ndarray out,
+        cnp.ndarray alpha=None, cnp.ndarray beta=None, cnp.ndarray addend=None, Panels panels=None,
+    ):
+        cdef native.Epilogue epilogue
+        cdef View addend_view
+        if alpha is not None:
+            epilogue.alpha = cnp.PyArray_BYTES(alpha)
+        if beta is not None:
+            epilogue.beta = cnp.PyArray_BYTES(beta)
+        if addend is not None:
+            addend_view = view_of(addend)
+            epilogue.addend = &addend_view
+        self.run_matmul(
+            get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue,
+            <native.Panels*>NULL if panels is None else &panels.panels,
+        )
+
+    def pack(self, cnp.ndarray b):
+        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef View view = view_of(b)
+        cdef Panels packed = Panels()
+        with nogil:
+            packed.panels = native.pack(context, view)
+        return packed

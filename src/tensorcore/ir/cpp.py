@@ -1,0 +1,148 @@
+"""Writes an operation's body as C++ over the vectors of src/native/simd/, for the kernels that are built ahead of time.
+
+Integers are unsigned in the text, where they wrap, and are read as signed only by the steps that care. So a body
+that does not care has one text for both, and they share a kernel. A bool is a mask, as wide as the values that were
+compared to make it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from tensorcore.ir.dtypes import DType, limits
+from tensorcore.ir.functions.complex_numbers import Complex
+from tensorcore.ir.graph import walk
+from tensorcore.ir.node import UOp, number_in
+from tensorcore.ir.operations import Value
+from tensorcore.ir.ops import COMPARISONS, Op
+from tensorcore.ir.passes.arithmetic import inline_functions, lower_arithmetic
+
+_OPERATORS = {
+    Op.ADD: "+", Op.SUB: "-", Op.DIV: "/", Op.QUOTIENT: "/", Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.NEG: "-",
+    Op.NOT: "~", Op.LT: "<", Op.LE: "<=", Op.EQ: "==", Op.NE: "!=", Op.SHL: "<<", Op.SHR: ">>",
+}  # fmt: skip
+# These are in src/native/map/steps.hpp.
+_FUNCTIONS = {
+    Op.MUL: "times", Op.ABS: "absolute", Op.MIN: "least", Op.MAX: "greatest", Op.SQRT: "root", Op.FLOOR: "rounded_down",
+    Op.FMA: "fused", Op.REMAINDER: "modulo", Op.SHL: "shifted_left", Op.SHR: "shifted_right",
+}  # fmt: skip
+_MINDS_SIGN = frozenset({Op.LT, Op.LE, Op.ABS, Op.MIN, Op.MAX, Op.SHR, Op.QUOTIENT, Op.REMAINDER})
+
+
+def lane_type(dtype: DType) -> str:
+    return f"u{dtype.bits}" if dtype.kind != "f" else "float" if dtype.bits == 32 else "double"
+
+
+def _vector(dtype: DType) -> str:
+    return f"V<{lane_type(dtype)}>"
+
+
+def _parts(value: Value) -> Sequence[UOp]:
+    return value if isinstance(value, Complex) else (value,)
+
+
+def _type_of(value: Value) -> str:
+    return f"Parts<{_vector(value.re.dtype)}>" if isinstance(value, Complex) else _vector(value.dtype)
+
+
+class _Writer:
+    def __init__(self, widest: int) -> None:
+        self.widest = widest
+        self.lines: list[str] = []
+        self.names: dict[UOp, str] = {}
+        self.mask_bits: dict[UOp, int] = {}
+
+    def define(self, node: UOp, expression: str) -> None:
+        self.names[node] = f"v{len(self.lines)}"
+        self.lines.append(f"const auto {self.names[node]} = {expression};")
+
+    def take(self, node: UOp, name: str) -> None:
+        """A parameter. In memory, any byte but zero is a true bool."""
+        if node.dtype.kind != "b":
+            self.names[node] = name
+            return
+        self.mask_bits[node] = self.widest
+        self.define(node, f"convert<u{self.widest}>({name}) != 0")
+
+    def mask(self, node: UOp, bits: int) -> str:
+        if node.op is Op.CONST:
+            return f"all<i{bits}>({-node.arg})"
+        return self.names[node] if self.mask_bits[node] == bits else f"convert<i{bits}>({self.names[node]})"
+
+    def value(self, node: UOp, signed: bool = False) -> str:
+        text = self.names[node] if node.op is not Op.CONST else self.constant(node)
+        return f"V<i{node.dtype.bits}>({text})" if signed and node.dtype.kind == "i" else text
+
+    def constant(self, node: UOp) -> str:
+        dtype, number = node.dtype, number_in(node)
+        if dtype.kind == "f" and math.isfinite(number):
+            return f"all<{lane_type(dtype)}>({number!r})"
+        bits = f"all<u{dtype.bits}>({node.arg:#x})"
+        return f"{_vector(dtype)}({bits})" if dtype.kind == "f" else bits
+
+    def result(self, node: UOp) -> str:
+        return f"truth({self.mask(node, self.mask_bits[node])})" if node.dtype.kind == "b" else self.value(node)
+
+    def step(self, node: UOp) -> str:
+        source = node.src[-1].dtype
+        if source.kind == "b" and node.dtype.kind == "b":
+            return self.logic(node)
+        if node.dtype.kind == "b":
+            self.mask_bits[node] = source.bits
+        if node.op is Op.WHERE:
+            return f"{self.mask(node.src[0], source.bits)} ? {self.value(node.src[1])} : {self.value(node.src[2])}"
+        if node.op is Op.BITCAST:
+            return f"{_vector(node.dtype)}({self.value(node.src[0])})"
+        if node.op is Op.CAST:
+            return self.cast(node.src[0], node.dtype)
+        is_signed = node.op in _MINDS_SIGN and source.kind == "i"
+        text = self.arithmetic(node, [self.value(operand, is_signed) for operand in node.src])
+        return f"{_vector(node.dtype)}({text})" if is_signed and node.op not in COMPARISONS else text
+
+    def arithmetic(self, node: UOp, operands: list[str]) -> str:
+        if node.op in (Op.SHL, Op.SHR) and (count := number_in(node.src[1])) in range(node.dtype.bits):
+            return f"{operands[0]} {_OPERATORS[node.op]} {count}"
+        if node.op in _FUNCTIONS:
+            return f"{_FUNCTIONS[node.op]}({', '.join(operands)})"
+        return f" {_OPERATORS[node.op]} ".join(operands) if operands[1:] else _OPERATORS[node.op] + operands[0]
+
+    def logic(self, node: UOp) -> str:
+        bits = self.mask_bits[node] = next(self.mask_bits[source] for source in node.src if source.op is not Op.CONST)
+        masks = [self.mask(source, bits) for source in node.src]
+        return "{} ? {} : {}".format(*masks) if node.op is Op.WHERE else self.arithmetic(node, masks)
+
+    def cast(self, x: UOp, target: DType) -> str:
+        if target.kind == "b":
+            return f"{self.value(x)} != 0"
+        if x.dtype.kind == "b":
+            return f"{self.mask(x, target.bits)} ? all<{lane_type(target)}>(1) : all<{lane_type(target)}>(0)"
+        if x.dtype.kind == "f" and target.kind != "f":
+            low, high = limits(target)
+            lane = f"{target.kind}{target.bits}"
+            return f"{_vector(target)}(saturate<{lane}>({self.value(x)}, {float(low)!r}, {float(high + 1)!r}))"
+        return f"convert<{lane_type(target)}>({self.value(x, signed=True)})"
+
+
+def render(parameters: Sequence[Value], result: Value) -> str:
+    """What follows the name of a struct whose ``apply`` computes `result`. No value may be of half precision."""
+    roots = [lower_arithmetic(inline_functions(part, math.inf)) for part in _parts(result)]
+    given = [part for parameter in parameters for part in _parts(parameter)]
+    nodes = walk(roots)
+    writer = _Writer(max(node.dtype.bits for node in (*nodes, *given)))
+    declared = []
+    for number, parameter in enumerate(parameters):
+        declared.append(f"{_type_of(parameter)} x{number}")
+        for part, field in zip(
+            _parts(parameter), (".re", ".im") if isinstance(parameter, Complex) else ("",), strict=True
+        ):
+            writer.take(part, f"x{number}{field}")
+    for node in nodes:
+        if node.src:
+            writer.define(node, writer.step(node))
+    returned = ", ".join(map(writer.result, roots))
+    writer.lines.append(f"return {{{returned}}};" if isinstance(result, Complex) else f"return {returned};")
+    header = f"  static TC_INLINE {_type_of(result)} apply({', '.join(declared)}) {{"
+    return "\n".join(
+        [f": Body<{writer.widest // 8}> {{", header, *(f"    {line}" for line in writer.lines), "  }", "};"]
+    )

@@ -1,0 +1,74 @@
+"""What a row of the table of elementwise operations says. The rows are in `operations.py`."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+# A complex body which is the real one, on the real and the imaginary parts in turn.
+BY_PARTS = "by parts"
+# From this cost on, a formula avoids computing a term twice.
+COSTLY = 8
+# Up to this size, NumPy raises a complex value to a whole power by multiplying.
+MOST_LITERAL_EXPONENT = 100
+
+
+class Compute(enum.Enum):
+    """The type to compute in, unless the call names one. It is the operands' common type, but for these cases."""
+
+    COMMON = enum.auto()
+    BOOL_AS_INT8 = enum.auto()
+    FLOAT64 = enum.auto()  # For bool and integers.
+    LEAST_FLOAT = enum.auto()  # For bool and integers: the narrowest float that holds them.
+    BY_VALUE = enum.auto()  # Integers stay exact, even where no one type holds both.
+    CHOICE = enum.auto()  # The first operand is a condition, which takes no part in promotion.
+
+
+class Result(enum.Enum):
+    SAME = enum.auto()  # The type that it is computed in.
+    BOOL = enum.auto()
+    REAL = enum.auto()  # That type's real part.
+
+
+class Build(enum.Enum):
+    """How its CPU kernels are built. Each step up makes them faster, and the build longer."""
+
+    GENERIC = enum.auto()  # For the generic instruction set only, since wider vectors would gain little.
+    PLAIN = enum.auto()  # One loop for each instruction set. Half precision is cast to float32 and back.
+    TUNED = enum.auto()  # Also prefetching, aligned and streaming stores, and kernels for half precision.
+
+
+@dataclass(frozen=True, eq=False)
+class Elementwise:
+    """An elementwise operation.
+
+    `body` and `complex_body` name functions under ``tensorcore/ir/functions/``, which are the only definition of its
+    arithmetic. The first takes nodes of any real type; if there is an `error`, of float32 or float64 alone.
+    """
+
+    name: str
+    parameters: tuple[str, ...]
+    kinds: str  # Those of the types that it computes in.
+    body: str
+    complex_body: str = ""
+    summary: str = ""  # With one, it is a public function.
+    example: tuple[str, str] = ("", "")  # Arguments, and what the call prints.
+    aliases: tuple[str, ...] = ()
+    in_numpy: bool = True  # NumPy has a ufunc or a function of this name.
+    operator: str = ""  # Its name in the module `operator`.
+    compute: Compute = Compute.COMMON
+    result: Result = Result.SAME
+    cost: int = 1  # Roughly its instructions, for real values.
+    error: tuple[float, float] | None = None  # Its bounds in ULP, in float32 and float64. None: it has NumPy's bits.
+    build: Build = Build.PLAIN
+    # It is a power. The operations named here have its bits when the exponent is a Python number of that value.
+    exponents: Mapping[float, str] = field(default_factory=dict)
+
+    @property
+    def arity(self) -> int:
+        return len(self.parameters)
+
+    @property
+    def public_names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases) if self.summary else ()

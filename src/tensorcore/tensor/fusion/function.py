@@ -1,0 +1,216 @@
+"""`fuse`, and the calls that the binding's fast path passes on."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import types
+from collections.abc import Callable, Hashable
+from typing import Any, SupportsIndex, TypeVar
+
+import numpy as np
+
+from tensorcore import _forks, _kernels
+from tensorcore.backends.cpu.backend import CpuBackend
+from tensorcore.backends.cpu.program import program_of
+from tensorcore.backends.routing import backend_for
+from tensorcore.formula.stages import Schedule
+from tensorcore.ir.llvm import jit
+from tensorcore.ops.coercion import to_target
+from tensorcore.spec.dtypes import is_number, name_of
+from tensorcore.tensor.dispatch import Dispatching
+from tensorcore.tensor.fusion import pickling
+from tensorcore.tensor.fusion.survey import Survey
+from tensorcore.tensor.fusion.tracer import Traced, to_argument, trace
+
+MOST_SIGNATURES = 64
+# A call tries the variants in turn. Four powers that change their types independently make this many.
+MOST_VARIANTS = 16
+
+Made = TypeVar("Made")
+
+
+def _kind_of_argument(x: Any) -> object:
+    if is_number(x):
+        return x if type(x) is bool else type(x)
+    return name_of(x.dtype), None if isinstance(x, np.generic) else len(x.shape)
+
+
+def _signature(values: list[Any], names: tuple[str, ...]) -> Hashable:
+    return (names, *map(_kind_of_argument, values))
+
+
+def _operands(values: list[Any]) -> list[Any]:
+    """The arguments as a device takes them. Only the trace tells a NumPy scalar from an array."""
+    return [np.asarray(x) if isinstance(x, np.generic) else x for x in values]
+
+
+def _argument(x: Any) -> Any:
+    return x._data if isinstance(x, Dispatching) else x if is_number(x) else to_argument(x)
+
+
+def _target(out: Any) -> Any:
+    if out is None or out is Ellipsis:
+        return None
+    return out._data if isinstance(out, Dispatching) else to_target("fuse", out)
+
+
+class Fused(_kernels.Dispatcher):
+    """What `fuse` returns."""
+
+    def __init__(self, function: Callable[..., Any], variants: int = MOST_VARIANTS) -> None:
+        functools.update_wrapper(self, function, updated=())
+        if hasattr(self, "__qualname__"):
+            self.__qualname__: str = self.__qualname__.removesuffix(pickling.TWIN)
+        self._function = function
+        self._schedules: dict[Hashable, Schedule] = {}
+        self._guards: dict[Hashable, _kernels.Guard] = {}
+        self._compiling = _forks.ProcessLock()
+        self._variants = variants
+        self._variant: Fused | None = None
+        self._last_twin: types.FunctionType | None = None
+
+    def _refresh(self) -> None:
+        """Forget every trace if something that one of them took from outside has changed."""
+        with self._compiling.current():
+            if not self._is_fresh():
+                # The guards go last, so that no other thread, and no Ctrl-C, finds a stale program unguarded.
+                for cache in (self._programs, self._schedules, self._guards):
+                    cache.clear()
+                self._set_guards(())
+
+    def _trace(self, values: list[Any], names: tuple[str, ...]) -> Schedule:
+        # The survey comes first, so that a change made during the trace is noticed by the next call.
+        survey = Survey(self._function, len(values), names)
+        self._refresh()
+        graph = trace(self._function, values, names)
+        survey.check()
+        self._guards = survey.guards | self._guards
+        self._set_guards(self._guards.values())
+        return Schedule(graph, worth_compiling=True)
+
+    def _call_variant(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Pass the call to a copy whose traces have other types for the powers of Python numbers."""
+        variant = self._variant or Fused(self._function, self._variants - 1)
+        if self._variants > 1:
+            self._variant = variant
+        return variant(*args, **kwargs)
+
+    def _cached(self, cache: dict[Hashable, Made], key: Hashable, make: Callable[[], Made]) -> Made:
+        with self._compiling.current():
+            if key not in cache:
+                made = make()
+                if len(cache) >= MOST_SIGNATURES:
+                    del cache[next(iter(cache))]
+                cache[key] = made
+            return cache[key]
+
+    def _schedule(self, values: list[Any], names: tuple[str, ...]) -> Schedule:
+        return self._cached(self._schedules, _signature(values, names), lambda: self._trace(values, names))
+
+    def _compile(
+        self, key: Hashable, values: list[Any], names: tuple[str, ...], engine: _kernels.Engine
+    ) -> _kernels.Program:
+        return self._cached(
+            self._programs, key, lambda: program_of(self._schedule(values, names), engine.instruction_set)
+        )
+
+    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        out = kwargs.pop("out", None)
+        given, names = (*args, *kwargs.values()), tuple(kwargs)
+        outs = () if out is None else out if type(out) is tuple else (out,)
+        if any(type(x) is Traced for x in (*given, *outs)):
+            if out is not None:
+                raise TypeError("fuse: a call inside a fused function cannot take out=; return the result instead")
+            return self._function(*args, **kwargs)
+        values, targets = (
+            list(map(_argument, given)),
+            None if out is None or out is Ellipsis else tuple(map(_target, outs)),
+        )
+        backend = backend_for("fuse", None, *values, *(targets or ()))
+        returned = self._run(values.copy(), names, targets) if isinstance(backend, CpuBackend) else None
+        if returned is None:
+            schedule = self._schedule(values, names)
+            results, is_tuple = backend._run(schedule, _operands(values), targets), schedule.graph.returns_tuple
+        else:
+            is_tuple = type(returned) is tuple
+            results = list(map(np.asarray, returned if is_tuple else [returned]))
+        tensors = [x for x in (*given, *outs) if isinstance(x, Dispatching)]
+        # Among tensors on devices and on the CPU, those on devices decide what the results are.
+        placed = [x for x in tensors if x.device != "cpu"]
+        leader = Dispatching._leader("fuse", placed or tensors) if tensors else None
+
+        def presented(result: Any, asked: Any) -> Any:
+            if asked is not None and asked is not Ellipsis:
+                return asked
+            if leader is not None:
+                return leader._wrap_result(result, may_be_scalar=asked is None)
+            return result[()] if asked is None and not result.shape else result
+
+        answers = tuple(map(presented, results, outs if targets else [out] * len(results)))
+        return answers if is_tuple else answers[0]
+
+    def explain(self, *args: Any, **kwargs: Any) -> None:
+        """Print the IR and the generated code of each pass that a call with these arguments makes. Nothing runs."""
+        kwargs.pop("out", None)
+        values = list(map(_argument, (*args, *kwargs.values())))
+        # A trace that is kept may be stale, or be of another variant.
+        schedule = Fused(self._function)._schedule(values, tuple(kwargs))
+        print(backend_for("fuse", None, *values)._describe(schedule, _operands(values)))
+
+    @property
+    def _twin(self) -> types.FunctionType:
+        assert isinstance(self._function, types.FunctionType)
+        self._last_twin = pickling.twin_of(self._function, self._last_twin)
+        return self._last_twin
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        name = getattr(self, "__qualname__", "")
+        if pickling.find(self.__module__, name) is not self:
+            return fuse, (self._function,)
+        has_twin = isinstance(self._function, types.FunctionType) and int(protocol) >= pickling.DOTTED_NAMES
+        return (fuse, (self._twin,)) if has_twin else name
+
+    def __repr__(self) -> str:
+        return f"<fused {getattr(self, '__qualname__', type(self._function).__name__)}>"
+
+
+def fuse(function: Callable[..., Any]) -> Fused:
+    """Compile a function of arrays into as few passes over memory as it allows. Also a decorator.
+
+    The function is traced at the first call with each combination of dtypes and numbers of axes. One trace serves
+    every size, layout and scalar argument. It is traced again when a number that it takes from outside has changed.
+
+    Parameters
+    ----------
+    function : callable
+        Takes arrays and numbers, and returns one value or a tuple. It may use operators, ``astype``, ``.shape``,
+        ``x[:, None]``, and every elementwise function and reduction of `tc`, in its spelling or NumPy's.
+
+    Returns
+    -------
+    callable
+        Takes the function's arguments, and ``out=``: an array, or a tuple with one for each result. Its method
+        ``explain(*args)`` prints the IR and the generated code.
+
+    Raises
+    ------
+    TypeError
+        If `function` is not callable; or, from a call, if it branches on a traced value, makes an unsupported call,
+        captures an array or draws a random number.
+    ValueError
+        From a call, if the function has more than 10,000 traced nodes.
+    ImportError
+        If llvmlite is too old. Without it, built kernels run one after another, with the same bits.
+
+    Examples
+    --------
+    >>> distance = tc.fuse(lambda a, b: np.sqrt(((a - b) ** 2).sum(axis=-1)))
+    >>> distance([[3.0, 4.0], [6.0, 8.0]], 0)
+    array([ 5., 10.])
+    """
+    if not callable(function):
+        raise TypeError(f"fuse: takes a function, such as lambda a, b: a + b, not a {type(function).__name__}")
+    if importlib.util.find_spec("llvmlite"):
+        jit.llvm()
+    return pickling.owner_of(function) or Fused(function)

@@ -1,0 +1,287 @@
+"""Runs a function on stand-ins for its arguments, and records what it does with them."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tensorcore import _kernels
+from tensorcore.formula import selections
+from tensorcore.formula.graph import Graph, Node, live_graph
+from tensorcore.formula.recorder import Recorder
+from tensorcore.ops.coercion import to_array
+from tensorcore.ops.generated import functions
+from tensorcore.spec.dtypes import NUMBERS, Array, DType, is_number
+from tensorcore.spec.promotion import arithmetic_type, check_cast
+from tensorcore.tensor import numpy_calls
+from tensorcore.tensor.fusion import captures
+from tensorcore.tensor.operators import Operators, Use
+
+MOST_NODES = 10_000
+_MOST_AXES = 64
+_SCALARS = (np.generic, *NUMBERS)
+
+
+def _unsupported(what: str) -> TypeError:
+    return TypeError(f"fuse: {what} is not supported in a fused function; do it outside and pass the result in")
+
+
+def _with(options: Collection[str]) -> str:
+    return f" with {', '.join(f'{option}=' for option in options)}" if options else ""
+
+
+class _UnsupportedAttributeError(TypeError, AttributeError):
+    """An array's attribute that cannot be traced. It is an AttributeError too, so that `hasattr` works."""
+
+
+class Trace(Recorder):
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+        super().__init__(arguments)
+        self.function = function
+        self.is_open = True
+        self._operations = 0
+
+    def position_of(self, value: Any) -> int:
+        if isinstance(value, Traced):
+            if value._trace is not self or not self.is_open:
+                raise TypeError("fuse: a traced value was kept from another call; return it, or pass it as an argument")
+            return value._position
+        # NumPy makes such an array of a scalar on the left of a comparison, and `np.where` returns one for numbers.
+        is_made = type(value) is np.ndarray and not value.ndim and not captures.name_of_captured(self.function, value)
+        if is_made or isinstance(value, np.generic):
+            return self.constant(value.item(), arithmetic_type("fuse", value.dtype))
+        for kind in NUMBERS:
+            if isinstance(value, kind):
+                return self.literal(kind(value))
+        raise captures.refusal(self.function, value)
+
+    def result(self, position: int) -> Traced:
+        self._operations += 1
+        if self._operations > MOST_NODES:
+            raise ValueError(f"fuse: the function has more than {MOST_NODES:,} traced nodes; split it into several")
+        return Traced(self, position)
+
+    def operate(self, operation: Any, *operands: Any) -> Traced:
+        """As the elementwise `operation`, but among Python numbers an operator gives a Python number."""
+        positions, name = [self.position_of(operand) for operand in operands], operation._row.name
+        if all(self.nodes[position].is_number for position in positions):
+            return self.result(self.python(name, *positions))
+        if operation is functions.power and self.nodes[positions[1]].dtype is int and self.known(positions[1]) == 2:
+            return self.result(self.call("square", positions[0]))  # As in NumPy; it differs for bool.
+        return self.result(self.call(name, *positions))
+
+    def elementwise(self, operation: Any, given: dict[str, Any]) -> int:
+        dtype = given.pop("dtype", None)
+        positions = [self.position_of(operand) for operand in given.values()]
+        if "alpha" in given and self.nodes[positions[-1]].shape:
+            raise ValueError(f"{operation.__name__}: alpha must be a scalar, but has axes; did you mean tc.multiply?")
+        return self.call(operation._row.name, *positions, dtype=dtype)
+
+    def reduction(self, operation: Any, given: dict[str, Any]) -> int:
+        reducer, x = operation._reducer(given.get("op")), self.position_of(given["x"])
+        axes, keepdims = reducer.axes(given.get("axis"), len(self.nodes[x].shape)), bool(given.get("keepdims"))
+        initial = None if given.get("initial") is None else self.position_of(given["initial"])
+        mask = None if given.get("where", True) is True else self.position_of(given["where"])
+        if initial is None and mask is None:
+            return self.reduce(reducer.row, x, axes, given.get("dtype"), keepdims)
+        options = {"row": reducer.row, "axes": axes, "dtype": given.get("dtype"), "keepdims": keepdims}
+        return selections.reduce_some(self, x, initial, mask, **options)
+
+
+def _missing(what: str) -> Callable[..., NoReturn]:
+    def refuse(self: Traced, *args: Any) -> NoReturn:
+        raise _unsupported(what)
+
+    return refuse
+
+
+def _refused(what: str, remedy: str) -> Callable[..., NoReturn]:
+    def refuse(self: Traced, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(f"fuse: {what} needs a traced value, which is not known until the call runs; {remedy}")
+
+    return refuse
+
+
+class Traced(Operators, _kernels.Wrapper):
+    """What a fused function has in place of an array, a number that it was passed, or a length from a shape."""
+
+    __slots__ = ("_is_array", "_is_shared", "_position", "_trace")
+
+    def __init__(self, trace: Trace, position: int, is_shared: bool = False) -> None:
+        self._trace, self._position = trace, position
+        self._is_shared = is_shared  # In NumPy, its memory would be seen through another array too.
+        self._is_array = False  # In NumPy, it would be an array even if it has no axes, and not a scalar.
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """The type that the unfused function would see, which `isinstance` and `np.isscalar` go by."""
+        node = self._node
+        if node.is_number:
+            return node.dtype  # type: ignore[no-any-return]
+        return np.ndarray if node.shape or self._is_array else self.dtype.type
+
+    def _as_array(self, is_array: bool = True) -> Traced:
+        self._is_array = is_array
+        return self
+
+    @property
+    def _node(self) -> Node:
+        return self._trace.nodes[self._position]
+
+    @property
+    def dtype(self) -> DType:
+        return np.dtype(self._node.dtype)  # type: ignore[no-any-return]
+
+    @property
+    def ndim(self) -> int:
+        return len(self._node.shape)
+
+    @property
+    def shape(self) -> tuple[Traced | int, ...]:
+        trace, extents = self._trace, enumerate(self._node.shape)
+        return tuple(Traced(trace, trace.extent(self._position, axis)) if n else 1 for axis, n in extents)
+
+    @property
+    def size(self) -> Traced | int:
+        return functools.reduce(operator.mul, self.shape, 1)
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Traced:
+        trace, target = self._trace, arithmetic_type("astype", dtype)
+        if not copy and target == self.dtype:
+            return self
+        return trace.result(trace.cast(trace.as_array(trace.position_of(self)), target))._as_array(self._is_array)
+
+    def __getitem__(self, index: Any) -> Traced:
+        parts = list(index) if isinstance(index, tuple) else [index]
+        for part in parts:
+            whole = isinstance(part, slice) and part.start is part.stop is part.step is None
+            if not (whole or part is None or part is Ellipsis):
+                raise _unsupported(f"the index {part!r} (anything but :, ... and None)")
+        ellipses, omitted = parts.count(Ellipsis), self.ndim - sum(isinstance(part, slice) for part in parts)
+        if omitted < 0 or ellipses > 1 or self.ndim + parts.count(None) > _MOST_AXES:
+            raise IndexError(f"fuse: the index {index!r} does not fit an array with {self.ndim} axes")
+        gap = parts.index(Ellipsis) if ellipses else len(parts)
+        parts[gap : gap + 1] = [slice(None)] * omitted
+        places = tuple(axis for axis, part in enumerate(parts) if part is not None)
+        trace = self._trace
+        view = trace.result(trace.expand(trace.as_array(trace.position_of(self)), len(parts), places))
+        view._is_shared = self._is_shared = True
+        return view._as_array(bool(ellipses))
+
+    def _update(self, op: str, result: Traced) -> Traced:
+        if not self.ndim:  # As for a number, the name is bound to a new value.
+            return result
+        if self._is_shared:
+            raise TypeError(
+                f"fuse: an in-place {op} would change an argument or a view; write x = x + y, and store with out="
+            )
+        check_cast(op, "the result", result.dtype, self.dtype)
+        if result.ndim > self.ndim:
+            raise ValueError(f"fuse: an in-place {op} cannot turn {self.ndim} axes into {result.ndim}; write x = x + y")
+        self._position = self._trace.cast(result._position, self.dtype)
+        return self
+
+    def _operate(self, use: Use, *other: Any) -> Traced:
+        if other[1:]:
+            raise _unsupported("pow() with a modulus")
+        if not isinstance(use.operation, _kernels.ElementwiseOperation):
+            raise _unsupported("matmul (@)")
+        result = self._trace.operate(use.operation, *((*other, self) if use.reflected else (self, *other)))
+        return self._update(use.operation._row.name, result) if use.in_place else result
+
+    def _dispatch(self, operation: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Traced:
+        trace, name = self._trace, operation.__name__
+        if not isinstance(operation, _kernels.ElementwiseOperation | _kernels.ReductionOperation):
+            raise _unsupported(f"tc.{name}")
+        signature = inspect.signature(operation)
+        if unknown := [option for option in kwargs if option not in signature.parameters]:
+            raise _unsupported(f"{name}{_with(unknown)}")
+        given = signature.bind(*args, **kwargs).arguments
+        out = given.pop("out", None)
+        for option, value in (("out", None if out is Ellipsis else out), ("backend", given.pop("backend", None))):
+            if value is not None:
+                raise TypeError(f"fuse: {name} cannot take {option}= in a fused function; return the result instead")
+        record = trace.elementwise if isinstance(operation, _kernels.ElementwiseOperation) else trace.reduction
+        return trace.result(record(operation, given))._as_array(out is Ellipsis)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        ours = numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
+        if ours is None:
+            name = f"numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
+            raise _unsupported(name + _with(kwargs))
+        return ours.run()
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        if function is np.astype:
+            return self.astype(*args[1:], **kwargs)
+        if function in (np.shape, np.ndim, np.size) and len(args) + len(kwargs) == 1:
+            return getattr(self, function.__name__)
+        ours = numpy_calls.for_function(function, args, kwargs)
+        if ours is None or function is np.dot:
+            raise _unsupported(f"{function.__module__}.{function.__name__}{_with(kwargs)}")
+        return ours.run()
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"a traced value has no attribute {name!r}")
+        raise _UnsupportedAttributeError(*_unsupported(f"the array attribute {name!r}").args)
+
+    def __setitem__(self, index: Any, value: Any) -> NoReturn:
+        raise TypeError("fuse: item assignment is not supported in a fused function; use np.where")
+
+    def __repr__(self) -> str:
+        node = self._node
+        return f"<traced {node.dtype.__name__}>" if node.is_number else f"<traced {self.ndim}-d {node.dtype} array>"
+
+    __hash__ = None  # type: ignore[assignment]
+    __round__, __contains__ = _missing("round()"), _missing("the operator `in`")
+    __bool__ = _refused("branching (if, while, and, or, not, min, max)", "use np.where, & and |, or np.maximum")
+    __float__ = __complex__ = _refused("float(), or a function from math,", "use NumPy's function, such as np.sqrt")
+    __int__ = __trunc__ = _refused("int()", "use astype")
+    __index__ = _refused("use as an axis or a count", "write the number in, or fix it with functools.partial")
+    __len__ = _refused("len()", "use x.shape[0]")
+    __iter__ = _refused("iteration", "use a reduction")
+    __array__ = _refused("conversion to a NumPy array", "use it as it is, or convert it with its astype")
+
+
+def to_argument(value: Any) -> Array | np.generic:
+    """An argument that is neither a Python number nor a tensor, as an array or a NumPy scalar."""
+    if value is None or isinstance(value, str | type | np.dtype):
+        raise TypeError(
+            f"fuse: the arguments must be arrays and numbers, not {value!r}; "
+            "fix other options before fusing, as in tc.fuse(functools.partial(function, axis=None))"
+        )
+    array = to_array("fuse", value)
+    return array[()] if isinstance(value, _SCALARS) else array
+
+
+def trace(function: Callable[..., Any], arguments: Sequence[Any], names: tuple[str, ...] = ()) -> Graph:
+    """The graph for arguments of these types and numbers of axes. The last ones are passed as the keywords `names`."""
+    recording = Trace(function, arguments)
+    for value in arguments:
+        recording.parameter(type(value)) if is_number(value) else recording.argument(value.dtype, len(value.shape))
+    # A bool is passed as it is, so that `flag is True` holds. Its value is part of the signature.
+    values = [
+        value if type(value) is bool else Traced(recording, position, True)._as_array(not isinstance(value, np.generic))
+        for position, value in enumerate(arguments)
+    ]
+    split = len(values) - len(names)
+    try:
+        returned = function(*values[:split], **dict(zip(names, values[split:], strict=True)))
+        returns_tuple = isinstance(returned, tuple | list)
+        if returned is None or (returns_tuple and not returned):
+            raise TypeError(f"fuse: the function returned {returned}; return an array, or a tuple of arrays")
+        if returns_tuple and any(isinstance(x, tuple | list) for x in returned):
+            raise TypeError("fuse: the function returned a sequence within a sequence; return one flat tuple of arrays")
+        results = [recording.as_array(recording.position_of(x)) for x in (returned if returns_tuple else [returned])]
+    finally:
+        recording.is_open = False
+    return live_graph(recording.nodes, len(arguments), results, returns_tuple)

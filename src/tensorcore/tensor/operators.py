@@ -1,0 +1,108 @@
+"""The operators and the reductions' methods, made from the tables for Tensor, ShardedTensor and traced values."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tensorcore import _kernels
+from tensorcore.backends.protocol import Axes
+from tensorcore.ops import products, reductions
+from tensorcore.spec.elementwise import Compute
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS
+from tensorcore.tensor import numpy_calls
+
+if TYPE_CHECKING:
+    from numpy.lib.mixins import NDArrayOperatorsMixin as _Typed
+else:
+    _Typed = object
+
+
+class Use(NamedTuple):
+    """One form of an operator."""
+
+    operation: Any
+    symbol: str  # Its name between the underscores, as "add".
+    reflected: bool = False
+    in_place: bool = False
+
+    @property
+    def keeps_tensors(self) -> bool:
+        return self.in_place or self.operation in numpy_calls.KEEP_TENSORS
+
+    def on_arrays(self, *operands: Any, in_place: bool) -> Any:
+        return getattr(operator, f"__{'i' * in_place}{self.symbol}__")(*operands)
+
+
+class Operators(_Typed):
+    __slots__ = ()
+
+    def _operate(self, use: Use, *other: Any) -> Any:
+        """What an operator gives. The binding does not ask when the operands are plain and on the CPU."""
+        raise NotImplementedError
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        raise NotImplementedError
+
+    def __divmod__(self, other: Any) -> Any:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> Any:
+        return other // self, other % self
+
+    def reduce(self, op: str, axis: Axes = None, **options: Any) -> Any:
+        """`tc.reduce` of this tensor."""
+        return reductions.reduce(self, op, axis, **options)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def _add_operator(use: Use) -> None:
+    def method(self: Operators, *other: Any) -> Any:
+        return self._operate(use, *other)
+
+    prefix = "r" * use.reflected + "i" * use.in_place
+    compiled = _kernels.Operator(use.operation, method, use.reflected, use.in_place, use.keeps_tensors)
+    setattr(Operators, f"__{prefix}{use.symbol}__", compiled)
+
+
+def _add_method(function: Callable[..., Any]) -> None:
+    """The method that is NumPy's `function` applied to the tensor, and that also takes ``backend=``."""
+    ours = numpy_calls.FUNCTIONS[function]
+    has_short_cut = ours in numpy_calls.KEEP_TENSORS and ours is not products.dot
+
+    def method(self: Operators, *args: Any, **kwargs: Any) -> Any:
+        if "backend" in kwargs or (has_short_cut and len(args) <= 1 and kwargs.keys() <= {"axis", "keepdims"}):
+            return ours(self, *args, **kwargs)
+        return function(self, *args, **kwargs)
+
+    method.__name__, method.__doc__ = function.__name__, f"`tc.{function.__name__}` of this tensor."
+    setattr(Operators, function.__name__, method)
+
+
+def _add_all() -> None:
+    arithmetic = [Use(products.matmul, "matmul")]
+    for row in OPERATIONS.values():
+        if row.operator:
+            use = Use(numpy_calls.UFUNCS[getattr(np, row.name)], row.operator.rstrip("_"))
+            # Python reflects a comparison by itself.
+            if row.arity == 2 and row.compute is not Compute.BY_VALUE:
+                arithmetic.append(use)
+            else:
+                _add_operator(use)
+    for use in arithmetic:
+        for form in (use, use._replace(reflected=True), use._replace(in_place=True)):
+            _add_operator(form)
+    for name in ("dot", *(row.name for row in REDUCTIONS.values() if row.summary)):
+        _add_method(getattr(np, name))
+
+
+_add_all()

@@ -1,0 +1,1 @@
+"""Programs for the developers of tensorcore. They are not installed."""

@@ -1,0 +1,92 @@
+"""The public functions' signatures and docstrings."""
+
+from __future__ import annotations
+
+import textwrap
+
+from tensorcore.spec.elementwise import Elementwise, Result
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS, Reduction, State
+
+_BACKEND = "backend: str | Backend | None = None"
+_DTYPE = "dtype: DTypeLike | None = None"
+_OUT_MEANS = (
+    "out : array, optional\n    Receives the result, cast by the ``same_kind`` rule. It may overlap the operands."
+)
+_BACKEND_MEANS = "backend : str or backend, optional"
+
+
+def _definition(row: Elementwise | Reduction, parameters: list[str], summary: str, meanings: list[str]) -> str:
+    arguments, printed = row.example
+    sections = [textwrap.fill(summary, 113), "\n".join(["Parameters", "-" * 10, *meanings, _BACKEND_MEANS])]
+    sections.append(f"Examples\n--------\n>>> tc.{row.name}({arguments})\n{printed}")
+    docstring = textwrap.indent('"""' + "\n\n".join(sections) + '\n"""', "    ")
+    decorator = "elementwise" if isinstance(row, Elementwise) else "reduction"
+    listed = "".join(f"    {parameter},\n" for parameter in (*parameters, _BACKEND))
+    return f"@{decorator}\ndef {row.name}(\n{listed}) -> Any:\n{docstring}\n"
+
+
+def _elementwise(row: Elementwise) -> str:
+    parameters = [*(f"{name}: Any" for name in row.parameters), "out: Any = None", "*", _DTYPE]
+    bound = " It is within {:g} ULP in float32 and {:g} in float64.".format(*row.error) if row.error else ""
+    operands = f"{', '.join(row.parameters)} : array_like"
+    if row.arity > 1:
+        operands += "\n    They broadcast and promote as in NumPy."
+    dtype = (
+        "Only bool."
+        if row.result is Result.BOOL
+        else "The type to compute in. The operands are cast to it block by block."
+    )
+    return _definition(
+        row, parameters, row.summary + bound, [operands, _OUT_MEANS, f"dtype : dtype, optional\n    {dtype}"]
+    )
+
+
+def _reduction(row: Reduction) -> str:
+    if row.state is State.POSITION:
+        parameters = ["x: Any", "axis: SupportsIndex | None = None"]
+        meanings = ["x : array_like", "axis : int, optional\n    By default, the index is into the flattened array."]
+    else:
+        parameters = ["x: Any", "axis: Axes = None"]
+        meanings = ["x : array_like", "axis : int or tuple of ints, optional\n    The axes to reduce; all by default."]
+    if row.takes_dtype:
+        parameters.append(_DTYPE)
+        meanings.append("dtype : dtype, optional\n    The type to compute in and return. By default, NumPy's.")
+    parameters += ["out: Any = None", "keepdims: bool = False", "*"]
+    meanings += [_OUT_MEANS, "keepdims : bool\n    Keep the reduced axes, with length one."]
+    if row.is_plain_fold:
+        parameters.append("initial: Any = None")
+        meanings.append("initial : scalar, optional\n    One more value, which joins each result last.")
+    if row.state is State.VALUE:
+        parameters.append("where: Any = True")
+        meanings.append("where : array_like of bool, optional\n    Which values count. It broadcasts to `x`.")
+    return _definition(row, parameters, row.summary, meanings)
+
+
+def module() -> str:
+    operations = [row for row in OPERATIONS.values() if row.summary]
+    reductions = [row for row in REDUCTIONS.values() if row.summary]
+    names = sorted([*(name for row in operations for name in row.public_names), *(row.name for row in reductions)])
+    listed = "".join(f'    "{name}",\n' for name in names)
+    definitions = "\n\n".join([*map(_elementwise, operations), *map(_reduction, reductions)])
+    aliases = "".join(f"{alias} = {row.name}\n" for row in operations for alias in row.aliases)
+    return f'''\
+"""The public functions that have a row in a table. The binding runs them: each def only gives a signature."""
+
+from __future__ import annotations
+
+from typing import Any, SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from tensorcore.backends.protocol import Axes, Backend
+from tensorcore.ops.elementwise import elementwise
+from tensorcore.ops.reductions import reduction
+
+__all__ = [
+{listed}]
+
+
+{definitions}
+
+{aliases}'''

@@ -1,0 +1,115 @@
+"""The built kernels of the elementwise operations: which there are, and their C++."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from tensorcore.ir import cpp, operations
+from tensorcore.ir.functions.complex_numbers import Complex
+from tensorcore.ir.node import UOp
+from tensorcore.ir.ops import Op
+from tensorcore.spec.dtypes import ELEMENT_TYPES, DType, ElementType, accumulator_of, dtype_named, name_of, row_of
+from tensorcore.spec.elementwise import BY_PARTS, Build, Elementwise
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import Signature, signatures_of
+from tools.generate.tables import enumerator, listed
+
+
+def _signatures(row: Elementwise) -> list[Signature]:
+    def is_built(kind: ElementType) -> bool:
+        if kind.accumulator:
+            return row.build is Build.TUNED
+        return not kind.storage_only and (kind.kind != "c" or bool(row.complex_body))
+
+    return signatures_of(row, [dtype_named(kind.name) for kind in ELEMENT_TYPES.values() if is_built(kind)])
+
+
+def _kernels() -> Iterator[tuple[Elementwise, Signature]]:
+    return ((row, signature) for row in OPERATIONS.values() for signature in _signatures(row))
+
+
+def header() -> str:
+    signatures = []
+    for row, (inputs, result) in _kernels():
+        types = ", ".join(enumerator(name_of(dtype)) for dtype in inputs)
+        signatures.append(f"{{{enumerator(row.name)}, {row.arity}, {{{types}}}, {enumerator(name_of(result))}}}")
+    firsts = itertools.accumulate((len(_signatures(row)) for row in OPERATIONS.values()), initial=0)
+    return f"""\
+#pragma once
+
+#include "kernel_table.hpp"
+
+namespace tc {{
+
+enum MapOp : int {listed([*map(enumerator, OPERATIONS), "kMapOpCount"])};
+
+static constexpr const char* kOperationNames[] = {listed([f'"{name}"' for name in OPERATIONS])};
+
+struct Signature {{
+  MapOp op;
+  int arity;
+  DType inputs[kMostMapInputs];
+  DType result;
+}};
+
+constexpr int kSignatureCount = {len(signatures)};
+
+static constexpr Signature kSignatures[] = {listed(signatures)};
+
+// Where each operation's signatures begin.
+static constexpr int kFirstSignatures[] = {listed(list(map(str, firsts)))};
+
+}}  // namespace tc
+"""
+
+
+def _parameter(name: str, dtype: DType, by_parts: bool) -> operations.Value:
+    part = operations.part_type(row_of(accumulator_of(dtype)))
+    if dtype.kind != "c" or by_parts:
+        return UOp(Op.SCALAR, part, (), name)
+    return Complex(UOp(Op.SCALAR, part, (), f"{name}.re"), UOp(Op.SCALAR, part, (), f"{name}.im"))
+
+
+def _stored_as(dtype: DType, by_parts: bool) -> str:
+    """The type that says how src/native/map/kernel.hpp loads and stores it."""
+    element = row_of(dtype)
+    if element.accumulator:
+        return enumerator(element.name).removeprefix("k")
+    lane = cpp.lane_type(operations.part_type(element))
+    return f"{'ByParts' if by_parts else 'Complex'}<{lane}>" if element.kind == "c" else lane
+
+
+def source() -> str:
+    bodies: dict[str, str] = {}
+    installed: dict[bool, list[str]] = {False: [], True: []}
+    for position, (row, (inputs, result)) in enumerate(_kernels()):
+        by_parts = row.complex_body == BY_PARTS
+        parameters = [_parameter(f"x{number}", dtype, by_parts) for number, dtype in enumerate(inputs)]
+        text = cpp.render(parameters, operations.apply(row, parameters))
+        label = "".join(enumerator(name_of(dtype))[1:] for dtype in dict.fromkeys(inputs))
+        body = bodies.setdefault(text, enumerator(row.name)[1:] + label)
+        types = ", ".join(_stored_as(dtype, by_parts) for dtype in (result, *inputs))
+        loop = "tuned" if row.build is Build.TUNED else "plain"
+        installed[row.build is Build.GENERIC].append(f"  kernels[{position}] = Kernel<{body}, {types}>::{loop};\n")
+    structs = "".join(f"struct {name} {text}\n\n" for text, name in bodies.items())
+    return f"""\
+// Compiled once per instruction set.
+#include "generated/operations.hpp"
+#include "map/kernel.hpp"
+
+namespace tc::TC_ISA {{
+namespace {{
+
+{structs}}}  // namespace
+
+void install_map(KernelTable& table) {{
+  static MapFn kernels[kSignatureCount];
+  if (table.map) __builtin_memcpy(kernels, table.map, sizeof kernels);
+  table.map = kernels;
+{"".join(installed[False])}#ifdef TC_RARE_KERNELS
+{"".join(installed[True])}#endif
+}}
+
+}}  // namespace tc::TC_ISA
+"""

@@ -1,0 +1,45 @@
+"""The manual's table of operations and devices."""
+
+from __future__ import annotations
+
+from tensorcore.spec.elementwise import Elementwise
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS, Order, Reduction
+
+_KINDS = {"b": "bool", "i": "integer", "f": "float", "c": "complex"}
+_ORDERS = {Order.NEVER: "Exact", Order.ALWAYS: "Exact", Order.IF_INEXACT: "[Fixed order](numerics.md#the-orders)"}
+
+
+def _line(names: tuple[str, ...], row: Elementwise | Reduction, accuracy: str) -> str:
+    kinds = ", ".join(word for kind, word in _KINDS.items() if kind in row.kinds)
+    summary = row.summary.replace("``", "`").replace("|", "\\|")
+    return (
+        f"| {', '.join(f'`{name}`' for name in names)} | {summary} | {kinds} | {accuracy} | yes | yes | yes | yes |\n"
+    )
+
+
+def _accuracy(row: Elementwise) -> str:
+    return "Exact" if row.error is None else "{:g}, {:g} ULP".format(*row.error)
+
+
+def page() -> str:
+    lines = [_line(row.public_names, row, _accuracy(row)) for row in OPERATIONS.values() if row.summary]
+    lines += [_line((row.name,), row, _ORDERS[row.order]) for row in REDUCTIONS.values() if row.summary]
+    return f"""\
+# Operations and devices
+
+Each of these is a public function of `tc`, whose parameters are in the [API reference](api.md#operations). NumPy's
+function or operator of the same name runs it too when given a [Tensor](tensors.md).
+
+The last four columns say whether it has the same bits there as on any other CPU, GPU or cut. For a GPU that was
+tested in an [emulator](cuda.md). "Exact" means NumPy's bits for real values, and the bounds are for float32 and
+float64.
+
+| Function | Meaning | Computes in | Accuracy | CPU | Shards | GPU | In `fuse` |
+|---|---|---|---|---|---|---|---|
+{"".join(lines)}\
+| `scale` | `x * alpha`, for a scalar `alpha`. | bool, integer, float, complex | Exact | yes | yes | yes | yes |
+| `reduce` | A reduction by name, bitwise ones too. | As that reduction | As that reduction | yes | yes | yes | yes |
+| `matmul`, `dot`, `gemm` | Products. | bool, integer, float, complex | {_ORDERS[Order.IF_INEXACT]} \
+| yes | yes | but for floating matrices | not traced |
+"""
