@@ -34,7 +34,11 @@ def check_spellings(name, x, place, all_forms):
     for options in all_forms:
         want = getattr(tc, name)(x, **options)
         options = {key: place(value) if key == "where" else value for key, value in options.items()}
-        for got in (getattr(tc, name)(placed, **options), getattr(np, name)(placed, **options), getattr(placed, name)(**options)):
+        for got in (
+            getattr(tc, name)(placed, **options),
+            getattr(np, name)(placed, **options),
+            getattr(placed, name)(**options),
+        ):
             assert_same_bits(got, want)
 
 

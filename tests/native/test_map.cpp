@@ -36,9 +36,8 @@ void check_map(Checker& checker, MapOp op, DType compute, const Array& a, const 
     if (op == kNegative) operands.erase(operands.begin());
     run_kernel(context, find_kernel(op, compute), operands);
   };
-  checker.check(
-      kOperationNames[op] + (" " + a.describe()) + ", " + b.describe() + " in " + name_of(compute), out, 1, run,
-      [&](Index i) { return apply(op, value(a, i), value(b, i)); });
+  checker.check(kOperationNames[op] + (" " + a.describe()) + ", " + b.describe() + " in " + name_of(compute), out, 1,
+                run, [&](Index i) { return apply(op, value(a, i), value(b, i)); });
 }
 
 void test_every_tail(Checker& checker, MapOp op, DType dtype) {

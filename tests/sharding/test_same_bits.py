@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from sharding.workloads import cut, largest_block, on_each_worker, watch_blocks
 
 import tensorcore as tc
-from tensorcore.backends.pool import folds
-from tensorcore.backends.pool.tasks import only_output
 
 REDUCTIONS = [tc.sum, tc.prod, tc.mean, tc.max, tc.min, tc.argmax, tc.argmin]
 

@@ -11,11 +11,17 @@ import numpy as np
 import tensorcore as tc
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.spec.dtypes import Array
+from tensorcore.cli.families import functions
+from tensorcore.cli.samples import draw
 
 _INEXACT = ("float16", "float32", "float64", "complex64", "complex128")
 _EXACT = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
 _MOST_ERROR = 4.0  # Epsilons, relative to the size of the terms.
+
+# Each has a line and a digest of its own, so that the last line can stay as it was first released.
+_FAMILIES = {
+    "functions": functions.results,
+}
 
 
 class _Workload(NamedTuple):
@@ -55,24 +61,14 @@ _WORKLOADS = [
 ]
 
 
-def _draw(dtype: np.dtype[Any], shape: tuple[int, ...], label: str) -> Array:
-    """From a hash, since NumPy's generators may change between its versions."""
-    count = math.prod(shape) * (2 if dtype.kind == "c" else 1)
-    words = np.frombuffer(hashlib.shake_128(label.encode()).digest(8 * count), "<i8")
-    if dtype.kind in "fc":
-        values: Array = (words >> 11) * 2.0**-52
-        return (values.view(np.complex128) if dtype.kind == "c" else values).astype(dtype).reshape(shape)
-    return (words % 16 == 0 if dtype.kind == "b" else words.astype(dtype)).reshape(shape)
-
-
 def _results(name: str) -> Iterator[tuple[Any, float]]:
     """Each workload's result with its error. For exact types, and for results that are a choice, that is 0 or inf."""
     dtype = np.dtype(name)
     for index, (shapes, ours, reference) in enumerate(_WORKLOADS):
-        inputs = [_draw(dtype, shape, f"{name} {index} {i}") for i, shape in enumerate(shapes)]
+        inputs = [draw(dtype, shape, f"{name} {index} {i}") for i, shape in enumerate(shapes)]
         result = ours(*inputs)
         yield result, error_meter(reference, inputs)(result) if name in _INEXACT else _miss(result, reference(*inputs))
-    x = _draw(dtype, (301, 70), name)
+    x = draw(dtype, (301, 70), name)
     for op in ("max", "min", "argmax", "argmin"):
         for axis in (0, 1):
             result = getattr(tc, op)(x, axis)
@@ -100,5 +96,10 @@ def run() -> int:
             failed |= not right
             accuracy = f"largest error {max(errors):.2f} epsilon" if name in _INEXACT else "exact" * right
             print(f"{'ok' if right else 'WRONG':6}{name:11}{own.hexdigest()[:16]}  {accuracy}", flush=True)
+        for name, family in _FAMILIES.items():
+            results, verdicts = zip(*family(), strict=True)
+            own = hashlib.sha256(b"".join(result.tobytes() for result in results))
+            failed |= not all(verdicts)
+            print(f"{'ok' if all(verdicts) else 'WRONG':6}{name:14}{own.hexdigest()}", flush=True)
     print(digest.hexdigest())
     return int(failed)

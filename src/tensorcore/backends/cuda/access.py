@@ -15,12 +15,11 @@ from tensorcore import ir
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.values import Parts, part_types
 from tensorcore.backends.protocol import Operand
-from tensorcore.spec.dtypes import Shape
 from tensorcore.ir.node import UOp, elementwise
 from tensorcore.ir.numerics import storage
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes.lanes import join, pick
-from tensorcore.spec.dtypes import DType, element_type
+from tensorcore.spec.dtypes import DType, Shape, element_type
 
 WIDEST_ACCESS = 16  # Bytes.
 THREADS = 256  # In a block.
