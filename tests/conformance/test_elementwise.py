@@ -97,7 +97,7 @@ def test_it_has_the_same_bits_on_every_instruction_set_and_layout(name, instruct
         for k, x in enumerate(operands):
             single, repeated = [*operands], [*operands]
             single[k], repeated[k] = x[-1], np.full_like(x, x[-1])
-            assert_same_bits(function(*single), function(*repeated))
+            assert_same_bits(np.broadcast_to(function(*single), x.shape), function(*repeated))
 
 
 @rows

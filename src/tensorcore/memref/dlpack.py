@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorcore.spec.dtypes import ELEMENT_TYPES, Array, DType, dtype_named, name_of
 
-CPU, CUDA, _CUDA_MANAGED = 1, 2, 13  # DLDeviceType
+CPU, CUDA_MEMORY, _CUDA_MANAGED = 1, 2, 13  # DLDeviceType
 _UINT = ELEMENT_TYPES["uint16"].dlpack or 0
 # The types that NumPy lacks, by their DLDataTypeCode.
 _FOREIGN = {row.dlpack: row.name for row in ELEMENT_TYPES.values() if row.package != "numpy"}
@@ -56,7 +56,7 @@ def is_on_gpu(x: Any) -> bool:
         return False
     if hasattr(type(x), "is_cuda"):  # PyTorch raises an error for those of its devices that DLPack lacks.
         return bool(x.is_cuda)
-    return x.__dlpack_device__()[0] in (CUDA, _CUDA_MANAGED)
+    return x.__dlpack_device__()[0] in (CUDA_MEMORY, _CUDA_MANAGED)
 
 
 def export(array: Array, options: dict[str, Any]) -> Any:

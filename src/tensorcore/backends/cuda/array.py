@@ -113,7 +113,7 @@ class GpuArray(DeviceArray):
         return result, isinstance(result, GpuArray) and result.storage is self.storage
 
     def dlpack_device(self) -> tuple[int, int]:
-        return dlpack.CUDA, self.device.index
+        return dlpack.CUDA_MEMORY, self.device.index
 
     def dlpack(self, **options: Any) -> Any:
         from tensorcore.backends.cuda.exchange import export
