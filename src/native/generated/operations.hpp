@@ -41,6 +41,7 @@ enum MapOp : int {
     kExp,
     kLog,
     kLog1p,
+    kCbrt,
     kTanh,
     kErf,
     kMapOpCount,
@@ -82,6 +83,7 @@ static constexpr const char* kOperationNames[] = {
     "exp",
     "log",
     "log1p",
+    "cbrt",
     "tanh",
     "erf",
 };
@@ -93,7 +95,7 @@ struct Signature {
   DType result;
 };
 
-constexpr int kSignatureCount = 354;
+constexpr int kSignatureCount = 356;
 
 static constexpr Signature kSignatures[] = {
     {kAdd, 2, {kBool, kBool}, kBool},
@@ -446,6 +448,8 @@ static constexpr Signature kSignatures[] = {
     {kLog, 1, {kFloat64}, kFloat64},
     {kLog1p, 1, {kFloat32}, kFloat32},
     {kLog1p, 1, {kFloat64}, kFloat64},
+    {kCbrt, 1, {kFloat32}, kFloat32},
+    {kCbrt, 1, {kFloat64}, kFloat64},
     {kTanh, 1, {kFloat32}, kFloat32},
     {kTanh, 1, {kFloat64}, kFloat64},
     {kErf, 1, {kFloat32}, kFloat32},
@@ -492,6 +496,7 @@ static constexpr int kFirstSignatures[] = {
     350,
     352,
     354,
+    356,
 };
 
 }  // namespace tc

@@ -104,6 +104,7 @@ _FUNCTIONS = (
     _function("log", "elementary.log", "The natural logarithm.", ("[1.0, 0.0]", "array([  0., -inf])"), (3, 2)),
     _function("log1p", "elementary.log1p", "``log(1 + x)``, accurate for small `x` too.",
               ("1e-20", "np.float64(1e-20)"), (3, 2)),
+    _function("cbrt", "elementary.cbrt", "The cube root.", ("[8.0, -27.0]", "array([ 2., -3.])"), (1, 1)),
     _function("tanh", "elementary.tanh", "The hyperbolic tangent.", ("[0.0, np.inf]", "array([0., 1.])"), (3, 3)),
     _function("erf", "elementary.erf", "The error function.", ("[0.5, -np.inf]", "array([ 0.52049988, -1.        ])"),
               (3, 2), in_numpy=False),

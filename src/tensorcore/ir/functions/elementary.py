@@ -145,6 +145,28 @@ def log1p(x: UOp) -> UOp:
     return rounded.eq(1).where(x, log(rounded, (x - (rounded - 1)) / rounded))
 
 
+def cbrt(x: UOp) -> UOp:
+    k, f = _reduce_logarithm(abs(x))
+    shifter = 1.5 * 2.0 ** FORMATS[x.dtype.bits].fraction_bits
+    shifted = k.fma(1 / 3, shifter)
+    spare = (shifted - shifter).fma(-3, k)  # -1, 0 or 1: the powers of two that stay under the root.
+    m = (f + 1) * spare.fma(spare.fma(0.25, 0.75), 1)
+
+    def series(e: UOp) -> UOp:
+        """``(1 - e) ** (-1 / 3) - 1``, to the third order."""
+        return e * e.fma(e.fma(14 / 81, 2 / 9), 1 / 3)
+
+    # The inverse of the root needs no division. This guess has 8 bits, and one step makes them 29.
+    guess = (series(-f) + 1) * spare.fma(spare.fma(0.0268, -0.2331), 1)
+    inverse = guess.fma(series((guess * guess).fma(-guess * m, 1)), guess)
+    slope = inverse * inverse
+    root = m * slope
+    square, square_low = two_product(root, root)
+    root = (-root).fma(square_low, (-root).fma(square, m)).fma(slope * (1 / 3), root)
+    scaled = root * _power_of_two(_bits(shifted) - encode(shifter, x.dtype), x.dtype)
+    return ((abs(x) > 0) & (abs(x) < math.inf)).where(with_sign_of(scaled, x), x)
+
+
 def long_logarithm(x: UOp) -> tuple[UOp, UOp]:
     """log(x) as a sum of two float64s, good to about 64 bits: a power magnifies its error up to 745 times."""
     k, f = _reduce_logarithm(x)

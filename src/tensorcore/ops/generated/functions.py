@@ -22,6 +22,7 @@ __all__ = [
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
+    "cbrt",
     "divide",
     "equal",
     "erf",
@@ -850,6 +851,32 @@ def log1p(
     --------
     >>> tc.log1p(1e-20)
     np.float64(1e-20)
+    """
+
+
+@elementwise
+def cbrt(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The cube root. It is within 1 ULP in float32 and 1 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.cbrt([8.0, -27.0])
+    array([ 2., -3.])
     """
 
 
