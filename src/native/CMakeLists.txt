@@ -8,7 +8,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp generated/kernels.cpp
-                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+                            gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
@@ -33,6 +33,7 @@ function(instruction_set name)
     set(macro TC_BYTE_DOT_SET)
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp generated/kernels.cpp reduce/kernels.cpp)
+    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(macro TC_SET)
   endif()

@@ -161,6 +161,8 @@ using ThinFn = void (*)(const Thin&);
 constexpr int kMostThinRows = 4;
 constexpr int kThinVectors = 2;  // A thin kernel needs at least this many vectors of columns.
 
+struct PairKernel;  // In gemm/pairs.hpp.
+
 struct KernelTable {
   const char* name;
   const char* byte_products;  // The instruction behind int8 products, for `info`.
@@ -171,6 +173,7 @@ struct KernelTable {
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
   AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
+  const PairKernel* pairs;            // By dtype.
   GemmKernel gemm[kFormatCount];
   ThinFn thin[kDTypeCount][kMostThinRows];  // By the type of b and rows - 1.
 };

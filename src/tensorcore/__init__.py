@@ -8,6 +8,7 @@ from tensorcore.backends.registry import _backend_named, get_backend, list_backe
 from tensorcore.backends.settings import get_num_threads, options, set_num_threads
 from tensorcore.errors import BackendUnavailableError, IRError, WorkerLostError
 from tensorcore.memref import MemRef
+from tensorcore.ops.contractions import convolve, correlate, einsum, inner, outer, tensordot, vdot, vecdot
 from tensorcore.ops.elementwise import scale
 from tensorcore.ops.generated import functions as _functions
 from tensorcore.ops.generated.functions import *  # noqa: F403 - those that have a row in a table
@@ -32,7 +33,10 @@ __all__ = [
     "Tensor",
     "WorkerLostError",
     "asarray",
+    "convolve",
+    "correlate",
     "dot",
+    "einsum",
     "empty",
     "from_dlpack",
     "full",
@@ -40,6 +44,7 @@ __all__ = [
     "gemm",
     "get_backend",
     "get_num_threads",
+    "inner",
     "int128",
     "ir",
     "list_backends",
@@ -48,15 +53,19 @@ __all__ = [
     "mstack",
     "ones",
     "options",
+    "outer",
     "pack",
     "reduce",
     "scale",
     "set_num_threads",
     "shard",
+    "tensordot",
     "to_int128",
     "to_pyint",
     "to_uint128",
     "uint128",
+    "vdot",
+    "vecdot",
     "zeros",
 ]
 __all__ += _functions.__all__

@@ -53,6 +53,27 @@ class DotOperation(ProductOperation):
         self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType, multiplication: Callable[..., Any]
     ) -> None: ...
 
+class ContractionOperation(Operation):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        coercion: ModuleType,
+        facade: ModuleType,
+        equation_of: Callable[..., Any],
+        *,
+        flattens: bool = False,
+        conjugates: bool = False,
+    ) -> None: ...
+
+class TensordotOperation(ContractionOperation): ...
+class VecdotOperation(ContractionOperation): ...
+class EinsumOperation(ContractionOperation): ...
+
+class CorrelationOperation(Operation):
+    def __init__(
+        self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType, *, reverses: bool
+    ) -> None: ...
+
 @final
 class Operator:
     def __init__(
@@ -110,6 +131,10 @@ class Engine:
         addend: Array | None = None,
         panels: Panels | None = None,
     ) -> None: ...
+    def contract(
+        self, compute: DType, a: Array, b: Array, axes: Sequence[int], as_vectors: bool, conjugates: bool, out: Array
+    ) -> None: ...
+    def correlate(self, a: Array, v: Array, first: int, conjugates: bool, out: Array) -> None: ...
     def pack(self, b: Array) -> Panels: ...
 
 @final

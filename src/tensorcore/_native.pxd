@@ -106,6 +106,19 @@ cdef extern from "gemm/matmul.hpp" namespace "tc" nogil:
         const Context&, DType, const View&, const View&, const View&, const Epilogue&, const Panels*
     ) except +raise_native_error
 
+cdef extern from "contract/contraction.hpp" namespace "tc" nogil:
+    struct Contraction:
+        DType compute
+        uint64_t axes
+        cbool as_vectors
+        cbool conjugates
+
+    void contract(const Context&, const Contraction&, const View&, const View&, const View&) except +raise_native_error
+    void contract(const Context&, const Contraction&, const View&, const View&) except +raise_native_error
+    void correlate(
+        const Context&, DType, const View&, const View&, Index, cbool, const View&
+    ) except +raise_native_error
+
 cdef extern from "blas/cblas.hpp" namespace "tc" nogil:
     string find_blas(const char*)
     cbool blas_matmul(

@@ -42,4 +42,12 @@ float64.
 | `reduce` | A reduction by name, bitwise ones too. | As that reduction | As that reduction | yes | yes | yes | yes |
 | `matmul`, `dot`, `gemm` | Products. | bool, integer, float, complex | {_ORDERS[Order.IF_INEXACT]} \
 | yes | yes | but for floating matrices | not traced |
+| `einsum`, `tensordot`, `inner` | Sums of products over any axes. | bool, integer, float, complex \
+| {_ORDERS[Order.IF_INEXACT]} | yes | yes | but for floating matrices | not traced |
+| `vdot`, `vecdot` | Dot products that conjugate the first operand. | bool, integer, float, complex \
+| {_ORDERS[Order.IF_INEXACT]} | yes | yes | yes | not traced |
+| `outer` | Each value of one operand times each of the other. | bool, integer, float, complex | Exact \
+| yes | yes | yes | not traced |
+| `convolve`, `correlate` | Dot products over sliding windows. | bool, integer, float, complex \
+| {_ORDERS[Order.IF_INEXACT]} | yes | yes | yes | not traced |
 """

@@ -70,6 +70,14 @@ class DeviceArray(ABC):
         dropped, added = spreading_indices(placement, ndim)
         return self.call("__getitem__", dropped)[0].call("__getitem__", added)[0]
 
+    @abstractmethod
+    def relabelled(self, labels: Sequence[int], ndim: int) -> DeviceArray:
+        """The view that `relabelled_layout` describes."""
+
+    def flattened(self) -> DeviceArray:
+        """Its values in C order, as a vector."""
+        return self.call("ravel", "C")[0]
+
     def overlaps(self, other: Self) -> bool:
         """Whether a write to one could change the other in the middle of an operation."""
         return False
@@ -99,3 +107,13 @@ def spreading_indices(placement: Sequence[int], ndim: int) -> tuple[tuple[Any, .
     dropped = [0 if axis < 0 else slice(None) for axis in placement]
     added = [slice(None) if axis in placement else None for axis in range(ndim)]
     return (*dropped, ...), (*added, ...)
+
+
+def relabelled_layout(shape: Shape, strides: Shape, labels: Sequence[int], ndim: int) -> tuple[Shape, Shape]:
+    """The shape and strides of a view with `ndim` axes, where `labels` says which of them each old axis becomes.
+
+    Axes with the same label become their diagonal. One of length one is dropped by the label -1.
+    """
+    extents = dict(zip(labels, shape, strict=True))
+    steps = [sum(stride for own, stride in zip(labels, strides, strict=True) if own == axis) for axis in range(ndim)]
+    return tuple(extents.get(axis, 1) for axis in range(ndim)), tuple(steps)

@@ -57,6 +57,36 @@ class Product(NamedTuple, Generic[Held]):
     panels: Panels | None = None
 
 
+class Contraction(NamedTuple):
+    """The sum of ``a * b`` over `axes` of `domain`, taken in C order. Both have its number of axes, and broadcast.
+
+    The order is that of a product with a vector if `as_vectors`, and else that of two matrices. `shape` keeps the
+    summed axes with length one.
+    """
+
+    a: Operand
+    b: Operand
+    domain: Shape
+    axes: tuple[int, ...]
+    as_vectors: bool
+    conjugates: bool  # Takes the complex conjugate of `a`. Only with `as_vectors`.
+    dtype: DType
+    shape: Shape
+
+
+class Correlation(NamedTuple):
+    """For each lag, the dot product of the vectors ``a[lag:]`` and `v`, over the part in which they overlap.
+
+    If it `reverses`, `v` is read backwards, and otherwise it is conjugated.
+    """
+
+    a: Operand
+    v: Operand
+    reverses: bool
+    lags: range
+    dtype: DType
+
+
 class Backend(ABC):
     """A place where operations run.
 
@@ -92,6 +122,12 @@ class Backend(ABC):
 
     @abstractmethod
     def _product(self, request: Product[Operand], out: Operand | None) -> Operand: ...
+
+    @abstractmethod
+    def _contract(self, request: Contraction) -> Operand: ...
+
+    @abstractmethod
+    def _correlate(self, request: Correlation) -> Operand: ...
 
     @abstractmethod
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:

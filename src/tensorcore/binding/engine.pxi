@@ -22,6 +22,16 @@ cdef native.Reduction reduction_of(row, cnp.dtype compute, axes, bint partial) e
     return reduction
 
 
+cdef inline int contract(
+    const Context& context, const native.Contraction& contraction, const View& a, const View* b, const View& out
+) except -1 nogil:
+    if b == NULL:
+        native.contract(context, contraction, a, out)
+    else:
+        native.contract(context, contraction, a, b[0], out)
+    return 0
+
+
 @cython.final
 cdef class Panels:
     """A right operand in the layout of one engine's microkernel."""
@@ -105,6 +115,32 @@ cdef class Engine:
                     native.matmul(context, compute, a, b, out, epilogue, panels)
         return 0
 
+    cdef int run_contraction(
+        self, Settings settings, const native.Contraction& contraction, const View& a, const View* b, const View& out
+    ) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        cdef double work = 1
+        for i in range(a.ndim):
+            work *= max(1, a.shape[i], 1 if b == NULL else b.shape[i])
+        if work < 4 * GIL_WORK:
+            contract(context, contraction, a, b, out)
+        else:
+            with nogil:
+                contract(context, contraction, a, b, out)
+        return 0
+
+    cdef int run_correlation(
+        self, Settings settings, DType compute, const View& a, const View& v, Index first, bint conjugates,
+        const View& out,
+    ) except -1:
+        cdef Context context = context_for(self.kernels, settings)
+        if size_of(out) * min(a.shape[0], v.shape[0]) < 4 * GIL_WORK:
+            native.correlate(context, compute, a, v, first, conjugates, out)
+        else:
+            with nogil:
+                native.correlate(context, compute, a, v, first, conjugates, out)
+        return 0
+
     def map(self, Code code, arrays):
         """`arrays` are the inputs, then the outputs."""
         cdef vector[View] operands
@@ -148,6 +184,18 @@ cdef class Engine:
             get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue,
             <native.Panels*>NULL if panels is None else &panels.panels,
         )
+
+    def contract(
+        self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, axes, bint as_vectors, bint conjugates, cnp.ndarray out
+    ):
+        cdef View right = view_of(b)
+        cdef uint64_t mask = sum([1 << axis for axis in axes])
+        cdef native.Contraction contraction = native.Contraction(dtype_of(compute), mask, as_vectors, conjugates)
+        self.run_contraction(get_value(scoped), contraction, view_of(a), &right, view_of(out))
+
+    def correlate(self, cnp.ndarray a, cnp.ndarray v, Index first, bint conjugates, cnp.ndarray out):
+        cdef DType compute = dtype_of(out.descr)
+        self.run_correlation(get_value(scoped), compute, view_of(a), view_of(v), first, conjugates, view_of(out))
 
     def pack(self, cnp.ndarray b):
         cdef Context context = context_for(self.kernels, get_value(scoped))

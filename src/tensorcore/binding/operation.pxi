@@ -138,22 +138,32 @@ cdef class Operation:
         return self.function(**{name: <object>slots[self.slots[i]] for i, name in enumerate(self.parameters)})
 
 
+cdef inline leading_wrapper(PyObject** args, Py_ssize_t count):
+    """The first wrapper that takes the call over, or else any tensor on the CPU, or else None."""
+    found = None
+    for i in range(count):
+        if not cnp.PyArray_CheckExact(<object>args[i]) and isinstance(<object>args[i], Wrapper):
+            found = <object>args[i]
+            if not is_on_cpu(found):
+                break
+    return found
+
+
+cdef dispatch(wrapper, Operation operation, PyObject** args, Py_ssize_t given, tuple names):
+    positional = tuple([<object>args[k] for k in range(given)])
+    return wrapper._dispatch(operation, positional, {name: <object>args[given + k] for k, name in enumerate(names)})
+
+
 cdef call_operation(Operation operation, PyObject** args, size_t count_and_flag, PyObject* keywords):
     cdef PyObject* slots[MOST_PARAMETERS]
-    cdef Py_ssize_t i, given = PyVectorcall_NARGS(count_and_flag)
+    cdef Py_ssize_t given = PyVectorcall_NARGS(count_and_flag)
     cdef tuple names = <tuple>keywords if keywords else EMPTY
-    cdef Holder like = None
-    for i in range(given + len(names)):
-        if cnp.PyArray_CheckExact(<object>args[i]) or not isinstance(<object>args[i], Wrapper):
-            continue
-        if not is_on_cpu(<object>args[i]):
-            positional = tuple([<object>args[k] for k in range(given)])
-            named = {name: <object>args[given + k] for k, name in enumerate(names)}
-            return (<object>args[i])._dispatch(operation, positional, named)
-        like = <Holder>args[i]
+    wrapper = leading_wrapper(args, given + len(names))
+    if wrapper is not None and not is_on_cpu(wrapper):
+        return dispatch(wrapper, operation, args, given, names)
     if not operation.parse(args, given, names, slots):
         return PyObject_Vectorcall(operation.function, args, count_and_flag, keywords)  # Python names the fault.
-    return operation.answer(slots, like)
+    return operation.answer(slots, <Holder>wrapper)
 
 
 @cython.final

@@ -29,8 +29,13 @@ for _number in range(cnp.NPY_FLOAT16 + 1):
         dtype_of(cnp.PyArray_DescrFromType(_number))
 
 
+cdef list numpy_dtypes = [None] * native.kDTypeCount
+
+
 cdef inline cnp.dtype numpy_dtype(int dtype):
-    return dtypes.dtype_named(TYPE_NAMES[dtype])
+    if numpy_dtypes[dtype] is None:  # bfloat16 may need an import.
+        numpy_dtypes[dtype] = dtypes.dtype_named(TYPE_NAMES[dtype])
+    return <cnp.dtype>numpy_dtypes[dtype]
 
 
 cdef inline char kind_of(int dtype) noexcept:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.ops import elementwise, products, reductions
+from tensorcore.ops import contractions, elementwise, products, reductions
 from tensorcore.ops.generated import functions
 from tensorcore.spec import dtypes
 from tensorcore.spec.operations import OPERATIONS
@@ -22,7 +22,7 @@ _OURS = {
     if row.in_numpy
 }
 UFUNCS: dict[Any, Any] = {theirs: ours for theirs, ours in _OURS.items() if isinstance(theirs, np.ufunc)}
-UFUNCS[np.matmul] = products.matmul
+UFUNCS |= {np.matmul: products.matmul, np.vecdot: contractions.vecdot}
 _FOLDS = {getattr(np, row.step): row for row in REDUCTIONS.values() if row.is_plain_fold}
 
 # Their parameters are NumPy's, in NumPy's order, but for the first one's name.
@@ -30,6 +30,9 @@ FUNCTIONS: dict[Any, Any] = {
     getattr(np, row.name): getattr(functions, row.name) for row in REDUCTIONS.values() if row.summary
 }
 FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.dot}
+# These take NumPy's arguments just as they come.
+CONTRACTIONS = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
+CONTRACTIONS[np.linalg.vecdot] = contractions.vecdot
 
 # In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs
 # that hand it to `json` or test its type rely on.
@@ -85,6 +88,8 @@ def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dic
         options["out"] = options["out"][0]
     if method == "__call__" and ufunc in UFUNCS and options.keys() <= {"out", "dtype"}:
         return Call(UFUNCS[ufunc], inputs, options)
+    if method == "__call__" and ufunc is np.vecdot and options.keys() <= {"out", "dtype", "axis", "keepdims"}:
+        return Call(contractions.vecdot, inputs, options)
     if method == "reduce" and ufunc in _FOLDS:
         options = _with_outs_type(_FOLDS[ufunc], inputs[0], options)
         return Call(reductions.reduce, (*inputs, _FOLDS[ufunc].name), options | {"axis": kwargs.get("axis", 0)})
@@ -100,6 +105,8 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
     """Our form of a call that reached ``__array_function__``, or None if we have none."""
     if function is np.where:  # It gives an array even for scalars.
         return Call(functions.where, args, {"out": ...}) if len(args) == 3 else None
+    if function in CONTRACTIONS:
+        return Call(CONTRACTIONS[function], args, kwargs)
     ours = FUNCTIONS.get(function)
     if ours is None:
         return None

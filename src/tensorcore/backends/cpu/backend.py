@@ -13,7 +13,7 @@ import numpy as np
 from tensorcore import _kernels
 from tensorcore._kernels import Engine, destination
 from tensorcore.backends.cpu.program import codes_of, describe, program_of
-from tensorcore.backends.protocol import Backend, Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
 from tensorcore.spec.dtypes import Array
@@ -69,6 +69,18 @@ class CpuBackend(Backend):
         result = destination(out, dtype, shape, (a, b), () if addend is None else (addend,))
         self._engine.matmul(dtype, a, b, result, alpha, beta, addend, panels)
         return self._fill(result, out)
+
+    def _contract(self, request: Contraction) -> Array:
+        a, b, _, axes, as_vectors, conjugates, dtype, shape = request
+        result = np.empty(shape, dtype)
+        self._engine.contract(dtype, cast(Array, a), cast(Array, b), axes, as_vectors, conjugates, result)
+        return result
+
+    def _correlate(self, request: Correlation) -> Array:
+        a, v = cast(Array, request.a), cast(Array, request.v)
+        result = np.empty(len(request.lags), request.dtype)
+        self._engine.correlate(a, v[::-1] if request.reverses else v, request.lags.start, not request.reverses, result)
+        return result
 
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
         program = schedule.prepared.get(self._engine)

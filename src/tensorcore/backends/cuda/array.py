@@ -10,7 +10,7 @@ import numpy as np
 
 from tensorcore.backends.cuda import indexing, layout, transfers
 from tensorcore.backends.cuda.storage import Storage
-from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.devices import DeviceArray, relabelled_layout
 from tensorcore.memref import dlpack
 from tensorcore.spec.dtypes import Array, DType, Shape, element_type, name_of
 
@@ -64,6 +64,9 @@ class GpuArray(DeviceArray):
 
     def transpose(self, axes: Sequence[int]) -> GpuArray:
         return self.view(tuple(self.shape[i] for i in axes), tuple(self.strides[i] for i in axes))
+
+    def relabelled(self, labels: Sequence[int], ndim: int) -> GpuArray:
+        return self.view(*relabelled_layout(self.shape, self.strides, labels, ndim))
 
     def reshape(self, *shape: Any) -> GpuArray:
         """A view, or a copy where NumPy needs one."""

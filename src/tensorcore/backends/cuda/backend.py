@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.staged import StagedBackend
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
@@ -128,6 +128,16 @@ class Cuda(StagedBackend):
 
         gpu = self.gpu_for("matmul", (request.a, request.b, request.addend, out))
         return requests.answer_product(gpu, request, out)
+
+    def _contract(self, request: Contraction) -> Operand:
+        from tensorcore.backends.cuda import requests
+
+        return requests.answer_contraction(self.gpu_for("einsum", (request.a, request.b)), request)
+
+    def _correlate(self, request: Correlation) -> Operand:
+        from tensorcore.backends.cuda import requests
+
+        return requests.answer_correlation(self.gpu_for("correlate", (request.a, request.v)), request)
 
     def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
         from tensorcore.backends.cuda import requests

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.backends.cuda import layout, transfers
+from tensorcore.backends.cuda import contractions, layout, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import run_map
 from tensorcore.backends.cuda.products import run_product
 from tensorcore.backends.cuda.reductions import run_reduce
-from tensorcore.backends.protocol import Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.spec.dtypes import DType, Shape, element_type
 
@@ -104,3 +104,18 @@ def answer_product(gpu: Gpu, request: Product[Operand], out: Operand | None) -> 
         run_product(Product(_on(gpu, a), _on(gpu, b), dtype, shape, alpha, beta, _on(gpu, addend)), result)
 
     return _answer(gpu, request.shape, [request.dtype], [out], fill, [a, b], [addend])[0]
+
+
+def answer_contraction(gpu: Gpu, request: Contraction) -> Operand:
+    def fill(result: GpuArray) -> None:
+        contractions.run_contraction(request, _on(gpu, request.a), _on(gpu, request.b), result)
+
+    order = contractions.order_of(request)
+    return _answer(gpu, request.shape, [request.dtype], [None], fill, [request.a, request.b], order=order)[0]
+
+
+def answer_correlation(gpu: Gpu, request: Correlation) -> Operand:
+    def fill(result: GpuArray) -> None:
+        contractions.run_correlation(request, _on(gpu, request.a), _on(gpu, request.v), result)
+
+    return _answer(gpu, (len(request.lags),), [request.dtype], [None], fill, [request.a, request.v])[0]

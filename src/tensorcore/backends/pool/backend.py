@@ -9,11 +9,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self
 
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.pool import operations
+from tensorcore.backends.pool import contractions, operations
 from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import Handle, Worker
 from tensorcore.backends.pool.sharded import PackedCopies
-from tensorcore.backends.protocol import Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.backends.staged import StagedBackend
 from tensorcore.errors import BackendUnavailableError
@@ -107,6 +107,14 @@ class Pool(StagedBackend):
     def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
         with self._together():
             return operations.run_product(self, request, out)
+
+    def _contract(self, request: Contraction) -> Operand:
+        with self._together():
+            return contractions.run_contraction(request)
+
+    def _correlate(self, request: Correlation) -> Operand:
+        with self._together():
+            return contractions.run_correlation(request)
 
     def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
         return operations.deliver_any(result, out, placed)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorcore.backends.devices import Device, DeviceArray
+from tensorcore.backends.devices import Device, DeviceArray, relabelled_layout
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.registry import REPRODUCIBLE
@@ -142,6 +142,10 @@ class RemoteArray(DeviceArray):
     def view(self, method: str, *args: Any) -> RemoteArray:
         """The view or the copy that `call` gives, without ever waiting."""
         return self._call(method, *args)[0]
+
+    def relabelled(self, labels: Sequence[int], ndim: int) -> RemoteArray:
+        shape, strides = relabelled_layout(self.shape, self.layout.strides, labels, ndim)
+        return RemoteArray(self.device, self.storage, Layout(shape, strides, self.layout.offset), self.dtype)
 
     def _in_order(self, method: str, order: str) -> tuple[RemoteArray, bool]:
         getattr(np.empty(0), method)(order)  # NumPy refuses an order that it does not know.

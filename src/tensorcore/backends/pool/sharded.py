@@ -95,6 +95,23 @@ class ShardedArray(DeviceArray):
         pieces: list[Any] = [piece.spread(placement, ndim) for piece in self.pieces]
         return ShardedArray(pieces, None if self.axis is None else placement[self.axis])
 
+    def relabelled(self, labels: Sequence[int], ndim: int) -> ShardedArray:
+        label = -1 if self.axis is None else labels[self.axis]
+        if label < 0:
+            whole = max(self.pieces, key=lambda piece: 1 if self.axis is None else piece.shape[self.axis])
+            return ShardedArray([whole.relabelled(labels, ndim)], None)
+        pieces = []
+        for piece, cut in zip(self.pieces, self.cuts, strict=True):
+            # A diagonal runs through the cut's stretch of the other axes too.
+            others = [own == label and axis != self.axis for axis, own in enumerate(labels)]
+            index = tuple(slice(cut.start, cut.stop) if is_other else slice(None) for is_other in others)
+            pieces.append(piece.view("__getitem__", index).relabelled(labels, ndim))
+        return ShardedArray(pieces, label)
+
+    def flattened(self) -> ShardedArray:
+        pieces = self.pieces if self.axis is None else self.recut(0).pieces
+        return ShardedArray([piece.view("ravel", "C") for piece in pieces], 0)
+
     def __setitem__(self, index: Any, values: Any) -> None:
         """Only the whole can be replaced, by an operand of the same shape."""
         parts = distribute(values, self.axis, self.cuts)

@@ -1,0 +1,275 @@
+// The driver of many dot products whose operands both change from one to the next.
+//
+// It keeps the order that reduce/reduce.cpp describes, and uses that file's words. Where one vector serves a large
+// matrix, the work goes to `dot`. Otherwise a block of neighbouring results descends the tree to single chunks.
+#include "contract/dots.hpp"
+
+#include <cstring>
+
+#include "gemm/pairs.hpp"
+#include "order.hpp"
+#include "reduce/reduce.hpp"
+#include "runtime/scratch.hpp"
+#include "runtime/team.hpp"
+
+namespace tc {
+namespace {
+
+using Loop = Loops<3>::Loop;
+constexpr int kA = DotStack::kA, kB = DotStack::kB, kOut = DotStack::kOut;
+
+// Half of the first-level cache, which is what a converted operand may fill.
+constexpr Index kStagedBytes = 16 << 10;
+
+double nanoseconds(const DotStack& stack, Index results) {
+  constexpr double kPerResult = 1, kBytesPerNanosecond = 25;
+  const auto bytes = static_cast<double>(stack.depth.extent) * static_cast<double>(size_of(stack.compute));
+  return static_cast<double>(results) * (kPerResult + bytes / kBytesPerNanosecond);
+}
+
+// The type of the kernel that serves `compute`. Wider integers have the same low bits, and bools are counted.
+DType working_type(DType compute) {
+  if (is_inexact(compute)) return accumulator_of(compute);
+  return compute == kBool || size_of(compute) == 8 ? kInt64 : kInt32;
+}
+
+class PairMultiplier {
+ public:
+  PairMultiplier(const Context& context, const DotStack& stack, Loops<3>& kept)
+      : stack_(stack),
+        count_(stack.depth.extent),
+        working_(working_type(stack.compute)),
+        size_(size_of(working_)),
+        kernel_(context.kernels->pairs[working_]),
+        merge_(context.kernels->reduce[kSum][working_].merge),
+        readers_{Converter(*context.kernels, stack.a, stack.compute, working_),
+                 Converter(*context.kernels, stack.b, stack.compute, working_)},
+        writer_(*context.kernels, working_, stack.compute, stack.out),
+        team_(context, nanoseconds(stack, kept.size())),
+        outer_(kept),
+        width_(take_width(kept)) {
+    choose_walk();
+  }
+
+  void run() {
+    const Index blocks = outer_.size() * ceil_div(width_.extent, block_), tasks = task_count();
+    if (blocks < tasks && count_ > kChunk) return run_pieces(blocks, ceil_div(tasks, blocks));
+    const Index per_task = ceil_div(blocks, tasks);
+    team_.run(ceil_div(blocks, per_task), [&](Index task) {
+      Workspace space(*this);
+      for (Index i = task * per_task; i < lesser(blocks, (task + 1) * per_task); ++i) {
+        const Block b = block(i);
+        const bool in_place = writer_.is_identity() && (width_.stride[kOut] == size_ || b.width == 1);
+        tree(space, b, 0, count_, in_place ? b.out : space.stack, space.stack + block_bytes());
+        if (!in_place) writer_.run(b.out, width_.stride[kOut], space.stack, size_, b.width);
+      }
+    });
+  }
+
+ private:
+  struct Block {
+    const char* operands[2];
+    char* out;
+    Index width;
+  };
+
+  struct Workspace {
+    explicit Workspace(const PairMultiplier& m)
+        : stack_bytes(m.block_bytes() * (tree_depth(ceil_div(m.count_, kChunk)) + 1 + (m.goes_across_ ? kLanes : 0))),
+          scratch(stack_bytes + m.staged_bytes(kA) + m.staged_bytes(kB)),
+          stack(scratch.take(stack_bytes)),
+          staged{scratch.take(m.staged_bytes(kA)), scratch.take(m.staged_bytes(kB))} {}
+
+    Index stack_bytes;
+    Scratch scratch;
+    char* stack;
+    char* staged[2];
+  };
+
+  // Where a kernel finds some lines of an operand.
+  struct Lines {
+    const char* data;
+    Index step;
+  };
+
+  // The innermost kept axis in memory, unless that is so short that a block's overhead would show.
+  Loop take_width(Loops<3>& kept) const {
+    constexpr Index kFewValues = 128;
+    kept.sort_by(kA);
+    const bool is_tiny = kept.depth() > 1 && kept[kept.depth() - 1].extent * count_ < kFewValues;
+    return is_tiny ? kept.take(kept.longest()) : kept.take_innermost();
+  }
+
+  void choose_walk() {
+    // Across, the lanes of a block wait in the second-level cache, and each line is long enough to be a stream.
+    constexpr Index kAcrossBytes = 2048, kStagedAcrossBytes = kStagedBytes / kLanes;
+    const auto reach = [](const Loop& loop) { return magnitude(loop.stride[kA]) + magnitude(loop.stride[kB]); };
+    goes_across_ = width_.extent > 1 && (count_ == 1 || reach(width_) < reach(stack_.depth));
+    for (const int k : {kA, kB}) {
+      is_direct_[k] = readers_[k].is_identity() && (goes_across_ ? width_ : stack_.depth).stride[k] == size_;
+    }
+    const bool is_staged = !is_direct_[kA] || !is_direct_[kB];
+    Index most = kStagedBytes / (size_ * lesser(count_, kChunk));
+    if (goes_across_) most = (is_staged ? kStagedAcrossBytes : kAcrossBytes) / size_;
+    // The kernel folds a vector's worth of lines at once.
+    constexpr Index kLeastLines = 16;
+    if (!goes_across_ && !is_staged) most = round_up(most, kLeastLines);
+    block_ = lesser(width_.extent, most);
+  }
+
+  Index task_count() const {
+    constexpr Index kTaskValues = Index{1} << 22;  // After so many, an interrupt is looked for.
+    return greater(team_.tasks(), outer_.size() * width_.extent * count_ / kTaskValues);
+  }
+
+  Index block_bytes() const { return Scratch::room(block_ * size_); }
+
+  Index staged_bytes(int operand) const {
+    return is_direct_[operand] ? 0 : Scratch::room(block_ * size_ * lesser(count_, goes_across_ ? kLanes : kChunk));
+  }
+
+  Block block(Index i) const {
+    const Index per_row = ceil_div(width_.extent, block_), first = i % per_row * block_;
+    auto at = outer_.offsets(i / per_row);
+    for (const int k : {kA, kB, kOut}) at[k] += first * width_.stride[k];
+    const Index width = lesser(block_, width_.extent - first);
+    return {{stack_.a.data + at[kA], stack_.b.data + at[kB]}, stack_.out.data + at[kOut], width};
+  }
+
+  // There are too few results to go round, so each task computes one subtree of a block.
+  void run_pieces(Index blocks, Index wanted) {
+    constexpr Index kEvenShare = 4;  // A piece's length is a power of two, so it takes several to come out even.
+    Index piece = kChunk;
+    while (ceil_div(count_, piece) > 2 * greater(wanted, kEvenShare * team_.size())) piece *= 2;
+    const Index pieces = ceil_div(count_, piece);
+    const std::unique_ptr<char[]> partials(new char[blocks * pieces * block_bytes()]);
+    const auto partial = [&](Index i, Index number) { return partials.get() + (number * blocks + i) * block_bytes(); };
+    team_.run(blocks * pieces, [&](Index task) {
+      Workspace space(*this);
+      const Index i = task % blocks, number = task / blocks, first = number * piece;
+      tree(space, block(i), first, lesser(count_, first + piece), partial(i, number), space.stack);
+    });
+    for (Index i = 0; i < blocks; ++i) {
+      const Block b = block(i);
+      merge_in_tree(pieces, [&](Index left, Index right) { merge_(partial(i, left), partial(i, right), b.width); });
+      writer_.run(b.out, width_.stride[kOut], partial(i, 0), size_, b.width);
+    }
+  }
+
+  void tree(Workspace& space, const Block& b, Index first, Index end, char* sums, char* free) const {
+    if (end - first > kChunk) {
+      const Index middle = tree_middle(first, end, kChunk);
+      tree(space, b, first, middle, sums, free);
+      tree(space, b, middle, end, free, free + block_bytes());
+      return merge_(sums, free, b.width);
+    }
+    if (goes_across_) return across(space, b, first, end, sums, free);
+    kernel_.along(pairs(space, b, first, end - first, sums));
+  }
+
+  // Values [first, first + count) of a block, as the walk's kernel takes them.
+  Pairs pairs(Workspace& space, const Block& b, Index first, Index count, char* sums) const {
+    const Loop &down = goes_across_ ? stack_.depth : width_, &along = goes_across_ ? width_ : stack_.depth;
+    const Index lines = goes_across_ ? count : b.width, length = goes_across_ ? b.width : count;
+    Lines found[2];
+    for (const int k : {kA, kB}) {
+      const char* data = b.operands[k] + first * stack_.depth.stride[k];
+      found[k] = {data, down.stride[k]};
+      if (is_direct_[k]) continue;
+      const bool repeats = down.stride[k] == 0;
+      found[k] = {space.staged[k], repeats ? 0 : length * size_};
+      readers_[k].run(
+          {space.staged[k], found[k].step, size_, data, down.stride[k], along.stride[k], repeats ? 1 : lines, length});
+    }
+    return {sums, found[kA].data, found[kA].step, found[kB].data, found[kB].step, lines, length, stack_.conjugates};
+  }
+
+  // One chunk. `lanes` has room for a line of sums for each lane.
+  void across(Workspace& space, const Block& b, Index first, Index end, char* sums, char* lanes) const {
+    constexpr Index kMostTurns = 2;  // Each is two streams from memory.
+    const Index row = b.width * size_, most_turns = is_direct_[kA] && is_direct_[kB] ? kMostTurns : 1;
+    for (Index at = first; at < end;) {
+      const Index lines = lesser(kLanes, end - at);
+      Pairs job = pairs(space, b, at, lines, lanes);
+      job.turns = lesser(most_turns, (end - at) / lines);
+      job.a_turn = kLanes * job.a_line;
+      job.b_turn = kLanes * job.b_line;
+      job.resume = at > first;
+      if (job.a_line == row && job.b_line == row) {
+        job.count *= lines;
+        job.lines = 1;
+      }
+      kernel_.across(job);
+      at += job.turns * lines;
+    }
+    for (Index half = kLanes / 2, used = lesser(kLanes, end - first); half > 0; half /= 2) {
+      if (used > half) merge_(lanes, lanes + half * row, (used - half) * b.width);
+      used = lesser(used, half);
+    }
+    std::memcpy(sums, lanes, static_cast<std::size_t>(row));
+  }
+
+  const DotStack& stack_;
+  const Index count_;
+  const DType working_;
+  const Index size_;
+  const PairKernel& kernel_;
+  const MergeFn merge_;
+  const Converter readers_[2], writer_;
+  Team team_;
+  const Loops<3>& outer_;
+  const Loop width_;
+  bool goes_across_, is_direct_[2];
+  Index block_;
+};
+
+// One `dot` of the operand `matrix` with the other, which does not move along `rows`, at each visit of `outer`.
+void multiply_by_vectors(const Context& context, const DotStack& stack, int matrix, const Loops<3>& rows,
+                         const Loops<3>& outer) {
+  Index shape[kMaxDims + 1], strides[kMaxDims + 1], out_strides[kMaxDims];
+  const int ndim = rows.depth();
+  for (int i = 0; i < ndim; ++i) {
+    shape[i] = rows[i].extent;
+    strides[i] = rows[i].stride[matrix];
+    out_strides[i] = rows[i].stride[kOut];
+  }
+  shape[ndim] = stack.depth.extent;
+  strides[ndim] = stack.depth.stride[matrix];
+  const auto multiply = [&](const Context& given, Index visit) {
+    const auto at = outer.offsets(visit);
+    const View &x = matrix == kA ? stack.a : stack.b, &w = matrix == kA ? stack.b : stack.a;
+    const Index* weight_step = &stack.depth.stride[1 - matrix];
+    dot(given, stack.compute, {x.data + at[matrix], x.dtype, x.swapped, ndim + 1, shape, strides}, ndim,
+        {w.data + at[1 - matrix], w.dtype, w.swapped, 1, &stack.depth.extent, weight_step},
+        {stack.out.data + at[kOut], stack.out.dtype, stack.out.swapped, ndim, shape, out_strides}, {});
+  };
+  constexpr Index kVisitsPerThread = 8;  // So many come out even between the threads.
+  if (outer.size() < kVisitsPerThread * context.threads) {
+    for (Index visit = 0; visit < outer.size(); ++visit) multiply(context, visit);
+    return;
+  }
+  const Context alone = {context.kernels, 1, false, nullptr};
+  Team team(context, nanoseconds(stack, outer.size() * rows.size()));
+  team.run(outer.size(), [&](Index visit) { multiply(alone, visit); });
+}
+
+}  // namespace
+
+void dots(const Context& context, const DotStack& stack, Loops<3>& kept) {
+  // A call of `dot` costs as much as so many values do.
+  constexpr Index kValuesWorthACall = 2048;
+  if (stack.depth.extent == 0) return multiply_by_vectors(context, stack, kA, kept, Loops<3>());
+  if (stack.conjugates) return PairMultiplier(context, stack, kept).run();
+  Index served[2] = {1, 1};  // How many results share a vector of the other operand, if this one is the matrix.
+  for (int i = 0; i < kept.depth(); ++i) {
+    for (const int k : {kA, kB}) served[k] *= kept[i].stride[1 - k] == 0 ? kept[i].extent : 1;
+  }
+  const int matrix = served[kB] > served[kA] ? kB : kA;
+  const bool is_large = served[matrix] > 1 && served[matrix] * stack.depth.extent >= kValuesWorthACall;
+  if (served[matrix] < kept.size() && !is_large) return PairMultiplier(context, stack, kept).run();
+  Loops<3> rows, outer;
+  for (int i = 0; i < kept.depth(); ++i) (kept[i].stride[1 - matrix] == 0 ? rows : outer).push(kept[i]);
+  multiply_by_vectors(context, stack, matrix, rows, outer);
+}
+
+}  // namespace tc

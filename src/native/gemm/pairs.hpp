@@ -1,0 +1,29 @@
+// The kernels for sums of products in which both operands change from one result to the next.
+#pragma once
+
+#include "kernel_table.hpp"
+
+namespace tc {
+
+// The same `lines` lines of `count` contiguous values in each of two matrices.
+struct Pairs {
+  char* sums;
+  const char* a;
+  Index a_line;
+  const char* b;
+  Index b_line;
+  Index lines, count;
+  bool conjugates = false;  // Of `a`.
+  // For `across`: each line of sums takes so many lines, which lie these steps apart, and may continue what it holds.
+  Index turns = 1, a_turn = 0, b_turn = 0;
+  bool resume = false;
+};
+using PairsFn = void (*)(const Pairs&);
+
+// There are kernels for the floating accumulators, int32 and int64.
+struct PairKernel {
+  PairsFn along;   // A sum for each line of at most one chunk, in the order of a dot product.
+  PairsFn across;  // A sum for each value. The lines of sums touch.
+};
+
+}  // namespace tc

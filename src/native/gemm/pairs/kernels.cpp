@@ -1,0 +1,115 @@
+// Fills the table's kernels for pairs of lines. Compiled once per instruction set.
+#include "gemm/pairs.hpp"
+#include "reduce/aggregates.hpp"
+
+namespace tc::TC_ISA {
+namespace {
+
+template <class T>
+struct PairProducts {
+  using Dot = Aggregate<Add, T, true>;
+  using L = Lanes<T>;
+  using V = typename L::V;
+  static constexpr Index kVectors = kLanes / L::count;
+
+  // Multiplies and adds, after flipping the signs of a's imaginary parts if the job says so.
+  struct Step {
+    V signs{};
+
+    TC_INLINE explicit Step(const Pairs& j) {
+      if constexpr (kIsComplex<T>) signs = j.conjugates ? make_complex(V{}, -V{}) : V{};
+    }
+
+    TC_INLINE V operator()(V sum, V a, V b) const {
+      if constexpr (kIsComplex<T>) a = V(Mask<V>(a) ^ Mask<V>(signs));
+      return add_product<T>(sum, a, b);
+    }
+  };
+
+  // The lanes of one line, folded down to one vector.
+  static TC_INLINE V fold_line(const Step& step, const char* a, const char* b, Index count) {
+    V lanes[kVectors] = {};
+    for (; count >= kLanes; count -= kLanes, a += kLanes * L::size, b += kLanes * L::size) {
+      TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
+        lanes[v] = step(lanes[v], L::read(a + v * kVectorBytes), L::read(b + v * kVectorBytes));
+      }
+    }
+    const Index whole = count / L::count, rest = count % L::count;
+    const V last_a = rest ? L::read(a + whole * kVectorBytes, rest) : V{};
+    const V last_b = rest ? L::read(b + whole * kVectorBytes, rest) : V{};
+    TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
+      if (v == whole) {
+        lanes[v] = step(lanes[v], last_a, last_b);
+        break;
+      }
+      lanes[v] = step(lanes[v], L::read(a + v * kVectorBytes), L::read(b + v * kVectorBytes));
+    }
+    TC_UNROLL for (Index half = kVectors / 2; half > 0; half /= 2) {
+      TC_UNROLL for (Index v = 0; v < half; ++v) lanes[v] += lanes[v + half];
+    }
+    return lanes[0];
+  }
+
+  static void along(const Pairs& job) {
+    const Pairs j = job;
+    const Step step(j);
+    for (Index line = 0; line < j.lines; line += L::count) {
+      const Index lines = lesser(L::count, j.lines - line);
+      const char *a = j.a + line * j.a_line, *b = j.b + line * j.b_line;
+      V totals[L::count];
+      if (j.count <= L::count && lines == L::count) {
+        TC_UNROLL for (V& total : totals) {
+          total = step(V{}, L::read(a, j.count), L::read(b, j.count));
+          a += j.a_line;
+          b += j.b_line;
+        }
+        L::write(j.sums + line * L::size, Dot::close(Dot::fold_each(totals)));
+        continue;
+      }
+      V stored[L::count];
+#pragma GCC unroll 1
+      for (Index i = 0; i < L::count; ++i) {
+        stored[i] = i < lines ? fold_line(step, a + i * j.a_line, b + i * j.b_line, j.count) : V{};
+      }
+      L::write(j.sums + line * L::size, Dot::close(Dot::fold_each(stored)), lines);
+    }
+  }
+
+  static void across(const Pairs& job) {
+    const Pairs j = job;
+    const Step step(j);
+    for (Index line = 0; line < j.lines; ++line) {
+      const char *a = j.a + line * j.a_line, *b = j.b + line * j.b_line;
+      char* sums = j.sums + line * j.count * L::size;
+      const auto add = [&](Index offset, auto read) TC_LAMBDA {
+        V sum = j.resume ? read(sums + offset) : V{};
+        for (Index turn = 0; turn < j.turns; ++turn) {
+          sum = step(sum, read(a + turn * j.a_turn + offset), read(b + turn * j.b_turn + offset));
+        }
+        return Dot::close(sum);
+      };
+      const Index rest = j.count % L::count, end = (j.count - rest) * L::size;
+      for (Index offset = 0; offset < end; offset += kVectorBytes) {
+        L::write(sums + offset, add(offset, [](const char* p) TC_LAMBDA { return L::read(p); }));
+      }
+      if (rest) L::write(sums + end, add(end, [&](const char* p) TC_LAMBDA { return L::read(p, rest); }), rest);
+    }
+  }
+
+  static PairKernel kernel() { return {along, across}; }
+};
+
+}  // namespace
+
+void install_pairs(KernelTable& table) {
+  static PairKernel kernels[kDTypeCount];
+  kernels[kInt32] = PairProducts<u32>::kernel();
+  kernels[kInt64] = PairProducts<u64>::kernel();
+  kernels[kFloat32] = PairProducts<float>::kernel();
+  kernels[kFloat64] = PairProducts<double>::kernel();
+  kernels[kComplex64] = PairProducts<Complex<float>>::kernel();
+  kernels[kComplex128] = PairProducts<Complex<double>>::kernel();
+  table.pairs = kernels;
+}
+
+}  // namespace tc::TC_ISA

@@ -1,0 +1,116 @@
+"""Decides where a contraction or a correlation runs, and submits it there."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tensorcore.backends.pool.operations import Partition, broadcast_roles, deliver
+from tensorcore.backends.pool.remote import compute
+from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute, even_cuts
+from tensorcore.backends.pool.tasks import ENGINE, only_output, rounded
+from tensorcore.backends.pool.tree import Fold, fold_across
+from tensorcore.backends.protocol import Contraction, Correlation, Operand
+from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.formula.single import plain_formula
+from tensorcore.spec.dtypes import Array, DType, Shape, accumulator_of
+from tensorcore.spec.orders import CHUNK, SPAN
+from tensorcore.spec.reductions import DOT
+
+
+def _contracted(
+    axes: Shape, as_vectors: bool, conjugates: bool, dtype: DType, shape: Shape, a: Array, b: Array
+) -> Array:
+    result = np.empty(shape, dtype)
+    ENGINE.contract(dtype, a, b, axes, as_vectors, conjugates, result)
+    return result
+
+
+class _ContractionFold(Fold):
+    """A contraction that is cut along the first summed axis. Its operands need no rounding to its type."""
+
+    def __init__(self, request: Contraction) -> None:
+        self._axes, self._as_vectors, self._conjugates = request.axes, request.as_vectors, request.conjugates
+        self._kept = tuple(axis for axis in range(len(request.shape)) if axis not in request.axes)
+        self._accumulator = accumulator_of(request.dtype)
+        self.shape, self.dtype = request.shape, request.dtype
+        self.count = math.prod(request.domain[axis] for axis in request.axes)
+        self.leaf = (CHUNK if request.as_vectors else SPAN) if DOT.order_matters(request.dtype) else 1
+
+    def longest(self, operands: Sequence[Array]) -> int:
+        return 2 * max(self.count, self.leaf)
+
+    def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
+        first, *inner = [max(x.shape[axis] for x in operands) for axis in self._axes]
+        row = math.prod(inner)
+        found = []
+        for x in operands:
+            kept = [x.shape[axis] for axis in self._kept]
+            whole = np.broadcast_to(x.transpose(*self._axes, *self._kept), (first, *inner, *kept))
+            # Joining the axes may copy, so only the rows that have these terms are joined.
+            found.append(whole[start // row : -(-stop // row)].reshape(-1, *kept)[start % row :][: stop - start])
+        return found
+
+    def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
+        return self.partial_of_terms(self.terms(operands, start, stop), first)
+
+    def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
+        shape = (1, *(self.shape[axis] for axis in self._kept))
+        return _contracted((0,), self._as_vectors, self._conjugates, self._accumulator, shape, *terms)
+
+    def merge(self, left: Array, right: Array) -> Array:
+        return only_output(plain_formula("add", self._accumulator), left.shape, left, right)
+
+    def finish(self, root: Array, addend: Array | None) -> Array:
+        return rounded(root, self.dtype).reshape(self.shape)
+
+
+def run_contraction(request: Contraction) -> Operand:
+    operands, domain, axes = (request.a, request.b), request.domain, request.axes
+    if all(isinstance(x, np.ndarray) for x in operands):
+        return REPRODUCIBLE._contract(request)
+    roles = [broadcast_roles(x.shape, domain) for x in operands]
+    partition = Partition.following(operands, roles)
+    if partition.axis in axes and 0 in domain:
+        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
+    elif partition.axis in axes[1:]:
+        # The shards' terms interleave in C order, so the workers must exchange them.
+        partition = Partition(axes[0], even_cuts([cut.device for cut in partition.cuts], domain[axes[0]]))
+    parts = partition.parts(operands, roles)
+    if partition.axis is None or partition.axis not in axes:
+        call = (_contracted, axes, request.as_vectors, request.conjugates, request.dtype)
+        return deliver(partition.run(request.shape, request.dtype, parts, *call), None, operands)
+    fold = _ContractionFold(request)
+    row = fold.count // domain[partition.axis]
+    shards = [(Cut(cut.device, cut.start * row, cut.stop * row), own) for cut, own in partition.by_cut(parts) if own]
+    return deliver(ShardedArray([fold_across(fold, shards)], None), None, operands)
+
+
+def _correlated(reverses: bool, lags: range, dtype: DType, a: Array, v: Array) -> Array:
+    return REPRODUCIBLE._correlate(Correlation(a, v, reverses, lags, dtype))
+
+
+def run_correlation(request: Correlation) -> Operand:
+    """Each worker makes a stretch of the result, from just those values of the two vectors that it needs."""
+    a, v, reverses, lags, dtype = request
+    if isinstance(a, np.ndarray) and isinstance(v, np.ndarray):
+        return REPRODUCIBLE._correlate(request)
+    (length,), (taps,) = a.shape, v.shape
+    partition = Partition.following((a, v), ([0], [0]))
+    starts = [cut.start * len(lags) // partition.cuts[-1].stop for cut in partition.cuts]
+    pieces = []
+    for cut, (start, stop) in zip(partition.cuts, itertools.pairwise([*starts, len(lags)]), strict=True):
+        own = lags[start:stop]
+        if not own:
+            pieces.append(compute(cut.device, (0,), dtype, _correlated))
+            continue
+        of_a = Cut(cut.device, max(0, own[0]), min(length, own[-1] + taps))
+        low, high = max(0, -own[-1]), min(taps, length - own[0])
+        of_v = Cut(cut.device, taps - high, taps - low) if reverses else Cut(cut.device, low, high)
+        shifted = range(own.start + low - of_a.start, own.stop + low - of_a.start)
+        parts = [*distribute(a, 0, [of_a]), *distribute(v, 0, [of_v])]
+        pieces.append(compute(cut.device, (len(own),), dtype, _correlated, reverses, shifted, dtype, *parts))
+    return deliver(ShardedArray(pieces, 0), None, (a, v))

@@ -1,0 +1,77 @@
+"""Breaks an equation into steps of one or two operands each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tensorcore.ops.contractions.equations import LETTERS, Equation
+from tensorcore.spec.dtypes import Shape
+
+Path = Sequence[Sequence[int]]
+
+# Under a limit on intermediate results, NumPy leaves many operands to one last step, in no particular order.
+_NO_MEMORY_LIMIT = 2**62
+
+
+class Step(NamedTuple):
+    """The sum over `axes` of one term, or of the product of two. The result is the next term after the operands.
+
+    Every term has an axis for each label of the equation, of length one where it lacks the label.
+    """
+
+    terms: tuple[int, ...]
+    axes: tuple[int, ...]
+    as_vectors: bool = False  # One of the two terms has no kept label to itself.
+
+
+def _greedy_path(equation: Equation, extents: Shape) -> Path:
+    if len(equation.inputs) < 3 or len(extents) > len(LETTERS):
+        return [range(len(equation.inputs))]
+    arguments: list[Any] = []
+    for labels in equation.inputs:
+        arguments += [np.empty([extents[label] for label in labels], np.dtype([])), labels]
+    # Under the accelerator too this is NumPy's own search, and it reads nothing but the shapes.
+    path: Path = np.einsum_path(*arguments, range(equation.kept), optimize=("greedy", _NO_MEMORY_LIMIT))[0][1:]
+    return path
+
+
+def given_path(optimize: Any) -> Path | None:
+    """The path that the argument `optimize` spells out. None if it only names a way to search for one."""
+    if optimize is None or isinstance(optimize, bool | str):
+        return None
+    if len(optimize) and optimize[0] == "einsum_path":
+        return tuple(map(tuple, optimize[1:]))
+    if len(optimize) == 2 and isinstance(optimize[0], str) and isinstance(optimize[1], int | float):
+        return None
+    raise TypeError(f"einsum: optimize={optimize!r} is no bool, name of a search, or path from np.einsum_path")
+
+
+def steps_of(equation: Equation, extents: Shape, path: Path | None = None) -> list[Step]:
+    """There are none if the result is a view. `extents` has a length for each label."""
+    labels = [frozenset(own) for own in equation.inputs]
+    live = list(range(len(labels)))
+    steps: list[Step] = []
+
+    def add(*terms: int) -> int:
+        needed = set(range(equation.kept)).union(*(labels[term] for term in live if term not in terms))
+        own = [labels[term] for term in terms]
+        summed = frozenset().union(*own) - needed
+        if len(terms) == 1 and not summed:
+            return terms[0]
+        steps.append(Step(terms, tuple(sorted(summed)), own[0] <= own[-1] or own[-1] <= own[0]))
+        labels.append(frozenset().union(*own) - summed)
+        live[:] = [*(term for term in live if term not in terms), len(labels) - 1]
+        return live[-1]
+
+    waiting = [add(term) for term in range(len(equation.inputs))]
+    for positions in _greedy_path(equation, extents) if path is None else path:
+        term, *others = [waiting.pop(position) for position in sorted(positions, reverse=True)][::-1]
+        for other in others:
+            term = add(term, other)
+        waiting.append(term)
+    if len(waiting) != 1:
+        raise RuntimeError(f"einsum: the path {path} leaves {len(waiting)} operands, not one")
+    return steps
