@@ -1,22 +1,48 @@
 """Prints src/tensorcore/ir/functions/coefficients.py. Run it by hand, with mpmath installed; no test needs it."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import mpmath as mp  # type: ignore[import-untyped]
 import numpy as np
 
-HEADER = '''"""Polynomials for the elementary functions, lowest power first, from tools/derive_coefficients.py.
+HEADER = '''"""The constants and polynomials of the rounded functions, from tools/derive_coefficients.py.
 
-They are part of the results' definition: changing one changes the bits.
-"""'''
+A polynomial is listed lowest power first, under the bits of the type that evaluates it. All are part of the results'
+definition: changing one changes the bits.
+"""
+
+from fractions import Fraction
+'''
+DIGITS = 60  # Enough for three float64s.
+# The largest float64 needs 983 bits of 1 / (2 pi) skipped and 192 read. The zeros let a smaller angle start as early.
+TURN_WORDS, TURN_ZEROS = 19, 12
 
 
-def fit(mp, function, low, high, terms, dtype, weight=lambda x: 1):
+class Fit(NamedTuple):
+    meaning: str
+    function: Callable[[Any], Any]
+    low: float
+    high: float | dict[int, float]
+    terms: dict[int, int]
+    # How much an error counts in the result.
+    weight: Callable[[Any], Any] = lambda x: 1
+
+
+def fit(wanted: Fit, bits: int) -> tuple[float, ...]:
     """Weighted least squares on Chebyshev nodes, which is within a small factor of minimax.
 
     The coefficients are rounded one at a time, so that the later ones make up for the rounding of the earlier.
     """
+    terms, dtype = wanted.terms[bits], np.dtype(f"float{bits}").type
+    reach = wanted.high[bits] if isinstance(wanted.high, dict) else wanted.high
+    low, high = mp.mpf(str(wanted.low)), mp.mpf(str(reach))
     count = 4 * terms
     nodes = [(low + high) / 2 + (high - low) / 2 * mp.cospi(mp.mpf(2 * i + 1) / (2 * count)) for i in range(count)]
-    weights = [weight(x) for x in nodes]
-    residual = mp.matrix([function(x) * w for x, w in zip(nodes, weights, strict=True)])
+    weights = [wanted.weight(x) for x in nodes]
+    residual = mp.matrix([wanted.function(x) * w for x, w in zip(nodes, weights, strict=True)])
     columns = mp.matrix([[x**power * w for power in range(terms)] for x, w in zip(nodes, weights, strict=True)])
     gram = columns.T * columns
     rounded = []
@@ -24,50 +50,55 @@ def fit(mp, function, low, high, terms, dtype, weight=lambda x: 1):
         best = mp.lu_solve(gram[power:, power:], columns[:, power:].T * residual)[0]
         rounded.append(float(dtype(float(best))))
         residual -= columns[:, power] * rounded[-1]
-    return rounded
+    return tuple(rounded)
 
 
-def main():
-    import mpmath as mp
+def odd_tail(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """``(function(x) - x) / x**3``, in ``z = x**2``."""
+    return lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
-    mp.mp.dps = 120
-    zero, reach, square = mp.mpf(0), mp.mpf("0.3467"), mp.mpf("0.02944")
 
-    def atanh_tail(z):
-        return (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z
+FITS = {
+    "EXP": Fit("(exp(r) - 1 - r) / r**2 for |r| <= ln(2) / 2.",
+               lambda r: (mp.expm1(r) - r) / r**2, -0.3467, 0.3467, {32: 5, 64: 11}, abs),
+    "SHORT_EXP2": Fit("(2**r - 1) / r for |r| <= 1 / 2, to the 28 bits that a float32 power needs.",
+                      lambda r: (2**r - 1) / r, -0.5, 0.5, {64: 6}, lambda r: abs(r) / 2**r),
+    "LOG1P": Fit("(log(1 + f) - f) / f**2, for 1 + f within a factor of sqrt(2) of 1.",
+                 lambda f: (mp.log1p(f) - f) / f**2, -0.2929, 0.4143, {32: 8}, abs),
+    "LOG": Fit("(2 atanh(s) - 2 s) / s**3 in z = s**2, for |s| <= 3 - 2 sqrt(2).",
+               lambda z: 2 * odd_tail(mp.atanh)(z), 0, 0.02944, {64: 7}, abs),
+    "LOG_TAIL": Fit("(2 atanh(s) - 2 s - 2 s**3 / 3) / s**5 in z = s**2, on the same interval.",
+                    lambda z: (2 * odd_tail(mp.atanh)(z) - mp.mpf(2) / 3) / z, 0, 0.02944, {64: 8}),
+    "SHORT_LOG2": Fit("2 atanh(s) / (s ln(2)) in z = s**2, on the same interval, to the 37 bits of a float32 power.",
+                      lambda z: 2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2, 0, 0.02944, {64: 5}),
+    "SIN": Fit("(sin(r) - r) / r**3 in z = r**2, for |r| a little beyond pi / 4.",
+               odd_tail(mp.sin), 0, {32: 0.635, 64: 0.6171}, {32: 3, 64: 6}, abs),
+    "COS": Fit("(cos(r) - 1 + r**2 / 2) / r**4 in z = r**2, on the same interval.",
+               lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, 0, {32: 0.635, 64: 0.6171}, {32: 3, 64: 6},
+               lambda z: z**2),
+    "TAN": Fit("(tan(r) - r) / r**3 in z = r**2, on the same interval.", odd_tail(mp.tan), 0, 0.635, {32: 6}, abs),
+    "ARCSIN": Fit("(asin(x) - x) / x**3 in z = x**2, for |x| <= 1 / 2.",
+                  odd_tail(mp.asin), 0, 0.25, {32: 5, 64: 12}, abs),
+    "ARCTAN": Fit("(atan(x) - x) / x**3 in z = x**2, for |x| <= 1 / 2.",
+                  odd_tail(mp.atan), 0, 0.25, {32: 5, 64: 12}, abs),
+    "ERF_NEAR": Fit("erf(x) / x - 1 in z = x**2, for |x| <= 1.",
+                    lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 1, {32: 7, 64: 12}),
+    "ERF_FAR": Fit("log(erfc(1 + t)), up to where erf rounds to 1: t = 3 in float32 and t = 5 in float64.",
+                   lambda t: mp.log(mp.erfc(1 + t)), 0, {32: 3, 64: 5}, {32: 7, 64: 19}, lambda t: mp.erfc(1 + t)),
+}  # fmt: skip
 
-    def both(function, low, high, single, double, **options):
-        highs = high if isinstance(high, tuple) else (high, high)
-        return {
-            32: fit(mp, function, low, highs[0], single, np.float32, **options),
-            64: fit(mp, function, low, highs[1], double, np.float64, **options),
-        }
 
-    tables = {
-        "EXP": (
-            "(exp(r) - 1 - r) / r**2 for |r| <= ln(2) / 2.",
-            both(lambda r: (mp.expm1(r) - r) / r**2, -reach, reach, 5, 11, weight=abs),
-        ),
-        "LOG": (
-            "(2 atanh(s) - 2 s) / s**3 in z = s**2, for |s| <= 3 - 2 sqrt(2).",
-            both(atanh_tail, zero, square, 3, 7),
-        ),
-        "LOG_TAIL": (
-            "(2 atanh(s) - 2 s - 2 s**3 / 3) / s**5 in z = s**2, on the same interval.",
-            {64: fit(mp, lambda z: (atanh_tail(z) - mp.mpf(2) / 3) / z, zero, square, 8, np.float64)},
-        ),
-        "ERF_NEAR": (
-            "erf(x) / x - 1 in z = x**2, for |x| <= 1.",
-            both(lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, zero, mp.mpf(1), 7, 12),
-        ),
-        "ERF_FAR": (
-            "log(erfc(1 + t)), up to where erf rounds to 1: t = 3 in float32 and t = 5 in float64.",
-            both(lambda t: mp.log(mp.erfc(1 + t)), zero, (3, 5), 7, 19, weight=lambda t: mp.erfc(1 + t)),
-        ),
-    }
+def main() -> None:
+    mp.mp.dps = 400
     print(HEADER)
-    for name, (meaning, table) in tables.items():
-        print(f"\n# {meaning}\n{name} = { ({bits: tuple(values) for bits, values in table.items()}) }")
+    for name, value in {"PI": mp.pi, "LN2": mp.ln2, "LN10": mp.ln10}.items():
+        print(f'{name} = Fraction("{mp.nstr(+value, DIGITS)}")')
+    turns = int(mp.ldexp(1 / (2 * mp.pi), 64 * TURN_WORDS - TURN_ZEROS))
+    words = ", ".join(f"0x{turns >> 64 * place & 2**64 - 1:016X}" for place in reversed(range(TURN_WORDS)))
+    print("\n# The bits of 1 / (2 pi) behind this many zeros, in words of 64.")
+    print(f"TURN_ZEROS = {TURN_ZEROS}\nTURNS_PER_RADIAN = ({words})")
+    for name, wanted in FITS.items():
+        print(f"\n# {wanted.meaning}\n{name} = { ({bits: fit(wanted, bits) for bits in wanted.terms}) }")
 
 
 if __name__ == "__main__":

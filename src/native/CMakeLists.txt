@@ -2,18 +2,20 @@ include(CheckCXXCompilerFlag)
 find_package(OpenMP COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
+set(generated_kernels generated/kernels.cpp generated/function_kernels.cpp)
+
 # Every FMA is written out, so the compiler must form none of its own.
 add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
 # GCC would regroup the microkernels' integer sums until they spill, and copy each loop for a stride of one byte.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
-set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp generated/kernels.cpp
+set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
 # A body tests for NaN by comparing a value with itself.
-set_property(SOURCE generated/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare)
+set_property(SOURCE ${generated_kernels} APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # Everything but the *kernels.cpp files, which are compiled once for each instruction set.
@@ -32,7 +34,7 @@ function(instruction_set name)
     target_compile_definitions(${name} PRIVATE TC_BYTE_DOT TC_ISA_HEADER="simd/${arg_EXTENDS}.hpp")
     set(macro TC_BYTE_DOT_SET)
   else()
-    add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp generated/kernels.cpp reduce/kernels.cpp)
+    add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
     target_sources(${name} PRIVATE gemm/pairs/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(macro TC_SET)

@@ -15,6 +15,8 @@ REDUCING = [name for name, row in REDUCTIONS.items() if row.summary]
 LENGTH = 700
 # NumPy lacks these.
 ORACLES = {"erf": lambda x: np.array([math.erf(value) for value in x.astype("f8").tolist()], np.longdouble)}
+# An error is measured in the last place of the result, or of this if it is larger.
+LEAST_SCALE = {"logaddexp": 1}
 
 
 def edges(dtype):
@@ -80,7 +82,11 @@ def exact_answer(name, operands):
 
 def numpys_answer(name, operands):
     """NumPy has no bfloat16, which is defined as float32, rounded once."""
-    function = getattr(np, name, np.exp)
+    function, kind = getattr(np, name, np.exp), operands[0].dtype.kind
+    if name == "reciprocal" and kind in "biu":  # NumPy casts an infinity for 0, which each CPU does its own way.
+        return function(np.where(operands[0] == 0, 2, operands[0]).astype(function(operands[0]).dtype))
+    if name in ("floor", "ceil", "trunc") and kind in "biu":  # NumPy 2.0 gave floats.
+        return operands[0]
     if operands[-1].dtype != BFLOAT16:
         return function(*operands)
     result = function(*map(widened, operands))

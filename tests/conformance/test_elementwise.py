@@ -5,7 +5,16 @@ import operator
 import numpy as np
 import pytest
 from arrays import DTYPES, LAYOUTS, assert_same_bits
-from conformance.cases import ELEMENTWISE, calls_of, exact_answer, is_supported, numpys_answer, operands_for, worst_ulp
+from conformance.cases import (
+    ELEMENTWISE,
+    LEAST_SCALE,
+    calls_of,
+    exact_answer,
+    is_supported,
+    numpys_answer,
+    operands_for,
+    worst_ulp,
+)
 
 import tensorcore as tc
 from tensorcore.spec.operations import OPERATIONS
@@ -67,8 +76,9 @@ def test_it_has_numpys_types_and_its_stated_accuracy(name):
             np.testing.assert_allclose(got[ordinary], want[ordinary], rtol=8 * np.finfo(got.dtype).eps)
         elif row.error and got.dtype.kind not in "biu":
             bound = {2: 0.51, 4: row.error[0], 8: row.error[1]}[got.itemsize]
-            assert worst_ulp(got, exact_answer(name, [x.astype(got.dtype) for x in operands])) <= bound
-        elif name in ("maximum", "minimum"):  # Which zero NumPy takes depends on the CPU.
+            exact = exact_answer(name, [x.astype(got.dtype) for x in operands])
+            assert worst_ulp(got, exact, LEAST_SCALE.get(name, 0)) <= bound
+        elif name in ("maximum", "minimum", "clip"):  # Which zero NumPy takes depends on the CPU.
             np.testing.assert_array_equal(got.astype("f8"), want.astype("f8"))
             assert_same_bits(got[got != 0], want[got != 0])
         else:

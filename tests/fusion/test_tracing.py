@@ -142,7 +142,7 @@ def _assign(a):
     [
         (lambda a: a if a.sum() > 0 else -a, "branching"),
         (lambda a: a if a.shape[0] > 1 else -a, "branching"),
-        (lambda a: np.sin(a), "numpy.sin"),
+        (lambda a: np.sin(a), "numpy.spacing"),
         (lambda a: np.cumsum(a), "numpy.cumsum"),
         (lambda a: np.add.outer(a, a), "numpy.add.outer"),
         (lambda a: np.add(a, 1, where=True), "where="),
@@ -182,7 +182,7 @@ def test_what_cannot_be_traced_is_a_type_error_that_names_it(function, message):
         tc.fuse(function)(X)
 
 
-@pytest.mark.parametrize("call", [np.sqrt, np.exp, np.log, np.log1p, np.tanh, tc.erf])
+@pytest.mark.parametrize("call", [np.sin, np.log2, np.log1p, np.tanh, tc.erf])
 def test_a_real_function_of_a_complex_value_is_a_type_error_that_names_it(call):
     with pytest.raises(TypeError, match=f"{call.__name__} is not supported for complex128"):
         tc.fuse(lambda a: call(a * 1j))(X)

@@ -61,7 +61,7 @@ def test_every_operation_has_a_rule_and_occurs_in_the_random_kernels():
     assert set(RULES) == set(Op)
     used = {node.op for seed in SEEDS for node in walk([RandomKernel(seed).kernel])}
     # Authors cannot build these. The tests of division and of routines run them.
-    assert set(Op) - used == {Op.QUOTIENT, Op.REMAINDER, Op.CALL}
+    assert set(Op) - used == {Op.QUOTIENT, Op.REMAINDER, Op.RARE, Op.CALL}
 
 
 def test_simplify_folds_constants_and_integer_identities():

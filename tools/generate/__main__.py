@@ -25,6 +25,7 @@ def main() -> int:
         "src/native/generated/tables.hpp": f"// {notice}\n{tables.header()}",
         "src/native/generated/operations.hpp": f"// {notice}\n{kernels.header()}",
         "src/native/generated/kernels.cpp": f"// {notice}\n{kernels.source()}",
+        "src/native/generated/function_kernels.cpp": f"// {notice}\n{kernels.functions_source()}",
         "src/tensorcore/ops/generated/functions.py": f"# {notice}\n{functions.module()}",
         "docs/operations.md": f"<!-- {notice} -->\n{manual.page()}",
     }

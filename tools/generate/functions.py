@@ -32,11 +32,8 @@ def _elementwise(row: Elementwise) -> str:
     operands = f"{', '.join(row.parameters)} : array_like"
     if row.arity > 1:
         operands += "\n    They broadcast and promote as in NumPy."
-    dtype = (
-        "Only bool."
-        if row.result is Result.BOOL
-        else "The type to compute in. The operands are cast to it block by block."
-    )
+    settled = {Result.BOOL: "Only bool.", Result.UINT8: "Only uint8."}
+    dtype = settled.get(row.result, "The type to compute in. The operands are cast to it block by block.")
     return _definition(
         row, parameters, row.summary + bound, [operands, _OUT_MEANS, f"dtype : dtype, optional\n    {dtype}"]
     )
@@ -68,7 +65,10 @@ def module() -> str:
     reductions = [row for row in REDUCTIONS.values() if row.summary]
     names = sorted([*(name for row in operations for name in row.public_names), *(row.name for row in reductions)])
     listed = "".join(f'    "{name}",\n' for name in names)
-    definitions = "\n\n".join([*map(_elementwise, operations), *map(_reduction, reductions)])
+    by_hand = [row for row in operations if row.written_in]
+    generated = [row for row in operations if not row.written_in]
+    definitions = "\n\n".join([*map(_elementwise, generated), *map(_reduction, reductions)])
+    imports = "".join(f"from tensorcore.ops.{row.written_in} import {row.name}\n" for row in by_hand)
     aliases = "".join(f"{alias} = {row.name}\n" for row in operations for alias in row.aliases)
     return f'''\
 """The public functions that have a row in a table. The binding runs them: each def only gives a signature."""
@@ -80,7 +80,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from tensorcore.backends.protocol import Axes, Backend
-from tensorcore.ops.elementwise import elementwise
+{imports}from tensorcore.ops.elementwise import elementwise
 from tensorcore.ops.reductions import reduction
 
 __all__ = [

@@ -80,19 +80,23 @@ def _stored_as(dtype: DType, by_parts: bool) -> str:
     return f"{'ByParts' if by_parts else 'Complex'}<{lane}>" if element.kind == "c" else lane
 
 
-def source() -> str:
+def _source(opening: str, *, rounded: bool) -> str:
+    """The kernels of the rounded functions, or those of the rest. They are two files so as to compile side by side."""
     bodies: dict[str, str] = {}
-    installed: dict[bool, list[str]] = {False: [], True: []}
+    subroutines: dict[str, str] = {}
+    installed = []
     for position, (row, (inputs, result)) in enumerate(_kernels()):
+        if rounded != (row.error is not None and result.kind in "fc"):
+            continue
         by_parts = row.complex_body == BY_PARTS
         parameters = [_parameter(f"x{number}", dtype, by_parts) for number, dtype in enumerate(inputs)]
-        text = cpp.render(parameters, operations.apply(row, parameters))
+        text = cpp.render(parameters, operations.apply(row, parameters), subroutines)
         label = "".join(enumerator(name_of(dtype))[1:] for dtype in dict.fromkeys(inputs))
         body = bodies.setdefault(text, enumerator(row.name)[1:] + label)
         types = ", ".join(_stored_as(dtype, by_parts) for dtype in (result, *inputs))
-        loop = "tuned" if row.build is Build.TUNED else "plain"
-        installed[row.build is Build.GENERIC].append(f"  kernels[{position}] = Kernel<{body}, {types}>::{loop};\n")
-    structs = "".join(f"struct {name} {text}\n\n" for text, name in bodies.items())
+        installed.append(f"  kernels[{position}] = Kernel<{body}, {types}>::{row.build.name.lower()};\n")
+    named = [*subroutines.items(), *((name, text) for text, name in bodies.items())]
+    structs = "".join(f"struct {name} {text}\n\n" for name, text in named)
     return f"""\
 // Compiled once per instruction set.
 #include "generated/operations.hpp"
@@ -103,13 +107,23 @@ namespace {{
 
 {structs}}}  // namespace
 
-void install_map(KernelTable& table) {{
-  static MapFn kernels[kSignatureCount];
-  if (table.map) __builtin_memcpy(kernels, table.map, sizeof kernels);
-  table.map = kernels;
-{"".join(installed[False])}#ifdef TC_RARE_KERNELS
-{"".join(installed[True])}#endif
-}}
+{opening}{"".join(installed)}}}
 
 }}  // namespace tc::TC_ISA
 """
+
+
+def source() -> str:
+    opening = """\
+void install_functions(MapFn* kernels);
+
+void install_map(KernelTable& table) {
+  static MapFn kernels[kSignatureCount];
+  table.map = kernels;
+  install_functions(kernels);
+"""
+    return _source(opening, rounded=False)
+
+
+def functions_source() -> str:
+    return _source("void install_functions(MapFn* kernels) {\n", rounded=True)

@@ -6,6 +6,20 @@
 namespace tc::TC_ISA {
 namespace {
 
+struct division_any_fmod_float32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
+    const auto v0 = modulo(x0, x1);
+    return v0;
+  }
+};
+
+struct division_any_fmod_float64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
+    const auto v0 = modulo(x0, x1);
+    return v0;
+  }
+};
+
 struct AddBool : Body<1> {
   static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1) {
     const auto v0 = convert<u8>(x0) != 0;
@@ -749,127 +763,182 @@ struct AbsoluteComplex128 : Body<8> {
   }
 };
 
-struct FloorDivideInt8 : Body<1> {
+struct FloorDivideInt8 : Body<4> {
   static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1) {
-    const auto v0 = x1 == all<u8>(0x0);
-    const auto v1 = x1 == all<u8>(0xff);
-    const auto v2 = v0 | v1;
-    const auto v3 = times(x0, x1);
-    const auto v4 = v2 ? all<u8>(0x1) : x1;
-    const auto v5 = V<u8>(modulo(V<i8>(x0), V<i8>(v4)));
-    const auto v6 = v5 != all<u8>(0x0);
-    const auto v7 = v5 ^ x1;
-    const auto v8 = V<i8>(v7) < V<i8>(all<u8>(0x0));
-    const auto v9 = v6 & v8;
-    const auto v10 = V<u8>(V<i8>(x0) / V<i8>(v4));
-    const auto v11 = v10 - all<u8>(0x1);
-    const auto v12 = v9 ? v11 : v10;
-    const auto v13 = v2 ? v3 : v12;
-    return v13;
+    const auto v0 = convert<u32>(V<i8>(x0));
+    const auto v1 = convert<float>(V<i32>(v0));
+    const auto v2 = convert<u32>(V<i8>(x1));
+    const auto v3 = convert<float>(V<i32>(v2));
+    const auto v4 = v3 == all<float>(0.0);
+    const auto v5 = all<float>(1.0) / v3;
+    const auto v6 = v4 ? all<float>(0.0) : v5;
+    const auto v7 = absolute(v6);
+    const auto v8 = fused(v7, all<float>(0.5), all<float>(-0.5));
+    const auto v9 = fused(v1, v6, v8);
+    const auto v10 = v9 + all<float>(12582912.0);
+    const auto v11 = V<u32>(v10);
+    const auto v12 = convert<u8>(v11);
+    return v12;
   }
 };
 
-struct FloorDivideUInt8 : Body<1> {
+struct FloorDivideUInt8 : Body<4> {
   static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1) {
-    const auto v0 = x1 == all<u8>(0x0);
-    const auto v1 = times(x0, x1);
-    const auto v2 = v0 ? all<u8>(0x1) : x1;
-    const auto v3 = x0 / v2;
-    const auto v4 = v0 ? v1 : v3;
-    return v4;
+    const auto v0 = convert<u32>(x0);
+    const auto v1 = convert<float>(V<i32>(v0));
+    const auto v2 = convert<u32>(x1);
+    const auto v3 = convert<float>(V<i32>(v2));
+    const auto v4 = v3 == all<float>(0.0);
+    const auto v5 = all<float>(1.0) / v3;
+    const auto v6 = v4 ? all<float>(0.0) : v5;
+    const auto v7 = absolute(v6);
+    const auto v8 = fused(v7, all<float>(0.5), all<float>(-0.5));
+    const auto v9 = fused(v1, v6, v8);
+    const auto v10 = v9 + all<float>(12582912.0);
+    const auto v11 = V<u32>(v10);
+    const auto v12 = convert<u8>(v11);
+    return v12;
   }
 };
 
-struct FloorDivideInt16 : Body<2> {
+struct FloorDivideInt16 : Body<4> {
   static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1) {
-    const auto v0 = x1 == all<u16>(0x0);
-    const auto v1 = x1 == all<u16>(0xffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = times(x0, x1);
-    const auto v4 = v2 ? all<u16>(0x1) : x1;
-    const auto v5 = V<u16>(modulo(V<i16>(x0), V<i16>(v4)));
-    const auto v6 = v5 != all<u16>(0x0);
-    const auto v7 = v5 ^ x1;
-    const auto v8 = V<i16>(v7) < V<i16>(all<u16>(0x0));
-    const auto v9 = v6 & v8;
-    const auto v10 = V<u16>(V<i16>(x0) / V<i16>(v4));
-    const auto v11 = v10 - all<u16>(0x1);
-    const auto v12 = v9 ? v11 : v10;
-    const auto v13 = v2 ? v3 : v12;
-    return v13;
+    const auto v0 = convert<u32>(V<i16>(x0));
+    const auto v1 = convert<float>(V<i32>(v0));
+    const auto v2 = convert<u32>(V<i16>(x1));
+    const auto v3 = convert<float>(V<i32>(v2));
+    const auto v4 = v3 == all<float>(0.0);
+    const auto v5 = all<float>(1.0) / v3;
+    const auto v6 = v4 ? all<float>(0.0) : v5;
+    const auto v7 = absolute(v6);
+    const auto v8 = fused(v7, all<float>(0.5), all<float>(-0.5));
+    const auto v9 = fused(v1, v6, v8);
+    const auto v10 = v9 + all<float>(12582912.0);
+    const auto v11 = V<u32>(v10);
+    const auto v12 = convert<u16>(v11);
+    return v12;
   }
 };
 
-struct FloorDivideUInt16 : Body<2> {
+struct FloorDivideUInt16 : Body<4> {
   static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1) {
-    const auto v0 = x1 == all<u16>(0x0);
-    const auto v1 = times(x0, x1);
-    const auto v2 = v0 ? all<u16>(0x1) : x1;
-    const auto v3 = x0 / v2;
-    const auto v4 = v0 ? v1 : v3;
-    return v4;
+    const auto v0 = convert<u32>(x0);
+    const auto v1 = convert<float>(V<i32>(v0));
+    const auto v2 = convert<u32>(x1);
+    const auto v3 = convert<float>(V<i32>(v2));
+    const auto v4 = v3 == all<float>(0.0);
+    const auto v5 = all<float>(1.0) / v3;
+    const auto v6 = v4 ? all<float>(0.0) : v5;
+    const auto v7 = absolute(v6);
+    const auto v8 = fused(v7, all<float>(0.5), all<float>(-0.5));
+    const auto v9 = fused(v1, v6, v8);
+    const auto v10 = v9 + all<float>(12582912.0);
+    const auto v11 = V<u32>(v10);
+    const auto v12 = convert<u16>(v11);
+    return v12;
   }
 };
 
-struct FloorDivideInt32 : Body<4> {
+struct FloorDivideInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
-    const auto v0 = x1 == all<u32>(0x0);
-    const auto v1 = x1 == all<u32>(0xffffffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = times(x0, x1);
-    const auto v4 = v2 ? all<u32>(0x1) : x1;
-    const auto v5 = V<u32>(modulo(V<i32>(x0), V<i32>(v4)));
-    const auto v6 = v5 != all<u32>(0x0);
-    const auto v7 = v5 ^ x1;
-    const auto v8 = V<i32>(v7) < V<i32>(all<u32>(0x0));
-    const auto v9 = v6 & v8;
-    const auto v10 = V<u32>(V<i32>(x0) / V<i32>(v4));
-    const auto v11 = v10 - all<u32>(0x1);
-    const auto v12 = v9 ? v11 : v10;
-    const auto v13 = v2 ? v3 : v12;
-    return v13;
+    const auto v0 = convert<double>(V<i32>(x0));
+    const auto v1 = convert<double>(V<i32>(x1));
+    const auto v2 = v1 == all<double>(0.0);
+    const auto v3 = all<double>(1.0) / v1;
+    const auto v4 = v2 ? all<double>(0.0) : v3;
+    const auto v5 = absolute(v4);
+    const auto v6 = fused(v5, all<double>(0.5), all<double>(-0.5));
+    const auto v7 = fused(v0, v4, v6);
+    const auto v8 = v7 + all<double>(6755399441055744.0);
+    const auto v9 = V<u64>(v8);
+    const auto v10 = convert<u32>(v9);
+    return v10;
   }
 };
 
-struct FloorDivideUInt32 : Body<4> {
+struct FloorDivideUInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
-    const auto v0 = x1 == all<u32>(0x0);
-    const auto v1 = times(x0, x1);
-    const auto v2 = v0 ? all<u32>(0x1) : x1;
-    const auto v3 = x0 / v2;
-    const auto v4 = v0 ? v1 : v3;
-    return v4;
+    const auto v0 = convert<double>(x0);
+    const auto v1 = convert<double>(x1);
+    const auto v2 = v1 == all<double>(0.0);
+    const auto v3 = all<double>(1.0) / v1;
+    const auto v4 = v2 ? all<double>(0.0) : v3;
+    const auto v5 = absolute(v4);
+    const auto v6 = fused(v5, all<double>(0.5), all<double>(-0.5));
+    const auto v7 = fused(v0, v4, v6);
+    const auto v8 = v7 + all<double>(6755399441055744.0);
+    const auto v9 = V<u64>(v8);
+    const auto v10 = convert<u32>(v9);
+    return v10;
   }
 };
 
 struct FloorDivideInt64 : Body<8> {
   static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1) {
     const auto v0 = x1 == all<u64>(0x0);
-    const auto v1 = x1 == all<u64>(0xffffffffffffffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = times(x0, x1);
-    const auto v4 = v2 ? all<u64>(0x1) : x1;
-    const auto v5 = V<u64>(modulo(V<i64>(x0), V<i64>(v4)));
-    const auto v6 = v5 != all<u64>(0x0);
-    const auto v7 = v5 ^ x1;
-    const auto v8 = V<i64>(v7) < V<i64>(all<u64>(0x0));
-    const auto v9 = v6 & v8;
-    const auto v10 = V<u64>(V<i64>(x0) / V<i64>(v4));
-    const auto v11 = v10 - all<u64>(0x1);
-    const auto v12 = v9 ? v11 : v10;
-    const auto v13 = v2 ? v3 : v12;
-    return v13;
+    const auto v1 = V<u64>(absolute(V<i64>(x1)));
+    const auto v2 = convert<u64>(V<i64>(v1));
+    const auto v3 = V<u64>(absolute(V<i64>(x0)));
+    const auto v4 = x0 == all<u64>(0x0);
+    const auto v5 = x0 ^ x1;
+    const auto v6 = V<u64>(V<i64>(v5) >> 63);
+    const auto v7 = v4 ? all<u64>(0x0) : v6;
+    const auto v8 = v3 + v7;
+    const auto v9 = convert<u64>(V<i64>(v8));
+    const auto v10 = convert<double>(v9);
+    const auto v11 = convert<double>(v2);
+    const auto v12 = all<double>(0.9999999999999991) / v11;
+    const auto v13 = times(v12, all<double>(6.103515625e-05));
+    const auto v14 = fused(v10, v13, all<double>(-0.5));
+    const auto v15 = v14 + all<double>(6755399441055744.0);
+    const auto v16 = V<u64>(v15);
+    const auto v17 = v16 << 14;
+    const auto v18 = times(v17, v2);
+    const auto v19 = v9 - v18;
+    const auto v20 = convert<double>(v19);
+    const auto v21 = fused(v20, v12, all<double>(-0.5));
+    const auto v22 = v21 + all<double>(6755399441055744.0);
+    const auto v23 = V<u64>(v22);
+    const auto v24 = v23 - all<u64>(0x4338000000000000);
+    const auto v25 = times(v24, v2);
+    const auto v26 = v19 - v25;
+    const auto v27 = v2 <= v26;
+    const auto v28 = v17 + v24;
+    const auto v29 = v28 + all<u64>(0x1);
+    const auto v30 = v27 ? v29 : v28;
+    const auto v31 = convert<u64>(v30);
+    const auto v32 = v31 ^ v7;
+    const auto v33 = v0 ? all<u64>(0x0) : v32;
+    return v33;
   }
 };
 
 struct FloorDivideUInt64 : Body<8> {
   static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1) {
     const auto v0 = x1 == all<u64>(0x0);
-    const auto v1 = times(x0, x1);
-    const auto v2 = v0 ? all<u64>(0x1) : x1;
-    const auto v3 = x0 / v2;
-    const auto v4 = v0 ? v1 : v3;
-    return v4;
+    const auto v1 = convert<double>(x0);
+    const auto v2 = convert<double>(x1);
+    const auto v3 = all<double>(0.9999999999999991) / v2;
+    const auto v4 = times(v3, all<double>(6.103515625e-05));
+    const auto v5 = fused(v1, v4, all<double>(-0.5));
+    const auto v6 = v5 + all<double>(6755399441055744.0);
+    const auto v7 = V<u64>(v6);
+    const auto v8 = v7 << 14;
+    const auto v9 = times(v8, x1);
+    const auto v10 = x0 - v9;
+    const auto v11 = convert<double>(v10);
+    const auto v12 = fused(v11, v3, all<double>(-0.5));
+    const auto v13 = v12 + all<double>(6755399441055744.0);
+    const auto v14 = V<u64>(v13);
+    const auto v15 = v14 - all<u64>(0x4338000000000000);
+    const auto v16 = times(v15, x1);
+    const auto v17 = v10 - v16;
+    const auto v18 = x1 <= v17;
+    const auto v19 = v8 + v15;
+    const auto v20 = v19 + all<u64>(0x1);
+    const auto v21 = v18 ? v20 : v19;
+    const auto v22 = v0 ? all<u64>(0x0) : v21;
+    return v22;
   }
 };
 
@@ -877,30 +946,47 @@ struct FloorDivideFloat32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
     const auto v0 = x1 == all<float>(0.0);
     const auto v1 = x0 / x1;
-    const auto v2 = modulo(x0, x1);
-    const auto v3 = v2 != all<float>(0.0);
-    const auto v4 = v2 < all<float>(0.0);
-    const auto v5 = x1 < all<float>(0.0);
-    const auto v6 = v4 != v5;
-    const auto v7 = v3 & v6;
-    const auto v8 = x0 - v2;
-    const auto v9 = v8 / x1;
-    const auto v10 = v9 - all<float>(1.0);
-    const auto v11 = v7 ? v10 : v9;
-    const auto v12 = v11 == all<float>(0.0);
-    const auto v13 = V<u32>(all<float>(0.0));
-    const auto v14 = V<u32>(v1);
-    const auto v15 = v14 & all<u32>(0x80000000);
-    const auto v16 = v13 | v15;
-    const auto v17 = V<float>(v16);
-    const auto v18 = rounded_down(v11);
-    const auto v19 = v11 - v18;
-    const auto v20 = all<float>(0.5) < v19;
-    const auto v21 = v18 + all<float>(1.0);
-    const auto v22 = v20 ? v21 : v18;
-    const auto v23 = v12 ? v17 : v22;
-    const auto v24 = v0 ? v1 : v23;
-    return v24;
+    const auto v2 = absolute(x0);
+    const auto v3 = absolute(x1);
+    const auto v4 = v2 / v3;
+    const auto v5 = rounded_down(v4);
+    const auto v6 = all<float>(8388608.0) <= v5;
+    const auto v7 = -v5;
+    const auto v8 = fused(v7, v3, v2);
+    const auto v9 = v8 != v8;
+    const auto v10 = v6 | v9;
+    const auto v11 = v8 < all<float>(0.0);
+    const auto v12 = v8 + v3;
+    const auto v13 = v11 ? v12 : v8;
+    const auto v14 = rarely<division_any_fmod_float32>(v10, v13, v2, v3);
+    const auto v15 = V<u32>(v14);
+    const auto v16 = V<u32>(x0);
+    const auto v17 = v16 & all<u32>(0x80000000);
+    const auto v18 = v15 | v17;
+    const auto v19 = V<float>(v18);
+    const auto v20 = v19 != all<float>(0.0);
+    const auto v21 = v19 < all<float>(0.0);
+    const auto v22 = x1 < all<float>(0.0);
+    const auto v23 = v21 != v22;
+    const auto v24 = v20 & v23;
+    const auto v25 = x0 - v19;
+    const auto v26 = v25 / x1;
+    const auto v27 = v26 - all<float>(1.0);
+    const auto v28 = v24 ? v27 : v26;
+    const auto v29 = v28 == all<float>(0.0);
+    const auto v30 = V<u32>(all<float>(0.0));
+    const auto v31 = V<u32>(v1);
+    const auto v32 = v31 & all<u32>(0x80000000);
+    const auto v33 = v30 | v32;
+    const auto v34 = V<float>(v33);
+    const auto v35 = rounded_down(v28);
+    const auto v36 = v28 - v35;
+    const auto v37 = all<float>(0.5) < v36;
+    const auto v38 = v35 + all<float>(1.0);
+    const auto v39 = v37 ? v38 : v35;
+    const auto v40 = v29 ? v34 : v39;
+    const auto v41 = v0 ? v1 : v40;
+    return v41;
   }
 };
 
@@ -908,176 +994,332 @@ struct FloorDivideFloat64 : Body<8> {
   static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
     const auto v0 = x1 == all<double>(0.0);
     const auto v1 = x0 / x1;
-    const auto v2 = modulo(x0, x1);
-    const auto v3 = v2 != all<double>(0.0);
-    const auto v4 = v2 < all<double>(0.0);
-    const auto v5 = x1 < all<double>(0.0);
-    const auto v6 = v4 != v5;
-    const auto v7 = v3 & v6;
-    const auto v8 = x0 - v2;
-    const auto v9 = v8 / x1;
-    const auto v10 = v9 - all<double>(1.0);
-    const auto v11 = v7 ? v10 : v9;
-    const auto v12 = v11 == all<double>(0.0);
-    const auto v13 = V<u64>(all<double>(0.0));
-    const auto v14 = V<u64>(v1);
-    const auto v15 = v14 & all<u64>(0x8000000000000000);
-    const auto v16 = v13 | v15;
-    const auto v17 = V<double>(v16);
-    const auto v18 = rounded_down(v11);
-    const auto v19 = v11 - v18;
-    const auto v20 = all<double>(0.5) < v19;
-    const auto v21 = v18 + all<double>(1.0);
-    const auto v22 = v20 ? v21 : v18;
-    const auto v23 = v12 ? v17 : v22;
-    const auto v24 = v0 ? v1 : v23;
-    return v24;
+    const auto v2 = absolute(x0);
+    const auto v3 = absolute(x1);
+    const auto v4 = v2 / v3;
+    const auto v5 = rounded_down(v4);
+    const auto v6 = all<double>(4503599627370496.0) <= v5;
+    const auto v7 = -v5;
+    const auto v8 = fused(v7, v3, v2);
+    const auto v9 = v8 != v8;
+    const auto v10 = v6 | v9;
+    const auto v11 = v8 < all<double>(0.0);
+    const auto v12 = v8 + v3;
+    const auto v13 = v11 ? v12 : v8;
+    const auto v14 = rarely<division_any_fmod_float64>(v10, v13, v2, v3);
+    const auto v15 = V<u64>(v14);
+    const auto v16 = V<u64>(x0);
+    const auto v17 = v16 & all<u64>(0x8000000000000000);
+    const auto v18 = v15 | v17;
+    const auto v19 = V<double>(v18);
+    const auto v20 = v19 != all<double>(0.0);
+    const auto v21 = v19 < all<double>(0.0);
+    const auto v22 = x1 < all<double>(0.0);
+    const auto v23 = v21 != v22;
+    const auto v24 = v20 & v23;
+    const auto v25 = x0 - v19;
+    const auto v26 = v25 / x1;
+    const auto v27 = v26 - all<double>(1.0);
+    const auto v28 = v24 ? v27 : v26;
+    const auto v29 = v28 == all<double>(0.0);
+    const auto v30 = V<u64>(all<double>(0.0));
+    const auto v31 = V<u64>(v1);
+    const auto v32 = v31 & all<u64>(0x8000000000000000);
+    const auto v33 = v30 | v32;
+    const auto v34 = V<double>(v33);
+    const auto v35 = rounded_down(v28);
+    const auto v36 = v28 - v35;
+    const auto v37 = all<double>(0.5) < v36;
+    const auto v38 = v35 + all<double>(1.0);
+    const auto v39 = v37 ? v38 : v35;
+    const auto v40 = v29 ? v34 : v39;
+    const auto v41 = v0 ? v1 : v40;
+    return v41;
   }
 };
 
-struct RemainderInt8 : Body<1> {
+struct RemainderInt8 : Body<4> {
   static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1) {
     const auto v0 = x1 == all<u8>(0x0);
-    const auto v1 = x1 == all<u8>(0xff);
-    const auto v2 = v0 | v1;
-    const auto v3 = v2 ? all<u8>(0x1) : x1;
-    const auto v4 = V<u8>(modulo(V<i8>(x0), V<i8>(v3)));
-    const auto v5 = v4 != all<u8>(0x0);
-    const auto v6 = v4 ^ x1;
-    const auto v7 = V<i8>(v6) < V<i8>(all<u8>(0x0));
-    const auto v8 = v5 & v7;
-    const auto v9 = v4 + x1;
-    const auto v10 = v8 ? v9 : v4;
-    return v10;
+    const auto v1 = convert<u32>(V<i8>(x0));
+    const auto v2 = convert<float>(V<i32>(v1));
+    const auto v3 = convert<u32>(V<i8>(x1));
+    const auto v4 = convert<float>(V<i32>(v3));
+    const auto v5 = v4 == all<float>(0.0);
+    const auto v6 = all<float>(1.0) / v4;
+    const auto v7 = v5 ? all<float>(0.0) : v6;
+    const auto v8 = absolute(v7);
+    const auto v9 = fused(v8, all<float>(0.5), all<float>(-0.5));
+    const auto v10 = fused(v2, v7, v9);
+    const auto v11 = v10 + all<float>(12582912.0);
+    const auto v12 = V<u32>(v11);
+    const auto v13 = convert<u8>(v12);
+    const auto v14 = times(v13, x1);
+    const auto v15 = x0 - v14;
+    const auto v16 = v0 ? all<u8>(0x0) : v15;
+    return v16;
   }
 };
 
-struct RemainderUInt8 : Body<1> {
+struct RemainderUInt8 : Body<4> {
   static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1) {
     const auto v0 = x1 == all<u8>(0x0);
-    const auto v1 = v0 ? all<u8>(0x1) : x1;
-    const auto v2 = modulo(x0, v1);
-    return v2;
+    const auto v1 = convert<u32>(x0);
+    const auto v2 = convert<float>(V<i32>(v1));
+    const auto v3 = convert<u32>(x1);
+    const auto v4 = convert<float>(V<i32>(v3));
+    const auto v5 = v4 == all<float>(0.0);
+    const auto v6 = all<float>(1.0) / v4;
+    const auto v7 = v5 ? all<float>(0.0) : v6;
+    const auto v8 = absolute(v7);
+    const auto v9 = fused(v8, all<float>(0.5), all<float>(-0.5));
+    const auto v10 = fused(v2, v7, v9);
+    const auto v11 = v10 + all<float>(12582912.0);
+    const auto v12 = V<u32>(v11);
+    const auto v13 = convert<u8>(v12);
+    const auto v14 = times(v13, x1);
+    const auto v15 = x0 - v14;
+    const auto v16 = v0 ? all<u8>(0x0) : v15;
+    return v16;
   }
 };
 
-struct RemainderInt16 : Body<2> {
+struct RemainderInt16 : Body<4> {
   static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1) {
     const auto v0 = x1 == all<u16>(0x0);
-    const auto v1 = x1 == all<u16>(0xffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = v2 ? all<u16>(0x1) : x1;
-    const auto v4 = V<u16>(modulo(V<i16>(x0), V<i16>(v3)));
-    const auto v5 = v4 != all<u16>(0x0);
-    const auto v6 = v4 ^ x1;
-    const auto v7 = V<i16>(v6) < V<i16>(all<u16>(0x0));
-    const auto v8 = v5 & v7;
-    const auto v9 = v4 + x1;
-    const auto v10 = v8 ? v9 : v4;
-    return v10;
+    const auto v1 = convert<u32>(V<i16>(x0));
+    const auto v2 = convert<float>(V<i32>(v1));
+    const auto v3 = convert<u32>(V<i16>(x1));
+    const auto v4 = convert<float>(V<i32>(v3));
+    const auto v5 = v4 == all<float>(0.0);
+    const auto v6 = all<float>(1.0) / v4;
+    const auto v7 = v5 ? all<float>(0.0) : v6;
+    const auto v8 = absolute(v7);
+    const auto v9 = fused(v8, all<float>(0.5), all<float>(-0.5));
+    const auto v10 = fused(v2, v7, v9);
+    const auto v11 = v10 + all<float>(12582912.0);
+    const auto v12 = V<u32>(v11);
+    const auto v13 = convert<u16>(v12);
+    const auto v14 = times(v13, x1);
+    const auto v15 = x0 - v14;
+    const auto v16 = v0 ? all<u16>(0x0) : v15;
+    return v16;
   }
 };
 
-struct RemainderUInt16 : Body<2> {
+struct RemainderUInt16 : Body<4> {
   static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1) {
     const auto v0 = x1 == all<u16>(0x0);
-    const auto v1 = v0 ? all<u16>(0x1) : x1;
-    const auto v2 = modulo(x0, v1);
-    return v2;
+    const auto v1 = convert<u32>(x0);
+    const auto v2 = convert<float>(V<i32>(v1));
+    const auto v3 = convert<u32>(x1);
+    const auto v4 = convert<float>(V<i32>(v3));
+    const auto v5 = v4 == all<float>(0.0);
+    const auto v6 = all<float>(1.0) / v4;
+    const auto v7 = v5 ? all<float>(0.0) : v6;
+    const auto v8 = absolute(v7);
+    const auto v9 = fused(v8, all<float>(0.5), all<float>(-0.5));
+    const auto v10 = fused(v2, v7, v9);
+    const auto v11 = v10 + all<float>(12582912.0);
+    const auto v12 = V<u32>(v11);
+    const auto v13 = convert<u16>(v12);
+    const auto v14 = times(v13, x1);
+    const auto v15 = x0 - v14;
+    const auto v16 = v0 ? all<u16>(0x0) : v15;
+    return v16;
   }
 };
 
-struct RemainderInt32 : Body<4> {
+struct RemainderInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
     const auto v0 = x1 == all<u32>(0x0);
-    const auto v1 = x1 == all<u32>(0xffffffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = v2 ? all<u32>(0x1) : x1;
-    const auto v4 = V<u32>(modulo(V<i32>(x0), V<i32>(v3)));
-    const auto v5 = v4 != all<u32>(0x0);
-    const auto v6 = v4 ^ x1;
-    const auto v7 = V<i32>(v6) < V<i32>(all<u32>(0x0));
-    const auto v8 = v5 & v7;
-    const auto v9 = v4 + x1;
-    const auto v10 = v8 ? v9 : v4;
-    return v10;
+    const auto v1 = convert<double>(V<i32>(x0));
+    const auto v2 = convert<double>(V<i32>(x1));
+    const auto v3 = v2 == all<double>(0.0);
+    const auto v4 = all<double>(1.0) / v2;
+    const auto v5 = v3 ? all<double>(0.0) : v4;
+    const auto v6 = absolute(v5);
+    const auto v7 = fused(v6, all<double>(0.5), all<double>(-0.5));
+    const auto v8 = fused(v1, v5, v7);
+    const auto v9 = v8 + all<double>(6755399441055744.0);
+    const auto v10 = V<u64>(v9);
+    const auto v11 = convert<u32>(v10);
+    const auto v12 = times(v11, x1);
+    const auto v13 = x0 - v12;
+    const auto v14 = v0 ? all<u32>(0x0) : v13;
+    return v14;
   }
 };
 
-struct RemainderUInt32 : Body<4> {
+struct RemainderUInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
     const auto v0 = x1 == all<u32>(0x0);
-    const auto v1 = v0 ? all<u32>(0x1) : x1;
-    const auto v2 = modulo(x0, v1);
-    return v2;
+    const auto v1 = convert<double>(x0);
+    const auto v2 = convert<double>(x1);
+    const auto v3 = v2 == all<double>(0.0);
+    const auto v4 = all<double>(1.0) / v2;
+    const auto v5 = v3 ? all<double>(0.0) : v4;
+    const auto v6 = absolute(v5);
+    const auto v7 = fused(v6, all<double>(0.5), all<double>(-0.5));
+    const auto v8 = fused(v1, v5, v7);
+    const auto v9 = v8 + all<double>(6755399441055744.0);
+    const auto v10 = V<u64>(v9);
+    const auto v11 = convert<u32>(v10);
+    const auto v12 = times(v11, x1);
+    const auto v13 = x0 - v12;
+    const auto v14 = v0 ? all<u32>(0x0) : v13;
+    return v14;
   }
 };
 
 struct RemainderInt64 : Body<8> {
   static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1) {
     const auto v0 = x1 == all<u64>(0x0);
-    const auto v1 = x1 == all<u64>(0xffffffffffffffff);
-    const auto v2 = v0 | v1;
-    const auto v3 = v2 ? all<u64>(0x1) : x1;
-    const auto v4 = V<u64>(modulo(V<i64>(x0), V<i64>(v3)));
-    const auto v5 = v4 != all<u64>(0x0);
-    const auto v6 = v4 ^ x1;
-    const auto v7 = V<i64>(v6) < V<i64>(all<u64>(0x0));
-    const auto v8 = v5 & v7;
-    const auto v9 = v4 + x1;
-    const auto v10 = v8 ? v9 : v4;
-    return v10;
+    const auto v1 = V<u64>(absolute(V<i64>(x1)));
+    const auto v2 = convert<u64>(V<i64>(v1));
+    const auto v3 = V<u64>(absolute(V<i64>(x0)));
+    const auto v4 = x0 == all<u64>(0x0);
+    const auto v5 = x0 ^ x1;
+    const auto v6 = V<u64>(V<i64>(v5) >> 63);
+    const auto v7 = v4 ? all<u64>(0x0) : v6;
+    const auto v8 = v3 + v7;
+    const auto v9 = convert<u64>(V<i64>(v8));
+    const auto v10 = convert<double>(v9);
+    const auto v11 = convert<double>(v2);
+    const auto v12 = all<double>(0.9999999999999991) / v11;
+    const auto v13 = times(v12, all<double>(6.103515625e-05));
+    const auto v14 = fused(v10, v13, all<double>(-0.5));
+    const auto v15 = v14 + all<double>(6755399441055744.0);
+    const auto v16 = V<u64>(v15);
+    const auto v17 = v16 << 14;
+    const auto v18 = times(v17, v2);
+    const auto v19 = v9 - v18;
+    const auto v20 = convert<double>(v19);
+    const auto v21 = fused(v20, v12, all<double>(-0.5));
+    const auto v22 = v21 + all<double>(6755399441055744.0);
+    const auto v23 = V<u64>(v22);
+    const auto v24 = v23 - all<u64>(0x4338000000000000);
+    const auto v25 = times(v24, v2);
+    const auto v26 = v19 - v25;
+    const auto v27 = v2 <= v26;
+    const auto v28 = v17 + v24;
+    const auto v29 = v28 + all<u64>(0x1);
+    const auto v30 = v27 ? v29 : v28;
+    const auto v31 = convert<u64>(v30);
+    const auto v32 = v31 ^ v7;
+    const auto v33 = v0 ? all<u64>(0x0) : v32;
+    const auto v34 = times(v33, x1);
+    const auto v35 = x0 - v34;
+    const auto v36 = v0 ? all<u64>(0x0) : v35;
+    return v36;
   }
 };
 
 struct RemainderUInt64 : Body<8> {
   static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1) {
     const auto v0 = x1 == all<u64>(0x0);
-    const auto v1 = v0 ? all<u64>(0x1) : x1;
-    const auto v2 = modulo(x0, v1);
-    return v2;
+    const auto v1 = convert<double>(x0);
+    const auto v2 = convert<double>(x1);
+    const auto v3 = all<double>(0.9999999999999991) / v2;
+    const auto v4 = times(v3, all<double>(6.103515625e-05));
+    const auto v5 = fused(v1, v4, all<double>(-0.5));
+    const auto v6 = v5 + all<double>(6755399441055744.0);
+    const auto v7 = V<u64>(v6);
+    const auto v8 = v7 << 14;
+    const auto v9 = times(v8, x1);
+    const auto v10 = x0 - v9;
+    const auto v11 = convert<double>(v10);
+    const auto v12 = fused(v11, v3, all<double>(-0.5));
+    const auto v13 = v12 + all<double>(6755399441055744.0);
+    const auto v14 = V<u64>(v13);
+    const auto v15 = v14 - all<u64>(0x4338000000000000);
+    const auto v16 = times(v15, x1);
+    const auto v17 = v10 - v16;
+    const auto v18 = x1 <= v17;
+    const auto v19 = v8 + v15;
+    const auto v20 = v19 + all<u64>(0x1);
+    const auto v21 = v18 ? v20 : v19;
+    const auto v22 = v0 ? all<u64>(0x0) : v21;
+    const auto v23 = times(v22, x1);
+    const auto v24 = x0 - v23;
+    const auto v25 = v0 ? all<u64>(0x0) : v24;
+    return v25;
   }
 };
 
 struct RemainderFloat32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
-    const auto v0 = modulo(x0, x1);
-    const auto v1 = v0 == all<float>(0.0);
-    const auto v2 = V<u32>(all<float>(0.0));
-    const auto v3 = V<u32>(x1);
-    const auto v4 = v3 & all<u32>(0x80000000);
-    const auto v5 = v2 | v4;
-    const auto v6 = V<float>(v5);
-    const auto v7 = v0 != all<float>(0.0);
-    const auto v8 = v0 < all<float>(0.0);
-    const auto v9 = x1 < all<float>(0.0);
-    const auto v10 = v8 != v9;
-    const auto v11 = v7 & v10;
-    const auto v12 = v0 + x1;
-    const auto v13 = v11 ? v12 : v0;
-    const auto v14 = v1 ? v6 : v13;
-    return v14;
+    const auto v0 = absolute(x0);
+    const auto v1 = absolute(x1);
+    const auto v2 = v0 / v1;
+    const auto v3 = rounded_down(v2);
+    const auto v4 = all<float>(8388608.0) <= v3;
+    const auto v5 = -v3;
+    const auto v6 = fused(v5, v1, v0);
+    const auto v7 = v6 != v6;
+    const auto v8 = v4 | v7;
+    const auto v9 = v6 < all<float>(0.0);
+    const auto v10 = v6 + v1;
+    const auto v11 = v9 ? v10 : v6;
+    const auto v12 = rarely<division_any_fmod_float32>(v8, v11, v0, v1);
+    const auto v13 = V<u32>(v12);
+    const auto v14 = V<u32>(x0);
+    const auto v15 = v14 & all<u32>(0x80000000);
+    const auto v16 = v13 | v15;
+    const auto v17 = V<float>(v16);
+    const auto v18 = v17 == all<float>(0.0);
+    const auto v19 = V<u32>(all<float>(0.0));
+    const auto v20 = V<u32>(x1);
+    const auto v21 = v20 & all<u32>(0x80000000);
+    const auto v22 = v19 | v21;
+    const auto v23 = V<float>(v22);
+    const auto v24 = v17 != all<float>(0.0);
+    const auto v25 = v17 < all<float>(0.0);
+    const auto v26 = x1 < all<float>(0.0);
+    const auto v27 = v25 != v26;
+    const auto v28 = v24 & v27;
+    const auto v29 = v17 + x1;
+    const auto v30 = v28 ? v29 : v17;
+    const auto v31 = v18 ? v23 : v30;
+    return v31;
   }
 };
 
 struct RemainderFloat64 : Body<8> {
   static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
-    const auto v0 = modulo(x0, x1);
-    const auto v1 = v0 == all<double>(0.0);
-    const auto v2 = V<u64>(all<double>(0.0));
-    const auto v3 = V<u64>(x1);
-    const auto v4 = v3 & all<u64>(0x8000000000000000);
-    const auto v5 = v2 | v4;
-    const auto v6 = V<double>(v5);
-    const auto v7 = v0 != all<double>(0.0);
-    const auto v8 = v0 < all<double>(0.0);
-    const auto v9 = x1 < all<double>(0.0);
-    const auto v10 = v8 != v9;
-    const auto v11 = v7 & v10;
-    const auto v12 = v0 + x1;
-    const auto v13 = v11 ? v12 : v0;
-    const auto v14 = v1 ? v6 : v13;
-    return v14;
+    const auto v0 = absolute(x0);
+    const auto v1 = absolute(x1);
+    const auto v2 = v0 / v1;
+    const auto v3 = rounded_down(v2);
+    const auto v4 = all<double>(4503599627370496.0) <= v3;
+    const auto v5 = -v3;
+    const auto v6 = fused(v5, v1, v0);
+    const auto v7 = v6 != v6;
+    const auto v8 = v4 | v7;
+    const auto v9 = v6 < all<double>(0.0);
+    const auto v10 = v6 + v1;
+    const auto v11 = v9 ? v10 : v6;
+    const auto v12 = rarely<division_any_fmod_float64>(v8, v11, v0, v1);
+    const auto v13 = V<u64>(v12);
+    const auto v14 = V<u64>(x0);
+    const auto v15 = v14 & all<u64>(0x8000000000000000);
+    const auto v16 = v13 | v15;
+    const auto v17 = V<double>(v16);
+    const auto v18 = v17 == all<double>(0.0);
+    const auto v19 = V<u64>(all<double>(0.0));
+    const auto v20 = V<u64>(x1);
+    const auto v21 = v20 & all<u64>(0x8000000000000000);
+    const auto v22 = v19 | v21;
+    const auto v23 = V<double>(v22);
+    const auto v24 = v17 != all<double>(0.0);
+    const auto v25 = v17 < all<double>(0.0);
+    const auto v26 = x1 < all<double>(0.0);
+    const auto v27 = v25 != v26;
+    const auto v28 = v24 & v27;
+    const auto v29 = v17 + x1;
+    const auto v30 = v28 ? v29 : v17;
+    const auto v31 = v18 ? v23 : v30;
+    return v31;
   }
 };
 
@@ -2397,313 +2639,6 @@ struct PowerUInt64 : Body<8> {
   }
 };
 
-struct PowerFloat32 : Body<8> {
-  static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
-    const auto v0 = x1 == all<float>(0.0);
-    const auto v1 = x0 == all<float>(1.0);
-    const auto v2 = v0 | v1;
-    const auto v3 = x0 == all<float>(-1.0);
-    const auto v4 = absolute(x1);
-    const auto v5 = v4 == V<float>(all<u32>(0x7f800000));
-    const auto v6 = v3 & v5;
-    const auto v7 = v2 | v6;
-    const auto v8 = x1 == all<float>(0.5);
-    const auto v9 = all<float>(0.0) < x0;
-    const auto v10 = v8 & v9;
-    const auto v11 = root(x0);
-    const auto v12 = x1 == all<float>(-1.0);
-    const auto v13 = all<float>(1.0) / x0;
-    const auto v14 = x1 == all<float>(-2.0);
-    const auto v15 = times(v13, v13);
-    const auto v16 = x1 == all<float>(4.0);
-    const auto v17 = times(x0, x0);
-    const auto v18 = times(v17, v17);
-    const auto v19 = x1 == all<float>(3.0);
-    const auto v20 = times(v17, x0);
-    const auto v21 = x1 == all<float>(2.0);
-    const auto v22 = x1 == all<float>(1.0);
-    const auto v23 = x0 < all<float>(0.0);
-    const auto v24 = V<float>(all<u32>(0xff800000)) < x0;
-    const auto v25 = v23 & v24;
-    const auto v26 = rounded_down(x1);
-    const auto v27 = v26 == x1;
-    const auto v28 = ~v27;
-    const auto v29 = v25 & v28;
-    const auto v30 = times(x1, all<float>(0.5));
-    const auto v31 = rounded_down(v30);
-    const auto v32 = v31 != v30;
-    const auto v33 = v27 & v32;
-    const auto v34 = convert<double>(x1);
-    const auto v35 = absolute(x0);
-    const auto v36 = convert<double>(v35);
-    const auto v37 = all<double>(0.0) < v36;
-    const auto v38 = v36 < V<double>(all<u64>(0x7ff0000000000000));
-    const auto v39 = v37 & v38;
-    const auto v40 = v36 < all<double>(2.2250738585072014e-308);
-    const auto v41 = times(v36, all<double>(4503599627370496.0));
-    const auto v42 = v40 ? v41 : v36;
-    const auto v43 = V<u64>(v42);
-    const auto v44 = v43 - all<u64>(0x3fe6a09e667f3bcd);
-    const auto v45 = V<u64>(V<i64>(v44) >> 52);
-    const auto v46 = convert<u32>(V<i64>(v45));
-    const auto v47 = convert<double>(V<i32>(v46));
-    const auto v48 = v47 - all<double>(52.0);
-    const auto v49 = v40 ? v48 : v47;
-    const auto v50 = v45 << 52;
-    const auto v51 = v43 - v50;
-    const auto v52 = V<double>(v51);
-    const auto v53 = v52 - all<double>(1.0);
-    const auto v54 = v53 + all<double>(2.0);
-    const auto v55 = v53 / v54;
-    const auto v56 = times(v55, v55);
-    const auto v57 = fused(all<double>(0.14616827416268782), v56, all<double>(0.1533169210242283));
-    const auto v58 = fused(v57, v56, all<double>(0.18182889931490315));
-    const auto v59 = fused(v58, v56, all<double>(0.22222211126306285));
-    const auto v60 = fused(v59, v56, all<double>(0.28571428625989337));
-    const auto v61 = fused(v60, v56, all<double>(0.3999999999989972));
-    const auto v62 = fused(v61, v56, all<double>(0.666666666666667));
-    const auto v63 = -v53;
-    const auto v64 = fused(v56, v62, v63);
-    const auto v65 = fused(v55, v64, v53);
-    const auto v66 = fused(v49, all<double>(2.3190468138462996e-17), v65);
-    const auto v67 = fused(v49, all<double>(0.6931471805599453), v66);
-    const auto v68 = v36 == all<double>(0.0);
-    const auto v69 = v36 < all<double>(0.0);
-    const auto v70 = v69 ? V<double>(all<u64>(0x7ff8000000000000)) : v36;
-    const auto v71 = v68 ? V<double>(all<u64>(0xfff0000000000000)) : v70;
-    const auto v72 = v39 ? v67 : v71;
-    const auto v73 = times(v34, v72);
-    const auto v74 = all<double>(750.0) < v73;
-    const auto v75 = v74 ? all<double>(750.0) : v73;
-    const auto v76 = v75 < all<double>(-750.0);
-    const auto v77 = v76 ? all<double>(-750.0) : v75;
-    const auto v78 = fused(v77, all<double>(1.4426950408889634), all<double>(6755399441055744.0));
-    const auto v79 = v78 - all<double>(6755399441055744.0);
-    const auto v80 = fused(v79, all<double>(-0.6931471805599453), v77);
-    const auto v81 = fused(v79, all<double>(-2.3190468138462996e-17), v80);
-    const auto v82 = times(v81, v81);
-    const auto v83 = fused(all<double>(2.091949499659684e-09), v81, all<double>(2.5109169541356204e-08));
-    const auto v84 = fused(v83, v81, all<double>(2.75572592197061e-07));
-    const auto v85 = fused(v84, v81, all<double>(2.755724380751889e-06));
-    const auto v86 = fused(v85, v81, all<double>(2.4801587340607243e-05));
-    const auto v87 = fused(v86, v81, all<double>(0.00019841269886554226));
-    const auto v88 = fused(v87, v81, all<double>(0.0013888888888877447));
-    const auto v89 = fused(v88, v81, all<double>(0.008333333333321445));
-    const auto v90 = fused(v89, v81, all<double>(0.04166666666666668));
-    const auto v91 = fused(v90, v81, all<double>(0.16666666666666677));
-    const auto v92 = fused(v91, v81, all<double>(0.5));
-    const auto v93 = fused(v82, v92, v81);
-    const auto v94 = v93 + all<double>(1.0);
-    const auto v95 = V<u64>(v78);
-    const auto v96 = v95 - all<u64>(0x4338000000000000);
-    const auto v97 = V<u64>(V<i64>(v96) >> 1);
-    const auto v98 = v97 + all<u64>(0x3ff);
-    const auto v99 = v98 << 52;
-    const auto v100 = V<double>(v99);
-    const auto v101 = times(v94, v100);
-    const auto v102 = v96 - v97;
-    const auto v103 = v102 + all<u64>(0x3ff);
-    const auto v104 = v103 << 52;
-    const auto v105 = V<double>(v104);
-    const auto v106 = times(v101, v105);
-    const auto v107 = convert<float>(v106);
-    const auto v108 = V<u32>(v107);
-    const auto v109 = V<u32>(x0);
-    const auto v110 = v109 & all<u32>(0x80000000);
-    const auto v111 = v108 | v110;
-    const auto v112 = V<float>(v111);
-    const auto v113 = v33 ? v112 : v107;
-    const auto v114 = v29 ? V<float>(all<u32>(0x7fc00000)) : v113;
-    const auto v115 = v22 ? x0 : v114;
-    const auto v116 = v21 ? v17 : v115;
-    const auto v117 = v19 ? v20 : v116;
-    const auto v118 = v16 ? v18 : v117;
-    const auto v119 = v14 ? v15 : v118;
-    const auto v120 = v12 ? v13 : v119;
-    const auto v121 = v10 ? v11 : v120;
-    const auto v122 = v7 ? all<float>(1.0) : v121;
-    return v122;
-  }
-};
-
-struct PowerFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
-    const auto v0 = x1 == all<double>(0.0);
-    const auto v1 = x0 == all<double>(1.0);
-    const auto v2 = v0 | v1;
-    const auto v3 = x0 == all<double>(-1.0);
-    const auto v4 = absolute(x1);
-    const auto v5 = v4 == V<double>(all<u64>(0x7ff0000000000000));
-    const auto v6 = v3 & v5;
-    const auto v7 = v2 | v6;
-    const auto v8 = x1 == all<double>(0.5);
-    const auto v9 = all<double>(0.0) < x0;
-    const auto v10 = v8 & v9;
-    const auto v11 = root(x0);
-    const auto v12 = x1 == all<double>(-1.0);
-    const auto v13 = all<double>(1.0) / x0;
-    const auto v14 = x1 == all<double>(-2.0);
-    const auto v15 = times(v13, v13);
-    const auto v16 = x1 == all<double>(4.0);
-    const auto v17 = times(x0, x0);
-    const auto v18 = times(v17, v17);
-    const auto v19 = x1 == all<double>(3.0);
-    const auto v20 = times(v17, x0);
-    const auto v21 = x1 == all<double>(2.0);
-    const auto v22 = x1 == all<double>(1.0);
-    const auto v23 = x0 < all<double>(0.0);
-    const auto v24 = V<double>(all<u64>(0xfff0000000000000)) < x0;
-    const auto v25 = v23 & v24;
-    const auto v26 = rounded_down(x1);
-    const auto v27 = v26 == x1;
-    const auto v28 = ~v27;
-    const auto v29 = v25 & v28;
-    const auto v30 = times(x1, all<double>(0.5));
-    const auto v31 = rounded_down(v30);
-    const auto v32 = v31 != v30;
-    const auto v33 = v27 & v32;
-    const auto v34 = absolute(x0);
-    const auto v35 = all<double>(0.0) < v34;
-    const auto v36 = v34 < V<double>(all<u64>(0x7ff0000000000000));
-    const auto v37 = v35 & v36;
-    const auto v38 = v34 < all<double>(2.2250738585072014e-308);
-    const auto v39 = times(v34, all<double>(4503599627370496.0));
-    const auto v40 = v38 ? v39 : v34;
-    const auto v41 = V<u64>(v40);
-    const auto v42 = v41 - all<u64>(0x3fe6a09e667f3bcd);
-    const auto v43 = V<u64>(V<i64>(v42) >> 52);
-    const auto v44 = convert<u32>(V<i64>(v43));
-    const auto v45 = convert<double>(V<i32>(v44));
-    const auto v46 = v45 - all<double>(52.0);
-    const auto v47 = v38 ? v46 : v45;
-    const auto v48 = times(v47, all<double>(0.6931471805599453));
-    const auto v49 = v43 << 52;
-    const auto v50 = v41 - v49;
-    const auto v51 = V<double>(v50);
-    const auto v52 = v51 - all<double>(1.0);
-    const auto v53 = v52 + all<double>(2.0);
-    const auto v54 = v52 / v53;
-    const auto v55 = v54 + v54;
-    const auto v56 = times(v54, v54);
-    const auto v57 = times(v56, v54);
-    const auto v58 = times(v57, all<double>(0.6666666666666666));
-    const auto v59 = v55 + v58;
-    const auto v60 = v48 + v59;
-    const auto v61 = -v48;
-    const auto v62 = fused(v47, all<double>(0.6931471805599453), v61);
-    const auto v63 = fused(v47, all<double>(2.3190468138462996e-17), v62);
-    const auto v64 = v60 - v48;
-    const auto v65 = v60 - v64;
-    const auto v66 = v48 - v65;
-    const auto v67 = v59 - v64;
-    const auto v68 = v66 + v67;
-    const auto v69 = v63 + v68;
-    const auto v70 = v59 - v55;
-    const auto v71 = v59 - v70;
-    const auto v72 = v55 - v71;
-    const auto v73 = v58 - v70;
-    const auto v74 = v72 + v73;
-    const auto v75 = times(v57, v56);
-    const auto v76 = fused(all<double>(0.11586731824203661), v56, all<double>(0.11721304085761033));
-    const auto v77 = fused(v76, v56, all<double>(0.13334139093477096));
-    const auto v78 = fused(v77, v56, all<double>(0.15384609936727633));
-    const auto v79 = fused(v78, v56, all<double>(0.1818181815496706));
-    const auto v80 = fused(v79, v56, all<double>(0.22222222222771978));
-    const auto v81 = fused(v80, v56, all<double>(0.2857142857142632));
-    const auto v82 = fused(v81, v56, all<double>(0.4));
-    const auto v83 = -v56;
-    const auto v84 = fused(v54, v54, v83);
-    const auto v85 = -v57;
-    const auto v86 = fused(v56, v54, v85);
-    const auto v87 = fused(v84, v54, v86);
-    const auto v88 = -v58;
-    const auto v89 = fused(v57, all<double>(0.6666666666666666), v88);
-    const auto v90 = fused(v57, all<double>(3.700743415417188e-17), v89);
-    const auto v91 = fused(v87, all<double>(0.6666666666666666), v90);
-    const auto v92 = -v54;
-    const auto v93 = v53 - all<double>(2.0);
-    const auto v94 = v52 - v93;
-    const auto v95 = fused(v92, v53, v52);
-    const auto v96 = fused(v92, v94, v95);
-    const auto v97 = v96 / v53;
-    const auto v98 = v97 + v97;
-    const auto v99 = all<double>(1.0) - v56;
-    const auto v100 = v98 / v99;
-    const auto v101 = v91 + v100;
-    const auto v102 = fused(v75, v82, v101);
-    const auto v103 = v74 + v102;
-    const auto v104 = v69 + v103;
-    const auto v105 = v60 + v104;
-    const auto v106 = v34 == all<double>(0.0);
-    const auto v107 = v34 < all<double>(0.0);
-    const auto v108 = v107 ? V<double>(all<u64>(0x7ff8000000000000)) : v34;
-    const auto v109 = v106 ? V<double>(all<u64>(0xfff0000000000000)) : v108;
-    const auto v110 = v37 ? v105 : v109;
-    const auto v111 = times(x1, v110);
-    const auto v112 = all<double>(750.0) < v111;
-    const auto v113 = v112 ? all<double>(750.0) : v111;
-    const auto v114 = v113 < all<double>(-750.0);
-    const auto v115 = v114 ? all<double>(-750.0) : v113;
-    const auto v116 = fused(v115, all<double>(1.4426950408889634), all<double>(6755399441055744.0));
-    const auto v117 = v116 - all<double>(6755399441055744.0);
-    const auto v118 = fused(v117, all<double>(-0.6931471805599453), v115);
-    const auto v119 = fused(v117, all<double>(-2.3190468138462996e-17), v118);
-    const auto v120 = absolute(v111);
-    const auto v121 = v120 < all<double>(750.0);
-    const auto v122 = v105 - v60;
-    const auto v123 = v105 - v122;
-    const auto v124 = v60 - v123;
-    const auto v125 = v104 - v122;
-    const auto v126 = v124 + v125;
-    const auto v127 = -v111;
-    const auto v128 = fused(x1, v110, v127);
-    const auto v129 = fused(x1, v126, v128);
-    const auto v130 = v121 ? v129 : all<double>(0.0);
-    const auto v131 = v119 + v130;
-    const auto v132 = times(v131, v131);
-    const auto v133 = fused(all<double>(2.091949499659684e-09), v131, all<double>(2.5109169541356204e-08));
-    const auto v134 = fused(v133, v131, all<double>(2.75572592197061e-07));
-    const auto v135 = fused(v134, v131, all<double>(2.755724380751889e-06));
-    const auto v136 = fused(v135, v131, all<double>(2.4801587340607243e-05));
-    const auto v137 = fused(v136, v131, all<double>(0.00019841269886554226));
-    const auto v138 = fused(v137, v131, all<double>(0.0013888888888877447));
-    const auto v139 = fused(v138, v131, all<double>(0.008333333333321445));
-    const auto v140 = fused(v139, v131, all<double>(0.04166666666666668));
-    const auto v141 = fused(v140, v131, all<double>(0.16666666666666677));
-    const auto v142 = fused(v141, v131, all<double>(0.5));
-    const auto v143 = fused(v132, v142, v131);
-    const auto v144 = v143 + all<double>(1.0);
-    const auto v145 = V<u64>(v116);
-    const auto v146 = v145 - all<u64>(0x4338000000000000);
-    const auto v147 = V<u64>(V<i64>(v146) >> 1);
-    const auto v148 = v147 + all<u64>(0x3ff);
-    const auto v149 = v148 << 52;
-    const auto v150 = V<double>(v149);
-    const auto v151 = times(v144, v150);
-    const auto v152 = v146 - v147;
-    const auto v153 = v152 + all<u64>(0x3ff);
-    const auto v154 = v153 << 52;
-    const auto v155 = V<double>(v154);
-    const auto v156 = times(v151, v155);
-    const auto v157 = V<u64>(v156);
-    const auto v158 = V<u64>(x0);
-    const auto v159 = v158 & all<u64>(0x8000000000000000);
-    const auto v160 = v157 | v159;
-    const auto v161 = V<double>(v160);
-    const auto v162 = v33 ? v161 : v156;
-    const auto v163 = v29 ? V<double>(all<u64>(0x7ff8000000000000)) : v162;
-    const auto v164 = v22 ? x0 : v163;
-    const auto v165 = v21 ? v17 : v164;
-    const auto v166 = v19 ? v20 : v165;
-    const auto v167 = v16 ? v18 : v166;
-    const auto v168 = v14 ? v15 : v167;
-    const auto v169 = v12 ? v13 : v168;
-    const auto v170 = v10 ? v11 : v169;
-    const auto v171 = v7 ? all<double>(1.0) : v170;
-    return v171;
-  }
-};
-
 struct SquareInt8 : Body<1> {
   static TC_INLINE V<u8> apply(V<u8> x0) {
     const auto v0 = times(x0, x0);
@@ -2784,6 +2719,164 @@ struct SqrtFloat64 : Body<8> {
   }
 };
 
+struct SqrtComplex64 : Body<4> {
+  static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = v0 == V<float>(all<u32>(0x7f800000));
+    const auto v2 = x0.re < all<float>(0.0);
+    const auto v3 = absolute(x0.re);
+    const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
+    const auto v5 = v0 < v3;
+    const auto v6 = v5 ? v3 : v0;
+    const auto v7 = all<float>(1099511627776.0) < v6;
+    const auto v8 = v6 < all<float>(9.094947017729282e-13);
+    const auto v9 = v8 ? all<float>(1.2379400392853803e+27) : all<float>(1.0);
+    const auto v10 = v7 ? all<float>(8.077935669463161e-28) : v9;
+    const auto v11 = times(v3, v10);
+    const auto v12 = times(x0.im, v10);
+    const auto v13 = times(v12, v12);
+    const auto v14 = fused(v11, v11, v13);
+    const auto v15 = root(v14);
+    const auto v16 = v11 + v15;
+    const auto v17 = times(v16, all<float>(0.5));
+    const auto v18 = root(v17);
+    const auto v19 = V<u32>(v10);
+    const auto v20 = all<u32>(0x7f000000) - v19;
+    const auto v21 = V<float>(v20);
+    const auto v22 = root(v21);
+    const auto v23 = times(v18, v22);
+    const auto v24 = v4 ? V<float>(all<u32>(0x7f800000)) : v23;
+    const auto v25 = v24 == all<float>(0.0);
+    const auto v26 = v24 + v24;
+    const auto v27 = v0 / v26;
+    const auto v28 = v25 ? all<float>(0.0) : v27;
+    const auto v29 = v2 ? v28 : v24;
+    const auto v30 = v1 ? V<float>(all<u32>(0x7f800000)) : v29;
+    const auto v31 = v2 ? v24 : v28;
+    const auto v32 = v1 ? V<float>(all<u32>(0x7f800000)) : v31;
+    const auto v33 = absolute(v32);
+    const auto v34 = V<u32>(v33);
+    const auto v35 = V<u32>(x0.im);
+    const auto v36 = v35 & all<u32>(0x80000000);
+    const auto v37 = v34 | v36;
+    const auto v38 = V<float>(v37);
+    return {v30, v38};
+  }
+};
+
+struct SqrtComplex128 : Body<8> {
+  static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = v0 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v2 = x0.re < all<double>(0.0);
+    const auto v3 = absolute(x0.re);
+    const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v5 = v0 < v3;
+    const auto v6 = v5 ? v3 : v0;
+    const auto v7 = all<double>(2.5822498780869086e+120) < v6;
+    const auto v8 = v6 < all<double>(3.8725919148493183e-121);
+    const auto v9 = v8 ? all<double>(5.260135901548374e+210) : all<double>(1.0);
+    const auto v10 = v7 ? all<double>(1.90109156629516e-211) : v9;
+    const auto v11 = times(v3, v10);
+    const auto v12 = times(x0.im, v10);
+    const auto v13 = times(v12, v12);
+    const auto v14 = fused(v11, v11, v13);
+    const auto v15 = root(v14);
+    const auto v16 = v11 + v15;
+    const auto v17 = times(v16, all<double>(0.5));
+    const auto v18 = root(v17);
+    const auto v19 = V<u64>(v10);
+    const auto v20 = all<u64>(0x7fe0000000000000) - v19;
+    const auto v21 = V<double>(v20);
+    const auto v22 = root(v21);
+    const auto v23 = times(v18, v22);
+    const auto v24 = v4 ? V<double>(all<u64>(0x7ff0000000000000)) : v23;
+    const auto v25 = v24 == all<double>(0.0);
+    const auto v26 = v24 + v24;
+    const auto v27 = v0 / v26;
+    const auto v28 = v25 ? all<double>(0.0) : v27;
+    const auto v29 = v2 ? v28 : v24;
+    const auto v30 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v29;
+    const auto v31 = v2 ? v24 : v28;
+    const auto v32 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v31;
+    const auto v33 = absolute(v32);
+    const auto v34 = V<u64>(v33);
+    const auto v35 = V<u64>(x0.im);
+    const auto v36 = v35 & all<u64>(0x8000000000000000);
+    const auto v37 = v34 | v36;
+    const auto v38 = V<double>(v37);
+    return {v30, v38};
+  }
+};
+
+struct ReciprocalInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = V<u8>(absolute(V<i8>(x0)));
+    const auto v1 = v0 == all<u8>(0x1);
+    const auto v2 = v1 ? x0 : all<u8>(0x0);
+    return v2;
+  }
+};
+
+struct ReciprocalUInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = x0 == all<u8>(0x1);
+    const auto v1 = v0 ? x0 : all<u8>(0x0);
+    return v1;
+  }
+};
+
+struct ReciprocalInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0) {
+    const auto v0 = V<u16>(absolute(V<i16>(x0)));
+    const auto v1 = v0 == all<u16>(0x1);
+    const auto v2 = v1 ? x0 : all<u16>(0x0);
+    return v2;
+  }
+};
+
+struct ReciprocalUInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0) {
+    const auto v0 = x0 == all<u16>(0x1);
+    const auto v1 = v0 ? x0 : all<u16>(0x0);
+    return v1;
+  }
+};
+
+struct ReciprocalInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0) {
+    const auto v0 = V<u32>(absolute(V<i32>(x0)));
+    const auto v1 = v0 == all<u32>(0x1);
+    const auto v2 = v1 ? x0 : all<u32>(0x0);
+    return v2;
+  }
+};
+
+struct ReciprocalUInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0) {
+    const auto v0 = x0 == all<u32>(0x1);
+    const auto v1 = v0 ? x0 : all<u32>(0x0);
+    return v1;
+  }
+};
+
+struct ReciprocalInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0) {
+    const auto v0 = V<u64>(absolute(V<i64>(x0)));
+    const auto v1 = v0 == all<u64>(0x1);
+    const auto v2 = v1 ? x0 : all<u64>(0x0);
+    return v2;
+  }
+};
+
+struct ReciprocalUInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0) {
+    const auto v0 = x0 == all<u64>(0x1);
+    const auto v1 = v0 ? x0 : all<u64>(0x0);
+    return v1;
+  }
+};
+
 struct ReciprocalFloat32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0) {
     const auto v0 = all<float>(1.0) / x0;
@@ -2795,6 +2888,44 @@ struct ReciprocalFloat64 : Body<8> {
   static TC_INLINE V<double> apply(V<double> x0) {
     const auto v0 = all<double>(1.0) / x0;
     return v0;
+  }
+};
+
+struct ReciprocalComplex64 : Body<4> {
+  static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = absolute(x0.re);
+    const auto v2 = v0 <= v1;
+    const auto v3 = v2 ? x0.im : x0.re;
+    const auto v4 = v2 ? x0.re : x0.im;
+    const auto v5 = v3 / v4;
+    const auto v6 = v2 ? all<float>(1.0) : v5;
+    const auto v7 = times(v3, v5);
+    const auto v8 = v4 + v7;
+    const auto v9 = v6 / v8;
+    const auto v10 = v2 ? v5 : all<float>(1.0);
+    const auto v11 = -v10;
+    const auto v12 = v11 / v8;
+    return {v9, v12};
+  }
+};
+
+struct ReciprocalComplex128 : Body<8> {
+  static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = absolute(x0.re);
+    const auto v2 = v0 <= v1;
+    const auto v3 = v2 ? x0.im : x0.re;
+    const auto v4 = v2 ? x0.re : x0.im;
+    const auto v5 = v3 / v4;
+    const auto v6 = v2 ? all<double>(1.0) : v5;
+    const auto v7 = times(v3, v5);
+    const auto v8 = v4 + v7;
+    const auto v9 = v6 / v8;
+    const auto v10 = v2 ? v5 : all<double>(1.0);
+    const auto v11 = -v10;
+    const auto v12 = v11 / v8;
+    return {v9, v12};
   }
 };
 
@@ -2830,22 +2961,6 @@ struct CubeInt64 : Body<8> {
   }
 };
 
-struct CubeFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = times(x0, x0);
-    const auto v1 = times(v0, x0);
-    return v1;
-  }
-};
-
-struct CubeFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = times(x0, x0);
-    const auto v1 = times(v0, x0);
-    return v1;
-  }
-};
-
 struct FourthPowerInt8 : Body<1> {
   static TC_INLINE V<u8> apply(V<u8> x0) {
     const auto v0 = times(x0, x0);
@@ -2873,38 +2988,6 @@ struct FourthPowerInt32 : Body<4> {
 struct FourthPowerInt64 : Body<8> {
   static TC_INLINE V<u64> apply(V<u64> x0) {
     const auto v0 = times(x0, x0);
-    const auto v1 = times(v0, v0);
-    return v1;
-  }
-};
-
-struct FourthPowerFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = times(x0, x0);
-    const auto v1 = times(v0, v0);
-    return v1;
-  }
-};
-
-struct FourthPowerFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = times(x0, x0);
-    const auto v1 = times(v0, v0);
-    return v1;
-  }
-};
-
-struct InverseSquareFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = all<float>(1.0) / x0;
-    const auto v1 = times(v0, v0);
-    return v1;
-  }
-};
-
-struct InverseSquareFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = all<double>(1.0) / x0;
     const auto v1 = times(v0, v0);
     return v1;
   }
@@ -3841,588 +3924,815 @@ struct RightShiftUInt64 : Body<8> {
   }
 };
 
-struct ExpFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = all<float>(105.0) < x0;
-    const auto v1 = v0 ? all<float>(105.0) : x0;
-    const auto v2 = v1 < all<float>(-105.0);
-    const auto v3 = v2 ? all<float>(-105.0) : v1;
-    const auto v4 = fused(v3, all<float>(1.4426950216293335), all<float>(12582912.0));
-    const auto v5 = v4 - all<float>(12582912.0);
-    const auto v6 = fused(v5, all<float>(-0.6931471824645996), v3);
-    const auto v7 = fused(v5, all<float>(1.9046542121259336e-09), v6);
-    const auto v8 = times(v7, v7);
-    const auto v9 = fused(all<float>(0.0013933697482571006), v7, all<float>(0.008366825990378857));
-    const auto v10 = fused(v9, v7, all<float>(0.04166647791862488));
-    const auto v11 = fused(v10, v7, all<float>(0.16666540503501892));
-    const auto v12 = fused(v11, v7, all<float>(0.5));
-    const auto v13 = fused(v8, v12, v7);
-    const auto v14 = v13 + all<float>(1.0);
-    const auto v15 = V<u32>(v4);
-    const auto v16 = v15 - all<u32>(0x4b400000);
-    const auto v17 = V<u32>(V<i32>(v16) >> 1);
-    const auto v18 = v17 + all<u32>(0x7f);
-    const auto v19 = v18 << 23;
-    const auto v20 = V<float>(v19);
-    const auto v21 = times(v14, v20);
-    const auto v22 = v16 - v17;
-    const auto v23 = v22 + all<u32>(0x7f);
-    const auto v24 = v23 << 23;
-    const auto v25 = V<float>(v24);
-    const auto v26 = times(v21, v25);
-    return v26;
+struct BitwiseCountInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = V<u8>(absolute(V<i8>(x0)));
+    const auto v1 = V<u8>(v0);
+    const auto v2 = v1 >> 1;
+    const auto v3 = v2 & all<u8>(0x55);
+    const auto v4 = v1 - v3;
+    const auto v5 = v4 & all<u8>(0x33);
+    const auto v6 = v4 >> 2;
+    const auto v7 = v6 & all<u8>(0x33);
+    const auto v8 = v5 + v7;
+    const auto v9 = v8 >> 4;
+    const auto v10 = v8 + v9;
+    const auto v11 = v10 & all<u8>(0xf);
+    return v11;
   }
 };
 
-struct ExpFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = all<double>(750.0) < x0;
-    const auto v1 = v0 ? all<double>(750.0) : x0;
-    const auto v2 = v1 < all<double>(-750.0);
-    const auto v3 = v2 ? all<double>(-750.0) : v1;
-    const auto v4 = fused(v3, all<double>(1.4426950408889634), all<double>(6755399441055744.0));
-    const auto v5 = v4 - all<double>(6755399441055744.0);
-    const auto v6 = fused(v5, all<double>(-0.6931471805599453), v3);
-    const auto v7 = fused(v5, all<double>(-2.3190468138462996e-17), v6);
-    const auto v8 = times(v7, v7);
-    const auto v9 = fused(all<double>(2.091949499659684e-09), v7, all<double>(2.5109169541356204e-08));
-    const auto v10 = fused(v9, v7, all<double>(2.75572592197061e-07));
-    const auto v11 = fused(v10, v7, all<double>(2.755724380751889e-06));
-    const auto v12 = fused(v11, v7, all<double>(2.4801587340607243e-05));
-    const auto v13 = fused(v12, v7, all<double>(0.00019841269886554226));
-    const auto v14 = fused(v13, v7, all<double>(0.0013888888888877447));
-    const auto v15 = fused(v14, v7, all<double>(0.008333333333321445));
-    const auto v16 = fused(v15, v7, all<double>(0.04166666666666668));
-    const auto v17 = fused(v16, v7, all<double>(0.16666666666666677));
-    const auto v18 = fused(v17, v7, all<double>(0.5));
-    const auto v19 = fused(v8, v18, v7);
-    const auto v20 = v19 + all<double>(1.0);
-    const auto v21 = V<u64>(v4);
-    const auto v22 = v21 - all<u64>(0x4338000000000000);
-    const auto v23 = V<u64>(V<i64>(v22) >> 1);
-    const auto v24 = v23 + all<u64>(0x3ff);
-    const auto v25 = v24 << 52;
-    const auto v26 = V<double>(v25);
-    const auto v27 = times(v20, v26);
-    const auto v28 = v22 - v23;
-    const auto v29 = v28 + all<u64>(0x3ff);
-    const auto v30 = v29 << 52;
-    const auto v31 = V<double>(v30);
-    const auto v32 = times(v27, v31);
-    return v32;
+struct BitwiseCountUInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = x0 >> 1;
+    const auto v1 = v0 & all<u8>(0x55);
+    const auto v2 = x0 - v1;
+    const auto v3 = v2 & all<u8>(0x33);
+    const auto v4 = v2 >> 2;
+    const auto v5 = v4 & all<u8>(0x33);
+    const auto v6 = v3 + v5;
+    const auto v7 = v6 >> 4;
+    const auto v8 = v6 + v7;
+    const auto v9 = v8 & all<u8>(0xf);
+    return v9;
   }
 };
 
-struct LogFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = all<float>(0.0) < x0;
-    const auto v1 = x0 < V<float>(all<u32>(0x7f800000));
-    const auto v2 = v0 & v1;
-    const auto v3 = x0 < all<float>(1.1754943508222875e-38);
-    const auto v4 = times(x0, all<float>(8388608.0));
-    const auto v5 = v3 ? v4 : x0;
-    const auto v6 = V<u32>(v5);
-    const auto v7 = v6 - all<u32>(0x3f3504f3);
-    const auto v8 = V<u32>(V<i32>(v7) >> 23);
-    const auto v9 = convert<float>(V<i32>(v8));
-    const auto v10 = v9 - all<float>(23.0);
-    const auto v11 = v3 ? v10 : v9;
-    const auto v12 = v8 << 23;
-    const auto v13 = v6 - v12;
-    const auto v14 = V<float>(v13);
-    const auto v15 = v14 - all<float>(1.0);
-    const auto v16 = v15 + all<float>(2.0);
-    const auto v17 = v15 / v16;
-    const auto v18 = times(v17, v17);
-    const auto v19 = fused(all<float>(0.29586219787597656), v18, all<float>(0.3998855948448181));
-    const auto v20 = fused(v19, v18, all<float>(0.6666668653488159));
-    const auto v21 = -v15;
-    const auto v22 = fused(v18, v20, v21);
-    const auto v23 = fused(v17, v22, v15);
-    const auto v24 = fused(v11, all<float>(-1.9046542121259336e-09), v23);
-    const auto v25 = fused(v11, all<float>(0.6931471824645996), v24);
-    const auto v26 = x0 == all<float>(0.0);
-    const auto v27 = x0 < all<float>(0.0);
-    const auto v28 = v27 ? V<float>(all<u32>(0x7fc00000)) : x0;
-    const auto v29 = v26 ? V<float>(all<u32>(0xff800000)) : v28;
-    const auto v30 = v2 ? v25 : v29;
-    return v30;
+struct BitwiseCountInt16 : Body<2> {
+  static TC_INLINE V<u8> apply(V<u16> x0) {
+    const auto v0 = V<u16>(absolute(V<i16>(x0)));
+    const auto v1 = V<u16>(v0);
+    const auto v2 = v1 >> 1;
+    const auto v3 = v2 & all<u16>(0x5555);
+    const auto v4 = v1 - v3;
+    const auto v5 = v4 & all<u16>(0x3333);
+    const auto v6 = v4 >> 2;
+    const auto v7 = v6 & all<u16>(0x3333);
+    const auto v8 = v5 + v7;
+    const auto v9 = v8 >> 4;
+    const auto v10 = v8 + v9;
+    const auto v11 = v10 & all<u16>(0xf0f);
+    const auto v12 = v11 >> 8;
+    const auto v13 = v11 + v12;
+    const auto v14 = convert<u8>(v13);
+    return v14;
   }
 };
 
-struct LogFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = all<double>(0.0) < x0;
-    const auto v1 = x0 < V<double>(all<u64>(0x7ff0000000000000));
-    const auto v2 = v0 & v1;
-    const auto v3 = x0 < all<double>(2.2250738585072014e-308);
-    const auto v4 = times(x0, all<double>(4503599627370496.0));
-    const auto v5 = v3 ? v4 : x0;
-    const auto v6 = V<u64>(v5);
-    const auto v7 = v6 - all<u64>(0x3fe6a09e667f3bcd);
-    const auto v8 = V<u64>(V<i64>(v7) >> 52);
-    const auto v9 = convert<u32>(V<i64>(v8));
-    const auto v10 = convert<double>(V<i32>(v9));
-    const auto v11 = v10 - all<double>(52.0);
-    const auto v12 = v3 ? v11 : v10;
-    const auto v13 = v8 << 52;
-    const auto v14 = v6 - v13;
-    const auto v15 = V<double>(v14);
-    const auto v16 = v15 - all<double>(1.0);
-    const auto v17 = v16 + all<double>(2.0);
-    const auto v18 = v16 / v17;
-    const auto v19 = times(v18, v18);
-    const auto v20 = fused(all<double>(0.14616827416268782), v19, all<double>(0.1533169210242283));
-    const auto v21 = fused(v20, v19, all<double>(0.18182889931490315));
-    const auto v22 = fused(v21, v19, all<double>(0.22222211126306285));
-    const auto v23 = fused(v22, v19, all<double>(0.28571428625989337));
-    const auto v24 = fused(v23, v19, all<double>(0.3999999999989972));
-    const auto v25 = fused(v24, v19, all<double>(0.666666666666667));
-    const auto v26 = -v16;
-    const auto v27 = fused(v19, v25, v26);
-    const auto v28 = fused(v18, v27, v16);
-    const auto v29 = fused(v12, all<double>(2.3190468138462996e-17), v28);
-    const auto v30 = fused(v12, all<double>(0.6931471805599453), v29);
-    const auto v31 = x0 == all<double>(0.0);
-    const auto v32 = x0 < all<double>(0.0);
-    const auto v33 = v32 ? V<double>(all<u64>(0x7ff8000000000000)) : x0;
-    const auto v34 = v31 ? V<double>(all<u64>(0xfff0000000000000)) : v33;
-    const auto v35 = v2 ? v30 : v34;
-    return v35;
+struct BitwiseCountUInt16 : Body<2> {
+  static TC_INLINE V<u8> apply(V<u16> x0) {
+    const auto v0 = x0 >> 1;
+    const auto v1 = v0 & all<u16>(0x5555);
+    const auto v2 = x0 - v1;
+    const auto v3 = v2 & all<u16>(0x3333);
+    const auto v4 = v2 >> 2;
+    const auto v5 = v4 & all<u16>(0x3333);
+    const auto v6 = v3 + v5;
+    const auto v7 = v6 >> 4;
+    const auto v8 = v6 + v7;
+    const auto v9 = v8 & all<u16>(0xf0f);
+    const auto v10 = v9 >> 8;
+    const auto v11 = v9 + v10;
+    const auto v12 = convert<u8>(v11);
+    return v12;
   }
 };
 
-struct Log1pFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = x0 + all<float>(1.0);
-    const auto v1 = v0 == all<float>(1.0);
-    const auto v2 = all<float>(0.0) < v0;
-    const auto v3 = v0 < V<float>(all<u32>(0x7f800000));
-    const auto v4 = v2 & v3;
-    const auto v5 = v0 < all<float>(1.1754943508222875e-38);
-    const auto v6 = times(v0, all<float>(8388608.0));
-    const auto v7 = v5 ? v6 : v0;
-    const auto v8 = V<u32>(v7);
-    const auto v9 = v8 - all<u32>(0x3f3504f3);
-    const auto v10 = V<u32>(V<i32>(v9) >> 23);
-    const auto v11 = convert<float>(V<i32>(v10));
-    const auto v12 = v11 - all<float>(23.0);
-    const auto v13 = v5 ? v12 : v11;
-    const auto v14 = v10 << 23;
-    const auto v15 = v8 - v14;
-    const auto v16 = V<float>(v15);
-    const auto v17 = v16 - all<float>(1.0);
-    const auto v18 = v17 + all<float>(2.0);
-    const auto v19 = v17 / v18;
-    const auto v20 = times(v19, v19);
-    const auto v21 = fused(all<float>(0.29586219787597656), v20, all<float>(0.3998855948448181));
-    const auto v22 = fused(v21, v20, all<float>(0.6666668653488159));
-    const auto v23 = -v17;
-    const auto v24 = fused(v20, v22, v23);
-    const auto v25 = fused(v19, v24, v17);
-    const auto v26 = v0 - all<float>(1.0);
-    const auto v27 = x0 - v26;
-    const auto v28 = v27 / v0;
-    const auto v29 = v25 + v28;
-    const auto v30 = fused(v13, all<float>(-1.9046542121259336e-09), v29);
-    const auto v31 = fused(v13, all<float>(0.6931471824645996), v30);
-    const auto v32 = v0 == all<float>(0.0);
-    const auto v33 = v0 < all<float>(0.0);
-    const auto v34 = v33 ? V<float>(all<u32>(0x7fc00000)) : v0;
-    const auto v35 = v32 ? V<float>(all<u32>(0xff800000)) : v34;
-    const auto v36 = v4 ? v31 : v35;
-    const auto v37 = v1 ? x0 : v36;
-    return v37;
+struct BitwiseCountInt32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<u32> x0) {
+    const auto v0 = V<u32>(absolute(V<i32>(x0)));
+    const auto v1 = V<u32>(v0);
+    const auto v2 = v1 >> 1;
+    const auto v3 = v2 & all<u32>(0x55555555);
+    const auto v4 = v1 - v3;
+    const auto v5 = v4 & all<u32>(0x33333333);
+    const auto v6 = v4 >> 2;
+    const auto v7 = v6 & all<u32>(0x33333333);
+    const auto v8 = v5 + v7;
+    const auto v9 = v8 >> 4;
+    const auto v10 = v8 + v9;
+    const auto v11 = v10 & all<u32>(0xf0f0f0f);
+    const auto v12 = v11 >> 8;
+    const auto v13 = v11 + v12;
+    const auto v14 = v13 >> 16;
+    const auto v15 = v13 + v14;
+    const auto v16 = convert<u8>(v15);
+    return v16;
   }
 };
 
-struct Log1pFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = x0 + all<double>(1.0);
-    const auto v1 = v0 == all<double>(1.0);
-    const auto v2 = all<double>(0.0) < v0;
-    const auto v3 = v0 < V<double>(all<u64>(0x7ff0000000000000));
-    const auto v4 = v2 & v3;
-    const auto v5 = v0 < all<double>(2.2250738585072014e-308);
-    const auto v6 = times(v0, all<double>(4503599627370496.0));
-    const auto v7 = v5 ? v6 : v0;
-    const auto v8 = V<u64>(v7);
-    const auto v9 = v8 - all<u64>(0x3fe6a09e667f3bcd);
-    const auto v10 = V<u64>(V<i64>(v9) >> 52);
-    const auto v11 = convert<u32>(V<i64>(v10));
-    const auto v12 = convert<double>(V<i32>(v11));
-    const auto v13 = v12 - all<double>(52.0);
-    const auto v14 = v5 ? v13 : v12;
-    const auto v15 = v10 << 52;
-    const auto v16 = v8 - v15;
-    const auto v17 = V<double>(v16);
-    const auto v18 = v17 - all<double>(1.0);
-    const auto v19 = v18 + all<double>(2.0);
-    const auto v20 = v18 / v19;
-    const auto v21 = times(v20, v20);
-    const auto v22 = fused(all<double>(0.14616827416268782), v21, all<double>(0.1533169210242283));
-    const auto v23 = fused(v22, v21, all<double>(0.18182889931490315));
-    const auto v24 = fused(v23, v21, all<double>(0.22222211126306285));
-    const auto v25 = fused(v24, v21, all<double>(0.28571428625989337));
-    const auto v26 = fused(v25, v21, all<double>(0.3999999999989972));
-    const auto v27 = fused(v26, v21, all<double>(0.666666666666667));
-    const auto v28 = -v18;
-    const auto v29 = fused(v21, v27, v28);
-    const auto v30 = fused(v20, v29, v18);
-    const auto v31 = v0 - all<double>(1.0);
-    const auto v32 = x0 - v31;
-    const auto v33 = v32 / v0;
-    const auto v34 = v30 + v33;
-    const auto v35 = fused(v14, all<double>(2.3190468138462996e-17), v34);
-    const auto v36 = fused(v14, all<double>(0.6931471805599453), v35);
-    const auto v37 = v0 == all<double>(0.0);
-    const auto v38 = v0 < all<double>(0.0);
-    const auto v39 = v38 ? V<double>(all<u64>(0x7ff8000000000000)) : v0;
-    const auto v40 = v37 ? V<double>(all<u64>(0xfff0000000000000)) : v39;
-    const auto v41 = v4 ? v36 : v40;
-    const auto v42 = v1 ? x0 : v41;
-    return v42;
+struct BitwiseCountUInt32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<u32> x0) {
+    const auto v0 = x0 >> 1;
+    const auto v1 = v0 & all<u32>(0x55555555);
+    const auto v2 = x0 - v1;
+    const auto v3 = v2 & all<u32>(0x33333333);
+    const auto v4 = v2 >> 2;
+    const auto v5 = v4 & all<u32>(0x33333333);
+    const auto v6 = v3 + v5;
+    const auto v7 = v6 >> 4;
+    const auto v8 = v6 + v7;
+    const auto v9 = v8 & all<u32>(0xf0f0f0f);
+    const auto v10 = v9 >> 8;
+    const auto v11 = v9 + v10;
+    const auto v12 = v11 >> 16;
+    const auto v13 = v11 + v12;
+    const auto v14 = convert<u8>(v13);
+    return v14;
   }
 };
 
-struct CbrtFloat32 : Body<4> {
+struct BitwiseCountInt64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<u64> x0) {
+    const auto v0 = V<u64>(absolute(V<i64>(x0)));
+    const auto v1 = V<u64>(v0);
+    const auto v2 = v1 >> 1;
+    const auto v3 = v2 & all<u64>(0x5555555555555555);
+    const auto v4 = v1 - v3;
+    const auto v5 = v4 & all<u64>(0x3333333333333333);
+    const auto v6 = v4 >> 2;
+    const auto v7 = v6 & all<u64>(0x3333333333333333);
+    const auto v8 = v5 + v7;
+    const auto v9 = v8 >> 4;
+    const auto v10 = v8 + v9;
+    const auto v11 = v10 & all<u64>(0xf0f0f0f0f0f0f0f);
+    const auto v12 = v11 >> 8;
+    const auto v13 = v11 + v12;
+    const auto v14 = v13 >> 16;
+    const auto v15 = v13 + v14;
+    const auto v16 = v15 >> 32;
+    const auto v17 = v15 + v16;
+    const auto v18 = convert<u8>(v17);
+    return v18;
+  }
+};
+
+struct BitwiseCountUInt64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<u64> x0) {
+    const auto v0 = x0 >> 1;
+    const auto v1 = v0 & all<u64>(0x5555555555555555);
+    const auto v2 = x0 - v1;
+    const auto v3 = v2 & all<u64>(0x3333333333333333);
+    const auto v4 = v2 >> 2;
+    const auto v5 = v4 & all<u64>(0x3333333333333333);
+    const auto v6 = v3 + v5;
+    const auto v7 = v6 >> 4;
+    const auto v8 = v6 + v7;
+    const auto v9 = v8 & all<u64>(0xf0f0f0f0f0f0f0f);
+    const auto v10 = v9 >> 8;
+    const auto v11 = v9 + v10;
+    const auto v12 = v11 >> 16;
+    const auto v13 = v11 + v12;
+    const auto v14 = v13 >> 32;
+    const auto v15 = v13 + v14;
+    const auto v16 = convert<u8>(v15);
+    return v16;
+  }
+};
+
+struct IsnanBool : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = convert<u8>(x0) != 0;
+    const auto v1 = v0 != v0;
+    return truth(v1);
+  }
+};
+
+struct IsnanInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanInt16 : Body<2> {
+  static TC_INLINE V<u8> apply(V<u16> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanInt32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<u32> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanInt64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<u64> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanFloat32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<float> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanFloat64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<double> x0) {
+    const auto v0 = x0 != x0;
+    return truth(v0);
+  }
+};
+
+struct IsnanComplex64 : Body<4> {
+  static TC_INLINE V<u8> apply(Parts<V<float>> x0) {
+    const auto v0 = x0.re != x0.re;
+    const auto v1 = x0.im != x0.im;
+    const auto v2 = v0 | v1;
+    return truth(v2);
+  }
+};
+
+struct IsnanComplex128 : Body<8> {
+  static TC_INLINE V<u8> apply(Parts<V<double>> x0) {
+    const auto v0 = x0.re != x0.re;
+    const auto v1 = x0.im != x0.im;
+    const auto v2 = v0 | v1;
+    return truth(v2);
+  }
+};
+
+struct IsinfFloat32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<float> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = v0 == V<float>(all<u32>(0x7f800000));
+    return truth(v1);
+  }
+};
+
+struct IsinfFloat64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<double> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = v0 == V<double>(all<u64>(0x7ff0000000000000));
+    return truth(v1);
+  }
+};
+
+struct IsinfComplex64 : Body<4> {
+  static TC_INLINE V<u8> apply(Parts<V<float>> x0) {
+    const auto v0 = absolute(x0.re);
+    const auto v1 = v0 == V<float>(all<u32>(0x7f800000));
+    const auto v2 = absolute(x0.im);
+    const auto v3 = v2 == V<float>(all<u32>(0x7f800000));
+    const auto v4 = v1 | v3;
+    return truth(v4);
+  }
+};
+
+struct IsinfComplex128 : Body<8> {
+  static TC_INLINE V<u8> apply(Parts<V<double>> x0) {
+    const auto v0 = absolute(x0.re);
+    const auto v1 = v0 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v2 = absolute(x0.im);
+    const auto v3 = v2 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v4 = v1 | v3;
+    return truth(v4);
+  }
+};
+
+struct IsfiniteBool : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = convert<u8>(x0) != 0;
+    const auto v1 = v0 == v0;
+    return truth(v1);
+  }
+};
+
+struct IsfiniteInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = x0 == x0;
+    return truth(v0);
+  }
+};
+
+struct IsfiniteInt16 : Body<2> {
+  static TC_INLINE V<u8> apply(V<u16> x0) {
+    const auto v0 = x0 == x0;
+    return truth(v0);
+  }
+};
+
+struct IsfiniteInt32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<u32> x0) {
+    const auto v0 = x0 == x0;
+    return truth(v0);
+  }
+};
+
+struct IsfiniteInt64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<u64> x0) {
+    const auto v0 = x0 == x0;
+    return truth(v0);
+  }
+};
+
+struct IsfiniteFloat32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<float> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = v0 < V<float>(all<u32>(0x7f800000));
+    return truth(v1);
+  }
+};
+
+struct IsfiniteFloat64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<double> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = v0 < V<double>(all<u64>(0x7ff0000000000000));
+    return truth(v1);
+  }
+};
+
+struct IsfiniteComplex64 : Body<4> {
+  static TC_INLINE V<u8> apply(Parts<V<float>> x0) {
+    const auto v0 = absolute(x0.re);
+    const auto v1 = v0 < V<float>(all<u32>(0x7f800000));
+    const auto v2 = absolute(x0.im);
+    const auto v3 = v2 < V<float>(all<u32>(0x7f800000));
+    const auto v4 = v1 & v3;
+    return truth(v4);
+  }
+};
+
+struct IsfiniteComplex128 : Body<8> {
+  static TC_INLINE V<u8> apply(Parts<V<double>> x0) {
+    const auto v0 = absolute(x0.re);
+    const auto v1 = v0 < V<double>(all<u64>(0x7ff0000000000000));
+    const auto v2 = absolute(x0.im);
+    const auto v3 = v2 < V<double>(all<u64>(0x7ff0000000000000));
+    const auto v4 = v1 & v3;
+    return truth(v4);
+  }
+};
+
+struct SignbitFloat32 : Body<4> {
+  static TC_INLINE V<u8> apply(V<float> x0) {
+    const auto v0 = V<u32>(x0);
+    const auto v1 = V<i32>(v0) < V<i32>(all<u32>(0x0));
+    return truth(v1);
+  }
+};
+
+struct SignbitFloat64 : Body<8> {
+  static TC_INLINE V<u8> apply(V<double> x0) {
+    const auto v0 = V<u64>(x0);
+    const auto v1 = V<i64>(v0) < V<i64>(all<u64>(0x0));
+    return truth(v1);
+  }
+};
+
+struct SignInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = V<u8>(least(V<i8>(x0), V<i8>(all<u8>(0x1))));
+    const auto v1 = V<u8>(greatest(V<i8>(v0), V<i8>(all<u8>(0xff))));
+    return v1;
+  }
+};
+
+struct SignUInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0) {
+    const auto v0 = least(x0, all<u8>(0x1));
+    return v0;
+  }
+};
+
+struct SignInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0) {
+    const auto v0 = V<u16>(least(V<i16>(x0), V<i16>(all<u16>(0x1))));
+    const auto v1 = V<u16>(greatest(V<i16>(v0), V<i16>(all<u16>(0xffff))));
+    return v1;
+  }
+};
+
+struct SignUInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0) {
+    const auto v0 = least(x0, all<u16>(0x1));
+    return v0;
+  }
+};
+
+struct SignInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0) {
+    const auto v0 = V<u32>(least(V<i32>(x0), V<i32>(all<u32>(0x1))));
+    const auto v1 = V<u32>(greatest(V<i32>(v0), V<i32>(all<u32>(0xffffffff))));
+    return v1;
+  }
+};
+
+struct SignUInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0) {
+    const auto v0 = least(x0, all<u32>(0x1));
+    return v0;
+  }
+};
+
+struct SignInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0) {
+    const auto v0 = V<u64>(least(V<i64>(x0), V<i64>(all<u64>(0x1))));
+    const auto v1 = V<u64>(greatest(V<i64>(v0), V<i64>(all<u64>(0xffffffffffffffff))));
+    return v1;
+  }
+};
+
+struct SignUInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0) {
+    const auto v0 = least(x0, all<u64>(0x1));
+    return v0;
+  }
+};
+
+struct SignFloat32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0) {
     const auto v0 = absolute(x0);
     const auto v1 = all<float>(0.0) < v0;
-    const auto v2 = v0 < V<float>(all<u32>(0x7f800000));
-    const auto v3 = v1 & v2;
-    const auto v4 = v0 < all<float>(1.1754943508222875e-38);
-    const auto v5 = times(v0, all<float>(8388608.0));
-    const auto v6 = v4 ? v5 : v0;
-    const auto v7 = V<u32>(v6);
-    const auto v8 = v7 - all<u32>(0x3f3504f3);
-    const auto v9 = V<u32>(V<i32>(v8) >> 23);
-    const auto v10 = v9 << 23;
-    const auto v11 = v7 - v10;
-    const auto v12 = V<float>(v11);
-    const auto v13 = v12 - all<float>(1.0);
-    const auto v14 = v13 + all<float>(1.0);
-    const auto v15 = convert<float>(V<i32>(v9));
-    const auto v16 = v15 - all<float>(23.0);
-    const auto v17 = v4 ? v16 : v15;
-    const auto v18 = fused(v17, all<float>(0.3333333432674408), all<float>(12582912.0));
-    const auto v19 = v18 - all<float>(12582912.0);
-    const auto v20 = fused(v19, all<float>(-3.0), v17);
-    const auto v21 = fused(v20, all<float>(0.25), all<float>(0.75));
-    const auto v22 = fused(v20, v21, all<float>(1.0));
-    const auto v23 = times(v14, v22);
-    const auto v24 = -v13;
-    const auto v25 = fused(v24, all<float>(0.17283950746059418), all<float>(0.2222222238779068));
-    const auto v26 = fused(v24, v25, all<float>(0.3333333432674408));
-    const auto v27 = times(v24, v26);
-    const auto v28 = v27 + all<float>(1.0);
-    const auto v29 = fused(v20, all<float>(0.026799999177455902), all<float>(-0.23309999704360962));
-    const auto v30 = fused(v20, v29, all<float>(1.0));
-    const auto v31 = times(v28, v30);
-    const auto v32 = times(v31, v31);
-    const auto v33 = -v31;
-    const auto v34 = times(v33, v23);
-    const auto v35 = fused(v32, v34, all<float>(1.0));
-    const auto v36 = fused(v35, all<float>(0.17283950746059418), all<float>(0.2222222238779068));
-    const auto v37 = fused(v35, v36, all<float>(0.3333333432674408));
-    const auto v38 = times(v35, v37);
-    const auto v39 = fused(v31, v38, v31);
-    const auto v40 = times(v39, v39);
-    const auto v41 = times(v23, v40);
-    const auto v42 = -v41;
-    const auto v43 = times(v41, v41);
-    const auto v44 = -v43;
-    const auto v45 = fused(v41, v41, v44);
-    const auto v46 = fused(v42, v43, v23);
-    const auto v47 = fused(v42, v45, v46);
-    const auto v48 = times(v40, all<float>(0.3333333432674408));
-    const auto v49 = fused(v47, v48, v41);
-    const auto v50 = V<u32>(v18);
-    const auto v51 = v50 - all<u32>(0x4b400000);
-    const auto v52 = v51 + all<u32>(0x7f);
-    const auto v53 = v52 << 23;
-    const auto v54 = V<float>(v53);
-    const auto v55 = times(v49, v54);
-    const auto v56 = V<u32>(v55);
-    const auto v57 = V<u32>(x0);
-    const auto v58 = v57 & all<u32>(0x80000000);
-    const auto v59 = v56 | v58;
-    const auto v60 = V<float>(v59);
-    const auto v61 = v3 ? v60 : x0;
-    return v61;
+    const auto v2 = absolute(all<float>(1.0));
+    const auto v3 = V<u32>(v2);
+    const auto v4 = V<u32>(x0);
+    const auto v5 = v4 & all<u32>(0x80000000);
+    const auto v6 = v3 | v5;
+    const auto v7 = V<float>(v6);
+    const auto v8 = v1 ? v7 : v0;
+    return v8;
   }
 };
 
-struct CbrtFloat64 : Body<8> {
+struct SignFloat64 : Body<8> {
   static TC_INLINE V<double> apply(V<double> x0) {
     const auto v0 = absolute(x0);
     const auto v1 = all<double>(0.0) < v0;
-    const auto v2 = v0 < V<double>(all<u64>(0x7ff0000000000000));
-    const auto v3 = v1 & v2;
-    const auto v4 = v0 < all<double>(2.2250738585072014e-308);
-    const auto v5 = times(v0, all<double>(4503599627370496.0));
-    const auto v6 = v4 ? v5 : v0;
-    const auto v7 = V<u64>(v6);
-    const auto v8 = v7 - all<u64>(0x3fe6a09e667f3bcd);
-    const auto v9 = V<u64>(V<i64>(v8) >> 52);
-    const auto v10 = v9 << 52;
-    const auto v11 = v7 - v10;
-    const auto v12 = V<double>(v11);
-    const auto v13 = v12 - all<double>(1.0);
-    const auto v14 = v13 + all<double>(1.0);
-    const auto v15 = convert<u32>(V<i64>(v9));
-    const auto v16 = convert<double>(V<i32>(v15));
-    const auto v17 = v16 - all<double>(52.0);
-    const auto v18 = v4 ? v17 : v16;
-    const auto v19 = fused(v18, all<double>(0.3333333333333333), all<double>(6755399441055744.0));
-    const auto v20 = v19 - all<double>(6755399441055744.0);
-    const auto v21 = fused(v20, all<double>(-3.0), v18);
-    const auto v22 = fused(v21, all<double>(0.25), all<double>(0.75));
-    const auto v23 = fused(v21, v22, all<double>(1.0));
-    const auto v24 = times(v14, v23);
-    const auto v25 = -v13;
-    const auto v26 = fused(v25, all<double>(0.1728395061728395), all<double>(0.2222222222222222));
-    const auto v27 = fused(v25, v26, all<double>(0.3333333333333333));
-    const auto v28 = times(v25, v27);
-    const auto v29 = v28 + all<double>(1.0);
-    const auto v30 = fused(v21, all<double>(0.0268), all<double>(-0.2331));
-    const auto v31 = fused(v21, v30, all<double>(1.0));
-    const auto v32 = times(v29, v31);
-    const auto v33 = times(v32, v32);
-    const auto v34 = -v32;
-    const auto v35 = times(v34, v24);
-    const auto v36 = fused(v33, v35, all<double>(1.0));
-    const auto v37 = fused(v36, all<double>(0.1728395061728395), all<double>(0.2222222222222222));
-    const auto v38 = fused(v36, v37, all<double>(0.3333333333333333));
-    const auto v39 = times(v36, v38);
-    const auto v40 = fused(v32, v39, v32);
-    const auto v41 = times(v40, v40);
-    const auto v42 = times(v24, v41);
-    const auto v43 = -v42;
-    const auto v44 = times(v42, v42);
-    const auto v45 = -v44;
-    const auto v46 = fused(v42, v42, v45);
-    const auto v47 = fused(v43, v44, v24);
-    const auto v48 = fused(v43, v46, v47);
-    const auto v49 = times(v41, all<double>(0.3333333333333333));
-    const auto v50 = fused(v48, v49, v42);
-    const auto v51 = V<u64>(v19);
-    const auto v52 = v51 - all<u64>(0x4338000000000000);
-    const auto v53 = v52 + all<u64>(0x3ff);
-    const auto v54 = v53 << 52;
-    const auto v55 = V<double>(v54);
-    const auto v56 = times(v50, v55);
-    const auto v57 = V<u64>(v56);
-    const auto v58 = V<u64>(x0);
-    const auto v59 = v58 & all<u64>(0x8000000000000000);
-    const auto v60 = v57 | v59;
-    const auto v61 = V<double>(v60);
-    const auto v62 = v3 ? v61 : x0;
-    return v62;
+    const auto v2 = absolute(all<double>(1.0));
+    const auto v3 = V<u64>(v2);
+    const auto v4 = V<u64>(x0);
+    const auto v5 = v4 & all<u64>(0x8000000000000000);
+    const auto v6 = v3 | v5;
+    const auto v7 = V<double>(v6);
+    const auto v8 = v1 ? v7 : v0;
+    return v8;
   }
 };
 
-struct TanhFloat32 : Body<4> {
+struct SignComplex64 : Body<4> {
+  static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = absolute(x0.re);
+    const auto v2 = v0 < v1;
+    const auto v3 = v2 ? v1 : v0;
+    const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
+    const auto v5 = v2 ? v0 : v1;
+    const auto v6 = v5 == V<float>(all<u32>(0x7f800000));
+    const auto v7 = v4 | v6;
+    const auto v8 = all<float>(1099511627776.0) < v3;
+    const auto v9 = v3 < all<float>(9.094947017729282e-13);
+    const auto v10 = v9 ? all<float>(1.2379400392853803e+27) : all<float>(1.0);
+    const auto v11 = v8 ? all<float>(8.077935669463161e-28) : v10;
+    const auto v12 = times(v3, v11);
+    const auto v13 = times(v5, v11);
+    const auto v14 = times(v13, v13);
+    const auto v15 = fused(v12, v12, v14);
+    const auto v16 = root(v15);
+    const auto v17 = V<u32>(v11);
+    const auto v18 = all<u32>(0x7f000000) - v17;
+    const auto v19 = V<float>(v18);
+    const auto v20 = times(v16, v19);
+    const auto v21 = v7 ? V<float>(all<u32>(0x7f800000)) : v20;
+    const auto v22 = v21 == all<float>(0.0);
+    const auto v23 = v1 == V<float>(all<u32>(0x7f800000));
+    const auto v24 = v0 == V<float>(all<u32>(0x7f800000));
+    const auto v25 = v23 & v24;
+    const auto v26 = v21 == V<float>(all<u32>(0x7f800000));
+    const auto v27 = v23 | v24;
+    const auto v28 = v26 & v27;
+    const auto v29 = all<float>(0.0) < v1;
+    const auto v30 = absolute(all<float>(1.0));
+    const auto v31 = V<u32>(v30);
+    const auto v32 = V<u32>(x0.re);
+    const auto v33 = v32 & all<u32>(0x80000000);
+    const auto v34 = v31 | v33;
+    const auto v35 = V<float>(v34);
+    const auto v36 = v29 ? v35 : v1;
+    const auto v37 = v23 ? v36 : all<float>(0.0);
+    const auto v38 = x0.re / v21;
+    const auto v39 = v28 ? v37 : v38;
+    const auto v40 = v25 ? V<float>(all<u32>(0x7fc00000)) : v39;
+    const auto v41 = v22 ? all<float>(0.0) : v40;
+    const auto v42 = all<float>(0.0) < v0;
+    const auto v43 = V<u32>(x0.im);
+    const auto v44 = v43 & all<u32>(0x80000000);
+    const auto v45 = v31 | v44;
+    const auto v46 = V<float>(v45);
+    const auto v47 = v42 ? v46 : v0;
+    const auto v48 = v24 ? v47 : all<float>(0.0);
+    const auto v49 = x0.im / v21;
+    const auto v50 = v28 ? v48 : v49;
+    const auto v51 = v25 ? V<float>(all<u32>(0x7fc00000)) : v50;
+    const auto v52 = v22 ? all<float>(0.0) : v51;
+    return {v41, v52};
+  }
+};
+
+struct SignComplex128 : Body<8> {
+  static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0) {
+    const auto v0 = absolute(x0.im);
+    const auto v1 = absolute(x0.re);
+    const auto v2 = v0 < v1;
+    const auto v3 = v2 ? v1 : v0;
+    const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v5 = v2 ? v0 : v1;
+    const auto v6 = v5 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v7 = v4 | v6;
+    const auto v8 = all<double>(2.5822498780869086e+120) < v3;
+    const auto v9 = v3 < all<double>(3.8725919148493183e-121);
+    const auto v10 = v9 ? all<double>(5.260135901548374e+210) : all<double>(1.0);
+    const auto v11 = v8 ? all<double>(1.90109156629516e-211) : v10;
+    const auto v12 = times(v3, v11);
+    const auto v13 = times(v5, v11);
+    const auto v14 = times(v13, v13);
+    const auto v15 = fused(v12, v12, v14);
+    const auto v16 = root(v15);
+    const auto v17 = V<u64>(v11);
+    const auto v18 = all<u64>(0x7fe0000000000000) - v17;
+    const auto v19 = V<double>(v18);
+    const auto v20 = times(v16, v19);
+    const auto v21 = v7 ? V<double>(all<u64>(0x7ff0000000000000)) : v20;
+    const auto v22 = v21 == all<double>(0.0);
+    const auto v23 = v1 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v24 = v0 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v25 = v23 & v24;
+    const auto v26 = v21 == V<double>(all<u64>(0x7ff0000000000000));
+    const auto v27 = v23 | v24;
+    const auto v28 = v26 & v27;
+    const auto v29 = all<double>(0.0) < v1;
+    const auto v30 = absolute(all<double>(1.0));
+    const auto v31 = V<u64>(v30);
+    const auto v32 = V<u64>(x0.re);
+    const auto v33 = v32 & all<u64>(0x8000000000000000);
+    const auto v34 = v31 | v33;
+    const auto v35 = V<double>(v34);
+    const auto v36 = v29 ? v35 : v1;
+    const auto v37 = v23 ? v36 : all<double>(0.0);
+    const auto v38 = x0.re / v21;
+    const auto v39 = v28 ? v37 : v38;
+    const auto v40 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v39;
+    const auto v41 = v22 ? all<double>(0.0) : v40;
+    const auto v42 = all<double>(0.0) < v0;
+    const auto v43 = V<u64>(x0.im);
+    const auto v44 = v43 & all<u64>(0x8000000000000000);
+    const auto v45 = v31 | v44;
+    const auto v46 = V<double>(v45);
+    const auto v47 = v42 ? v46 : v0;
+    const auto v48 = v24 ? v47 : all<double>(0.0);
+    const auto v49 = x0.im / v21;
+    const auto v50 = v28 ? v48 : v49;
+    const auto v51 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v50;
+    const auto v52 = v22 ? all<double>(0.0) : v51;
+    return {v41, v52};
+  }
+};
+
+struct CopysignFloat32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
+    const auto v0 = absolute(x0);
+    const auto v1 = V<u32>(v0);
+    const auto v2 = V<u32>(x1);
+    const auto v3 = v2 & all<u32>(0x80000000);
+    const auto v4 = v1 | v3;
+    const auto v5 = V<float>(v4);
+    return v5;
+  }
+};
+
+struct CopysignFloat64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
+    const auto v0 = absolute(x0);
+    const auto v1 = V<u64>(v0);
+    const auto v2 = V<u64>(x1);
+    const auto v3 = v2 & all<u64>(0x8000000000000000);
+    const auto v4 = v1 | v3;
+    const auto v5 = V<double>(v4);
+    return v5;
+  }
+};
+
+struct ConjugateComplex64 : Body<4> {
+  static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0) {
+    const auto v0 = -x0.im;
+    return {x0.re, v0};
+  }
+};
+
+struct ConjugateComplex128 : Body<8> {
+  static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0) {
+    const auto v0 = -x0.im;
+    return {x0.re, v0};
+  }
+};
+
+struct FloorFloat32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0) {
+    const auto v0 = rounded_down(x0);
+    return v0;
+  }
+};
+
+struct FloorFloat64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0) {
+    const auto v0 = rounded_down(x0);
+    return v0;
+  }
+};
+
+struct CeilFloat32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0) {
+    const auto v0 = -x0;
+    const auto v1 = rounded_down(v0);
+    const auto v2 = -v1;
+    return v2;
+  }
+};
+
+struct CeilFloat64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0) {
+    const auto v0 = -x0;
+    const auto v1 = rounded_down(v0);
+    const auto v2 = -v1;
+    return v2;
+  }
+};
+
+struct TruncFloat32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0) {
     const auto v0 = absolute(x0);
-    const auto v1 = all<float>(10.0) < v0;
-    const auto v2 = v1 ? all<float>(10.0) : v0;
-    const auto v3 = v2 + v2;
-    const auto v4 = fused(v3, all<float>(1.4426950216293335), all<float>(12582912.0));
+    const auto v1 = rounded_down(v0);
+    const auto v2 = V<u32>(v1);
+    const auto v3 = V<u32>(x0);
+    const auto v4 = v3 & all<u32>(0x80000000);
+    const auto v5 = v2 | v4;
+    const auto v6 = V<float>(v5);
+    return v6;
+  }
+};
+
+struct TruncFloat64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = rounded_down(v0);
+    const auto v2 = V<u64>(v1);
+    const auto v3 = V<u64>(x0);
+    const auto v4 = v3 & all<u64>(0x8000000000000000);
+    const auto v5 = v2 | v4;
+    const auto v6 = V<double>(v5);
+    return v6;
+  }
+};
+
+struct RintFloat32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0) {
+    const auto v0 = absolute(x0);
+    const auto v1 = v0 < all<float>(8388608.0);
+    const auto v2 = v0 + all<float>(8388608.0);
+    const auto v3 = v2 - all<float>(8388608.0);
+    const auto v4 = v1 ? v3 : x0;
     const auto v5 = V<u32>(v4);
-    const auto v6 = v5 - all<u32>(0x4b400000);
-    const auto v7 = v6 + all<u32>(0x7f);
-    const auto v8 = v7 << 23;
+    const auto v6 = V<u32>(x0);
+    const auto v7 = v6 & all<u32>(0x80000000);
+    const auto v8 = v5 | v7;
     const auto v9 = V<float>(v8);
-    const auto v10 = v4 - all<float>(12582912.0);
-    const auto v11 = fused(v10, all<float>(-0.6931471824645996), v3);
-    const auto v12 = fused(v10, all<float>(1.9046542121259336e-09), v11);
-    const auto v13 = times(v12, v12);
-    const auto v14 = fused(all<float>(0.0013933697482571006), v12, all<float>(0.008366825990378857));
-    const auto v15 = fused(v14, v12, all<float>(0.04166647791862488));
-    const auto v16 = fused(v15, v12, all<float>(0.16666540503501892));
-    const auto v17 = fused(v16, v12, all<float>(0.5));
-    const auto v18 = fused(v13, v17, v12);
-    const auto v19 = v9 - all<float>(1.0);
-    const auto v20 = fused(v9, v18, v19);
-    const auto v21 = v20 + all<float>(2.0);
-    const auto v22 = v20 / v21;
-    const auto v23 = V<u32>(v22);
-    const auto v24 = V<u32>(x0);
-    const auto v25 = v24 & all<u32>(0x80000000);
-    const auto v26 = v23 | v25;
-    const auto v27 = V<float>(v26);
-    return v27;
+    return v9;
   }
 };
 
-struct TanhFloat64 : Body<8> {
+struct RintFloat64 : Body<8> {
   static TC_INLINE V<double> apply(V<double> x0) {
     const auto v0 = absolute(x0);
-    const auto v1 = all<double>(20.0) < v0;
-    const auto v2 = v1 ? all<double>(20.0) : v0;
-    const auto v3 = v2 + v2;
-    const auto v4 = fused(v3, all<double>(1.4426950408889634), all<double>(6755399441055744.0));
+    const auto v1 = v0 < all<double>(4503599627370496.0);
+    const auto v2 = v0 + all<double>(4503599627370496.0);
+    const auto v3 = v2 - all<double>(4503599627370496.0);
+    const auto v4 = v1 ? v3 : x0;
     const auto v5 = V<u64>(v4);
-    const auto v6 = v5 - all<u64>(0x4338000000000000);
-    const auto v7 = v6 + all<u64>(0x3ff);
-    const auto v8 = v7 << 52;
+    const auto v6 = V<u64>(x0);
+    const auto v7 = v6 & all<u64>(0x8000000000000000);
+    const auto v8 = v5 | v7;
     const auto v9 = V<double>(v8);
-    const auto v10 = v4 - all<double>(6755399441055744.0);
-    const auto v11 = fused(v10, all<double>(-0.6931471805599453), v3);
-    const auto v12 = fused(v10, all<double>(-2.3190468138462996e-17), v11);
-    const auto v13 = times(v12, v12);
-    const auto v14 = fused(all<double>(2.091949499659684e-09), v12, all<double>(2.5109169541356204e-08));
-    const auto v15 = fused(v14, v12, all<double>(2.75572592197061e-07));
-    const auto v16 = fused(v15, v12, all<double>(2.755724380751889e-06));
-    const auto v17 = fused(v16, v12, all<double>(2.4801587340607243e-05));
-    const auto v18 = fused(v17, v12, all<double>(0.00019841269886554226));
-    const auto v19 = fused(v18, v12, all<double>(0.0013888888888877447));
-    const auto v20 = fused(v19, v12, all<double>(0.008333333333321445));
-    const auto v21 = fused(v20, v12, all<double>(0.04166666666666668));
-    const auto v22 = fused(v21, v12, all<double>(0.16666666666666677));
-    const auto v23 = fused(v22, v12, all<double>(0.5));
-    const auto v24 = fused(v13, v23, v12);
-    const auto v25 = v9 - all<double>(1.0);
-    const auto v26 = fused(v9, v24, v25);
-    const auto v27 = v26 + all<double>(2.0);
-    const auto v28 = v26 / v27;
-    const auto v29 = V<u64>(v28);
-    const auto v30 = V<u64>(x0);
-    const auto v31 = v30 & all<u64>(0x8000000000000000);
-    const auto v32 = v29 | v31;
-    const auto v33 = V<double>(v32);
-    return v33;
+    return v9;
   }
 };
 
-struct ErfFloat32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0) {
-    const auto v0 = absolute(x0);
-    const auto v1 = all<float>(4.0) < v0;
-    const auto v2 = v1 ? all<float>(4.0) : v0;
-    const auto v3 = v2 < all<float>(1.0);
-    const auto v4 = times(v2, v2);
-    const auto v5 = fused(all<float>(7.919901690911502e-05), v4, all<float>(-0.000803065428044647));
-    const auto v6 = fused(v5, v4, all<float>(0.005190725903958082));
-    const auto v7 = fused(v6, v4, all<float>(-0.026855124160647392));
-    const auto v8 = fused(v7, v4, all<float>(0.11283618211746216));
-    const auto v9 = fused(v8, v4, all<float>(-0.3761262893676758));
-    const auto v10 = fused(v9, v4, all<float>(0.12837916612625122));
-    const auto v11 = fused(v2, v10, v2);
-    const auto v12 = v2 - all<float>(1.0);
-    const auto v13 = fused(all<float>(0.00017669967201072723), v12, all<float>(-0.001788819208741188));
-    const auto v14 = fused(v13, v12, all<float>(0.009833959862589836));
-    const auto v15 = fused(v14, v12, all<float>(-0.04146171733736992));
-    const auto v16 = fused(v15, v12, all<float>(-0.843130350112915));
-    const auto v17 = fused(v16, v12, all<float>(-2.638965368270874));
-    const auto v18 = fused(v17, v12, all<float>(-1.8496055603027344));
-    const auto v19 = fused(v18, all<float>(1.4426950216293335), all<float>(12582912.0));
-    const auto v20 = v19 - all<float>(12582912.0);
-    const auto v21 = fused(v20, all<float>(-0.6931471824645996), v18);
-    const auto v22 = fused(v20, all<float>(1.9046542121259336e-09), v21);
-    const auto v23 = times(v22, v22);
-    const auto v24 = fused(all<float>(0.0013933697482571006), v22, all<float>(0.008366825990378857));
-    const auto v25 = fused(v24, v22, all<float>(0.04166647791862488));
-    const auto v26 = fused(v25, v22, all<float>(0.16666540503501892));
-    const auto v27 = fused(v26, v22, all<float>(0.5));
-    const auto v28 = fused(v23, v27, v22);
-    const auto v29 = v28 + all<float>(1.0);
-    const auto v30 = V<u32>(v19);
-    const auto v31 = v30 - all<u32>(0x4b400000);
-    const auto v32 = v31 + all<u32>(0x7f);
-    const auto v33 = v32 << 23;
-    const auto v34 = V<float>(v33);
-    const auto v35 = times(v29, v34);
-    const auto v36 = all<float>(1.0) - v35;
-    const auto v37 = v3 ? v11 : v36;
-    const auto v38 = V<u32>(v37);
-    const auto v39 = V<u32>(x0);
-    const auto v40 = v39 & all<u32>(0x80000000);
-    const auto v41 = v38 | v40;
-    const auto v42 = V<float>(v41);
-    return v42;
+struct ClipBool : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1, V<u8> x2) {
+    const auto v0 = convert<u8>(x0) != 0;
+    const auto v1 = convert<u8>(x1) != 0;
+    const auto v2 = convert<u8>(x2) != 0;
+    const auto v3 = v0 | v1;
+    const auto v4 = v3 & v2;
+    return truth(v4);
   }
 };
 
-struct ErfFloat64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0) {
-    const auto v0 = absolute(x0);
-    const auto v1 = all<double>(6.0) < v0;
-    const auto v2 = v1 ? all<double>(6.0) : v0;
-    const auto v3 = v2 < all<double>(1.0);
-    const auto v4 = times(v2, v2);
-    const auto v5 = fused(all<double>(-7.783072047256754e-10), v4, all<double>(1.3712628814674872e-08));
-    const auto v6 = fused(v5, v4, all<double>(-1.6206608356867929e-07));
-    const auto v7 = fused(v6, v4, all<double>(1.6447154868122808e-06));
-    const auto v8 = fused(v7, v4, all<double>(-1.4924712509522804e-05));
-    const auto v9 = fused(v8, v4, all<double>(0.0001205529346521502));
-    const auto v10 = fused(v9, v4, all<double>(-0.000854832591965114));
-    const auto v11 = fused(v10, v4, all<double>(0.005223977605729029));
-    const auto v12 = fused(v11, v4, all<double>(-0.026866170643026575));
-    const auto v13 = fused(v12, v4, all<double>(0.11283791670943219));
-    const auto v14 = fused(v13, v4, all<double>(-0.3761263890318347));
-    const auto v15 = fused(v14, v4, all<double>(0.12837916709551256));
-    const auto v16 = fused(v2, v15, v2);
-    const auto v17 = v2 - all<double>(1.0);
-    const auto v18 = fused(all<double>(1.04734172125836e-12), v17, all<double>(-2.9015722184821985e-11));
-    const auto v19 = fused(v18, v17, all<double>(3.7046146327855096e-10));
-    const auto v20 = fused(v19, v17, all<double>(-2.8788019227907187e-09));
-    const auto v21 = fused(v20, v17, all<double>(1.4977746320680482e-08));
-    const auto v22 = fused(v21, v17, all<double>(-5.224989461273121e-08));
-    const auto v23 = fused(v22, v17, all<double>(9.80453735355186e-08));
-    const auto v24 = fused(v23, v17, all<double>(1.4200175830739585e-07));
-    const auto v25 = fused(v24, v17, all<double>(-2.058619048549794e-06));
-    const auto v26 = fused(v25, v17, all<double>(9.607755628773553e-06));
-    const auto v27 = fused(v26, v17, all<double>(-2.7158262973798465e-05));
-    const auto v28 = fused(v27, v17, all<double>(2.627741051863451e-05));
-    const auto v29 = fused(v28, v17, all<double>(0.00023732266496094296));
-    const auto v30 = fused(v29, v17, all<double>(-0.001977902618657484));
-    const auto v31 = fused(v30, v17, all<double>(0.010033825383799166));
-    const auto v32 = fused(v31, v17, all<double>(-0.04156109804289497));
-    const auto v33 = fused(v32, v17, all<double>(-0.8431072563586063));
-    const auto v34 = fused(v33, v17, all<double>(-2.6389675142347904));
-    const auto v35 = fused(v34, v17, all<double>(-1.8496055099332482));
-    const auto v36 = fused(v35, all<double>(1.4426950408889634), all<double>(6755399441055744.0));
-    const auto v37 = v36 - all<double>(6755399441055744.0);
-    const auto v38 = fused(v37, all<double>(-0.6931471805599453), v35);
-    const auto v39 = fused(v37, all<double>(-2.3190468138462996e-17), v38);
-    const auto v40 = times(v39, v39);
-    const auto v41 = fused(all<double>(2.091949499659684e-09), v39, all<double>(2.5109169541356204e-08));
-    const auto v42 = fused(v41, v39, all<double>(2.75572592197061e-07));
-    const auto v43 = fused(v42, v39, all<double>(2.755724380751889e-06));
-    const auto v44 = fused(v43, v39, all<double>(2.4801587340607243e-05));
-    const auto v45 = fused(v44, v39, all<double>(0.00019841269886554226));
-    const auto v46 = fused(v45, v39, all<double>(0.0013888888888877447));
-    const auto v47 = fused(v46, v39, all<double>(0.008333333333321445));
-    const auto v48 = fused(v47, v39, all<double>(0.04166666666666668));
-    const auto v49 = fused(v48, v39, all<double>(0.16666666666666677));
-    const auto v50 = fused(v49, v39, all<double>(0.5));
-    const auto v51 = fused(v40, v50, v39);
-    const auto v52 = v51 + all<double>(1.0);
-    const auto v53 = V<u64>(v36);
-    const auto v54 = v53 - all<u64>(0x4338000000000000);
-    const auto v55 = v54 + all<u64>(0x3ff);
-    const auto v56 = v55 << 52;
-    const auto v57 = V<double>(v56);
-    const auto v58 = times(v52, v57);
-    const auto v59 = all<double>(1.0) - v58;
-    const auto v60 = v3 ? v16 : v59;
-    const auto v61 = V<u64>(v60);
-    const auto v62 = V<u64>(x0);
-    const auto v63 = v62 & all<u64>(0x8000000000000000);
-    const auto v64 = v61 | v63;
-    const auto v65 = V<double>(v64);
-    return v65;
+struct ClipInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1, V<u8> x2) {
+    const auto v0 = V<u8>(greatest(V<i8>(x0), V<i8>(x1)));
+    const auto v1 = V<u8>(least(V<i8>(v0), V<i8>(x2)));
+    return v1;
+  }
+};
+
+struct ClipUInt8 : Body<1> {
+  static TC_INLINE V<u8> apply(V<u8> x0, V<u8> x1, V<u8> x2) {
+    const auto v0 = greatest(x0, x1);
+    const auto v1 = least(v0, x2);
+    return v1;
+  }
+};
+
+struct ClipInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1, V<u16> x2) {
+    const auto v0 = V<u16>(greatest(V<i16>(x0), V<i16>(x1)));
+    const auto v1 = V<u16>(least(V<i16>(v0), V<i16>(x2)));
+    return v1;
+  }
+};
+
+struct ClipUInt16 : Body<2> {
+  static TC_INLINE V<u16> apply(V<u16> x0, V<u16> x1, V<u16> x2) {
+    const auto v0 = greatest(x0, x1);
+    const auto v1 = least(v0, x2);
+    return v1;
+  }
+};
+
+struct ClipInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1, V<u32> x2) {
+    const auto v0 = V<u32>(greatest(V<i32>(x0), V<i32>(x1)));
+    const auto v1 = V<u32>(least(V<i32>(v0), V<i32>(x2)));
+    return v1;
+  }
+};
+
+struct ClipUInt32 : Body<4> {
+  static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1, V<u32> x2) {
+    const auto v0 = greatest(x0, x1);
+    const auto v1 = least(v0, x2);
+    return v1;
+  }
+};
+
+struct ClipInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1, V<u64> x2) {
+    const auto v0 = V<u64>(greatest(V<i64>(x0), V<i64>(x1)));
+    const auto v1 = V<u64>(least(V<i64>(v0), V<i64>(x2)));
+    return v1;
+  }
+};
+
+struct ClipUInt64 : Body<8> {
+  static TC_INLINE V<u64> apply(V<u64> x0, V<u64> x1, V<u64> x2) {
+    const auto v0 = greatest(x0, x1);
+    const auto v1 = least(v0, x2);
+    return v1;
+  }
+};
+
+struct ClipFloat32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0, V<float> x1, V<float> x2) {
+    const auto v0 = x1 != x1;
+    const auto v1 = x2 != x2;
+    const auto v2 = v0 | v1;
+    const auto v3 = x0 < x1;
+    const auto v4 = v3 ? x1 : x0;
+    const auto v5 = x2 < v4;
+    const auto v6 = v5 ? x2 : v4;
+    const auto v7 = v2 ? V<float>(all<u32>(0x7fc00000)) : v6;
+    return v7;
+  }
+};
+
+struct ClipFloat64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0, V<double> x1, V<double> x2) {
+    const auto v0 = x1 != x1;
+    const auto v1 = x2 != x2;
+    const auto v2 = v0 | v1;
+    const auto v3 = x0 < x1;
+    const auto v4 = v3 ? x1 : x0;
+    const auto v5 = x2 < v4;
+    const auto v6 = v5 ? x2 : v4;
+    const auto v7 = v2 ? V<double>(all<u64>(0x7ff8000000000000)) : v6;
+    return v7;
   }
 };
 
 }  // namespace
 
+void install_functions(MapFn* kernels);
+
 void install_map(KernelTable& table) {
   static MapFn kernels[kSignatureCount];
-  if (table.map) __builtin_memcpy(kernels, table.map, sizeof kernels);
   table.map = kernels;
+  install_functions(kernels);
   kernels[0] = Kernel<AddBool, u8, u8, u8>::tuned;
   kernels[1] = Kernel<AddInt8, u8, u8, u8>::tuned;
   kernels[2] = Kernel<AddInt8, u8, u8, u8>::tuned;
@@ -4544,6 +4854,26 @@ void install_map(KernelTable& table) {
   kernels[118] = Kernel<AbsoluteFloat64, double, double>::plain;
   kernels[119] = Kernel<AbsoluteComplex64, float, Complex<float>>::plain;
   kernels[120] = Kernel<AbsoluteComplex128, double, Complex<double>>::plain;
+  kernels[121] = Kernel<FloorDivideInt8, u8, u8, u8>::hoisted;
+  kernels[122] = Kernel<FloorDivideUInt8, u8, u8, u8>::hoisted;
+  kernels[123] = Kernel<FloorDivideInt16, u16, u16, u16>::hoisted;
+  kernels[124] = Kernel<FloorDivideUInt16, u16, u16, u16>::hoisted;
+  kernels[125] = Kernel<FloorDivideInt32, u32, u32, u32>::hoisted;
+  kernels[126] = Kernel<FloorDivideUInt32, u32, u32, u32>::hoisted;
+  kernels[127] = Kernel<FloorDivideInt64, u64, u64, u64>::hoisted;
+  kernels[128] = Kernel<FloorDivideUInt64, u64, u64, u64>::hoisted;
+  kernels[129] = Kernel<FloorDivideFloat32, float, float, float>::hoisted;
+  kernels[130] = Kernel<FloorDivideFloat64, double, double, double>::hoisted;
+  kernels[131] = Kernel<RemainderInt8, u8, u8, u8>::hoisted;
+  kernels[132] = Kernel<RemainderUInt8, u8, u8, u8>::hoisted;
+  kernels[133] = Kernel<RemainderInt16, u16, u16, u16>::hoisted;
+  kernels[134] = Kernel<RemainderUInt16, u16, u16, u16>::hoisted;
+  kernels[135] = Kernel<RemainderInt32, u32, u32, u32>::hoisted;
+  kernels[136] = Kernel<RemainderUInt32, u32, u32, u32>::hoisted;
+  kernels[137] = Kernel<RemainderInt64, u64, u64, u64>::hoisted;
+  kernels[138] = Kernel<RemainderUInt64, u64, u64, u64>::hoisted;
+  kernels[139] = Kernel<RemainderFloat32, float, float, float>::hoisted;
+  kernels[140] = Kernel<RemainderFloat64, double, double, double>::hoisted;
   kernels[141] = Kernel<WhereBool, u8, u8, u8, u8>::plain;
   kernels[142] = Kernel<WhereBoolInt8, u8, u8, u8, u8>::plain;
   kernels[143] = Kernel<WhereBoolInt8, u8, u8, u8, u8>::plain;
@@ -4565,222 +4895,319 @@ void install_map(KernelTable& table) {
   kernels[159] = Kernel<PowerUInt32, u32, u32, u32>::plain;
   kernels[160] = Kernel<PowerInt64, u64, u64, u64>::plain;
   kernels[161] = Kernel<PowerUInt64, u64, u64, u64>::plain;
-  kernels[162] = Kernel<PowerFloat32, float, float, float>::plain;
-  kernels[163] = Kernel<PowerFloat64, double, double, double>::plain;
-  kernels[164] = Kernel<SquareInt8, u8, u8>::plain;
-  kernels[165] = Kernel<SquareInt8, u8, u8>::plain;
-  kernels[166] = Kernel<SquareInt16, u16, u16>::plain;
-  kernels[167] = Kernel<SquareInt16, u16, u16>::plain;
-  kernels[168] = Kernel<SquareInt32, u32, u32>::plain;
-  kernels[169] = Kernel<SquareInt32, u32, u32>::plain;
-  kernels[170] = Kernel<SquareInt64, u64, u64>::plain;
-  kernels[171] = Kernel<SquareInt64, u64, u64>::plain;
-  kernels[172] = Kernel<SquareFloat32, float, float>::plain;
-  kernels[173] = Kernel<SquareFloat64, double, double>::plain;
-  kernels[174] = Kernel<SquareComplex64, Complex<float>, Complex<float>>::plain;
-  kernels[175] = Kernel<SquareComplex128, Complex<double>, Complex<double>>::plain;
-  kernels[176] = Kernel<SqrtFloat32, float, float>::plain;
-  kernels[177] = Kernel<SqrtFloat64, double, double>::plain;
-  kernels[178] = Kernel<ReciprocalFloat32, float, float>::plain;
-  kernels[179] = Kernel<ReciprocalFloat64, double, double>::plain;
-  kernels[180] = Kernel<CubeInt8, u8, u8>::plain;
-  kernels[181] = Kernel<CubeInt8, u8, u8>::plain;
-  kernels[182] = Kernel<CubeInt16, u16, u16>::plain;
-  kernels[183] = Kernel<CubeInt16, u16, u16>::plain;
-  kernels[184] = Kernel<CubeInt32, u32, u32>::plain;
-  kernels[185] = Kernel<CubeInt32, u32, u32>::plain;
-  kernels[186] = Kernel<CubeInt64, u64, u64>::plain;
-  kernels[187] = Kernel<CubeInt64, u64, u64>::plain;
-  kernels[188] = Kernel<CubeFloat32, float, float>::plain;
-  kernels[189] = Kernel<CubeFloat64, double, double>::plain;
-  kernels[190] = Kernel<FourthPowerInt8, u8, u8>::plain;
-  kernels[191] = Kernel<FourthPowerInt8, u8, u8>::plain;
-  kernels[192] = Kernel<FourthPowerInt16, u16, u16>::plain;
-  kernels[193] = Kernel<FourthPowerInt16, u16, u16>::plain;
-  kernels[194] = Kernel<FourthPowerInt32, u32, u32>::plain;
-  kernels[195] = Kernel<FourthPowerInt32, u32, u32>::plain;
-  kernels[196] = Kernel<FourthPowerInt64, u64, u64>::plain;
-  kernels[197] = Kernel<FourthPowerInt64, u64, u64>::plain;
-  kernels[198] = Kernel<FourthPowerFloat32, float, float>::plain;
-  kernels[199] = Kernel<FourthPowerFloat64, double, double>::plain;
-  kernels[200] = Kernel<InverseSquareFloat32, float, float>::plain;
-  kernels[201] = Kernel<InverseSquareFloat64, double, double>::plain;
-  kernels[202] = Kernel<EqualBool, u8, u8, u8>::plain;
-  kernels[203] = Kernel<EqualInt8, u8, u8, u8>::plain;
-  kernels[204] = Kernel<EqualInt8, u8, u8, u8>::plain;
-  kernels[205] = Kernel<EqualInt16, u8, u16, u16>::plain;
-  kernels[206] = Kernel<EqualInt16, u8, u16, u16>::plain;
-  kernels[207] = Kernel<EqualInt32, u8, u32, u32>::plain;
-  kernels[208] = Kernel<EqualInt32, u8, u32, u32>::plain;
-  kernels[209] = Kernel<EqualInt64, u8, u64, u64>::plain;
-  kernels[210] = Kernel<EqualInt64, u8, u64, u64>::plain;
-  kernels[211] = Kernel<EqualFloat32, u8, float, float>::plain;
-  kernels[212] = Kernel<EqualFloat64, u8, double, double>::plain;
-  kernels[213] = Kernel<EqualComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[214] = Kernel<EqualComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[215] = Kernel<EqualInt64UInt64, u8, u64, u64>::plain;
-  kernels[216] = Kernel<EqualUInt64Int64, u8, u64, u64>::plain;
-  kernels[217] = Kernel<NotEqualBool, u8, u8, u8>::plain;
-  kernels[218] = Kernel<NotEqualInt8, u8, u8, u8>::plain;
-  kernels[219] = Kernel<NotEqualInt8, u8, u8, u8>::plain;
-  kernels[220] = Kernel<NotEqualInt16, u8, u16, u16>::plain;
-  kernels[221] = Kernel<NotEqualInt16, u8, u16, u16>::plain;
-  kernels[222] = Kernel<NotEqualInt32, u8, u32, u32>::plain;
-  kernels[223] = Kernel<NotEqualInt32, u8, u32, u32>::plain;
-  kernels[224] = Kernel<NotEqualInt64, u8, u64, u64>::plain;
-  kernels[225] = Kernel<NotEqualInt64, u8, u64, u64>::plain;
-  kernels[226] = Kernel<NotEqualFloat32, u8, float, float>::plain;
-  kernels[227] = Kernel<NotEqualFloat64, u8, double, double>::plain;
-  kernels[228] = Kernel<NotEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[229] = Kernel<NotEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[230] = Kernel<NotEqualInt64UInt64, u8, u64, u64>::plain;
-  kernels[231] = Kernel<NotEqualUInt64Int64, u8, u64, u64>::plain;
-  kernels[232] = Kernel<LessBool, u8, u8, u8>::plain;
-  kernels[233] = Kernel<LessInt8, u8, u8, u8>::plain;
-  kernels[234] = Kernel<LessUInt8, u8, u8, u8>::plain;
-  kernels[235] = Kernel<LessInt16, u8, u16, u16>::plain;
-  kernels[236] = Kernel<LessUInt16, u8, u16, u16>::plain;
-  kernels[237] = Kernel<LessInt32, u8, u32, u32>::plain;
-  kernels[238] = Kernel<LessUInt32, u8, u32, u32>::plain;
-  kernels[239] = Kernel<LessInt64, u8, u64, u64>::plain;
-  kernels[240] = Kernel<LessUInt64, u8, u64, u64>::plain;
-  kernels[241] = Kernel<LessFloat32, u8, float, float>::plain;
-  kernels[242] = Kernel<LessFloat64, u8, double, double>::plain;
-  kernels[243] = Kernel<LessComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[244] = Kernel<LessComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[245] = Kernel<LessInt64UInt64, u8, u64, u64>::plain;
-  kernels[246] = Kernel<LessUInt64Int64, u8, u64, u64>::plain;
-  kernels[247] = Kernel<LessEqualBool, u8, u8, u8>::plain;
-  kernels[248] = Kernel<LessEqualInt8, u8, u8, u8>::plain;
-  kernels[249] = Kernel<LessEqualUInt8, u8, u8, u8>::plain;
-  kernels[250] = Kernel<LessEqualInt16, u8, u16, u16>::plain;
-  kernels[251] = Kernel<LessEqualUInt16, u8, u16, u16>::plain;
-  kernels[252] = Kernel<LessEqualInt32, u8, u32, u32>::plain;
-  kernels[253] = Kernel<LessEqualUInt32, u8, u32, u32>::plain;
-  kernels[254] = Kernel<LessEqualInt64, u8, u64, u64>::plain;
-  kernels[255] = Kernel<LessEqualUInt64, u8, u64, u64>::plain;
-  kernels[256] = Kernel<LessEqualFloat32, u8, float, float>::plain;
-  kernels[257] = Kernel<LessEqualFloat64, u8, double, double>::plain;
-  kernels[258] = Kernel<LessEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[259] = Kernel<LessEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[260] = Kernel<LessEqualInt64UInt64, u8, u64, u64>::plain;
-  kernels[261] = Kernel<LessEqualUInt64Int64, u8, u64, u64>::plain;
-  kernels[262] = Kernel<GreaterBool, u8, u8, u8>::plain;
-  kernels[263] = Kernel<GreaterInt8, u8, u8, u8>::plain;
-  kernels[264] = Kernel<GreaterUInt8, u8, u8, u8>::plain;
-  kernels[265] = Kernel<GreaterInt16, u8, u16, u16>::plain;
-  kernels[266] = Kernel<GreaterUInt16, u8, u16, u16>::plain;
-  kernels[267] = Kernel<GreaterInt32, u8, u32, u32>::plain;
-  kernels[268] = Kernel<GreaterUInt32, u8, u32, u32>::plain;
-  kernels[269] = Kernel<GreaterInt64, u8, u64, u64>::plain;
-  kernels[270] = Kernel<GreaterUInt64, u8, u64, u64>::plain;
-  kernels[271] = Kernel<GreaterFloat32, u8, float, float>::plain;
-  kernels[272] = Kernel<GreaterFloat64, u8, double, double>::plain;
-  kernels[273] = Kernel<GreaterComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[274] = Kernel<GreaterComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[275] = Kernel<GreaterInt64UInt64, u8, u64, u64>::plain;
-  kernels[276] = Kernel<GreaterUInt64Int64, u8, u64, u64>::plain;
-  kernels[277] = Kernel<GreaterEqualBool, u8, u8, u8>::plain;
-  kernels[278] = Kernel<GreaterEqualInt8, u8, u8, u8>::plain;
-  kernels[279] = Kernel<GreaterEqualUInt8, u8, u8, u8>::plain;
-  kernels[280] = Kernel<GreaterEqualInt16, u8, u16, u16>::plain;
-  kernels[281] = Kernel<GreaterEqualUInt16, u8, u16, u16>::plain;
-  kernels[282] = Kernel<GreaterEqualInt32, u8, u32, u32>::plain;
-  kernels[283] = Kernel<GreaterEqualUInt32, u8, u32, u32>::plain;
-  kernels[284] = Kernel<GreaterEqualInt64, u8, u64, u64>::plain;
-  kernels[285] = Kernel<GreaterEqualUInt64, u8, u64, u64>::plain;
-  kernels[286] = Kernel<GreaterEqualFloat32, u8, float, float>::plain;
-  kernels[287] = Kernel<GreaterEqualFloat64, u8, double, double>::plain;
-  kernels[288] = Kernel<GreaterEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
-  kernels[289] = Kernel<GreaterEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
-  kernels[290] = Kernel<GreaterEqualInt64UInt64, u8, u64, u64>::plain;
-  kernels[291] = Kernel<GreaterEqualUInt64Int64, u8, u64, u64>::plain;
-  kernels[292] = Kernel<MultiplyBool, u8, u8, u8>::plain;
-  kernels[293] = Kernel<BitwiseAndInt8, u8, u8, u8>::plain;
-  kernels[294] = Kernel<BitwiseAndInt8, u8, u8, u8>::plain;
-  kernels[295] = Kernel<BitwiseAndInt16, u16, u16, u16>::plain;
-  kernels[296] = Kernel<BitwiseAndInt16, u16, u16, u16>::plain;
-  kernels[297] = Kernel<BitwiseAndInt32, u32, u32, u32>::plain;
-  kernels[298] = Kernel<BitwiseAndInt32, u32, u32, u32>::plain;
-  kernels[299] = Kernel<BitwiseAndInt64, u64, u64, u64>::plain;
-  kernels[300] = Kernel<BitwiseAndInt64, u64, u64, u64>::plain;
-  kernels[301] = Kernel<AddBool, u8, u8, u8>::plain;
-  kernels[302] = Kernel<BitwiseOrInt8, u8, u8, u8>::plain;
-  kernels[303] = Kernel<BitwiseOrInt8, u8, u8, u8>::plain;
-  kernels[304] = Kernel<BitwiseOrInt16, u16, u16, u16>::plain;
-  kernels[305] = Kernel<BitwiseOrInt16, u16, u16, u16>::plain;
-  kernels[306] = Kernel<BitwiseOrInt32, u32, u32, u32>::plain;
-  kernels[307] = Kernel<BitwiseOrInt32, u32, u32, u32>::plain;
-  kernels[308] = Kernel<BitwiseOrInt64, u64, u64, u64>::plain;
-  kernels[309] = Kernel<BitwiseOrInt64, u64, u64, u64>::plain;
-  kernels[310] = Kernel<BitwiseXorBool, u8, u8, u8>::plain;
-  kernels[311] = Kernel<BitwiseXorInt8, u8, u8, u8>::plain;
-  kernels[312] = Kernel<BitwiseXorInt8, u8, u8, u8>::plain;
-  kernels[313] = Kernel<BitwiseXorInt16, u16, u16, u16>::plain;
-  kernels[314] = Kernel<BitwiseXorInt16, u16, u16, u16>::plain;
-  kernels[315] = Kernel<BitwiseXorInt32, u32, u32, u32>::plain;
-  kernels[316] = Kernel<BitwiseXorInt32, u32, u32, u32>::plain;
-  kernels[317] = Kernel<BitwiseXorInt64, u64, u64, u64>::plain;
-  kernels[318] = Kernel<BitwiseXorInt64, u64, u64, u64>::plain;
-  kernels[319] = Kernel<InvertBool, u8, u8>::plain;
-  kernels[320] = Kernel<InvertInt8, u8, u8>::plain;
-  kernels[321] = Kernel<InvertInt8, u8, u8>::plain;
-  kernels[322] = Kernel<InvertInt16, u16, u16>::plain;
-  kernels[323] = Kernel<InvertInt16, u16, u16>::plain;
-  kernels[324] = Kernel<InvertInt32, u32, u32>::plain;
-  kernels[325] = Kernel<InvertInt32, u32, u32>::plain;
-  kernels[326] = Kernel<InvertInt64, u64, u64>::plain;
-  kernels[327] = Kernel<InvertInt64, u64, u64>::plain;
-  kernels[328] = Kernel<LeftShiftInt8, u8, u8, u8>::plain;
-  kernels[329] = Kernel<LeftShiftInt8, u8, u8, u8>::plain;
-  kernels[330] = Kernel<LeftShiftInt16, u16, u16, u16>::plain;
-  kernels[331] = Kernel<LeftShiftInt16, u16, u16, u16>::plain;
-  kernels[332] = Kernel<LeftShiftInt32, u32, u32, u32>::plain;
-  kernels[333] = Kernel<LeftShiftInt32, u32, u32, u32>::plain;
-  kernels[334] = Kernel<LeftShiftInt64, u64, u64, u64>::plain;
-  kernels[335] = Kernel<LeftShiftInt64, u64, u64, u64>::plain;
-  kernels[336] = Kernel<RightShiftInt8, u8, u8, u8>::plain;
-  kernels[337] = Kernel<RightShiftUInt8, u8, u8, u8>::plain;
-  kernels[338] = Kernel<RightShiftInt16, u16, u16, u16>::plain;
-  kernels[339] = Kernel<RightShiftUInt16, u16, u16, u16>::plain;
-  kernels[340] = Kernel<RightShiftInt32, u32, u32, u32>::plain;
-  kernels[341] = Kernel<RightShiftUInt32, u32, u32, u32>::plain;
-  kernels[342] = Kernel<RightShiftInt64, u64, u64, u64>::plain;
-  kernels[343] = Kernel<RightShiftUInt64, u64, u64, u64>::plain;
-  kernels[344] = Kernel<ExpFloat32, float, float>::plain;
-  kernels[345] = Kernel<ExpFloat64, double, double>::plain;
-  kernels[346] = Kernel<LogFloat32, float, float>::plain;
-  kernels[347] = Kernel<LogFloat64, double, double>::plain;
-  kernels[348] = Kernel<Log1pFloat32, float, float>::plain;
-  kernels[349] = Kernel<Log1pFloat64, double, double>::plain;
-  kernels[350] = Kernel<CbrtFloat32, float, float>::plain;
-  kernels[351] = Kernel<CbrtFloat64, double, double>::plain;
-  kernels[352] = Kernel<TanhFloat32, float, float>::plain;
-  kernels[353] = Kernel<TanhFloat64, double, double>::plain;
-  kernels[354] = Kernel<ErfFloat32, float, float>::plain;
-  kernels[355] = Kernel<ErfFloat64, double, double>::plain;
-#ifdef TC_RARE_KERNELS
-  kernels[121] = Kernel<FloorDivideInt8, u8, u8, u8>::plain;
-  kernels[122] = Kernel<FloorDivideUInt8, u8, u8, u8>::plain;
-  kernels[123] = Kernel<FloorDivideInt16, u16, u16, u16>::plain;
-  kernels[124] = Kernel<FloorDivideUInt16, u16, u16, u16>::plain;
-  kernels[125] = Kernel<FloorDivideInt32, u32, u32, u32>::plain;
-  kernels[126] = Kernel<FloorDivideUInt32, u32, u32, u32>::plain;
-  kernels[127] = Kernel<FloorDivideInt64, u64, u64, u64>::plain;
-  kernels[128] = Kernel<FloorDivideUInt64, u64, u64, u64>::plain;
-  kernels[129] = Kernel<FloorDivideFloat32, float, float, float>::plain;
-  kernels[130] = Kernel<FloorDivideFloat64, double, double, double>::plain;
-  kernels[131] = Kernel<RemainderInt8, u8, u8, u8>::plain;
-  kernels[132] = Kernel<RemainderUInt8, u8, u8, u8>::plain;
-  kernels[133] = Kernel<RemainderInt16, u16, u16, u16>::plain;
-  kernels[134] = Kernel<RemainderUInt16, u16, u16, u16>::plain;
-  kernels[135] = Kernel<RemainderInt32, u32, u32, u32>::plain;
-  kernels[136] = Kernel<RemainderUInt32, u32, u32, u32>::plain;
-  kernels[137] = Kernel<RemainderInt64, u64, u64, u64>::plain;
-  kernels[138] = Kernel<RemainderUInt64, u64, u64, u64>::plain;
-  kernels[139] = Kernel<RemainderFloat32, float, float, float>::plain;
-  kernels[140] = Kernel<RemainderFloat64, double, double, double>::plain;
-#endif
+  kernels[166] = Kernel<SquareInt8, u8, u8>::plain;
+  kernels[167] = Kernel<SquareInt8, u8, u8>::plain;
+  kernels[168] = Kernel<SquareInt16, u16, u16>::plain;
+  kernels[169] = Kernel<SquareInt16, u16, u16>::plain;
+  kernels[170] = Kernel<SquareInt32, u32, u32>::plain;
+  kernels[171] = Kernel<SquareInt32, u32, u32>::plain;
+  kernels[172] = Kernel<SquareInt64, u64, u64>::plain;
+  kernels[173] = Kernel<SquareInt64, u64, u64>::plain;
+  kernels[174] = Kernel<SquareFloat32, float, float>::plain;
+  kernels[175] = Kernel<SquareFloat64, double, double>::plain;
+  kernels[176] = Kernel<SquareComplex64, Complex<float>, Complex<float>>::plain;
+  kernels[177] = Kernel<SquareComplex128, Complex<double>, Complex<double>>::plain;
+  kernels[178] = Kernel<SqrtFloat32, float, float>::plain;
+  kernels[179] = Kernel<SqrtFloat64, double, double>::plain;
+  kernels[180] = Kernel<SqrtComplex64, Complex<float>, Complex<float>>::plain;
+  kernels[181] = Kernel<SqrtComplex128, Complex<double>, Complex<double>>::plain;
+  kernels[182] = Kernel<ReciprocalInt8, u8, u8>::plain;
+  kernels[183] = Kernel<ReciprocalUInt8, u8, u8>::plain;
+  kernels[184] = Kernel<ReciprocalInt16, u16, u16>::plain;
+  kernels[185] = Kernel<ReciprocalUInt16, u16, u16>::plain;
+  kernels[186] = Kernel<ReciprocalInt32, u32, u32>::plain;
+  kernels[187] = Kernel<ReciprocalUInt32, u32, u32>::plain;
+  kernels[188] = Kernel<ReciprocalInt64, u64, u64>::plain;
+  kernels[189] = Kernel<ReciprocalUInt64, u64, u64>::plain;
+  kernels[190] = Kernel<ReciprocalFloat32, float, float>::plain;
+  kernels[191] = Kernel<ReciprocalFloat64, double, double>::plain;
+  kernels[192] = Kernel<ReciprocalComplex64, Complex<float>, Complex<float>>::plain;
+  kernels[193] = Kernel<ReciprocalComplex128, Complex<double>, Complex<double>>::plain;
+  kernels[194] = Kernel<CubeInt8, u8, u8>::plain;
+  kernels[195] = Kernel<CubeInt8, u8, u8>::plain;
+  kernels[196] = Kernel<CubeInt16, u16, u16>::plain;
+  kernels[197] = Kernel<CubeInt16, u16, u16>::plain;
+  kernels[198] = Kernel<CubeInt32, u32, u32>::plain;
+  kernels[199] = Kernel<CubeInt32, u32, u32>::plain;
+  kernels[200] = Kernel<CubeInt64, u64, u64>::plain;
+  kernels[201] = Kernel<CubeInt64, u64, u64>::plain;
+  kernels[204] = Kernel<FourthPowerInt8, u8, u8>::plain;
+  kernels[205] = Kernel<FourthPowerInt8, u8, u8>::plain;
+  kernels[206] = Kernel<FourthPowerInt16, u16, u16>::plain;
+  kernels[207] = Kernel<FourthPowerInt16, u16, u16>::plain;
+  kernels[208] = Kernel<FourthPowerInt32, u32, u32>::plain;
+  kernels[209] = Kernel<FourthPowerInt32, u32, u32>::plain;
+  kernels[210] = Kernel<FourthPowerInt64, u64, u64>::plain;
+  kernels[211] = Kernel<FourthPowerInt64, u64, u64>::plain;
+  kernels[216] = Kernel<EqualBool, u8, u8, u8>::plain;
+  kernels[217] = Kernel<EqualInt8, u8, u8, u8>::plain;
+  kernels[218] = Kernel<EqualInt8, u8, u8, u8>::plain;
+  kernels[219] = Kernel<EqualInt16, u8, u16, u16>::plain;
+  kernels[220] = Kernel<EqualInt16, u8, u16, u16>::plain;
+  kernels[221] = Kernel<EqualInt32, u8, u32, u32>::plain;
+  kernels[222] = Kernel<EqualInt32, u8, u32, u32>::plain;
+  kernels[223] = Kernel<EqualInt64, u8, u64, u64>::plain;
+  kernels[224] = Kernel<EqualInt64, u8, u64, u64>::plain;
+  kernels[225] = Kernel<EqualFloat32, u8, float, float>::plain;
+  kernels[226] = Kernel<EqualFloat64, u8, double, double>::plain;
+  kernels[227] = Kernel<EqualComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[228] = Kernel<EqualComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[229] = Kernel<EqualInt64UInt64, u8, u64, u64>::plain;
+  kernels[230] = Kernel<EqualUInt64Int64, u8, u64, u64>::plain;
+  kernels[231] = Kernel<NotEqualBool, u8, u8, u8>::plain;
+  kernels[232] = Kernel<NotEqualInt8, u8, u8, u8>::plain;
+  kernels[233] = Kernel<NotEqualInt8, u8, u8, u8>::plain;
+  kernels[234] = Kernel<NotEqualInt16, u8, u16, u16>::plain;
+  kernels[235] = Kernel<NotEqualInt16, u8, u16, u16>::plain;
+  kernels[236] = Kernel<NotEqualInt32, u8, u32, u32>::plain;
+  kernels[237] = Kernel<NotEqualInt32, u8, u32, u32>::plain;
+  kernels[238] = Kernel<NotEqualInt64, u8, u64, u64>::plain;
+  kernels[239] = Kernel<NotEqualInt64, u8, u64, u64>::plain;
+  kernels[240] = Kernel<NotEqualFloat32, u8, float, float>::plain;
+  kernels[241] = Kernel<NotEqualFloat64, u8, double, double>::plain;
+  kernels[242] = Kernel<NotEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[243] = Kernel<NotEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[244] = Kernel<NotEqualInt64UInt64, u8, u64, u64>::plain;
+  kernels[245] = Kernel<NotEqualUInt64Int64, u8, u64, u64>::plain;
+  kernels[246] = Kernel<LessBool, u8, u8, u8>::plain;
+  kernels[247] = Kernel<LessInt8, u8, u8, u8>::plain;
+  kernels[248] = Kernel<LessUInt8, u8, u8, u8>::plain;
+  kernels[249] = Kernel<LessInt16, u8, u16, u16>::plain;
+  kernels[250] = Kernel<LessUInt16, u8, u16, u16>::plain;
+  kernels[251] = Kernel<LessInt32, u8, u32, u32>::plain;
+  kernels[252] = Kernel<LessUInt32, u8, u32, u32>::plain;
+  kernels[253] = Kernel<LessInt64, u8, u64, u64>::plain;
+  kernels[254] = Kernel<LessUInt64, u8, u64, u64>::plain;
+  kernels[255] = Kernel<LessFloat32, u8, float, float>::plain;
+  kernels[256] = Kernel<LessFloat64, u8, double, double>::plain;
+  kernels[257] = Kernel<LessComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[258] = Kernel<LessComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[259] = Kernel<LessInt64UInt64, u8, u64, u64>::plain;
+  kernels[260] = Kernel<LessUInt64Int64, u8, u64, u64>::plain;
+  kernels[261] = Kernel<LessEqualBool, u8, u8, u8>::plain;
+  kernels[262] = Kernel<LessEqualInt8, u8, u8, u8>::plain;
+  kernels[263] = Kernel<LessEqualUInt8, u8, u8, u8>::plain;
+  kernels[264] = Kernel<LessEqualInt16, u8, u16, u16>::plain;
+  kernels[265] = Kernel<LessEqualUInt16, u8, u16, u16>::plain;
+  kernels[266] = Kernel<LessEqualInt32, u8, u32, u32>::plain;
+  kernels[267] = Kernel<LessEqualUInt32, u8, u32, u32>::plain;
+  kernels[268] = Kernel<LessEqualInt64, u8, u64, u64>::plain;
+  kernels[269] = Kernel<LessEqualUInt64, u8, u64, u64>::plain;
+  kernels[270] = Kernel<LessEqualFloat32, u8, float, float>::plain;
+  kernels[271] = Kernel<LessEqualFloat64, u8, double, double>::plain;
+  kernels[272] = Kernel<LessEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[273] = Kernel<LessEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[274] = Kernel<LessEqualInt64UInt64, u8, u64, u64>::plain;
+  kernels[275] = Kernel<LessEqualUInt64Int64, u8, u64, u64>::plain;
+  kernels[276] = Kernel<GreaterBool, u8, u8, u8>::plain;
+  kernels[277] = Kernel<GreaterInt8, u8, u8, u8>::plain;
+  kernels[278] = Kernel<GreaterUInt8, u8, u8, u8>::plain;
+  kernels[279] = Kernel<GreaterInt16, u8, u16, u16>::plain;
+  kernels[280] = Kernel<GreaterUInt16, u8, u16, u16>::plain;
+  kernels[281] = Kernel<GreaterInt32, u8, u32, u32>::plain;
+  kernels[282] = Kernel<GreaterUInt32, u8, u32, u32>::plain;
+  kernels[283] = Kernel<GreaterInt64, u8, u64, u64>::plain;
+  kernels[284] = Kernel<GreaterUInt64, u8, u64, u64>::plain;
+  kernels[285] = Kernel<GreaterFloat32, u8, float, float>::plain;
+  kernels[286] = Kernel<GreaterFloat64, u8, double, double>::plain;
+  kernels[287] = Kernel<GreaterComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[288] = Kernel<GreaterComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[289] = Kernel<GreaterInt64UInt64, u8, u64, u64>::plain;
+  kernels[290] = Kernel<GreaterUInt64Int64, u8, u64, u64>::plain;
+  kernels[291] = Kernel<GreaterEqualBool, u8, u8, u8>::plain;
+  kernels[292] = Kernel<GreaterEqualInt8, u8, u8, u8>::plain;
+  kernels[293] = Kernel<GreaterEqualUInt8, u8, u8, u8>::plain;
+  kernels[294] = Kernel<GreaterEqualInt16, u8, u16, u16>::plain;
+  kernels[295] = Kernel<GreaterEqualUInt16, u8, u16, u16>::plain;
+  kernels[296] = Kernel<GreaterEqualInt32, u8, u32, u32>::plain;
+  kernels[297] = Kernel<GreaterEqualUInt32, u8, u32, u32>::plain;
+  kernels[298] = Kernel<GreaterEqualInt64, u8, u64, u64>::plain;
+  kernels[299] = Kernel<GreaterEqualUInt64, u8, u64, u64>::plain;
+  kernels[300] = Kernel<GreaterEqualFloat32, u8, float, float>::plain;
+  kernels[301] = Kernel<GreaterEqualFloat64, u8, double, double>::plain;
+  kernels[302] = Kernel<GreaterEqualComplex64, u8, Complex<float>, Complex<float>>::plain;
+  kernels[303] = Kernel<GreaterEqualComplex128, u8, Complex<double>, Complex<double>>::plain;
+  kernels[304] = Kernel<GreaterEqualInt64UInt64, u8, u64, u64>::plain;
+  kernels[305] = Kernel<GreaterEqualUInt64Int64, u8, u64, u64>::plain;
+  kernels[306] = Kernel<MultiplyBool, u8, u8, u8>::plain;
+  kernels[307] = Kernel<BitwiseAndInt8, u8, u8, u8>::plain;
+  kernels[308] = Kernel<BitwiseAndInt8, u8, u8, u8>::plain;
+  kernels[309] = Kernel<BitwiseAndInt16, u16, u16, u16>::plain;
+  kernels[310] = Kernel<BitwiseAndInt16, u16, u16, u16>::plain;
+  kernels[311] = Kernel<BitwiseAndInt32, u32, u32, u32>::plain;
+  kernels[312] = Kernel<BitwiseAndInt32, u32, u32, u32>::plain;
+  kernels[313] = Kernel<BitwiseAndInt64, u64, u64, u64>::plain;
+  kernels[314] = Kernel<BitwiseAndInt64, u64, u64, u64>::plain;
+  kernels[315] = Kernel<AddBool, u8, u8, u8>::plain;
+  kernels[316] = Kernel<BitwiseOrInt8, u8, u8, u8>::plain;
+  kernels[317] = Kernel<BitwiseOrInt8, u8, u8, u8>::plain;
+  kernels[318] = Kernel<BitwiseOrInt16, u16, u16, u16>::plain;
+  kernels[319] = Kernel<BitwiseOrInt16, u16, u16, u16>::plain;
+  kernels[320] = Kernel<BitwiseOrInt32, u32, u32, u32>::plain;
+  kernels[321] = Kernel<BitwiseOrInt32, u32, u32, u32>::plain;
+  kernels[322] = Kernel<BitwiseOrInt64, u64, u64, u64>::plain;
+  kernels[323] = Kernel<BitwiseOrInt64, u64, u64, u64>::plain;
+  kernels[324] = Kernel<BitwiseXorBool, u8, u8, u8>::plain;
+  kernels[325] = Kernel<BitwiseXorInt8, u8, u8, u8>::plain;
+  kernels[326] = Kernel<BitwiseXorInt8, u8, u8, u8>::plain;
+  kernels[327] = Kernel<BitwiseXorInt16, u16, u16, u16>::plain;
+  kernels[328] = Kernel<BitwiseXorInt16, u16, u16, u16>::plain;
+  kernels[329] = Kernel<BitwiseXorInt32, u32, u32, u32>::plain;
+  kernels[330] = Kernel<BitwiseXorInt32, u32, u32, u32>::plain;
+  kernels[331] = Kernel<BitwiseXorInt64, u64, u64, u64>::plain;
+  kernels[332] = Kernel<BitwiseXorInt64, u64, u64, u64>::plain;
+  kernels[333] = Kernel<InvertBool, u8, u8>::plain;
+  kernels[334] = Kernel<InvertInt8, u8, u8>::plain;
+  kernels[335] = Kernel<InvertInt8, u8, u8>::plain;
+  kernels[336] = Kernel<InvertInt16, u16, u16>::plain;
+  kernels[337] = Kernel<InvertInt16, u16, u16>::plain;
+  kernels[338] = Kernel<InvertInt32, u32, u32>::plain;
+  kernels[339] = Kernel<InvertInt32, u32, u32>::plain;
+  kernels[340] = Kernel<InvertInt64, u64, u64>::plain;
+  kernels[341] = Kernel<InvertInt64, u64, u64>::plain;
+  kernels[342] = Kernel<LeftShiftInt8, u8, u8, u8>::plain;
+  kernels[343] = Kernel<LeftShiftInt8, u8, u8, u8>::plain;
+  kernels[344] = Kernel<LeftShiftInt16, u16, u16, u16>::plain;
+  kernels[345] = Kernel<LeftShiftInt16, u16, u16, u16>::plain;
+  kernels[346] = Kernel<LeftShiftInt32, u32, u32, u32>::plain;
+  kernels[347] = Kernel<LeftShiftInt32, u32, u32, u32>::plain;
+  kernels[348] = Kernel<LeftShiftInt64, u64, u64, u64>::plain;
+  kernels[349] = Kernel<LeftShiftInt64, u64, u64, u64>::plain;
+  kernels[350] = Kernel<RightShiftInt8, u8, u8, u8>::plain;
+  kernels[351] = Kernel<RightShiftUInt8, u8, u8, u8>::plain;
+  kernels[352] = Kernel<RightShiftInt16, u16, u16, u16>::plain;
+  kernels[353] = Kernel<RightShiftUInt16, u16, u16, u16>::plain;
+  kernels[354] = Kernel<RightShiftInt32, u32, u32, u32>::plain;
+  kernels[355] = Kernel<RightShiftUInt32, u32, u32, u32>::plain;
+  kernels[356] = Kernel<RightShiftInt64, u64, u64, u64>::plain;
+  kernels[357] = Kernel<RightShiftUInt64, u64, u64, u64>::plain;
+  kernels[358] = Kernel<BitwiseCountInt8, u8, u8>::plain;
+  kernels[359] = Kernel<BitwiseCountUInt8, u8, u8>::plain;
+  kernels[360] = Kernel<BitwiseCountInt16, u8, u16>::plain;
+  kernels[361] = Kernel<BitwiseCountUInt16, u8, u16>::plain;
+  kernels[362] = Kernel<BitwiseCountInt32, u8, u32>::plain;
+  kernels[363] = Kernel<BitwiseCountUInt32, u8, u32>::plain;
+  kernels[364] = Kernel<BitwiseCountInt64, u8, u64>::plain;
+  kernels[365] = Kernel<BitwiseCountUInt64, u8, u64>::plain;
+  kernels[366] = Kernel<MultiplyBool, u8, u8, u8>::plain;
+  kernels[367] = Kernel<AddBool, u8, u8, u8>::plain;
+  kernels[368] = Kernel<BitwiseXorBool, u8, u8, u8>::plain;
+  kernels[369] = Kernel<InvertBool, u8, u8>::plain;
+  kernels[370] = Kernel<IsnanBool, u8, u8>::plain;
+  kernels[371] = Kernel<IsnanInt8, u8, u8>::plain;
+  kernels[372] = Kernel<IsnanInt8, u8, u8>::plain;
+  kernels[373] = Kernel<IsnanInt16, u8, u16>::plain;
+  kernels[374] = Kernel<IsnanInt16, u8, u16>::plain;
+  kernels[375] = Kernel<IsnanInt32, u8, u32>::plain;
+  kernels[376] = Kernel<IsnanInt32, u8, u32>::plain;
+  kernels[377] = Kernel<IsnanInt64, u8, u64>::plain;
+  kernels[378] = Kernel<IsnanInt64, u8, u64>::plain;
+  kernels[379] = Kernel<IsnanFloat32, u8, float>::plain;
+  kernels[380] = Kernel<IsnanFloat64, u8, double>::plain;
+  kernels[381] = Kernel<IsnanComplex64, u8, Complex<float>>::plain;
+  kernels[382] = Kernel<IsnanComplex128, u8, Complex<double>>::plain;
+  kernels[383] = Kernel<IsnanBool, u8, u8>::plain;
+  kernels[384] = Kernel<IsnanInt8, u8, u8>::plain;
+  kernels[385] = Kernel<IsnanInt8, u8, u8>::plain;
+  kernels[386] = Kernel<IsnanInt16, u8, u16>::plain;
+  kernels[387] = Kernel<IsnanInt16, u8, u16>::plain;
+  kernels[388] = Kernel<IsnanInt32, u8, u32>::plain;
+  kernels[389] = Kernel<IsnanInt32, u8, u32>::plain;
+  kernels[390] = Kernel<IsnanInt64, u8, u64>::plain;
+  kernels[391] = Kernel<IsnanInt64, u8, u64>::plain;
+  kernels[392] = Kernel<IsinfFloat32, u8, float>::plain;
+  kernels[393] = Kernel<IsinfFloat64, u8, double>::plain;
+  kernels[394] = Kernel<IsinfComplex64, u8, Complex<float>>::plain;
+  kernels[395] = Kernel<IsinfComplex128, u8, Complex<double>>::plain;
+  kernels[396] = Kernel<IsfiniteBool, u8, u8>::plain;
+  kernels[397] = Kernel<IsfiniteInt8, u8, u8>::plain;
+  kernels[398] = Kernel<IsfiniteInt8, u8, u8>::plain;
+  kernels[399] = Kernel<IsfiniteInt16, u8, u16>::plain;
+  kernels[400] = Kernel<IsfiniteInt16, u8, u16>::plain;
+  kernels[401] = Kernel<IsfiniteInt32, u8, u32>::plain;
+  kernels[402] = Kernel<IsfiniteInt32, u8, u32>::plain;
+  kernels[403] = Kernel<IsfiniteInt64, u8, u64>::plain;
+  kernels[404] = Kernel<IsfiniteInt64, u8, u64>::plain;
+  kernels[405] = Kernel<IsfiniteFloat32, u8, float>::plain;
+  kernels[406] = Kernel<IsfiniteFloat64, u8, double>::plain;
+  kernels[407] = Kernel<IsfiniteComplex64, u8, Complex<float>>::plain;
+  kernels[408] = Kernel<IsfiniteComplex128, u8, Complex<double>>::plain;
+  kernels[409] = Kernel<SignbitFloat32, u8, float>::plain;
+  kernels[410] = Kernel<SignbitFloat64, u8, double>::plain;
+  kernels[411] = Kernel<SignInt8, u8, u8>::plain;
+  kernels[412] = Kernel<SignUInt8, u8, u8>::plain;
+  kernels[413] = Kernel<SignInt16, u16, u16>::plain;
+  kernels[414] = Kernel<SignUInt16, u16, u16>::plain;
+  kernels[415] = Kernel<SignInt32, u32, u32>::plain;
+  kernels[416] = Kernel<SignUInt32, u32, u32>::plain;
+  kernels[417] = Kernel<SignInt64, u64, u64>::plain;
+  kernels[418] = Kernel<SignUInt64, u64, u64>::plain;
+  kernels[419] = Kernel<SignFloat32, float, float>::plain;
+  kernels[420] = Kernel<SignFloat64, double, double>::plain;
+  kernels[421] = Kernel<SignComplex64, Complex<float>, Complex<float>>::plain;
+  kernels[422] = Kernel<SignComplex128, Complex<double>, Complex<double>>::plain;
+  kernels[423] = Kernel<CopysignFloat32, float, float, float>::plain;
+  kernels[424] = Kernel<CopysignFloat64, double, double, double>::plain;
+  kernels[425] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[426] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[427] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[428] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[429] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[430] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[431] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[432] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[433] = Kernel<PositiveFloat32, float, float>::plain;
+  kernels[434] = Kernel<PositiveFloat64, double, double>::plain;
+  kernels[435] = Kernel<ConjugateComplex64, Complex<float>, Complex<float>>::plain;
+  kernels[436] = Kernel<ConjugateComplex128, Complex<double>, Complex<double>>::plain;
+  kernels[437] = Kernel<AbsoluteBool, u8, u8>::plain;
+  kernels[438] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[439] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[440] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[441] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[442] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[443] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[444] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[445] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[446] = Kernel<FloorFloat32, float, float>::plain;
+  kernels[447] = Kernel<FloorFloat64, double, double>::plain;
+  kernels[448] = Kernel<AbsoluteBool, u8, u8>::plain;
+  kernels[449] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[450] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[451] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[452] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[453] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[454] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[455] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[456] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[457] = Kernel<CeilFloat32, float, float>::plain;
+  kernels[458] = Kernel<CeilFloat64, double, double>::plain;
+  kernels[459] = Kernel<AbsoluteBool, u8, u8>::plain;
+  kernels[460] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[461] = Kernel<PositiveInt8, u8, u8>::plain;
+  kernels[462] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[463] = Kernel<PositiveInt16, u16, u16>::plain;
+  kernels[464] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[465] = Kernel<PositiveInt32, u32, u32>::plain;
+  kernels[466] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[467] = Kernel<PositiveInt64, u64, u64>::plain;
+  kernels[468] = Kernel<TruncFloat32, float, float>::plain;
+  kernels[469] = Kernel<TruncFloat64, double, double>::plain;
+  kernels[470] = Kernel<RintFloat32, float, float>::plain;
+  kernels[471] = Kernel<RintFloat64, double, double>::plain;
+  kernels[472] = Kernel<RintFloat32, ByParts<float>, ByParts<float>>::plain;
+  kernels[473] = Kernel<RintFloat64, ByParts<double>, ByParts<double>>::plain;
+  kernels[474] = Kernel<ClipBool, u8, u8, u8, u8>::plain;
+  kernels[475] = Kernel<ClipInt8, u8, u8, u8, u8>::plain;
+  kernels[476] = Kernel<ClipUInt8, u8, u8, u8, u8>::plain;
+  kernels[477] = Kernel<ClipInt16, u16, u16, u16, u16>::plain;
+  kernels[478] = Kernel<ClipUInt16, u16, u16, u16, u16>::plain;
+  kernels[479] = Kernel<ClipInt32, u32, u32, u32, u32>::plain;
+  kernels[480] = Kernel<ClipUInt32, u32, u32, u32, u32>::plain;
+  kernels[481] = Kernel<ClipInt64, u64, u64, u64, u64>::plain;
+  kernels[482] = Kernel<ClipUInt64, u64, u64, u64, u64>::plain;
+  kernels[483] = Kernel<ClipFloat32, float, float, float, float>::plain;
+  kernels[484] = Kernel<ClipFloat64, double, double, double, double>::plain;
 }
 
 }  // namespace tc::TC_ISA

@@ -125,9 +125,8 @@ struct Cursor {
     in[k] = is_scalar ? repeated : given;
     stride[k] = is_scalar ? 0 : Size;
     if (!is_scalar) return;
-    using Word =
-        std::conditional_t<Size == 1, u8, std::conditional_t<Size == 2, u16, std::conditional_t<Size == 4, u32, u64>>>;
-    const Vec<u64> copies = Size == 16 ? load_parts(given, 0) : Vec<u64>(splat<Vec<Word>>(load<Word>(given)));
+    const Vec<u64> copies =
+        Size == 16 ? load_parts(given, 0) : Vec<u64>(splat<Vec<Word<Size>>>(load<Word<Size>>(given)));
     store(repeated, copies);
     if (Count * Size > kVectorBytes) store(repeated + kVectorBytes, copies);
   }
@@ -136,6 +135,11 @@ struct Cursor {
   static TC_INLINE void stage(char* buffer, const char* values, Index elements) {
     constexpr Index fit = kVectorBytes / Size;
     store(buffer, load_first<Size>(values, lesser(elements, fit)));
+    if constexpr (Count <= fit && (Size == 4 || Size == 8)) {
+      // The spare lanes repeat a value, because zeros would send a function such as log down its rare path.
+      using Words = Vec<Word<Size>>;
+      store(buffer, first_lanes<Words>(elements) ? load<Words>(buffer) : splat<Words>(load<Word<Size>>(values)));
+    }
     if (Count > fit) {
       store(buffer + kVectorBytes,
             elements > fit ? load_first<Size>(values + kVectorBytes, elements - fit) : Vec<u64>{});
@@ -165,6 +169,10 @@ struct Kernel {
 
   static void plain(char* out, const char* const* inputs, Index count, int flags) {
     run_plain<Position>(loop, out, inputs, count, flags);
+  }
+
+  static void hoisted(char* out, const char* const* inputs, Index count, int flags) {
+    run_plain<Position>(flags & scalar_flag(1) ? loop_by_scalar : loop, out, inputs, count, flags);
   }
 
   static void tuned(char* out, const char* const* inputs, Index count, int flags) {
@@ -214,6 +222,16 @@ struct Kernel {
     for (; steps > 0; --steps, out += kStep * Position::kOutSize) {
       step<false>(out, in);
       TC_UNROLL for (int k = 0; k < kInputs; ++k) in[k] += distance[k];
+    }
+  }
+
+  // For a body of two operands of its result's type. The compiler moves the work on the second out of the loop.
+  static void loop_by_scalar(char* out, const char* const* inputs, const Index* strides, Index steps) {
+    const char* in = inputs[0];
+    const Index distance = strides[0] * kStep;
+    const auto scalar = At<Result>::read(inputs[1]);
+    for (; steps > 0; --steps, out += kStep * Position::kOutSize, in += distance) {
+      store(out, Arithmetic::apply(At<Result>::read(in), scalar));
     }
   }
 };

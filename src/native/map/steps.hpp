@@ -68,15 +68,11 @@ TC_INLINE V absolute(V v) {
   }
 }
 
-// C's remainder, which is exact in any library. An integer divisor is neither 0 nor -1.
+// C's remainder of floats, which is exact in any library.
 template <class V>
 TC_INLINE V modulo(V a, V b) {
-  if constexpr (std::is_floating_point_v<Element<V>>) {
-    for (int i = 0; i < kCount<V>; ++i) a[i] = static_cast<Element<V>>(__builtin_fmod(a[i], b[i]));
-    return a;
-  } else {
-    return a % b;
-  }
+  for (int i = 0; i < kCount<V>; ++i) a[i] = static_cast<Element<V>>(__builtin_fmod(a[i], b[i]));
+  return a;
 }
 
 // As in NumPy, a count that is negative or too large shifts every bit out.
@@ -95,10 +91,47 @@ TC_INLINE V shifted_right(V x, V count) {
   return std::is_signed_v<Element<V>> ? shifted : fits ? shifted : V{};
 }
 
+// A body on vectors that have more or fewer lanes than its own.
+template <class Subroutine, class V, class... More>
+__attribute__((noinline)) V call(V first, More... more) {
+  using Own = typename Subroutine::template V<Element<V>>;
+  constexpr Index kBytes = lesser(sizeof(V), sizeof(Own));
+  V result;
+  _Pragma("GCC unroll 1") for (Index start = 0; start < Index{sizeof(V)}; start += kBytes) {
+    const auto piece = [start](const V& whole) TC_LAMBDA {
+      Own part{};
+      __builtin_memcpy(&part, reinterpret_cast<const char*>(&whole) + start, kBytes);
+      return part;
+    };
+    const Own answer = Subroutine::apply(piece(first), piece(more)...);
+    __builtin_memcpy(reinterpret_cast<char*>(&result) + start, &answer, kBytes);
+  }
+  return result;
+}
+
+// Where `mask` holds, which is seldom, the subroutine's result takes the place of the ordinary one.
+template <class Subroutine, class M, class V, class... Operands>
+TC_INLINE V rarely(M mask, V ordinary, Operands... operands) {
+  bool is_needed;
+  if constexpr (sizeof(M) == kVectorBytes) {
+    is_needed = any(Vec<u64>(mask));
+  } else {
+    is_needed = any(from_low_half(HalfVec<u64>(mask)));
+  }
+  if (__builtin_expect(!is_needed, 1)) return ordinary;
+  return mask ? call<Subroutine>(operands...) : ordinary;
+}
+
 template <Index Step>
 struct EveryNth {
   static constexpr int source(int i, int count) { return i * Step % count; }
 };
+
+template <Index Size>
+using Word =
+    std::conditional_t<Size == 1, u8, std::conditional_t<Size == 2, u16, std::conditional_t<Size == 4, u32, u64>>>;
+template <Index Size, bool Signed>
+using Integer = std::conditional_t<Signed, std::make_signed_t<Word<Size>>, Word<Size>>;
 
 // The base of a body whose widest type has this size.
 template <Index Widest>
@@ -113,9 +146,22 @@ struct Body {
     return splat<V<T>>(static_cast<T>(number));
   }
 
+  // GCC would take the lanes one at a time where it has no single step, so these cases are spelled out.
   template <class To, class From>
   static TC_INLINE V<To> convert(From v) {
-    return __builtin_convertvector(v, V<To>);
+    using Source = Element<From>;
+    if constexpr (std::is_integral_v<Source> && sizeof(To) > 2 * sizeof(Source)) {
+      return convert<To>(convert<Integer<2 * sizeof(Source), std::is_signed_v<Source>>>(v));
+    } else if constexpr (std::is_integral_v<To> && sizeof(Source) > 2 * sizeof(To) && kVectorBytes < 64) {
+      return convert<To>(convert<Integer<sizeof(Source) / 2, false>>(v));
+    } else if constexpr (std::is_same_v<Source, u64> && std::is_same_v<To, double> && kVectorBytes == 32) {
+      // Each half becomes the fraction of a double. Only the last sum rounds.
+      const V<double> high = V<double>(v >> 32 | V<u64>(all<double>(0x1p84)));
+      const V<double> low = V<double>((v & 0xffffffff) | V<u64>(all<double>(0x1p52)));
+      return (high - (0x1p84 + 0x1p52)) + low;
+    } else {
+      return __builtin_convertvector(v, V<To>);
+    }
   }
 
   // A float as an integer, whose range is from `low` up to `beyond`. NaN gives 0.

@@ -10,7 +10,7 @@ from tensorcore.spec.dtypes import Array
 
 
 def draw(dtype: np.dtype[Any], shape: tuple[int, ...], label: str) -> Array:
-    """Floats in [-1, 1), or any integers. They come from a hash, since NumPy's generators may change between its versions."""
+    """Floats in [-1, 1), or any integers. They come from a hash, since NumPy's generators may change."""
     count = math.prod(shape) * (2 if dtype.kind == "c" else 1)
     words = np.frombuffer(hashlib.shake_128(label.encode()).digest(8 * count), "<i8")
     if dtype.kind in "fc":

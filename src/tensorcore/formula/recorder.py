@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,9 +12,9 @@ from numpy.typing import DTypeLike
 from tensorcore._kernels import from_number
 from tensorcore.formula.graph import ONE, PYTHON_OPERATIONS, Literal, Node, Reducing, broadcast_extents, numbers_at
 from tensorcore.spec import promotion
-from tensorcore.spec.dtypes import DType, Number, UnsupportedError, kind_of
+from tensorcore.spec.dtypes import DType, Number, kind_of
 from tensorcore.spec.elementwise import MOST_LITERAL_EXPONENT, Compute, Elementwise
-from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.operations import OPERATIONS, short_cut_of
 from tensorcore.spec.promotion import BOOL, Signature
 from tensorcore.spec.reductions import Reduction
 
@@ -124,22 +125,18 @@ class Recorder:
 
     def _power(self, row: Elementwise, signature: Signature, base: int, exponent: int) -> int:
         compute, known = signature.result, self.known(exponent)
-        if kind_of(compute) == "c":
-            return self._complex_power(self.cast(base, compute), known)
+        if kind_of(compute) == "c" and known in range(-MOST_LITERAL_EXPONENT, MOST_LITERAL_EXPONENT + 1):
+            return self._complex_power(self.cast(base, compute), int(known.real))
         if kind_of(compute) == "i" and (known is not None or self.nodes[exponent].is_number):
             exponent = self.python("exponent", exponent)
-        if known in row.exponents and kind_of(compute) in (short_cut := OPERATIONS[row.exponents[known]]).kinds:
+        if (short_cut := short_cut_of(row, known, kind_of(compute))) is not None:
             return self._apply(short_cut, promotion.signature_for(short_cut, compute), [base])
         return self._apply(row, signature, [base, exponent])
 
-    def _complex_power(self, base: int, known: Any) -> int:
+    def _complex_power(self, base: int, count: int) -> int:
+        """By repeated products. The body for any exponent has the same bits."""
         compute = self.nodes[base].dtype
-        if known not in range(-MOST_LITERAL_EXPONENT, MOST_LITERAL_EXPONENT + 1):
-            raise UnsupportedError(
-                f"power of {compute} needs a whole literal exponent within ±{MOST_LITERAL_EXPONENT}; "
-                "use NumPy for other powers"
-            )
-        count, one = int(known.real), self.constant(1, compute)
+        one = self.constant(1, compute)
         if count == 0:
             return self.call("where", self.constant(True, BOOL), one, base)
         result = base
@@ -147,7 +144,10 @@ class Recorder:
             result = self.call("multiply", result, result)
             if bit == "1":
                 result = self.call("multiply", result, base)
-        return result if count > 0 else self.call("divide", one, result)
+        if count > 0:
+            return result
+        undefined = self.constant(complex(math.nan, math.nan), compute)
+        return self.call("where", base, self.call("divide", one, result), undefined)
 
     def reduce(
         self, row: Reduction, position: int, axes: tuple[int, ...], dtype: DTypeLike | None, keepdims: bool

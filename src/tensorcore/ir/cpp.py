@@ -16,10 +16,10 @@ from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.operations import Value
 from tensorcore.ir.ops import COMPARISONS, Op
-from tensorcore.ir.passes.arithmetic import inline_functions, lower_arithmetic
+from tensorcore.ir.passes.arithmetic import body_of, inline_functions, lower_arithmetic, subroutine
 
 _OPERATORS = {
-    Op.ADD: "+", Op.SUB: "-", Op.DIV: "/", Op.QUOTIENT: "/", Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.NEG: "-",
+    Op.ADD: "+", Op.SUB: "-", Op.DIV: "/", Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.NEG: "-",
     Op.NOT: "~", Op.LT: "<", Op.LE: "<=", Op.EQ: "==", Op.NE: "!=", Op.SHL: "<<", Op.SHR: ">>",
 }  # fmt: skip
 # These are in src/native/map/steps.hpp.
@@ -27,7 +27,7 @@ _FUNCTIONS = {
     Op.MUL: "times", Op.ABS: "absolute", Op.MIN: "least", Op.MAX: "greatest", Op.SQRT: "root", Op.FLOOR: "rounded_down",
     Op.FMA: "fused", Op.REMAINDER: "modulo", Op.SHL: "shifted_left", Op.SHR: "shifted_right",
 }  # fmt: skip
-_MINDS_SIGN = frozenset({Op.LT, Op.LE, Op.ABS, Op.MIN, Op.MAX, Op.SHR, Op.QUOTIENT, Op.REMAINDER})
+_MINDS_SIGN = frozenset({Op.LT, Op.LE, Op.ABS, Op.MIN, Op.MAX, Op.SHR})
 
 
 def lane_type(dtype: DType) -> str:
@@ -47,8 +47,9 @@ def _type_of(value: Value) -> str:
 
 
 class _Writer:
-    def __init__(self, widest: int) -> None:
+    def __init__(self, widest: int, subroutines: dict[str, str]) -> None:
         self.widest = widest
+        self.subroutines = subroutines
         self.lines: list[str] = []
         self.names: dict[UOp, str] = {}
         self.mask_bits: dict[UOp, int] = {}
@@ -92,6 +93,8 @@ class _Writer:
             self.mask_bits[node] = source.bits
         if node.op is Op.WHERE:
             return f"{self.mask(node.src[0], source.bits)} ? {self.value(node.src[1])} : {self.value(node.src[2])}"
+        if node.op is Op.RARE:
+            return self.rarely(node)
         if node.op is Op.BITCAST:
             return f"{_vector(node.dtype)}({self.value(node.src[0])})"
         if node.op is Op.CAST:
@@ -99,6 +102,12 @@ class _Writer:
         is_signed = node.op in _MINDS_SIGN and source.kind == "i"
         text = self.arithmetic(node, [self.value(operand, is_signed) for operand in node.src])
         return f"{_vector(node.dtype)}({text})" if is_signed and node.op not in COMPARISONS else text
+
+    def rarely(self, node: UOp) -> str:
+        name, call = subroutine(node, node.dtype)
+        if name not in self.subroutines:
+            self.subroutines[name] = render(call.src, body_of(call), self.subroutines)
+        return f"rarely<{name}>({self.mask(node.src[0], node.dtype.bits)}, {', '.join(map(self.value, node.src[1:]))})"
 
     def arithmetic(self, node: UOp, operands: list[str]) -> str:
         if node.op in (Op.SHL, Op.SHR) and (count := number_in(node.src[1])) in range(node.dtype.bits):
@@ -124,12 +133,15 @@ class _Writer:
         return f"convert<{lane_type(target)}>({self.value(x, signed=True)})"
 
 
-def render(parameters: Sequence[Value], result: Value) -> str:
-    """What follows the name of a struct whose ``apply`` computes `result`. No value may be of half precision."""
+def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, str]) -> str:
+    """What follows the name of a struct whose ``apply`` computes `result`. No value may be of half precision.
+
+    The structs that it calls are added to `subroutines` by name, each after those that it calls itself.
+    """
     roots = [lower_arithmetic(inline_functions(part, math.inf)) for part in _parts(result)]
     given = [part for parameter in parameters for part in _parts(parameter)]
     nodes = walk(roots)
-    writer = _Writer(max(node.dtype.bits for node in (*nodes, *given)))
+    writer = _Writer(max(node.dtype.bits for node in (*nodes, *given)), subroutines)
     declared = []
     for number, parameter in enumerate(parameters):
         declared.append(f"{_type_of(parameter)} x{number}")

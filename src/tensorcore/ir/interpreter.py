@@ -19,7 +19,6 @@ from tensorcore.ir.ops import BUFFERS, Axis, Op
 from tensorcore.ir.schedule import Block, schedule
 from tensorcore.ir.verifier import verify
 from tensorcore.spec.dtypes import Array
-from tensorcore.spec.operations import OPERATIONS
 
 # A scalar or vector is an array of its lanes, a buffer is the declared buffer that it means, a pointer is a list
 # of (buffer, indices), and an unrolled axis is its current iteration.
@@ -123,6 +122,9 @@ class _Launch:
                 return iterations[tuple(values[axis] for axis in node.arg)]
             case Op.WMMA:
                 return _tile_product(node, *operands)
+            case Op.RARE:
+                condition, ordinary, *given = operands
+                return np.where(condition, self.call(node, given), ordinary) if condition.any() else ordinary
             case Op.CALL:
                 parameters, result = node.arg
                 return self.run(schedule(result), ChainMap(dict(zip(parameters, operands, strict=True))))[result]
@@ -133,7 +135,7 @@ class _Launch:
     def call(self, node: UOp, operands: list[Array]) -> Any:
         key = (node.arg, node.dtype)
         if key not in self.functions:
-            parameters = tuple(UOp(Op.SCALAR, node.dtype, (), name) for name in OPERATIONS[node.arg].parameters)
+            parameters = tuple(UOp(Op.SCALAR, node.dtype, (), f"p{number}") for number in range(len(operands)))
             body = spell_out(node.arg, parameters)
             self.functions[key] = parameters, body, schedule(body)
         parameters, body, block = self.functions[key]

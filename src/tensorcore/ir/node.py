@@ -376,6 +376,16 @@ def function(name: str, *operands: Operand) -> UOp:
     return UOp(Op.FUNCTION, dtype, tuple([_meet(operand, dtype) for operand in operands]), name)
 
 
+def rarely(condition: UOp, ordinary: UOp, body: Callable[..., UOp], *operands: Operand) -> UOp:
+    """``condition.where(body(*operands), ordinary)``, but `body` is a subroutine that runs only if a lane needs it.
+
+    It is a function of a module in `functions/`. It runs on all the lanes then, so it must accept any value.
+    """
+    dtype = _common_type(Op.RARE, (ordinary, *operands))
+    sources = tuple([_meet(operand, dtype) for operand in (condition, ordinary, *operands)])
+    return UOp(Op.RARE, dtype, sources, f"{body.__module__.rpartition('.')[2]}.{body.__name__}")
+
+
 def _power(base: Operand, exponent: Operand) -> UOp:
     is_float = _common_type(Op.POW, (base, exponent)).kind == "f"
     return function("power", base, exponent) if is_float else elementwise(Op.POW, base, exponent)

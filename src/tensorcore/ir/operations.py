@@ -50,9 +50,9 @@ def apply(row: Elementwise, operands: Sequence[Any]) -> Any:
 
 
 def spell_out(name: str, operands: Sequence[UOp]) -> UOp:
-    """A FUNCTION node in plain arithmetic. Half-precision operands go through float32 and round once."""
-    dtype = operands[0].dtype
-    result: UOp = _body(OPERATIONS[name].body)(*(x.cast(float32) if is_half(dtype) else x for x in operands))
+    """A FUNCTION, or the body of a RARE, in plain arithmetic. Half precision goes through float32 and rounds once."""
+    dtype, body = operands[0].dtype, _body(OPERATIONS[name].body if name in OPERATIONS else name)
+    result: UOp = body(*(x.cast(float32) if is_half(dtype) else x for x in operands))
     return result.cast(dtype)
 
 

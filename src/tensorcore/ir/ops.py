@@ -75,6 +75,9 @@ class Op(enum.StrEnum):
     BITCAST = enum.auto()
     FUNCTION = enum.auto()  # *floats; the name of a rounded function in the table of operations
 
+    # Only a function's body has this. Where the condition holds, a subroutine's result replaces the ordinary value.
+    RARE = enum.auto()  # condition, ordinary, *operands; the subroutine's body, named as in the table of operations
+
     # C's `/` and `%` (or fmod), which FLOORDIV and MOD lower to. Integer divisors are neither 0 nor -1.
     QUOTIENT = enum.auto()
     REMAINDER = enum.auto()

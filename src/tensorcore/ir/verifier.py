@@ -76,6 +76,12 @@ def _where(node: UOp) -> Complaints:
     yield from _gives(node, chosen.dtype)
 
 
+def _rare(node: UOp) -> Complaints:
+    yield from _gate(node.src[0], node.dtype)
+    if node.dtype.kind != "f" or any(source.dtype != node.dtype for source in node.src[1:]):
+        yield f"takes floats of the type {node.dtype}, not {_types(node.src[1:])}"
+
+
 def _gate(condition: UOp, dtype: DType) -> Complaints:
     if condition.dtype != bool_.vec(dtype.width):
         yield f"the condition must be {bool_.vec(dtype.width)}, not {condition.dtype}; use a comparison"
@@ -328,6 +334,7 @@ RULES: dict[Op, tuple[int, float, type, Callable[[UOp], Complaints]]] = {
     Op.STORE: (2, 3, _NONE, _store),
     Op.GROUP: (0, _MANY, _NONE, _group),
     Op.FUNCTION: (1, _MANY, str, _arithmetic),
+    Op.RARE: (3, _MANY, str, _rare),
     Op.RANGE: (1, 1, Loop, _range),
     Op.END: (2, 2, _NONE, _end),
     Op.ACCUMULATOR: (2, 2, _NONE, _accumulator),

@@ -19,7 +19,7 @@ from tensorcore.formula.terms import Formula
 from tensorcore.ops import coercion
 from tensorcore.spec.dtypes import Shape, kind_of
 from tensorcore.spec.elementwise import Elementwise
-from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.operations import OPERATIONS, short_cut_of
 from tensorcore.spec.promotion import OperandType, resolve
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,8 +37,7 @@ def _plan(
 ) -> tuple[Formula, _kernels.Code, Callable[..., None] | None]:
     signature = resolve(name, row, types, dtype)
     kind = kind_of(signature.result)
-    short_cut = None if exponent is None else row.exponents.get(exponent)
-    has_short_cut = short_cut is not None and kind in OPERATIONS[short_cut].kinds
+    has_short_cut = short_cut_of(row, exponent, kind) is not None
     literals = [exponent] if exponent is not None and (has_short_cut or kind == "c") else []
     formula = formula_of(name, row, signature, literals)
     return formula, chain_of(formula), _check_exponents if row.exponents and kind == "i" and not literals else None

@@ -22,20 +22,22 @@ class Compute(enum.Enum):
     FLOAT64 = enum.auto()  # For bool and integers.
     LEAST_FLOAT = enum.auto()  # For bool and integers: the narrowest float that holds them.
     BY_VALUE = enum.auto()  # Integers stay exact, even where no one type holds both.
+    TRUTH = enum.auto()  # Always bool: an operand counts as whether it is not zero.
     CHOICE = enum.auto()  # The first operand is a condition, which takes no part in promotion.
 
 
 class Result(enum.Enum):
     SAME = enum.auto()  # The type that it is computed in.
     BOOL = enum.auto()
+    UINT8 = enum.auto()
     REAL = enum.auto()  # That type's real part.
 
 
 class Build(enum.Enum):
     """How its CPU kernels are built. Each step up makes them faster, and the build longer."""
 
-    GENERIC = enum.auto()  # For the generic instruction set only, since wider vectors would gain little.
     PLAIN = enum.auto()  # One loop for each instruction set. Half precision is cast to float32 and back.
+    HOISTED = enum.auto()  # Also a loop for a scalar last operand, which does the work on that only once.
     TUNED = enum.auto()  # Also prefetching, aligned and streaming stores, and kernels for half precision.
 
 
@@ -54,6 +56,7 @@ class Elementwise:
     complex_body: str = ""
     summary: str = ""  # With one, it is a public function.
     example: tuple[str, str] = ("", "")  # Arguments, and what the call prints.
+    written_in: str = ""  # The module of `ops/` that has its public function, if the usual signature will not do.
     aliases: tuple[str, ...] = ()
     in_numpy: bool = True  # NumPy has a ufunc or a function of this name.
     operator: str = ""  # Its name in the module `operator`.

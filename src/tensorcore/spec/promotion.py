@@ -17,7 +17,9 @@ from tensorcore.spec.reductions import Reduction, State, Widening
 # An operand's dtype; or for a Python number, which has a kind but no precision (NEP 50), its class.
 OperandType: TypeAlias = DType | type
 
-BOOL, INT8, INT64, UINT64, FLOAT16, FLOAT64, COMPLEX64 = map(np.dtype, ("?", "i1", "i8", "u8", "f2", "f8", "c8"))
+BOOL, INT8, UINT8, INT64, UINT64 = map(np.dtype, ("?", "i1", "u1", "i8", "u8"))
+FLOAT16, FLOAT64, COMPLEX64 = map(np.dtype, ("f2", "f8", "c8"))
+_SETTLED_RESULTS = {Result.BOOL: BOOL, Result.UINT8: UINT8}
 _LOWEST_KIND: dict[type, str] = {bool: "b", int: "u", float: "f", complex: "c"}
 
 
@@ -88,12 +90,14 @@ def compute_type(operation: str, types: Sequence[OperandType], dtype: DTypeLike 
     return requested
 
 
-def _raised(rule: Compute, common: DType) -> DType:
+def _raised(rule: Compute, common: DType, types: Sequence[OperandType]) -> DType:
     """What an operation with this rule computes in, when its operands' common type is bool or an integer."""
     if rule is Compute.FLOAT64:
         return FLOAT64
     if rule is Compute.LEAST_FLOAT:
-        return promote([common, FLOAT16])
+        # Each operand needs only to fit by itself, so int8 and uint8 meet in float16.
+        arrays = [kind for kind in types if not isinstance(kind, type)]
+        return promote([FLOAT16, *(arrays if len(arrays) == len(types) else [common])])
     return INT8 if rule is Compute.BOOL_AS_INT8 and common == BOOL else common
 
 
@@ -101,7 +105,7 @@ def signature_for(row: Elementwise, compute: DType) -> Signature:
     inputs = (compute,) * row.arity
     if row.compute is Compute.CHOICE:
         inputs = (BOOL, *inputs[1:])
-    results = {Result.SAME: compute, Result.BOOL: BOOL, Result.REAL: dtypes.real_part_of(compute)}
+    results = {Result.SAME: compute, Result.REAL: dtypes.real_part_of(compute), **_SETTLED_RESULTS}
     return Signature(inputs, results[row.result])
 
 
@@ -115,16 +119,18 @@ def signatures_of(row: Elementwise, types: Iterable[DType]) -> list[Signature]:
 
 def resolve(operation: str, row: Elementwise, types: Sequence[OperandType], dtype: DTypeLike | None) -> Signature:
     """The signature of a call to `row`. Errors name the public `operation`."""
-    if dtype is not None and row.result is Result.BOOL:
-        if np.dtype(dtype) != BOOL:
-            raise UnsupportedError(f"{operation}: the result is bool, so dtype cannot be {np.dtype(dtype)}")
+    if dtype is not None and (settled := _SETTLED_RESULTS.get(row.result)) is not None:
+        if np.dtype(dtype) != settled:
+            raise UnsupportedError(f"{operation}: the result is {settled}, so dtype cannot be {np.dtype(dtype)}")
         dtype = None
     if row.compute is Compute.CHOICE:
         compute_type(operation, types[:1], None)
         types = types[1:]
     compute = compute_type(operation, types, dtype)
+    if row.compute is Compute.TRUTH:
+        return signature_for(row, BOOL)
     if dtype is None and not dtypes.is_inexact(compute):
-        compute = _raised(row.compute, compute)
+        compute = _raised(row.compute, compute, types)
     arrays = [kind_of(kind) for kind in types if not isinstance(kind, type)]
     if row.compute is Compute.BY_VALUE and kind_of(compute) == "f" and sorted(arrays) == ["i", "u"]:
         return Signature(tuple(INT64 if kind == "i" else UINT64 for kind in arrays), BOOL)

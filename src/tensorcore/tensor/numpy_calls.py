@@ -107,6 +107,9 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
         return Call(functions.where, args, {"out": ...}) if len(args) == 3 else None
     if function in CONTRACTIONS:
         return Call(CONTRACTIONS[function], args, kwargs)
+    if function is np.clip:
+        is_ours = args and kwargs.keys() <= {"a_min", "a_max", "out", "min", "max", "dtype"}
+        return Call(functions.clip, args, kwargs) if is_ours else None
     ours = FUNCTIONS.get(function)
     if ours is None:
         return None

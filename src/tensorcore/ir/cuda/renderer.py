@@ -218,6 +218,9 @@ class _Function:
         if node.op in SUBROUTINES:
             name = self.module.subroutine(node)
             computed = {lane: f"{name}({', '.join(lane)})" for lane in lanes}
+        elif node.op is Op.RARE:
+            name = self.module.subroutine(node)
+            computed = {lane: f"{lane[0]} ? {name}({', '.join(lane[2:])}) : {lane[1]}" for lane in lanes}
         else:
             computed = {lane: arithmetic(node, lane) for lane in lanes}
         variables = {lane: self.define(kind, expression) for lane, expression in computed.items()}

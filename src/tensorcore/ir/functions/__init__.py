@@ -1,5 +1,9 @@
 """The bodies of the elementwise operations, which the rows of `spec/operations.py` name.
 
-A body is plain arithmetic on nodes of any vector width. Every step is correctly rounded and nothing branches, so it
-gives the same bits in a built kernel, in a fused function and on a GPU.
+A body is plain arithmetic on nodes of any vector width. Every step is correctly rounded and no lane sees another, so it
+gives the same bits in a built kernel, in a fused function and on a GPU. The only branch is `node.rarely`, which keeps
+the work for unusual arguments out of the loop.
+
+A rounded function reduces its argument to a short interval, evaluates a polynomial there, and undoes the reduction.
+In float64 it carries the errors that matter along in `pairs`. float32 is allowed 3 ULP, and mostly does without.
 """

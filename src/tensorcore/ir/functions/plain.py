@@ -5,7 +5,6 @@ import operator
 from tensorcore.ir.node import UOp
 
 add, subtract, multiply, divide = operator.add, operator.sub, operator.mul, operator.truediv
-floor_divide, remainder = operator.floordiv, operator.mod
 negative, absolute, sqrt = operator.neg, operator.abs, UOp.sqrt
 maximum, minimum, where = UOp.maximum, UOp.minimum, UOp.where
 bitwise_and, bitwise_or, bitwise_xor, invert = operator.and_, operator.or_, operator.xor, operator.invert

@@ -33,6 +33,7 @@ TASKS, FAULT, SOURCES = range(3)
 # The words of a MemRef descriptor, after `allocated`.
 _ALIGNED, _OFFSET, _SIZES = 1, 2, 3
 _ZERO, _ONE = literal(0, int64), literal(1, int64)
+_UNLIKELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
 
 # What each node in scope has become: a Value, a _Buffer or a _Pointer.
 Names: TypeAlias = dict[UOp, Any]
@@ -225,6 +226,8 @@ class _Function(Assembler):
                 return self.concatenate(operands)
             case Op.GEP:
                 return self.shuffle(operands[0], node.arg)
+            case Op.RARE:
+                return self.rarely(self.module.subroutine(node), *operands)
             case Op.CALL:
                 return self.call(node.dtype, self.module.routine(node.arg), operands)
         if node.op in SUBROUTINES:
@@ -233,6 +236,17 @@ class _Function(Assembler):
 
     def call(self, dtype: DType, name: str, operands: list[Value]) -> Value:
         return self.value(dtype, f"call {type_of(dtype)} @{name}({', '.join(map(str, operands))})")
+
+    def rarely(self, name: str, condition: Value, ordinary: Value, *operands: Value) -> Value:
+        label, lanes = self.name(), f"i{condition.dtype.width}"
+        self.fall_into(f"{label}.ask")
+        is_needed = self.emit(f"icmp ne {lanes} {self.emit(f'bitcast {condition} to {lanes}')}, 0")
+        self.do(f"br i1 {is_needed}, label %{label}.rare, label %{label}.join, {_UNLIKELY}")
+        self.label(f"{label}.rare")
+        mixed = self.select(condition, self.call(ordinary.dtype, name, list(operands)), ordinary)
+        self.fall_into(f"{label}.join")
+        edges = f"[{ordinary.text}, %{label}.ask], [{mixed.text}, %{label}.rare]"
+        return self.value(ordinary.dtype, f"phi {type_of(ordinary.dtype)} {edges}")
 
     def index(self, dtype: DType, buffer: _Buffer, indices: list[Value]) -> _Pointer:
         address = buffer.first

@@ -7,7 +7,9 @@ import math
 from collections.abc import Callable
 
 from tensorcore.ir.dtypes import DType, float32, float64, is_half, signed_like, uint16, uint32
-from tensorcore.ir.functions.elementary import two_sum, with_sign_of
+from tensorcore.ir.functions.division import fmod_of_magnitudes
+from tensorcore.ir.functions.floats import with_sign_of
+from tensorcore.ir.functions.pairs import two_sum
 from tensorcore.ir.functions.powers import integer_power
 from tensorcore.ir.graph import rewrite, walk
 from tensorcore.ir.node import UOp, constant, elementwise, number_in
@@ -58,9 +60,10 @@ def inline_functions(kernel: UOp, most: float = _MOST_INLINED) -> UOp:
 
 
 def subroutine(node: UOp, dtype: DType) -> tuple[str, UOp]:
-    """The name of what computes one of `SUBROUTINES` at the width of `dtype`, and that node on its parameters."""
-    parameters = tuple(UOp(Op.SCALAR, dtype, (), f"p{number}") for number in range(len(node.src)))
-    return f"{node.arg or node.op}_{dtype}", UOp(node.op, dtype, parameters, node.arg)
+    """The name of what computes a RARE or one of `SUBROUTINES` at the width of `dtype`, and a call of that."""
+    op, operands = (Op.FUNCTION, node.src[2:]) if node.op is Op.RARE else (node.op, node.src)
+    parameters = tuple(UOp(Op.SCALAR, dtype, (), f"p{number}") for number in range(len(operands)))
+    return f"{node.arg or op}_{dtype}".replace(".", "_"), UOp(op, dtype, parameters, node.arg)
 
 
 @functools.lru_cache(maxsize=64)
@@ -155,7 +158,7 @@ def _half_arithmetic(node: UOp, keeps_payloads: bool) -> UOp:
 def _float_divmod(a: UOp, b: UOp) -> tuple[UOp, UOp]:
     """Python's and NumPy's ``a // b`` and ``a % b``, down to the signs of zeros."""
     zero = constant(0, a.dtype)
-    remainder = elementwise(Op.REMAINDER, a, b)
+    remainder = with_sign_of(fmod_of_magnitudes(abs(a), abs(b)), a)
     wrong_sign = remainder.ne(0) & (remainder < 0).ne(b < 0)
     quotient = (a - remainder) / b
     quotient = wrong_sign.where(quotient - 1, quotient)

@@ -114,7 +114,7 @@ class _Expansion:
             case _:
                 sources = tuple([self.over(source, axes) for source in node.src])
         dtype = void if node.dtype == void else node.dtype.vec(node.dtype.width * len(positions))
-        return UOp(node.op, dtype, sources, node.arg if node.op is Op.FUNCTION else None)
+        return UOp(node.op, dtype, sources, node.arg if node.op in (Op.FUNCTION, Op.RARE) else None)
 
 
 def expand_unrolled(kernel: UOp) -> UOp:

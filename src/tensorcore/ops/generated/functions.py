@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from tensorcore.backends.protocol import Axes, Backend
+from tensorcore.ops.clipping import clip
 from tensorcore.ops.elementwise import elementwise
 from tensorcore.ops.reductions import reduction
 
@@ -17,25 +18,53 @@ __all__ = [
     "add",
     "all",
     "any",
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctan2",
+    "arctanh",
     "argmax",
     "argmin",
     "bitwise_and",
+    "bitwise_count",
     "bitwise_or",
     "bitwise_xor",
     "cbrt",
+    "ceil",
+    "clip",
+    "conjugate",
+    "copysign",
+    "cos",
+    "cosh",
     "divide",
     "equal",
     "erf",
     "exp",
+    "exp2",
+    "expm1",
+    "floor",
     "floor_divide",
     "greater",
     "greater_equal",
+    "hypot",
     "invert",
+    "isfinite",
+    "isinf",
+    "isnan",
     "left_shift",
     "less",
     "less_equal",
     "log",
     "log1p",
+    "log2",
+    "log10",
+    "logaddexp",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "logical_xor",
     "max",
     "maximum",
     "mean",
@@ -46,13 +75,21 @@ __all__ = [
     "not_equal",
     "power",
     "prod",
+    "reciprocal",
     "remainder",
     "right_shift",
+    "rint",
+    "sign",
+    "signbit",
+    "sin",
+    "sinh",
     "sqrt",
     "square",
     "subtract",
     "sum",
+    "tan",
     "tanh",
+    "trunc",
     "where",
 ]
 
@@ -371,7 +408,7 @@ def power(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """``a ** b``. A complex `a` needs a whole Python number for `b`. It is within 3 ULP in float32 and 3 in float64.
+    """``a ** b``. It is within 3 ULP in float32 and 2 in float64.
 
     Parameters
     ----------
@@ -424,7 +461,7 @@ def sqrt(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The square root, correctly rounded.
+    """The square root.
 
     Parameters
     ----------
@@ -439,6 +476,32 @@ def sqrt(
     --------
     >>> tc.sqrt([4.0, 2.25])
     array([2. , 1.5])
+    """
+
+
+@elementwise
+def reciprocal(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``1 / x``, in the type of `x`. That of an integer is truncated, and is 0 for 0.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.reciprocal([2.0, -4.0])
+    array([ 0.5 , -0.25])
     """
 
 
@@ -777,6 +840,430 @@ def right_shift(
 
 
 @elementwise
+def bitwise_count(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """How many bits of ``abs(x)`` are set.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only uint8.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.bitwise_count([7, -8])
+    array([3, 1], dtype=uint8)
+    """
+
+
+@elementwise
+def logical_and(
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether both are true. Any value but zero is true.
+
+    Parameters
+    ----------
+    a, b : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.logical_and([0, 2], 0.5)
+    array([False,  True])
+    """
+
+
+@elementwise
+def logical_or(
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether either is true. Any value but zero is true.
+
+    Parameters
+    ----------
+    a, b : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.logical_or([0, 2], 0.5)
+    array([ True,  True])
+    """
+
+
+@elementwise
+def logical_xor(
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether just one is true. Any value but zero is true.
+
+    Parameters
+    ----------
+    a, b : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.logical_xor([0, 2], 0.5)
+    array([ True, False])
+    """
+
+
+@elementwise
+def logical_not(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether it is false. Any value but zero is true.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.logical_not([0, 2])
+    array([ True, False])
+    """
+
+
+@elementwise
+def isnan(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether it is NaN.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.isnan([1.0, np.inf, np.nan])
+    array([False, False,  True])
+    """
+
+
+@elementwise
+def isinf(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether it is infinite.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.isinf([1.0, np.inf, np.nan])
+    array([False,  True, False])
+    """
+
+
+@elementwise
+def isfinite(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether it is neither infinite nor NaN.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.isfinite([1.0, np.inf, np.nan])
+    array([ True, False, False])
+    """
+
+
+@elementwise
+def signbit(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """Whether the sign bit is set, as it is for -0.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        Only bool.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.signbit([0.0, -0.0])
+    array([False,  True])
+    """
+
+
+@elementwise
+def sign(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``x / abs(x)``, and 0 for 0.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.sign([-3, 0, 2])
+    array([-1,  0,  1])
+    """
+
+
+@elementwise
+def copysign(
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The magnitude of `a` with the sign of `b`.
+
+    Parameters
+    ----------
+    a, b : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.copysign([1.0, -2.0], -0.0)
+    array([-1., -2.])
+    """
+
+
+@elementwise
+def conjugate(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The complex conjugate.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.conjugate([1 + 2j])
+    array([1.-2.j])
+    """
+
+
+@elementwise
+def floor(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The greatest whole number that is not above `x`.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.floor([-1.5, 2.5])
+    array([-2.,  2.])
+    """
+
+
+@elementwise
+def ceil(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The least whole number that is not below `x`.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.ceil([-1.5, 2.5])
+    array([-1.,  3.])
+    """
+
+
+@elementwise
+def trunc(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The nearest whole number towards zero.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.trunc([-1.5, 2.5])
+    array([-1.,  2.])
+    """
+
+
+@elementwise
+def rint(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The nearest whole number, and the even one of two.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.rint([-1.5, 2.5])
+    array([-2.,  2.])
+    """
+
+
+@elementwise
 def exp(
     x: Any,
     out: Any = None,
@@ -803,6 +1290,58 @@ def exp(
 
 
 @elementwise
+def exp2(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``2 ** x``. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.exp2([3.0, -1.0])
+    array([8. , 0.5])
+    """
+
+
+@elementwise
+def expm1(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``exp(x) - 1``, accurate for small `x` too. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.expm1(1e-20)
+    np.float64(1e-20)
+    """
+
+
+@elementwise
 def log(
     x: Any,
     out: Any = None,
@@ -810,7 +1349,7 @@ def log(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The natural logarithm. It is within 3 ULP in float32 and 2 in float64.
+    """The natural logarithm. It is within 3 ULP in float32 and 1 in float64.
 
     Parameters
     ----------
@@ -825,6 +1364,58 @@ def log(
     --------
     >>> tc.log([1.0, 0.0])
     array([  0., -inf])
+    """
+
+
+@elementwise
+def log2(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The logarithm to base 2. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.log2([8.0, 0.5])
+    array([ 3., -1.])
+    """
+
+
+@elementwise
+def log10(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The logarithm to base 10. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.log10([1000.0, 0.1])
+    array([ 3., -1.])
     """
 
 
@@ -855,6 +1446,35 @@ def log1p(
 
 
 @elementwise
+def logaddexp(
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """``log(exp(a) + exp(b))``, without overflow. A result between -1 and 1 has the ULP of 1. It is within 3 ULP in
+    float32 and 2 in float64.
+
+    Parameters
+    ----------
+    a, b : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.logaddexp([1000.0, 0.0], -np.inf)
+    array([1000.,    0.])
+    """
+
+
+@elementwise
 def cbrt(
     x: Any,
     out: Any = None,
@@ -862,7 +1482,7 @@ def cbrt(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The cube root. It is within 1 ULP in float32 and 1 in float64.
+    """The cube root. It is within 3 ULP in float32 and 2 in float64.
 
     Parameters
     ----------
@@ -881,18 +1501,20 @@ def cbrt(
 
 
 @elementwise
-def tanh(
-    x: Any,
+def hypot(
+    a: Any,
+    b: Any,
     out: Any = None,
     *,
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The hyperbolic tangent. It is within 3 ULP in float32 and 3 in float64.
+    """``sqrt(a**2 + b**2)``, without overflow. It is within 3 ULP in float32 and 2 in float64.
 
     Parameters
     ----------
-    x : array_like
+    a, b : array_like
+        They broadcast and promote as in NumPy.
     out : array, optional
         Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
     dtype : dtype, optional
@@ -901,8 +1523,8 @@ def tanh(
 
     Examples
     --------
-    >>> tc.tanh([0.0, np.inf])
-    array([0., 1.])
+    >>> tc.hypot([3.0, 7.5], 4)
+    array([5. , 8.5])
     """
 
 
@@ -929,6 +1551,346 @@ def erf(
     --------
     >>> tc.erf([0.5, -np.inf])
     array([ 0.52049988, -1.        ])
+    """
+
+
+@elementwise
+def sin(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The sine of an angle in radians. It is within 3 ULP in float32 and 1 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.sin([0.0, np.pi / 2])
+    array([0., 1.])
+    """
+
+
+@elementwise
+def cos(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The cosine. It is within 3 ULP in float32 and 1 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.cos([0.0, np.pi])
+    array([ 1., -1.])
+    """
+
+
+@elementwise
+def tan(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The tangent. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.tan([0.0, np.pi / 4])
+    array([0., 1.])
+    """
+
+
+@elementwise
+def arcsin(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `sin`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arcsin(1.0)
+    np.float64(1.5707963267948966)
+    """
+
+
+@elementwise
+def arccos(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `cos`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arccos(-1.0)
+    np.float64(3.141592653589793)
+    """
+
+
+@elementwise
+def arctan(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `tan`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arctan(1.0)
+    np.float64(0.7853981633974483)
+    """
+
+
+@elementwise
+def arctan2(
+    y: Any,
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The angle of the point (x, y), from -pi to pi. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    y, x : array_like
+        They broadcast and promote as in NumPy.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arctan2(0.0, -1.0)
+    np.float64(3.141592653589793)
+    """
+
+
+@elementwise
+def sinh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The hyperbolic sine. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.sinh([0.0, -np.inf])
+    array([  0., -inf])
+    """
+
+
+@elementwise
+def cosh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The hyperbolic cosine. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.cosh([0.0, -np.inf])
+    array([ 1., inf])
+    """
+
+
+@elementwise
+def tanh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The hyperbolic tangent. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.tanh([0.0, np.inf])
+    array([0., 1.])
+    """
+
+
+@elementwise
+def arcsinh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `sinh`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arcsinh(0.75)
+    np.float64(0.6931471805599453)
+    """
+
+
+@elementwise
+def arccosh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `cosh`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arccosh(1.25)
+    np.float64(0.6931471805599453)
+    """
+
+
+@elementwise
+def arctanh(
+    x: Any,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The inverse of `tanh`. It is within 3 ULP in float32 and 2 in float64.
+
+    Parameters
+    ----------
+    x : array_like
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    dtype : dtype, optional
+        The type to compute in. The operands are cast to it block by block.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.arctanh([0.0, 1.0])
+    array([ 0., inf])
     """
 
 

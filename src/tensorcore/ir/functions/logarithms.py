@@ -1,0 +1,157 @@
+"""Logarithms."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+from tensorcore.ir.functions import coefficients
+from tensorcore.ir.functions.coefficients import LN2, LN10
+from tensorcore.ir.functions.exponentials import exp
+from tensorcore.ir.functions.floats import (
+    bits_of,
+    format_of,
+    is_outside,
+    is_single,
+    polynomial,
+    split,
+    with_sign_of,
+)
+from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum, two_product
+from tensorcore.ir.node import UOp, rarely
+from tensorcore.ir.numerics import encode
+
+# Below this, a square does not overflow. From it on, 1 is nothing beside the value.
+LARGE = {32: 2.0**60, 64: 2.0**500}
+
+
+def reduce(x: UOp) -> tuple[UOp, UOp]:
+    """The whole k, and the m within a factor of sqrt(2) of 1, with ``x = 2**k * m``. `x` is positive and normal."""
+    form, least = format_of(x), encode(math.sqrt(0.5), x.dtype)
+    moved = bits_of(x) + (encode(1.0, x.dtype) - least)
+    m = ((moved & (1 << form.fraction_bits) - 1) + least).bitcast(x.dtype)
+    # The exponent field becomes the low bits of a float, because AVX2 cannot convert vectors of int64.
+    shifted = (moved >> form.fraction_bits | encode(form.shifter, x.dtype)).bitcast(x.dtype)
+    return shifted - (form.shifter + form.bias), m
+
+
+def reduce_any(x: UOp) -> tuple[UOp, UOp]:
+    """As `reduce`, for a subnormal `x` too."""
+    form = format_of(x)
+    is_subnormal = x < form.least_normal
+    k, m = reduce(is_subnormal.where(x * 2.0**form.fraction_bits, x))
+    return is_subnormal.where(k - form.fraction_bits, k), m
+
+
+def _near_one(f: UOp) -> UOp:
+    """``log(1 + f)``."""
+    return (f * f).fma(polynomial(f, coefficients.LOG1P), f) if is_single(f) else _pair_near_one(f).rounded
+
+
+def _pair_near_one(f: UOp) -> Pair:
+    """It is 2 atanh(s), and 2 s is ``f - f**2 / 2 + s f**2 / 2``. So the rounded s has only a small term to spoil."""
+    s = f / (f + 2)
+    z = s * s
+    high, low = add_product(f, f * -0.5, f)
+    return Pair(high, s.fma(z.fma(polynomial(z, coefficients.LOG), f - high), low))
+
+
+def _natural(k: UOp, f: UOp, f_low: UOp | None = None) -> UOp:
+    """``log(2**k * (1 + f + f_low))``. float32 leaves `f_low` out."""
+    ln2, ln2_low = split(LN2, f.dtype)
+    if is_single(f):
+        return k.fma(ln2, _near_one(f))
+    high, low = _pair_near_one(f)
+    if f_low is not None:
+        low = f_low.fma(1 - high, low)
+    total = k.fma(ln2, high)
+    return total + (k.fma(ln2_low, k.fma(ln2, -total) + high) + low)
+
+
+def log_of_pair(x: Pair, doublings: UOp | None = None) -> UOp:
+    """``log(2**doublings * x)``, where `x` and its reciprocal are normal."""
+    k, m = reduce(x.high)
+    scale = (bits_of(m) - bits_of(x.high) + encode(1.0, m.dtype)).bitcast(m.dtype)
+    return _natural(k if doublings is None else k + doublings, *add_product(m - 1, x.low, scale))
+
+
+def extreme_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
+    """``unit * log2(2**doublings * x)``, for any `x`. It is accurate far from 1."""
+    k, m = reduce_any(x)
+    ordinary = (k + doublings).fma(unit, _near_one(m - 1) * (unit * float(1 / LN2)))
+    limit = x.eq(0).where(-math.inf, (x < 0).where(math.nan, x))
+    return ((x > 0) & (x < math.inf)).where(ordinary, limit)
+
+
+def _with_extremes(x: UOp, ordinary: UOp, unit: Fraction) -> UOp:
+    return rarely(is_outside(x, format_of(x).least_normal, math.inf), ordinary, extreme_log, x, 0, float(unit))
+
+
+def log(x: UOp) -> UOp:
+    k, m = reduce(x)
+    return _with_extremes(x, _natural(k, m - 1), LN2)
+
+
+def _in_base(base: UOp, f: UOp, factor: Fraction) -> Pair:
+    """``base + factor * log(1 + f)``, in float64."""
+    high, low = _pair_near_one(f)
+    factor_high, factor_low = split(factor, f.dtype)
+    total, error = add_product(base, high, factor_high)
+    return Pair(total, low.fma(factor_high, high.fma(factor_low, error)))
+
+
+def log2(x: UOp) -> UOp:
+    k, m = reduce(x)
+    ordinary = _near_one(m - 1).fma(float(1 / LN2), k) if is_single(x) else _in_base(k, m - 1, 1 / LN2).rounded
+    return _with_extremes(x, ordinary, Fraction(1))
+
+
+def log10(x: UOp) -> UOp:
+    k, m = reduce(x)
+    # So few bits that the product with k is exact.
+    unit = Fraction(round(LN2 / LN10 * 2**16), 2**16)
+    unit_low = float(LN2 / LN10 - unit)
+    if is_single(x):
+        ordinary = k.fma(float(unit), _near_one(m - 1).fma(float(1 / LN10), k * unit_low))
+    else:
+        high, low = _in_base(k * float(unit), m - 1, 1 / LN10)
+        ordinary = high + k.fma(unit_low, low)
+    return _with_extremes(x, ordinary, LN2 / LN10)
+
+
+def one_plus(x: UOp) -> Pair:
+    """For `x` above -1. The error is lost only where 1 is nothing beside `x`."""
+    total = x + 1
+    return Pair(total, x - (total - 1))
+
+
+def log1p(x: UOp) -> UOp:
+    total = one_plus(x)
+    is_extreme = is_outside(total.high, format_of(x).least_normal, LARGE[x.dtype.bits])
+    return rarely(is_extreme, with_sign_of(log_of_pair(total), x), extreme_log, total.high, 0, float(LN2))
+
+
+def logaddexp(a: UOp, b: UOp) -> UOp:
+    # Equal infinities have no difference.
+    ratio = exp(a.eq(b).where(0, -abs(a - b)))
+    return (a > b).where(a, b) + log_of_pair(one_plus(ratio))
+
+
+def long_log(x: UOp) -> Pair:
+    """In float64, good to about 64 bits: a power magnifies its error up to 745 times. `x` is positive and finite."""
+    k, m = reduce_any(x)
+    f = m - 1
+    inverse = 1 / (m + 1)
+    s = f * inverse
+    s_low = (-s).fma(f, s.fma(-2, f)) * inverse
+    z, z_low = two_product(s, s)
+    cube, cube_low = two_product(z, s)
+    factor, factor_low = split(Fraction(2, 3), x.dtype)
+    series, series_low = add_product(s + s, cube, factor)
+    # The derivative of 2 atanh(s), which is 2 / (1 - z), carries s_low into all the terms at once.
+    slope = z.fma(z.fma(2, 2), 2)
+    small = s_low.fma(slope, z_low.fma(s, cube_low).fma(factor, cube.fma(factor_low, series_low)))
+    rest = (cube * z).fma(polynomial(z, coefficients.LOG_TAIL), small)
+    ln2, ln2_low = split(LN2, x.dtype)
+    total = k.fma(ln2, series)
+    return ordered_sum(total, k.fma(ln2_low, k.fma(ln2, -total) + series) + rest)
