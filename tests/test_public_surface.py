@@ -33,12 +33,12 @@ def listed():
         for owner in names_in(owners) or [owners]:
             names[owner] |= names_in(cell)
     for cell in re.findall(r"^\| (`.*?) \|", (DOCS / "operations.md").read_text(encoding="utf-8"), re.MULTILINE):
-        names["tc"] |= names_in(cell)
+        names["tc"] |= {name.partition(".")[0] for name in names_in(cell)}
     return dict(names)
 
 
 def test_modules_show_the_listed_names(listed):
-    for name, module in {"tc": tc, "tc.ir": ir}.items():
+    for name, module in {"tc": tc, "tc.ir": ir, "tc.linalg": tc.linalg}.items():
         assert set(module.__all__) == visible(module) == listed[name]
         assert all(hasattr(module, member) for member in module.__all__)
 

@@ -11,6 +11,10 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loo
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+# The reductions leave even less to the compiler, and GCC builds them in two thirds of the time without its dearer passes.
+set(light_optimisation -O1 -fno-tree-vectorize -fexpensive-optimizations -fstrict-aliasing -fpeephole2 -falign-loops)
+set_property(SOURCE reduce/kernels.cpp APPEND
+             PROPERTY COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${light_optimisation}>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")

@@ -39,8 +39,9 @@ struct Along {
   Index x_row;
   const char* weights;  // For a dot product: `count` contiguous values.
   Index rows, count;
-  Index first;               // The index of the first value, for the arg forms.
-  bool from_memory = false;  // The values are unlikely to be in cache.
+  Index first;                    // The index of the first value, for the arg forms.
+  bool from_memory = false;       // The values are unlikely to be in cache.
+  const char* centres = nullptr;  // For deviations: one for each row.
 };
 
 // Reduces `count` rows of `width` contiguous values to one row of partial results.
@@ -56,6 +57,7 @@ struct Across {
   bool merge = false;  // `out` holds the subtree to the left of these rows. For floating sums and products.
   // The folds do it this many times, each with the next row of `out` and with the other two advanced by their steps.
   Index repeats = 1, x_repeat = 0, weight_repeat = 0;
+  const char* centres = nullptr;  // For deviations: one for each column.
 };
 
 // A core reads memory much faster from a few places at once than from one.
@@ -76,6 +78,17 @@ struct ReduceKernel {
   AcrossFn across_lanes;  // Row i joins lane i % 4, and the lanes fold in halves. Null where order cannot matter.
   MergeFn merge;
   bool suits_short_rows = false;  // `along` folds the lanes of many short rows together.
+};
+
+// The reductions that statistics are made of, beside the plain ones. All but the first pass over NaN.
+enum StatisticOp : int {
+  kDeviations,        // The sum of the squared distances from a centre.
+  kNumberDeviations,  // The same.
+  kNumberSum,
+  kNumberMax,
+  kNumberMin,
+  kGapCount,  // How many values are NaN, as a double.
+  kStatisticOpCount
 };
 
 // ---- gemm/
@@ -171,6 +184,7 @@ struct KernelTable {
   CastFn cast[kDTypeCount][kDTypeCount];
   const MapFn* map;  // By the position of its signature in generated/operations.hpp.
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
+  ReduceKernel statistic[kStatisticOpCount][kDTypeCount];
   AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
   const PairKernel* pairs;            // By dtype.

@@ -3,12 +3,13 @@
 import importlib as _importlib
 import typing as _typing
 
-from tensorcore import _forks, _openmp  # noqa: F401 - `_openmp` must be the first to load the binding
+from tensorcore import _forks, _openmp, linalg  # noqa: F401 - `_openmp` must be the first to load the binding
 from tensorcore.backends.registry import _backend_named, get_backend, list_backends  # noqa: F401 - pickles name it
 from tensorcore.backends.settings import get_num_threads, options, set_num_threads
 from tensorcore.errors import BackendUnavailableError, IRError, WorkerLostError
 from tensorcore.memref import MemRef
 from tensorcore.ops.contractions import convolve, correlate, einsum, inner, outer, tensordot, vdot, vecdot
+from tensorcore.ops.covariance import cov
 from tensorcore.ops.elementwise import scale
 from tensorcore.ops.generated import functions as _functions
 from tensorcore.ops.generated.functions import *  # noqa: F403 - those that have a row in a table
@@ -35,6 +36,7 @@ __all__ = [
     "asarray",
     "convolve",
     "correlate",
+    "cov",
     "dot",
     "einsum",
     "empty",
@@ -47,6 +49,7 @@ __all__ = [
     "inner",
     "int128",
     "ir",
+    "linalg",
     "list_backends",
     "matmul",
     "mselect",

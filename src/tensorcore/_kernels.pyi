@@ -42,8 +42,10 @@ class ElementwiseOperation(Operation):
 
 class ReductionOperation(Operation):
     def __init__(
-        self, function: Callable[..., Any], coercion: ModuleType, rows: list[Reduction], facade: ModuleType
+        self, function: Callable[..., Any], coercion: ModuleType, rows: dict[Any, Reduction], facade: ModuleType
     ) -> None: ...
+
+class NormOperation(ReductionOperation): ...
 
 class ProductOperation(Operation):
     def __init__(self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType) -> None: ...

@@ -83,12 +83,20 @@ cdef extern from "runtime/places.hpp" namespace "tc" nogil:
     vector[int] bound_cpus() except +raise_native_error
 
 cdef extern from "reduce/reduce.hpp" namespace "tc" nogil:
+    enum Summand:
+        kValueItself, kSquaredMagnitude, kSquaredDeviation
+
     cppclass Reduction:
         ReduceOp op
         DType compute
         uint64_t axes
         cbool mean
         cbool partial
+        char* opposite
+        Summand summand
+        cbool skips_nan
+        double ddof
+        cbool root
 
     void reduce(const Context&, const Reduction&, const View&, const View&) except +raise_native_error
 

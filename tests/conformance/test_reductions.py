@@ -12,19 +12,26 @@ rows = pytest.mark.parametrize("name", REDUCING)
 SHAPE = (1100, 3)
 
 
-def values(dtype, shape=SHAPE):
-    """A product of them neither overflows nor vanishes."""
+def values(dtype, name):
+    """A product of them neither overflows nor vanishes. Some are NaN if the row skips those."""
     dtype = np.dtype(dtype)
-    return (1 + widened(draw(dtype, shape)) / 64).astype(dtype) if dtype in INEXACT else draw(dtype, shape)
+    if dtype not in INEXACT:
+        return draw(dtype, SHAPE)
+    x = (1 + widened(draw(dtype, SHAPE)) / 64).astype(dtype)
+    if REDUCTIONS[name].skips_nan:
+        x[draw("?", SHAPE, 2)] = np.nan
+    return x
 
 
 def forms(name):
     """Its keywords."""
     row, mask = REDUCTIONS[name], draw("f4", SHAPE, 1) > -1
     yield from ({"axis": None}, {"axis": 0}, {"axis": -1, "keepdims": True})
-    initial = {"initial": 1} if row.is_plain_fold else {}
+    initial = {"initial": 1} if row.takes_initial else {}
     if initial:
         yield {"axis": 0, **initial}
+    if row.takes_ddof:
+        yield from ({"axis": 0, "ddof": 1}, {"axis": 1, "correction": 0.5, "mean": 1.0})
     if row.state is State.VALUE:
         yield from ({"axis": None, "where": mask, **initial}, {"axis": 0, "where": mask[:, :1], **initial})
 
@@ -34,18 +41,17 @@ def check_spellings(name, x, place, all_forms):
     for options in all_forms:
         want = getattr(tc, name)(x, **options)
         options = {key: place(value) if key == "where" else value for key, value in options.items()}
-        for got in (
-            getattr(tc, name)(placed, **options),
-            getattr(np, name)(placed, **options),
-            getattr(placed, name)(**options),
-        ):
-            assert_same_bits(got, want)
+        assert_same_bits(getattr(tc, name)(placed, **options), want)
+        assert_same_bits(getattr(np, name)(placed, **options), want)
+        if hasattr(np.ndarray, name):
+            assert_same_bits(getattr(placed, name)(**options), want)
 
 
 @rows
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy warns where no values are left.
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_it_has_numpys_meaning(name, dtype):
-    x = values(dtype)
+    x = values(dtype, name)
     for options in forms(name):
         got = getattr(tc, name)(x, **options)
         if dtype != BFLOAT16:
@@ -53,7 +59,7 @@ def test_it_has_numpys_meaning(name, dtype):
         want = getattr(np, name)(x.astype("c16" if dtype.kind == "c" else "f8") if dtype in INEXACT else x, **options)
         assert got.shape == want.shape
         if got.dtype in INEXACT:
-            np.testing.assert_allclose(widened(got), want, rtol=2**-7 if got.itemsize == 2 else 1e-4)
+            np.testing.assert_allclose(widened(got), want, rtol=2**-7 if got.itemsize == 2 else 1e-4, atol=1e-7)
         else:
             np.testing.assert_array_equal(got, want)
 
@@ -61,7 +67,7 @@ def test_it_has_numpys_meaning(name, dtype):
 @rows
 def test_it_has_the_same_bits_on_every_instruction_set_and_layout(name, instruction_set):
     for dtype in DTYPES:
-        x = values(dtype)
+        x = values(dtype, name)
         for options in forms(name):
             want = getattr(tc, name)(x, **options, backend="portable")
             for layout in ("c", "sliced", "swapped"):
@@ -71,25 +77,25 @@ def test_it_has_the_same_bits_on_every_instruction_set_and_layout(name, instruct
 @rows
 def test_every_spelling_runs_it_on_a_tensor(name):
     for dtype in DTYPES:
-        check_spellings(name, values(dtype), tc.asarray, forms(name))
+        check_spellings(name, values(dtype, name), tc.asarray, forms(name))
 
 
 @rows
 def test_every_spelling_runs_it_on_shards(name, two_workers):
     for dtype in DTYPES:
-        check_spellings(name, values(dtype), lambda x: tc.shard(x, two_workers), forms(name))
+        check_spellings(name, values(dtype, name), lambda x: tc.shard(x, two_workers), forms(name))
 
 
 @rows
 def test_every_spelling_runs_it_on_a_gpu(name, gpu):
     listed = list(forms(name))
-    check_spellings(name, values("f4"), lambda x: tc.asarray(x, device=gpu), [listed[0], listed[-1]])
+    check_spellings(name, values("f4", name), lambda x: tc.asarray(x, device=gpu), [listed[0], listed[-1]])
 
 
 @rows
 @pytest.mark.parametrize("dtype", ["?", "i1", "f2", "f8", "c8"])
 def test_it_has_its_eager_bits_when_fused(name, dtype, engine):
-    x = values(dtype)
+    x = values(dtype, name)
     for options in forms(name):
         fixed = {key: value for key, value in options.items() if key != "where"}
         given = {key: value for key, value in options.items() if key == "where"}

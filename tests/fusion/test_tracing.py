@@ -159,7 +159,7 @@ def _assign(a):
         (lambda a: pow(a.astype(int), 2, 3), "modulus"),
         (lambda a: round(a), r"round\(\) is not supported"),
         (lambda a: np.dot(a, a), "numpy.dot"),
-        (lambda a: np.linalg.norm(a), "numpy.linalg.norm"),
+        (lambda a: np.median(a), "numpy.median"),
         (lambda a: ((a, a), a), "one flat tuple"),
         (lambda a: a.astype("U3"), "<U3"),
         (lambda a: a.astype(int).sum(dtype=tc.int128), "int128"),

@@ -34,6 +34,7 @@ class Checker {
 void test_assign(Checker& checker);
 void test_map(Checker& checker);
 void test_reduce(Checker& checker);
+void test_statistics(Checker& checker);
 void test_dot(Checker& checker);
 void test_matmul(Checker& checker);
 void test_plans(Checker& checker);

@@ -49,14 +49,24 @@ def _reduction(row: Reduction) -> str:
     if row.takes_dtype:
         parameters.append(_DTYPE)
         meanings.append("dtype : dtype, optional\n    The type to compute in and return. By default, NumPy's.")
-    parameters += ["out: Any = None", "keepdims: bool = False", "*"]
-    meanings += [_OUT_MEANS, "keepdims : bool\n    Keep the reduced axes, with length one."]
-    if row.is_plain_fold:
-        parameters.append("initial: Any = None")
+    parameters.append("out: Any = None")
+    meanings.append(_OUT_MEANS)
+    if row.takes_ddof:
+        parameters.append("ddof: float = 0")
+        meanings.append("ddof, correction : number, optional\n    The divisor is the count less this.")
+    parameters.append("keepdims: bool = False")
+    meanings.append("keepdims : bool\n    Keep the reduced axes, with length one.")
+    # As in NumPy, `where` may be given by position only after `initial`.
+    if row.takes_initial:
+        parameters += ["initial: Any = None", "where: Any = True", "*"]
         meanings.append("initial : scalar, optional\n    One more value, which joins each result last.")
+    else:
+        parameters += ["*", "where: Any = True"] if row.state is State.VALUE else ["*"]
     if row.state is State.VALUE:
-        parameters.append("where: Any = True")
         meanings.append("where : array_like of bool, optional\n    Which values count. It broadcasts to `x`.")
+    if row.takes_ddof:
+        parameters += ["mean: Any = None", "correction: float | None = None"]
+        meanings.append("mean : array_like, optional\n    The mean, if it is known. It broadcasts to `x`.")
     return _definition(row, parameters, row.summary, meanings)
 
 

@@ -40,6 +40,10 @@ float64.
 {"".join(lines)}\
 | `scale` | `x * alpha`, for a scalar `alpha`. | bool, integer, float, complex | Exact | yes | yes | yes | yes |
 | `reduce` | A reduction by name, bitwise ones too. | As that reduction | As that reduction | yes | yes | yes | yes |
+| `linalg.norm` | The norm of vectors or matrices. | float, complex | {_ORDERS[Order.IF_INEXACT]} \
+| yes | yes | yes | but for singular values |
+| `cov` | The covariance matrix. | float, complex | {_ORDERS[Order.IF_INEXACT]} \
+| yes | yes | no: it is a product | not traced |
 | `matmul`, `dot`, `gemm` | Products. | bool, integer, float, complex | {_ORDERS[Order.IF_INEXACT]} \
 | yes | yes | but for floating matrices | not traced |
 | `einsum`, `tensordot`, `inner` | Sums of products over any axes. | bool, integer, float, complex \

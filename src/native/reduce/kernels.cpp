@@ -22,12 +22,23 @@ void install_ordering(KernelTable& table, DType dtype) {
 template <class T>
 void install_wrapping(KernelTable& table, DType dtype) {
   table.reduce[kSum][dtype] = Aggregate<Add, T>::kernel();
+#ifdef TC_RARE_KERNELS
   table.reduce[kAnd][dtype] = Aggregate<And, T>::kernel();
   table.reduce[kOr][dtype] = Aggregate<Or, T>::kernel();
   table.reduce[kXor][dtype] = Aggregate<Xor, T>::kernel();
-#ifdef TC_RARE_KERNELS
   table.reduce[kProd][dtype] = Aggregate<Product, T>::kernel();
 #endif
+}
+
+template <class Real>
+void install_statistics(KernelTable& table, DType real, DType complex) {
+  table.statistic[kDeviations][real] = Aggregate<Add, Real, Term::kDeviation>::kernel();
+  table.statistic[kDeviations][complex] = Aggregate<Add, Complex<Real>, Term::kDeviation>::kernel();
+  table.statistic[kNumberDeviations][real] = Aggregate<Add, Real, Term::kNumberDeviation>::kernel();
+  table.statistic[kNumberSum][real] = Aggregate<Add, Number<Real>>::kernel();
+  table.statistic[kNumberMax][real] = Aggregate<FirstRank<true>, Rank<Real, true>>::kernel();
+  table.statistic[kNumberMin][real] = Aggregate<FirstRank<false>, Rank<Real, false>>::kernel();
+  table.statistic[kGapCount][real] = Aggregate<Add, Gap<Real>>::kernel();
 }
 
 }  // namespace
@@ -38,21 +49,23 @@ void install_reduce(KernelTable& table) {
     install_ordering<T>(table, typed.dtype);
     table.reduce[kSum][typed.dtype] = Aggregate<Add, T>::kernel();
     table.reduce[kProd][typed.dtype] = Aggregate<Product, T>::kernel();
-    table.reduce[kDot][typed.dtype] = Aggregate<Add, T, true>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, T, Term::kWeighted>::kernel();
   });
   for_each_integer([&](auto typed) {
     using T = typename decltype(typed)::type;
     install_ordering<T>(table, typed.dtype);
     install_wrapping<Wrapping<T>>(table, typed.dtype);
-    table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, true>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, Term::kWeighted>::kernel();
   });
 
   table.reduce[kSum][kBool] = table.reduce[kMax][kBool] = table.reduce[kOr][kBool] = Aggregate<Add, Bool>::kernel();
   table.reduce[kProd][kBool] = table.reduce[kMin][kBool] = table.reduce[kAnd][kBool] = Aggregate<And, Bool>::kernel();
-  table.reduce[kXor][kBool] = Aggregate<Xor, Bool>::kernel();
-  table.reduce[kDot][kBool] = Aggregate<Add, Bool, true>::kernel();
+  table.reduce[kDot][kBool] = Aggregate<Add, Bool, Term::kWeighted>::kernel();
   table.reduce[kArgMax][kBool] = Position<true, Bool>::kernel();
   table.reduce[kArgMin][kBool] = Position<false, Bool>::kernel();
+
+  install_statistics<float>(table, kFloat32, kComplex64);
+  install_statistics<double>(table, kFloat64, kComplex128);
 
   table.widening_sum[kBool] = widening_sum<Bool, u16>;
   table.widening_sum[kInt8] = widening_sum<i8, u16>;
@@ -64,6 +77,7 @@ void install_reduce(KernelTable& table) {
   install_byte_dots(table);
 
 #ifdef TC_RARE_KERNELS
+  table.reduce[kXor][kBool] = Aggregate<Xor, Bool>::kernel();
   install_wrapping<u128>(table, kInt128);
   install_wrapping<u128>(table, kUInt128);
   install_extremes<i128>(table, kInt128);

@@ -15,8 +15,14 @@ constexpr Index kEndless = Index{1} << 62;  // A leaf that holds any axis whole.
 
 // The kernels for 16-bit floats accumulate in float32, so they serve that type too, and need no converter.
 DType value_type_of(const Reduction& reduction, const View& x, const View* weights) {
+  if (reduction.is_statistic()) return accumulator_of(reduction.compute);
   const bool alike = !weights || weights->dtype == x.dtype;
   return reduction.compute == kFloat32 && is_half(x.dtype) && alike ? x.dtype : reduction.compute;
+}
+
+int settling_value(ReduceOp op) {
+  if (op == kOr || op == kSum || op == kMax || op == kArgMax) return 1;
+  return op == kAnd || op == kProd || op == kMin || op == kArgMin ? 0 : -1;
 }
 
 bool is_byte(DType dtype) { return dtype == kInt8 || dtype == kUInt8; }
@@ -28,12 +34,13 @@ Index power_of_two_within(Index n) { return left_leaves(n + 1); }
 ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* given,
                        const View& out, const View* addend)
     : value_type(value_type_of(reduction, x, given)),
-      kernel(kernels.reduce[reduction.op][value_type]),
-      reader(kernels, x, value_type),
+      reader(kernels, x, reduction.is_statistic() ? reduction.compute : value_type, value_type),
       weight_reader(kernels, given ? Encoding(*given) : Encoding(value_type), value_type),
       source(reduction.source),
-      positions(reduction.op == kArgMax || reduction.op == kArgMin) {
-  if (!kernel.along) throw std::invalid_argument("the reduction is not defined for this dtype");
+      positions(reduction.op == kArgMax || reduction.op == kArgMin),
+      centred(reduction.summand != kValueItself) {
+  choose_kernels(kernels, reduction);
+  if (!last.kernel.along) throw std::invalid_argument("the reduction is not defined for this dtype");
   if (given) {
     weights = given->data;
     weight_step = given->strides[0];
@@ -45,6 +52,35 @@ ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, c
   if (walk == kAlong) plan_along(kernels, reduction, x, given);
   if (walk == kAcross) plan_across();
   if (walk == kDense) plan_dense();
+  // The kernels for the other walks look for themselves whether their results are settled.
+  constexpr Index kRowsPerLook = 4 * kChunk;
+  if (settling >= 0 && walk != kAlong) leaf = lesser(leaf, kRowsPerLook);
+}
+
+void ReducePlan::choose_kernels(const KernelTable& kernels, const Reduction& reduction) {
+  const auto statistic = [&](StatisticOp op) { return &kernels.statistic[op][value_type]; };
+  const ReduceOp op = reduction.op;
+  last.kernel = kernels.reduce[op][value_type];
+  if (reduction.skips_nan) {
+    last.kernel = *statistic(op == kSum ? kNumberSum : op == kMax ? kNumberMax : kNumberMin);
+    if (reduction.mean) last.companion = statistic(kGapCount);
+  }
+  if (reduction.summand == kSquaredDeviation) centring = last;
+  if (centred) last = {*statistic(reduction.skips_nan ? kNumberDeviations : kDeviations)};
+  if (reduction.opposite) {
+    last.companion = &kernels.reduce[op == kMax ? kMin : kMax][value_type];
+  } else if (value_type == kBool) {
+    settling = settling_value(op);
+  }
+}
+
+bool ReducePlan::is_settled(const char* partials, Index count) const {
+  if (settling < 0) return false;
+  const char* values = partials + (positions ? sizeof(Index) : 0);
+  for (Index i = 0; i < count; ++i) {
+    if (values[i * partial_size()] != settling) return false;
+  }
+  return true;
 }
 
 void ReducePlan::arrange_axes(const Reduction& reduction, const View& x, const View& out, const View* addend) {
@@ -77,7 +113,7 @@ ReducePlan::Walk ReducePlan::choose_walk() const {
   constexpr Index kShortRun = 8, kShortForPositions = 32, kShortForRowKernels = 4, kShortRunBytes = 16;
   constexpr Index kResultsWorthTransposing = 16;
   Index most_short = kShortRun;
-  if (kernel.suits_short_rows && run.stride[0] == size && !source) most_short = kShortForRowKernels;
+  if (last.kernel.suits_short_rows && run.stride[0] == size && !source) most_short = kShortForRowKernels;
   if (positions) most_short = kShortForPositions;
   const bool is_short = run.extent <= most_short || run.extent * size <= kShortRunBytes;
   if (is_short && width.extent >= kResultsWorthTransposing) return kAcross;
@@ -96,7 +132,7 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
       widening = kernels.byte_dot[x.dtype == kInt8][given->dtype == kInt8];
     }
     if (widening) {
-      kernel.along = widening;
+      last.kernel.along = widening;
       direct = true;
       direct_weights = true;
     }
@@ -116,6 +152,14 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   from_memory = direct && !positions && results() * count >= kUncachedBytes / own_size;
   // A lone dot product has two streams already, and more do not help it.
   if (from_memory && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
+  if (direct && companion()) leaf = kCompanionBytes / size / (width.extent == 1 ? 1 : kStreams);
+  // The second round finds a block's values in the second-level cache.
+  constexpr Index kRereadBytes = 128 << 10, kRowGroup = 16;
+  if (has_centring()) {
+    const Index rows = kRereadBytes / (count * own_size);
+    block = lesser(block, rows > kRowGroup ? rows / kRowGroup * kRowGroup : greater(rows, from_memory ? kStreams : 1));
+  }
+  if (settling >= 0 && count > leaf) block = 1;  // No row waits for another to be settled.
 }
 
 void ReducePlan::plan_across() {
@@ -124,7 +168,7 @@ void ReducePlan::plan_across() {
   leaf = is_ordered() || !direct || !direct_weights ? kChunk : kEndless;
   // Long rows stream well from memory; the limit keeps their partial results in the first-level cache.
   constexpr Index kOuterWidthDivisor = 4;
-  block = lesser(width.extent, kStagedBytes / kernel.partial_size / (width_is_outer ? kOuterWidthDivisor : 1));
+  block = lesser(width.extent, kStagedBytes / partial_size() / (width_is_outer ? kOuterWidthDivisor : 1));
   const Index row = block * size;
   constexpr Index kCompactBytes = 48 << 10, kCompactNarrowBytes = 120 << 10;
   const Index leaf_bytes = lesser(count, leaf) * magnitude(run.stride[0]);
@@ -133,6 +177,7 @@ void ReducePlan::plan_across() {
   constexpr Index kStreamedRowBytes = 2048, kShortRowsPerLane = 2, kLongRowsPerLane = 8;
   const Index rows_per_lane = row < kStreamedRowBytes ? kShortRowsPerLane : kLongRowsPerLane;
   sweeps = direct && !compact && is_ordered() && count > rows_per_lane * kLanes;
+  if (companion() && row >= kStreamedRowBytes) sweeps = false;  // One call would take more than the cache holds.
   if (direct) return;
   // Converting row by row suits rows that are long and lie together in memory.
   constexpr Index kLongRowBytes = 256;
@@ -159,7 +204,8 @@ double ReducePlan::nanoseconds(Index value_bytes) const {
   constexpr double kPerResult = 0.5, kDirectBytesPerNanosecond = 50, kConvertedBytesPerNanosecond = 10;
   // Weights that serve many results stay in cache, and cost nothing unless they are complex.
   const Index factor = weights && (results() == 1 || is_complex(value_type)) ? 2 : 1;
-  const double bytes = static_cast<double>(count) * static_cast<double>(value_bytes * factor);
+  const Index kernel_count = 1 + has_centring() + (companion() != nullptr);
+  const double bytes = static_cast<double>(count) * static_cast<double>(value_bytes * factor * kernel_count);
   const double speed = direct || source ? kDirectBytesPerNanosecond : kConvertedBytesPerNanosecond;
   return static_cast<double>(results()) * (kPerResult + bytes / speed + source_nanoseconds());
 }
@@ -182,7 +228,7 @@ void ReducePlan::cut(Index threads, Index even_tasks) {
   constexpr Index kEvenShare = 4;
   constexpr Index kMostPartialBytes = 4 << 20;  // This bounds the memory of the pieces' partial results.
   const Index subtrees = blocks() < tasks ? greater(tasks, kEvenShare * threads) : 1;
-  const Index most_pieces = lesser(ceil_div(subtrees, blocks()), kMostPartialBytes / kernel.partial_size / total);
+  const Index most_pieces = lesser(ceil_div(subtrees, blocks()), kMostPartialBytes / partial_size() / total);
   pieces = 1;
   piece = kChunk;
   if (most_pieces > 1) {

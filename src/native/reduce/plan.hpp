@@ -9,6 +9,15 @@ namespace tc {
 
 // Half of the first-level cache, which is what a buffer or a block of partial results may fill.
 constexpr Index kStagedBytes = 16 << 10;
+// How much a kernel reads before its companion does. The second-level cache holds it easily.
+constexpr Index kCompanionBytes = 64 << 10;
+
+// One reading of the values. A companion takes each piece just after the kernel has, while that is still in cache. Its
+// partial results are as large as the kernel's, or twice that.
+struct Round {
+  ReduceKernel kernel;
+  const ReduceKernel* companion = nullptr;
+};
 
 // The reduced axes count as one axis of `count` values. The results are computed `block` at a time along one kept
 // axis, `width`, for each visit of the other kept axes, `outer`.
@@ -32,15 +41,24 @@ struct ReducePlan {
 
   Index results() const { return outer.size() * width.extent; }
   Index blocks() const { return outer.size() * ceil_div(width.extent, block); }
-  bool is_ordered() const { return kernel.across_lanes != nullptr; }
+  bool is_ordered() const { return last.kernel.across_lanes != nullptr; }
+  Index partial_size() const { return last.kernel.partial_size; }
+  bool has_centring() const { return centring.kernel.along != nullptr; }
+  const ReduceKernel* companion() const { return last.companion ? last.companion : centring.companion; }
+
+  // Whether no later value could change any of these partial results.
+  bool is_settled(const char* partials, Index count) const;
 
   DType value_type;  // The type that the kernel reads.
-  ReduceKernel kernel;
+  Round centring{};  // For deviations from the mean: the sums that give it.
+  Round last{};
   Converter reader, weight_reader;
   const Source* source;  // If there is one, it takes the place of `reader`.
   const char* weights = nullptr;
   Index weight_step = 0;
   bool positions;
+  bool centred;       // The last round's kernel wants centres.
+  int settling = -1;  // For bools: the value that settles a result, if one does.
 
   Loops<3> outer;
   Loops<3>::Loop width;
@@ -65,6 +83,7 @@ struct ReducePlan {
   Index pieces, piece;  // How many subtrees of each result are computed apart, and the values in each.
 
  private:
+  void choose_kernels(const KernelTable& kernels, const Reduction& reduction);
   void arrange_axes(const Reduction& reduction, const View& x, const View& out, const View* addend);
   Walk choose_walk() const;
   void plan_along(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights);

@@ -49,7 +49,7 @@ struct Position {
   static TC_INLINE Index locate(const char* x, Index count, V extreme) {
     Index i = 0;
     while (i + In::count < count && !any(Vec<u64>(~improves(extreme, In::read(x + i * In::size))))) i += In::count;
-    const Mask<V> passed = improves(extreme, In::read(x + i * In::size, lesser(In::count, count - i)));
+    const Mask<V> passed = improves(extreme, FirstValues<In>::read(x + i * In::size, lesser(In::count, count - i)));
     Index lane = 0;
     while (lane + 1 < In::count && passed[lane * In::parts]) ++lane;
     return i + lane;
@@ -64,9 +64,9 @@ struct Position {
       V extreme{};
       for (Index first = 0; first < j.count; first += kBlock) {
         const Index end = lesser(j.count, first + kBlock);
-        const V found =
-            Aggregate<Op, T>::fold_lanes(typename Aggregate<Op, T>::Partials().finish(x, nullptr, first, end));
+        const V found = Aggregate<Op, T>::fold({x, nullptr, V{}}, first, end);
         if (first == 0 || improves(take(found, 0, first), best)) best = take(found, 0, first), extreme = found;
+        if (std::is_same_v<T, Bool> && best.value[0] == Largest) break;
       }
       best.index += j.first + locate(x + best.index * In::size, lesser(kBlock, j.count - best.index), extreme);
       store(j.out + row * Index{sizeof(Best)}, best);
@@ -78,10 +78,10 @@ struct Position {
     for (Index col = 0; col < j.width; col += In::count) {
       const Index count = lesser(In::count, j.width - col);
       const char* x = j.x + col * In::size;
-      V best = In::read(x, count);
+      V best = FirstValues<In>::read(x, count);
       Mask<V> best_row{}, row{};
       for (Index i = 1; i < j.count; ++i) {
-        const V values = In::read(x + i * j.x_row, count);
+        const V values = FirstValues<In>::read(x + i * j.x_row, count);
         const Mask<V> better = improves(values, best);
         row += 1;
         best = better ? values : best;

@@ -18,12 +18,17 @@
 // take whole blocks. If blocks are too few to go round, a task takes a *piece*, which is a subtree of one block, and
 // this file merges the pieces.
 //
+// A variance takes two *rounds* of that walk, for the mean and for the deviations from it. Where a task has whole
+// blocks, it does both before it moves on, so that the second finds the values in cache and no array of means is kept.
+//
 // The thresholds in this folder were tuned on an AMD Zen 3 with AVX2.
 #include "reduce/reduce.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <vector>
 
 #include "order.hpp"
+#include "reduce/last_steps.hpp"
 #include "reduce/walker.hpp"
 #include "runtime/team.hpp"
 
@@ -33,25 +38,17 @@ namespace {
 // Up to this size, planning would take longer than reducing a contiguous vector does.
 constexpr Index kShortVectorBytes = 128 << 10;
 
-template <class Real>
-void divide(char* values, Index count, double divisor) {
-  for (Index i = 0; i < count; ++i, values += sizeof(Real)) {
-    Real value;
-    std::memcpy(&value, values, sizeof value);
-    value = static_cast<Real>(value / divisor);
-    std::memcpy(values, &value, sizeof value);
-  }
-}
+// any and all stop early, so they look at this many values before they wake any thread.
+constexpr Index kFirstLook = 4096;
 
 class Reducer {
  public:
   Reducer(const Context& context, const Reduction& reduction, const View& x, const View* weights, const View& out,
           const Epilogue& epilogue)
-      : plan_(*context.kernels, reduction, x, weights, out, epilogue.addend),
-        accumulator_(plan_.positions ? kInt64 : accumulator_of(reduction.compute)),
-        writer_(*context.kernels, accumulator_, plan_.positions || reduction.partial ? accumulator_ : reduction.compute,
-                out, epilogue),
-        mean_(reduction.mean),
+      : reduction_(reduction),
+        plan_(*context.kernels, reduction, x, weights, out, epilogue.addend),
+        last_steps_(*context.kernels, reduction, plan_.count),
+        writer_(*context.kernels, last_steps_.finished_type(), last_steps_.result_type(), out, epilogue),
         x_(x.data),
         out_(out.data),
         addend_(epilogue.addend ? epilogue.addend->data : nullptr),
@@ -60,8 +57,8 @@ class Reducer {
   void run() {
     if (plan_.results() == 0) return;
     plan_.cut(team_.size(), team_.tasks());
-    if (plan_.pieces > 1) return run_pieces();
-    run_whole();
+    if (plan_.pieces == 1) return run_whole();
+    if (!settles_at_once()) run_pieces();
   }
 
  private:
@@ -89,58 +86,112 @@ class Reducer {
     const Index count = plan_.blocks(), per_task = ceil_div(count, plan_.tasks);
     // Threads that kept adding to neighbouring results would fight over their cache lines.
     const bool is_private = team_.size() == 1 || plan_.walk == ReducePlan::kAlong;
-    const bool in_place = is_private && writer_.is_identity() &&
-                          plan_.width.stride[ReducePlan::kOut] == plan_.kernel.partial_size && !plan_.positions;
+    const bool in_place = is_private && writer_.is_identity() && !plan_.companion() &&
+                          plan_.width.stride[ReducePlan::kOut] == plan_.partial_size() &&
+                          size_of(last_steps_.finished_type()) == plan_.partial_size();
     team_.run(ceil_div(count, per_task), [&](Index task) {
       Walker walker(plan_, plan_.count);
       for (Index i = task * per_task; i < lesser(count, (task + 1) * per_task); ++i) {
         const ResultBlock b = block(i);
-        char* partials = in_place ? b.out : walker.spare();
-        walker.reduce(b.x, b.width, 0, plan_.count, partials);
+        const Partials partials = in_place ? Partials{b.out, nullptr} : walker.spare();
+        if (plan_.has_centring()) {
+          walker.reduce(plan_.centring, b.x, b.width, 0, plan_.count, partials);
+          last_steps_.make_means(partials.own, partials.beside, b.width);
+          walker.set_centres(partials.own, b.width);
+        }
+        walker.reduce(plan_.last, b.x, b.width, 0, plan_.count, partials);
         finish(b, partials);
       }
     });
   }
 
+  bool settles_at_once() const {
+    if (plan_.settling < 0 || plan_.results() > 1) return false;
+    Walker walker(plan_, kFirstLook);
+    walker.reduce(plan_.last, x_, 1, 0, lesser(plan_.count, kFirstLook), walker.spare());
+    if (!plan_.is_settled(walker.spare().own, 1)) return false;
+    finish(block(0), walker.spare());
+    return true;
+  }
+
+  // A block of partial results for each piece of each block.
+  class Pieces {
+   public:
+    explicit Pieces(const ReducePlan& plan)
+        : pieces_(plan.pieces),
+          own_bytes_(plan.block * plan.partial_size()),
+          slot_(own_bytes_ + (plan.companion() ? plan.block * plan.companion()->partial_size : 0)),
+          memory_(new char[plan.blocks() * pieces_ * slot_]) {}
+
+    Partials at(Index block, Index piece) const {
+      char* own = memory_.get() + (block * pieces_ + piece) * slot_;
+      return {own, own + own_bytes_};
+    }
+
+   private:
+    Index pieces_, own_bytes_, slot_;
+    std::unique_ptr<char[]> memory_;
+  };
+
   // There are too few results to go round, so each task computes some subtrees of them.
   void run_pieces() {
-    const Index pieces = plan_.pieces, length = plan_.piece, tasks = plan_.tasks;
-    const Index count = plan_.blocks(), slot = plan_.block * plan_.kernel.partial_size;
-    const std::unique_ptr<char[]> partials(new char[count * pieces * slot]);
-    const auto partial = [&](Index i, Index piece) { return partials.get() + (i * pieces + piece) * slot; };
-    const Index subtrees = count * pieces;
+    const Pieces pieces(plan_);
+    const Index centre_bytes = plan_.has_centring() ? plan_.block * plan_.partial_size() : 0;
+    std::vector<char> centres(static_cast<std::size_t>(plan_.blocks() * centre_bytes));
+    if (plan_.has_centring()) {
+      run_round(plan_.centring, pieces, nullptr);
+      for (Index i = 0; i < plan_.blocks(); ++i) {
+        const Partials sums = pieces.at(i, 0);
+        last_steps_.make_means(sums.own, sums.beside, block(i).width);
+        std::copy_n(sums.own, block(i).width * plan_.partial_size(), centres.data() + i * centre_bytes);
+      }
+    }
+    run_round(plan_.last, pieces, plan_.has_centring() ? centres.data() : nullptr);
+    for (Index i = 0; i < plan_.blocks(); ++i) finish(block(i), pieces.at(i, 0));
+  }
+
+  // Leaves each block's result in its first piece.
+  void run_round(const Round& round, const Pieces& pieces, const char* centres) {
+    const Index count = plan_.blocks(), subtrees = count * plan_.pieces, tasks = plan_.tasks;
+    std::atomic<Index> needed{plan_.pieces};  // If a piece settles the only block, those after it are not needed.
     team_.run(tasks, [&](Index task) {
-      Walker walker(plan_, length);
+      Walker walker(plan_, plan_.piece);
       for (Index subtree = subtrees * task / tasks; subtree < subtrees * (task + 1) / tasks; ++subtree) {
-        const Index i = subtree % count, piece = subtree / count, first = piece * length;
+        const Index i = subtree % count, piece = subtree / count, first = piece * plan_.piece;
+        Index most = needed.load();
+        if (piece >= most) return;
         const ResultBlock b = block(i);
-        walker.reduce(b.x, b.width, first, lesser(plan_.count, first + length), partial(i, piece));
+        if (centres) walker.set_centres(centres + i * plan_.block * plan_.partial_size(), b.width);
+        walker.reduce(round, b.x, b.width, first, lesser(plan_.count, first + plan_.piece), pieces.at(i, piece));
+        if (count > 1 || !plan_.is_settled(pieces.at(i, piece).own, b.width)) continue;
+        while (piece < most && !needed.compare_exchange_weak(most, piece + 1)) continue;
       }
     });
     for (Index i = 0; i < count; ++i) {
-      const ResultBlock b = block(i);
-      merge_in_tree(pieces,
-                    [&](Index left, Index right) { plan_.kernel.merge(partial(i, left), partial(i, right), b.width); });
-      finish(b, partial(i, 0));
+      const Index width = block(i).width;
+      merge_in_tree(needed.load(), [&](Index left, Index right) {
+        round.kernel.merge(pieces.at(i, left).own, pieces.at(i, right).own, width);
+        if (round.companion) round.companion->merge(pieces.at(i, left).beside, pieces.at(i, right).beside, width);
+      });
     }
   }
 
-  void finish(const ResultBlock& b, char* partials) const {
-    if (mean_) {
-      const Index parts = is_complex(accumulator_) ? 2 : 1;
-      const auto division = size_of(accumulator_) / parts == 4 ? divide<float> : divide<double>;
-      division(partials, b.width * parts, static_cast<double>(plan_.count));
-    }
-    if (partials == b.out) return;
+  void finish(const ResultBlock& b, Partials partials) const {
+    last_steps_.finish(partials.own, partials.beside, b.width);
+    if (partials.own != b.out) write(b, b.out, partials.own);
+    if (reduction_.opposite) write(b, reduction_.opposite + (b.out - out_), partials.beside);
+  }
+
+  void write(const ResultBlock& b, char* out, const char* results) const {
     const auto& step = plan_.width.stride;
-    writer_.write({b.out, 0, step[ReducePlan::kOut], partials, 0, plan_.kernel.partial_size, 1, b.width}, b.addend,
+    writer_.write({out, 0, step[ReducePlan::kOut], results, 0, plan_.partial_size(), 1, b.width}, b.addend,
                   {0, step[ReducePlan::kAddend]});
   }
 
+  const Reduction& reduction_;
   ReducePlan plan_;
-  DType accumulator_;
+  LastSteps last_steps_;
   ResultWriter writer_;
-  bool mean_;
   const char* x_;
   char* out_;
   const char* addend_;
@@ -163,7 +214,8 @@ bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, con
 }  // namespace
 
 void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
-  const bool plain = reduction.axes == 1 && !reduction.mean && !reduction.source;
+  const bool plain =
+      reduction.axes == 1 && !reduction.mean && !reduction.source && !reduction.opposite && !reduction.is_statistic();
   if (plain && reduce_short_vector(context, reduction.op, reduction.compute, x, nullptr, out)) return;
   Reducer(context, reduction, x, nullptr, out, Epilogue{}).run();
 }

@@ -6,6 +6,13 @@
 
 namespace tc {
 
+// What a sum takes of each value.
+enum Summand {
+  kValueItself,
+  kSquaredMagnitude,  // |x|^2
+  kSquaredDeviation,  // |x - mean|^2
+};
+
 struct Reduction {
   ReduceOp op;
   DType compute;       // Values are cast to this type, and the result is rounded to it.
@@ -15,6 +22,17 @@ struct Reduction {
   // axis merge, by the elementwise form of `op`, into the bits of the whole.
   bool partial = false;
   const Source* source = nullptr;  // If there is one, it supplies the values.
+  // For kMax and kMin: if not null, the other extreme goes here. It has the layout and the encoding of the result.
+  char* opposite = nullptr;
+
+  // The statistics, which have the bits of their graphs in formula/statistics.py. `compute` is inexact, and there is no
+  // source.
+  Summand summand = kValueItself;
+  bool skips_nan = false;  // For real values.
+  double ddof = 0;         // A mean divides by this much less than the count.
+  bool root = false;       // The result is the square root of that.
+
+  bool is_statistic() const { return summand != kValueItself || skips_nan; }
 };
 
 // `out` has the shape of `x` with the reduced axes either dropped or of length one. They must not overlap.

@@ -20,8 +20,13 @@ constexpr Index kCrowdingStride = 64 << 10;
 Index blocks_within_leaf(const ReducePlan& plan) {
   if (plan.walk == ReducePlan::kDense) return plan.dense_rows;
   if (plan.sweeps) return kLanes;
-  return plan.walk == ReducePlan::kAcross && plan.is_ordered() ? tree_depth(kLanes) : 0;
+  if (plan.walk == ReducePlan::kAlong) return 1;  // Even the smallest block has room for the streams of one row.
+  return plan.is_ordered() ? tree_depth(kLanes) : 0;
 }
+
+Index rows_of_centres(const ReducePlan& plan) { return plan.walk == ReducePlan::kDense ? plan.dense_rows : 1; }
+
+void copy_bytes(char* out, const char* bytes, Index count) { std::memcpy(out, bytes, static_cast<std::size_t>(count)); }
 
 Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.value_type); }
 
@@ -32,34 +37,76 @@ Index workspace_bytes(const ReducePlan& plan) { return plan.source ? plan.source
 Walker::Walker(const ReducePlan& plan, Index longest)
     : plan_(plan),
       size_(size_of(plan.value_type)),
-      block_bytes_(Scratch::room(plan.block * plan.kernel.partial_size)),
+      block_bytes_(Scratch::room(plan.block * plan.partial_size())),
       stack_bytes_(block_bytes_ * (tree_depth(longest / plan.leaf + 1) + blocks_within_leaf(plan))),
-      scratch_(block_bytes_ + stack_bytes_ + Scratch::room(plan.buffer_size) + Scratch::room(weight_bytes(plan)) +
-               Scratch::room(workspace_bytes(plan))),
+      mirror_scale_(plan.companion() ? plan.companion()->partial_size / plan.partial_size() : 0),
+      centre_bytes_(plan.centred ? block_bytes_ * rows_of_centres(plan) : 0),
+      scratch_((block_bytes_ + stack_bytes_) * (1 + mirror_scale_) + centre_bytes_ + Scratch::room(plan.buffer_size) +
+               Scratch::room(weight_bytes(plan)) + Scratch::room(workspace_bytes(plan))),
       spare_(scratch_.take(block_bytes_)),
       stack_(scratch_.take(stack_bytes_)),
+      mirror_(scratch_.take((block_bytes_ + stack_bytes_) * mirror_scale_)),
+      centres_(scratch_.take(centre_bytes_)),
       buffer_(scratch_.take(plan.buffer_size)),
       weight_buffer_(scratch_.take(weight_bytes(plan))),
       workspace_(scratch_.take(workspace_bytes(plan))) {
   if (plan.source) plan.source->prepare(workspace_);
+  if (plan.centred && !plan.has_centring()) std::memset(centres_, 0, static_cast<std::size_t>(centre_bytes_));
 }
 
-void Walker::reduce(const char* x, Index width, Index first, Index end, char* out) {
+void Walker::set_centres(const char* centres, Index width) {
+  for (Index i = 0; i < rows_of_centres(plan_); ++i) copy_bytes(centres_ + i * width * size_, centres, width * size_);
+}
+
+void Walker::reduce(const Round& round, const char* x, Index width, Index first, Index end, Partials out) {
+  round_ = &round;
   x_ = x;
   width_ = width;
-  tree(first, end, out, stack_);
+  if (!round.companion) return tree(first, end, out.own, stack_);
+  tree(first, end, spare_, stack_);
+  if (out.own == spare_) return;
+  copy_bytes(out.own, spare_, width * plan_.partial_size());
+  copy_bytes(out.beside, mirror_, width * round.companion->partial_size);
+}
+
+void Walker::run(const Along& job) const {
+  round_->kernel.along(job);
+  if (!round_->companion) return;
+  Along again = job;
+  again.out = beside(job.out);
+  again.from_memory = false;
+  round_->companion->along(again);
+}
+
+void Walker::run(const Across& job, AcrossFn ReduceKernel::* walk) const {
+  (round_->kernel.*walk)(job);
+  if (!round_->companion) return;
+  Across again = job;
+  again.out = beside(job.out);
+  (round_->companion->*walk)(again);
+}
+
+void Walker::merge(char* left, const char* right, Index count) const {
+  round_->kernel.merge(left, right, count);
+  if (round_->companion) round_->companion->merge(beside(left), beside(right), count);
+}
+
+void Walker::copy(char* out, const char* partials) const {
+  copy_bytes(out, partials, width_ * plan_.partial_size());
+  if (round_->companion) copy_bytes(beside(out), beside(partials), width_ * round_->companion->partial_size);
 }
 
 void Walker::tree(Index first, Index end, char* out, char* free) {
   if (end - first > plan_.leaf) {
     const Index middle = tree_middle(first, end, plan_.leaf);
     tree(first, middle, out, free);
+    if (plan_.is_settled(out, width_)) return;
     tree(middle, end, free, free + block_bytes_);
-    return plan_.kernel.merge(out, free, width_);
+    return merge(out, free, width_);
   }
   switch (plan_.walk) {
     case ReducePlan::kAlong:
-      return along(first, end, out);
+      return along(first, end, out, free);
     case ReducePlan::kAcross:
       return across(first, end, out, free);
     case ReducePlan::kDense:
@@ -106,30 +153,37 @@ const char* Walker::leaf_weights(Index first, Index end) {
   return weight_buffer_;
 }
 
-void Walker::along(Index first, Index end, char* out) {
-  const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX];
+void Walker::along(Index first, Index end, char* out, char* free) {
+  const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX], row = count * size_;
   const char* weights = leaf_weights(first, end);
-  if (plan_.direct) {
-    const char* x = x_ + first * plan_.run.stride[0];
-    if (plan_.from_memory && width_ == 1 && count == plan_.leaf && !weights) return in_streams(x, out);
-    return plan_.kernel.along({out, x, x_row, weights, width_, count, first, plan_.from_memory});
+  const char* x = x_ + first * plan_.run.stride[0];
+  if (plan_.from_memory && plan_.is_ordered() && width_ == 1 && count == plan_.leaf && !weights) {
+    return in_streams(x, out, free);
   }
-  const Index row = count * size_, most = plan_.buffer_size / row;
+  Along job = {out, buffer_, row, weights, width_, count, first, plan_.from_memory};
+  const Index most = !plan_.direct ? plan_.buffer_size / row : round_->companion ? kCompanionBytes / row : width_;
   for (Index i = 0; i < width_; i += most) {
-    const Index rows = lesser(most, width_ - i);
-    gather(x_ + i * x_row, first, end, rows, buffer_, size_, row);
-    plan_.kernel.along({out + i * plan_.kernel.partial_size, buffer_, row, weights, rows, count, first});
+    job.out = out + i * plan_.partial_size();
+    job.centres = centres_ + i * size_;
+    job.rows = lesser(most, width_ - i);
+    if (plan_.direct) {
+      job.x = x + i * x_row;
+      job.x_row = x_row;
+    } else {
+      gather(x_ + i * x_row, first, end, job.rows, buffer_, size_, row);
+    }
+    run(job);
   }
 }
 
 // Reads a whole leaf of one row as its equal subtrees, side by side.
-void Walker::in_streams(const char* x, char* out) const {
-  const Index size = plan_.kernel.partial_size, part = plan_.leaf / kStreams;
-  char parts[kStreams * size_of(kComplex128)];
-  plan_.kernel.along({parts, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, true});
-  merge_in_tree(kStreams,
-                [&](Index left, Index right) { plan_.kernel.merge(parts + left * size, parts + right * size, 1); });
-  std::memcpy(out, parts, static_cast<std::size_t>(size));
+void Walker::in_streams(const char* x, char* out, char* free) const {
+  const Index size = plan_.partial_size(), part = plan_.leaf / kStreams;
+  char centres[kStreams * size_of(kComplex128)];
+  for (Index i = 0; plan_.centred && i < kStreams; ++i) copy_bytes(centres + i * size_, centres_, size_);
+  run({free, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, true, centres});
+  merge_in_tree(kStreams, [&](Index left, Index right) { merge(free + left * size, free + right * size, 1); });
+  copy(out, free);
 }
 
 void Walker::across(Index first, Index end, char* out, char* free) {
@@ -156,6 +210,7 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
   job.count = count;
   job.first = first;
   job.resume = resume;
+  job.centres = centres_;
   if (plan_.direct) {
     job.x = x_ + first * plan_.run.stride[0];
     job.x_row = step * plan_.run.stride[0];
@@ -182,31 +237,31 @@ void Walker::chain(Index row, Index step, char* out) {
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;
   do {
-    plan_.kernel.across(rows(row + done * step, step, lesser(most, count - done), out, done > 0));
+    run(rows(row + done * step, step, lesser(most, count - done), out, done > 0), &ReduceKernel::across);
     done += most;
   } while (done < count);
 }
 
 // The subtree of the lanes lane, lane + step, ..., written to `out` or merged into it. Empty lanes are skipped.
-void Walker::lanes(Index lane, Index step, char* out, char* free, bool merge) {
+void Walker::lanes(Index lane, Index step, char* out, char* free, bool merges) {
   const Index count = ceil_div(leaf_count_ - lane, step);
   // One kernel call does it if each row has a lane to itself, or if the subtree has few rows in four lanes or in one.
   const Index lane_count = kLanes / step;
   const bool four = count <= lesser(4, lane_count) || (lane_count == 4 && (count <= kMostAcrossLanes || plan_.compact));
   if (four || (lane_count == 1 && count <= kAcrossStreams)) {
     Across job = rows(lane, step, count, out, false);
-    job.merge = merge;
-    return (four ? plan_.kernel.across_lanes : plan_.kernel.across)(job);
+    job.merge = merges;
+    return run(job, four ? &ReduceKernel::across_lanes : &ReduceKernel::across);
   }
-  char* target = merge ? free : out;
+  char* target = merges ? free : out;
   if (step == kLanes) {
     chain(lane, step, target);
   } else {
-    char* deeper = merge ? free + block_bytes_ : free;
+    char* deeper = merges ? free + block_bytes_ : free;
     lanes(lane, 2 * step, target, deeper, false);
     lanes(lane + step, 2 * step, target, deeper, true);
   }
-  if (merge) plan_.kernel.merge(out, free, width_);
+  if (merges) merge(out, free, width_);
 }
 
 // With `dense_rows` rows taken as one, each of its columns is one lane of one result.
@@ -225,7 +280,8 @@ void Walker::dense(Index first, Index end, char* out, char* free) {
     job.width = rows * width_;
     job.count = count;
     job.resume = first_group > 0;
-    plan_.kernel.across(job);
+    job.centres = centres_;
+    run(job, &ReduceKernel::across);
   };
   for (Index i = 0; i < groups; i += most) add(i, lesser(most, groups - i), group);
   if (rest) add(groups, 1, rest);
@@ -240,7 +296,7 @@ void Walker::sweep(char* out, char* free) {
     job.repeats = lanes;
     job.x_repeat = job.x_row / kLanes;
     job.weight_repeat = job.weight_step / kLanes;
-    plan_.kernel.across(job);
+    run(job, &ReduceKernel::across);
   };
   const Index most = plan_.run.stride[0] * kLanes % kCrowdingStride ? kAcrossStreams : kAcrossStreams / 2;
   for (Index turn = 0; turn < whole; turn += most) add(turn, lesser(most, whole - turn), kLanes);
@@ -250,13 +306,13 @@ void Walker::sweep(char* out, char* free) {
 
 // Folds `count` lanes in halves, of which the first `used` hold a row of partial results each.
 void Walker::fold_lanes(char* lanes, Index used, Index count, char* out) const {
-  const Index row = width_ * plan_.kernel.partial_size;
+  const Index row = width_ * plan_.partial_size();
   for (Index half = count / 2; half > 0; half /= 2) {
     if (used <= half) continue;
-    plan_.kernel.merge(lanes, lanes + half * row, (used - half) * width_);
+    merge(lanes, lanes + half * row, (used - half) * width_);
     used = half;
   }
-  std::memcpy(out, lanes, static_cast<std::size_t>(row));
+  copy(out, lanes);
 }
 
 }  // namespace tc

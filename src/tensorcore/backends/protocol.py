@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
 from tensorcore._kernels import Panels
@@ -55,6 +55,19 @@ class Product(NamedTuple, Generic[Held]):
     beta: Array | None = None
     addend: Held | None = None
     panels: Panels | None = None
+
+
+class RowSum(NamedTuple):
+    """``function(cut, shared)``, which sums over the rows of the operands in `cut` as a product of matrices would.
+
+    So it may be called on any subtree of those rows, and the results added. It takes operands of any one device.
+    """
+
+    function: Callable[[Sequence[Operand], Sequence[Operand]], Operand]
+    cut: tuple[Operand, ...]
+    shared: tuple[Operand, ...]
+    dtype: DType
+    shape: Shape
 
 
 class Contraction(NamedTuple):
@@ -136,6 +149,9 @@ class Backend(ABC):
     @abstractmethod
     def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
         """The code that `_run` would run, for people to read."""
+
+    def _sum_rows(self, request: RowSum) -> Operand:
+        return request.function(request.cut, request.shared)
 
     def _device_named(self, operation: str, name: str) -> Device | None:
         """None if the name is not of the form that this backend's devices have."""

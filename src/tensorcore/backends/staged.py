@@ -13,6 +13,7 @@ from tensorcore.backends.devices import DeviceArray, spreading_indices
 from tensorcore.backends.protocol import Backend, Map, Operand, Reduce
 from tensorcore.formula.stages import Placement, Schedule, Stage
 from tensorcore.spec.dtypes import Shape
+from tensorcore.spec.reductions import OPPOSITES
 
 _MOST_ELEMENTS = 2**56  # As on the CPU. It keeps every index far from overflowing.
 
@@ -42,9 +43,10 @@ class StagedBackend(Backend):
         if stage.reduction is None:
             return self._map(Map("fuse", stage.formula, operands, domain), outs)
         row, axes, compute, _ = stage.reduction
-        return [
-            self._reduce(Reduce(row, operands, domain, axes, compute, stage.dtypes[0], shape, stage.formula), *outs)
-        ]
+        request = Reduce(row, operands, domain, axes, compute, stage.dtypes[0], shape, stage.formula)
+        # The other extreme goes first, and not to its `out`, since either `out` may overlap the operands.
+        others = [self._reduce(request._replace(row=OPPOSITES[row]), None) for _ in outs[1:]]
+        return [self._reduce(request, outs[0]), *others]
 
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
         graph, last_reads = schedule.graph, schedule.last_reads

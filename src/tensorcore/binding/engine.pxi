@@ -1,5 +1,5 @@
 # Launches the native drivers on arrays that have been checked.
-from tensorcore.spec.reductions import Finish
+from tensorcore.spec.reductions import Finish, Taken
 
 # Below this many elements or multiplications, a call is shorter than the wait to get the GIL back could be.
 cdef double GIL_WORK = 16384
@@ -17,6 +17,11 @@ cdef native.Reduction reduction_of(row, cnp.dtype compute, axes, bint partial) e
     reduction.compute = dtype_of(compute)
     reduction.mean = row.finish is Finish.DIVIDE_BY_COUNT and not partial
     reduction.partial, reduction.axes = partial, 0
+    reduction.skips_nan, reduction.root = row.skips_nan, row.takes_root
+    if row.taken is Taken.SQUARED_SIZE:
+        reduction.summand = native.kSquaredMagnitude
+    elif row.taken is Taken.SQUARED_DEVIATION:
+        reduction.summand = native.kSquaredDeviation
     for axis in axes:
         reduction.axes |= <uint64_t>1 << <int>axis
     return reduction

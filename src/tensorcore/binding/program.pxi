@@ -166,7 +166,9 @@ cdef class Program:
         cdef int k, slot, ndim = this.domain.size(), count = this.slots.size()
         cdef vector[View] views = vector[View](count)
         cdef vector[Index] strides = vector[Index](count * ndim)
-        cdef bint direct
+        cdef native.Reduction reduction = this.reduction
+        # Two extremes must have one layout, so neither is written straight to its `out`.
+        cdef bint direct, has_opposite = this.reduces and count > this.formula.inputs + 1
         for k in range(ndim):
             shape[k] = extents[this.domain[k]]
         for k in range(this.formula.inputs):
@@ -174,7 +176,7 @@ cdef class Program:
         for k in range(this.formula.inputs, count):
             # An `out` is written here only if that spoils nothing that is still to be read.
             out = values[this.slots[k]]
-            direct = out is not None and self.last_reads[this.slots[k]] < 0
+            direct = out is not None and not has_opposite and self.last_reads[this.slots[k]] < 0
             if direct:
                 this.bind(k, out, shape, views.data(), strides.data())
             for slot in range(arguments if direct else 0):
@@ -185,8 +187,10 @@ cdef class Program:
                 this.bind(k, out, shape, views.data(), strides.data())
         if size_of(views[0]) > MOST_ELEMENTS:
             raise ValueError(f"fuse: shape {tuple([shape[k] for k in range(ndim)])} has too many elements")
+        if has_opposite:
+            reduction.opposite = views[count - 1].data
         if this.reduces:
-            engine.run_reduce_formula(settings, this.code, this.reduction, views.data())
+            engine.run_reduce_formula(settings, this.code, reduction, views.data())
         else:
             engine.run_map(settings, this.code, views.data())
         for slot in this.release:

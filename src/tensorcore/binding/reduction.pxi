@@ -11,6 +11,10 @@ cdef enum:
     NAMED = OWN + 3
     INITIAL = OWN + 4
     WHERE = OWN + 5
+    DDOF = OWN + 6
+    MEAN = OWN + 7
+    CORRECTION = OWN + 8
+    MOST_PROGRAMS = 256
 
 
 @cython.final
@@ -20,13 +24,16 @@ cdef class Reducer:
     cdef readonly object row
     cdef str name
     cdef native.Reduction reduction
-    cdef bint needs_values, finds_position
+    cdef bint needs_values, finds_position, is_statistic, takes_ddof, has_kernels
     cdef Typings typings
+    cdef dict programs
 
     def __init__(self, row):
         self.row, self.name, self.typings = row, row.name, Typings()
         self.reduction = reduction_of(row, numpy_dtype(native.kBool), (), False)
         self.needs_values, self.finds_position = row.needs_values, row.state is State.POSITION
+        self.is_statistic, self.takes_ddof = row.is_statistic, row.takes_ddof
+        self.has_kernels, self.programs = row.taken is not Taken.SIZE, {}
 
     def axes(self, axis, int ndim):
         """The axes that the argument `axis` names, in ascending order."""
@@ -72,21 +79,34 @@ cdef tuple listed_axes(uint64_t mask, int ndim):
     return tuple([axis for axis in range(ndim) if mask >> axis & 1])
 
 
-cdef class ReductionOperation(Operation):
-    """Runs one of `rows`: the only one, or that which the parameter `op` names.
+cdef int kind_code(x, const View& values) except -2:
+    """What a program needs to know of an argument that goes with these values, or -1 if it is not plain."""
+    cdef int code = plain_type(x)
+    if code < 0:
+        code = number_code(x)
+        return ABSENT if x is None else FIRST_NUMBER + code if code >= 0 else -1
+    cdef View view = view_as(<cnp.ndarray>x, <DType>code)
+    return view.ndim << CODE_BITS | code if broadcasts_to(view.ndim, view.shape, values.ndim, values.shape) else -1
 
-    `facade` is the module that takes a call for another backend, or one with `initial` or `where`.
+
+cdef class ReductionOperation(Operation):
+    """Runs one of `rows`: the only one, or that whose key the parameter `selector` is.
+
+    `facade` is the module that takes a call for another backend, and that records a graph where no kernel will do.
     """
 
     cdef dict reducers
     cdef Reducer only
     cdef object facade
 
-    def __init__(self, function, coercion, rows, facade):
-        Operation.__init__(self, function, coercion, ("x", "axis", "keepdims", "op", "initial", "where"))
+    def __init__(self, function, coercion, dict rows, facade, str selector="op"):
+        own = ("x", "axis", "keepdims", selector, "initial", "where")
+        if any([row.takes_ddof for row in rows.values()]):
+            own += ("ddof", "mean", "correction")
+        Operation.__init__(self, function, coercion, own)
         self.facade = facade
-        self.reducers = {row.name: Reducer(row) for row in rows}
-        self.only = None if "op" in self.parameters else self.reducers[self._name]
+        self.reducers = {key: Reducer(row) for key, row in rows.items()}
+        self.only = None if selector in self.parameters else self.reducers[self._name]
 
     cpdef Reducer _reducer(self, op):
         if self.only is not None:
@@ -97,20 +117,34 @@ cdef class ReductionOperation(Operation):
 
     cdef run(self, Call call, PyObject** slots):
         cdef Reducer reducer = self.only if self.only is not None else self._reducer(<object>slots[NAMED])
-        cdef native.Reduction reduction = reducer.reduction
-        cdef Shape shape
-        x, dtype = <object>slots[VALUES], <object>slots[DTYPE]
-        initial, where = <object>slots[INITIAL], <object>slots[WHERE]
-        cdef bint keepdims = <object>slots[KEEPDIMS]
-        cdef bint is_whole = where is True or (where is None and reducer.finds_position)
+        x, dtype, where = <object>slots[VALUES], <object>slots[DTYPE], <object>slots[WHERE]
         call.name = reducer.name
         if dtype is not None and isinstance(x, (list, tuple, range)):
             x = self.facade.values_of_list(call.name, x, dtype)
         call.read(0, x, False)
+        if where is None and not reducer.finds_position:
+            raise UnsupportedError(f"{call.name}: where must be bool, not None; leave it out, or pass True")
+        return self.reduce(call, slots, reducer, None if where is True else where)
+
+    cdef double ddof_of(self, PyObject** slots) except? -1:
+        ddof, correction = <object>slots[DDOF], <object>slots[CORRECTION]
+        if correction is None and (type(ddof) is int or type(ddof) is float):
+            return ddof
+        return self.facade.ddof_of(self._name, ddof, correction)
+
+    cdef reduce(self, Call call, PyObject** slots, Reducer reducer, mask):
+        """The values have been read."""
+        cdef native.Reduction reduction = reducer.reduction
+        cdef Shape shape
         cdef const View* view = &call.views[0]
+        cdef bint keepdims = <object>slots[KEEPDIMS]
+        dtype, initial, mean = <object>slots[DTYPE], <object>slots[INITIAL], None
+        if reducer.takes_ddof:
+            reduction.ddof, mean = self.ddof_of(slots), <object>slots[MEAN]
         reduction.axes = reducer.mask_of(<object>slots[AXIS], view.ndim)
         cdef Typing typing = reducer.typing_of(call, dtype)
         reduction.compute, shape.ndim = typing.compute, 0
+        reduction.skips_nan = reduction.skips_nan and native.is_inexact(view.dtype)
         for i in range(view.ndim):
             if not reduction.axes >> i & 1:
                 shape.extents[shape.ndim] = view.shape[i]
@@ -129,14 +163,75 @@ cdef class ReductionOperation(Operation):
             is_plain = dtype is None and initial is None
             is_count = is_plain and view.dtype == native.kBool and native.is_integer(typing.compute)
             call.check_out(typing.result, &shape, False, reducer.finds_position or is_count)
-        if call.engine is None or initial is not None or not is_whole:
-            checked = self.facade.request_for(
-                reducer.row, call.operand(0), listed_axes(reduction.axes, view.ndim), numpy_dtype(typing.compute),
-                typing.result, as_tuple(shape.ndim, shape.extents),
+
+        cdef bint has_extras = initial is not None or mask is not None or mean is not None
+        cdef bint has_kernels = reducer.has_kernels and not (reduction.skips_nan and kind_of(typing.compute) == b"c")
+        if call.engine is not None and has_kernels and not has_extras:
+            result = call.open_result(typing.result, &shape, 1, 1)
+            call.engine.run_reduce(call.settings, reduction, call.views[0], call.views[1])
+            return call.close_result(result, typing.result)
+
+        extras = (initial, mask, mean, <object>reduction.ddof if reduction.ddof else None)
+        dtype = None if dtype is None else numpy_dtype(typing.compute)
+        if call.engine is not None:
+            result = self.run_program(call, reducer, reduction.axes, extras, dtype, keepdims)
+            if result is not None:
+                return result
+        checked = self.facade.request_for(
+            reducer.row, call.operand(0), listed_axes(reduction.axes, view.ndim), numpy_dtype(typing.compute),
+            typing.result, as_tuple(shape.ndim, shape.extents),
+        )
+        if has_extras or reducer.is_statistic:
+            return self.facade.run_recorded(checked, extras, dtype, call.out, <object>slots[BACKEND])
+        return self.facade.reduce_elsewhere(checked, call.out, <object>slots[BACKEND])
+
+    cdef run_program(self, Call call, Reducer reducer, uint64_t axes, tuple extras, dtype, bint keepdims):
+        """Runs the recorded graph without Python. Returns None if the facade must first look at the arguments."""
+        cdef const View* view = &call.views[0]
+        cdef uint64_t kinds = 0
+        x = call.operand(0)
+        if size_of(view[0]) == 0 or (axes & (axes - 1) and not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>x)):
+            return None
+        cdef list values = [x]
+        for extra in extras:
+            code = kind_code(extra, view[0])
+            if code < 0:
+                return None
+            kinds = kinds << 16 | code
+            if extra is not None:
+                values.append(extra)
+        key = (call.engine, view.ndim << CODE_BITS | view.dtype, kinds, axes, dtype, keepdims)
+        cdef Program program = reducer.programs.get(key)
+        if program is None:
+            if len(reducer.programs) >= MOST_PROGRAMS:
+                reducer.programs.clear()
+            program = reducer.programs[key] = self.facade.program_for(
+                reducer.row, (x, *extras), listed_axes(axes, view.ndim), dtype, keepdims, call.engine.instruction_set
             )
-            if initial is None and is_whole:
-                return self.facade.reduce_elsewhere(checked, call.out, <object>slots[BACKEND])
-            return self.facade.reduce_some(checked, initial, where, call.out, <object>slots[BACKEND])
-        result = call.open_result(typing.result, &shape, 1, 1)
-        call.engine.run_reduce(call.settings, reduction, call.views[0], call.views[1])
-        return call.close_result(result, typing.result)
+        return (<list>program.run(call.engine, call.settings, values, call.out, False))[0]
+
+
+@cython.final
+cdef class NormOperation(ReductionOperation):
+    """Runs the norms that are one of `rows`, whose keys are orders of vectors. It leaves the rest to its function."""
+
+    def __init__(self, function, coercion, dict rows, facade):
+        ReductionOperation.__init__(self, function, coercion, rows, facade, "ord")
+
+    cdef Reducer reducer_for(self, order, axis, int ndim):
+        cdef Py_ssize_t count = ndim if axis is None else len(<tuple>axis) if type(axis) is tuple else 1
+        if not (axis is None or type(axis) is tuple or (type(axis) is int and ndim)):
+            return None
+        if order is None:
+            return self.reducers[2] if axis is None or 1 <= count <= 2 else None
+        if type(order) is str:
+            return self.reducers[2] if count == 2 and order == "fro" else None
+        return self.reducers.get(order) if count == 1 and (type(order) is int or type(order) is float) else None
+
+    cdef run(self, Call call, PyObject** slots):
+        call.read(0, <object>slots[VALUES], False)
+        cdef Reducer reducer = self.reducer_for(<object>slots[NAMED], <object>slots[AXIS], call.views[0].ndim)
+        if reducer is not None and size_of(call.views[0]):
+            return self.reduce(call, slots, reducer, None)
+        slots[VALUES] = call.values[0]
+        return Operation.run(self, call, slots)

@@ -11,7 +11,7 @@ import numpy as np
 import tensorcore as tc
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.cli.families import contractions, functions
+from tensorcore.cli.families import contractions, functions, statistics
 from tensorcore.cli.samples import draw
 
 _INEXACT = ("float16", "float32", "float64", "complex64", "complex128")
@@ -22,6 +22,7 @@ _MOST_ERROR = 4.0  # Epsilons, relative to the size of the terms.
 _FAMILIES = {
     "functions": functions.results,
     "contractions": contractions.results,
+    "statistics": statistics.results,
 }
 
 

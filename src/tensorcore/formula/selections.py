@@ -16,7 +16,7 @@ from tensorcore.spec.reductions import REDUCTIONS, Finish, Identity, Reduction
 _SUM = REDUCTIONS["sum"]
 
 
-def _identity(recorder: Recorder, identity: Identity, dtype: DType) -> int:
+def identity_of(recorder: Recorder, identity: Identity, dtype: DType) -> int:
     low: complex
     high: complex
     if is_inexact(dtype):
@@ -61,6 +61,12 @@ def checked_mask(recorder: Recorder, operation: str, mask: int, x: int) -> int:
     return mask
 
 
+def check_has_initial(row: Reduction, initial: int | None) -> None:
+    """For a call with a mask."""
+    if row.needs_values and initial is None:
+        raise ValueError(f"{row.name}: with where, there may be no values to choose from; pass initial too")
+
+
 def reduce_some(
     recorder: Recorder,
     x: int,
@@ -78,10 +84,9 @@ def reduce_some(
     working = accumulator_of(compute)
     values = x if mask is None and working == compute else recorder.cast(x, compute)
     if mask is not None:
-        if row.needs_values and initial is None:
-            raise ValueError(f"{row.name}: with where, there may be no values to choose from; pass initial too")
+        check_has_initial(row, initial)
         mask, values = checked_mask(recorder, row.name, mask, x), recorder.cast(values, working)
-        values = recorder.call("where", mask, values, _identity(recorder, row.identity, working))
+        values = recorder.call("where", mask, values, identity_of(recorder, row.identity, working))
     is_mean = row.finish is Finish.DIVIDE_BY_COUNT and mask is not None
     total = recorder.reduce(_SUM if is_mean else row, values, axes, working if row.takes_dtype else None, keepdims)
     if is_mean and mask is not None:

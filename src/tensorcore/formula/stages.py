@@ -15,6 +15,7 @@ from tensorcore.formula.terms import Formula, Term
 from tensorcore.spec.dtypes import DType
 from tensorcore.spec.elementwise import COSTLY
 from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import OPPOSITES
 
 # A long chain of reductions would make the work grow as the square of its length. Once this many terms have been
 # computed again, a reduction stores its operand if that took more than a few.
@@ -30,7 +31,10 @@ class Read(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """`formula` at each element of `domain`. Its outputs, or the reduction of its one output, go to `writes`."""
+    """`formula` at each element of `domain`. Its outputs, or the reduction of its one output, go to `writes`.
+
+    A maximum or a minimum may have a second write, which takes the other extreme.
+    """
 
     domain: Extents
     reads: tuple[Read, ...]
@@ -67,6 +71,7 @@ class _Planner:
         self.stages: list[Stage] = []
         self.computed: set[int] = set()
         self.repeated = 0
+        self.reduced: dict[Node, int] = {}  # The number of each reduction's stage.
 
     def read_of(self, position: int, axes: Placement) -> Read:
         shape = self.nodes[position].shape
@@ -119,9 +124,22 @@ class _Planner:
             self.map([position], [position])
             self.stored.add(position)
 
+    def joins_opposite(self, position: int) -> bool:
+        """Whether this is an extreme that the stage of the other one now gives too."""
+        node = self.nodes[position]
+        number = self.reduced.get(node._replace(arg=node.arg._replace(row=OPPOSITES.get(node.arg.row))))
+        if number is None:
+            return False
+        stage = self.stages[number]
+        self.stages[number] = stage._replace(writes=(*stage.writes, position), dtypes=stage.dtypes * 2)
+        self.stored.add(position)
+        return True
+
     def reduce(self, position: int) -> None:
         node = self.nodes[position]
         (operand,) = node.sources
+        if self.joins_opposite(position):
+            return
         needed = {read.slot for read in self.cone([operand])[1]} - self.stored
         again = len(needed & self.computed)
         self.computed |= needed
@@ -129,6 +147,7 @@ class _Planner:
         if self.repeated > _MOST_REPEATED and again > _FEW_REPEATED:
             self.store(operand)
         domain = self.nodes[operand].shape
+        self.reduced[node] = len(self.stages)
         self.stages.append(Stage(domain, *self.formula([operand]), node.arg, (position,), node.shape, (node.dtype,)))
         self.stored.add(position)
 

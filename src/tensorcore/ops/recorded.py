@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore._kernels import check_out
+from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Backend, Operand
 from tensorcore.backends.routing import backend_for
 from tensorcore.formula.graph import live_graph
@@ -30,6 +32,12 @@ def _schedule(name: str, record: Callable[..., int], kinds: tuple[Any, ...], **o
     return Schedule(live_graph(recorder.nodes, arity, [result], returns_tuple=False))
 
 
+def schedule_for(name: str, record: Callable[..., int], arguments: Sequence[Any], **options: Hashable) -> Schedule:
+    """What ``record(recorder, *positions, **options)`` writes. An argument is an operand, a number or None."""
+    kinds: Any = tuple(None if x is None else type(x) if is_number(x) else (x.dtype, x.ndim) for x in arguments)
+    return _schedule(name, record, kinds, **options)
+
+
 def run(
     name: str,
     record: Callable[..., int],
@@ -38,11 +46,13 @@ def run(
     backend: str | Backend | None,
     **options: Hashable,
 ) -> Operand:
-    """Run what ``record(recorder, *positions, **options)`` writes. An argument is an operand, a number or None."""
-    kinds: Any = tuple(None if x is None else type(x) if is_number(x) else (x.dtype, x.ndim) for x in arguments)
-    given = [x for x in arguments if x is not None]
-    schedule = _schedule(name, record, kinds, **options)
-    return backend_for(name, backend, *given, out)._run(schedule, given, None if out is None else (out,))[0]
+    """Run the graph that `schedule_for` gives."""
+    schedule, given = schedule_for(name, record, arguments, **options), [x for x in arguments if x is not None]
+    backend = backend_for(name, backend, *given, out)
+    if out is not None:
+        (result,), (shape,) = schedule.graph.results, schedule.graph.result_shapes(given)
+        check_out(name, out, schedule.graph.nodes[result].dtype, shape)
+    return backend._run(schedule, given, None if out is None else (out,))[0]
 
 
 def in_memory_order(axes: tuple[int, ...], x: Any, *others: Any) -> list[Any]:
@@ -55,6 +65,9 @@ def in_memory_order(axes: tuple[int, ...], x: Any, *others: Any) -> list[Any]:
     order = list(range(x.ndim))
     for place, axis in zip(axes, sorted(axes, key=lambda axis: -abs(x.strides[axis]) or -np.inf), strict=True):
         order[place] = axis
-    if order == sorted(order) or not all(y is None or isinstance(y, np.ndarray) for y in others):
+    if order == sorted(order) or any(isinstance(y, DeviceArray) for y in others):
         return [x, *others]
-    return [None if y is None else y[(None,) * (x.ndim - y.ndim) + (...,)].transpose(order) for y in (x, *others)]
+    return [
+        y[(None,) * (x.ndim - y.ndim) + (...,)].transpose(order) if isinstance(y, np.ndarray) else y
+        for y in (x, *others)
+    ]

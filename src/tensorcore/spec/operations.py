@@ -87,6 +87,7 @@ _POWERS = (
                            -2: "inverse_square"}),
     Elementwise("square", _X, "uifc", "powers.square", "complex_numbers.square", "``x * x``.",
                 ("[2, -3]", "array([4, 9])"), compute=Compute.BOOL_AS_INT8),
+    Elementwise("squared_size", _X, "c", "", "complex_numbers.squared_size", in_numpy=False, result=Result.REAL),
     Elementwise("sqrt", _X, "fc", "plain.sqrt", "complex_functions.sqrt", "The square root.",
                 ("[4.0, 2.25]", "array([2. , 1.5])"), compute=Compute.LEAST_FLOAT, cost=8),
     Elementwise("reciprocal", _X, "uifc", "powers.reciprocal", "complex_functions.reciprocal",

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from tensorcore.spec import dtypes
 from tensorcore.spec.dtypes import ELEMENT_TYPES, KINDS, DType, UnsupportedError, kind_of, name_of
 from tensorcore.spec.elementwise import Compute, Elementwise, Result
-from tensorcore.spec.reductions import Reduction, State, Widening
+from tensorcore.spec.reductions import Reduction, State, Taken, Widening
 
 # An operand's dtype; or for a Python number, which has a kind but no precision (NEP 50), its class.
 OperandType: TypeAlias = DType | type
@@ -151,6 +151,8 @@ def _remedy(row: Elementwise, compute: DType, dtype: DTypeLike | None) -> str:
 def resolve_reduction(row: Reduction, source: DType, dtype: DTypeLike | None) -> tuple[DType, DType]:
     """The type that a reduction computes in, and that of its result."""
     compute = source = dtypes.element_type(row.name, source)
+    if row.is_statistic:
+        arithmetic_type(row.name, source)
     is_narrow = not dtypes.is_inexact(source) and not dtypes.is_storage_only(source)
     if dtype is not None:
         if not row.takes_dtype:
@@ -167,4 +169,6 @@ def resolve_reduction(row: Reduction, source: DType, dtype: DTypeLike | None) ->
     finds_position = row.state is State.POSITION
     if kind_of(compute) not in row.kinds or (finds_position and dtypes.is_storage_only(compute)):
         raise UnsupportedError(f"{row.name}: cannot be computed in {name_of(compute)}")
+    if row.taken is not Taken.VALUE and dtype is None:
+        return compute, dtypes.real_part_of(compute)
     return compute, INT64 if finds_position else compute

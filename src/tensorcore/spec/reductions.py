@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 from typing import NamedTuple
 
 from tensorcore.spec.dtypes import KINDS, DType, is_inexact
@@ -24,6 +25,15 @@ class Identity(enum.Enum):
     # As in NumPy, these two are not the result of no values. That is an error.
     LOWEST = enum.auto()
     HIGHEST = enum.auto()
+
+
+class Taken(enum.Enum):
+    """What a step takes in of each value."""
+
+    VALUE = enum.auto()
+    SIZE = enum.auto()  # |x|
+    SQUARED_SIZE = enum.auto()
+    SQUARED_DEVIATION = enum.auto()  # |x - mean|², with the mean of the values that meet in the same result.
 
 
 class Finish(enum.Enum):
@@ -62,6 +72,22 @@ class Reduction(NamedTuple):
     kernels_of: str = ""  # The reduction whose native kernels it runs, if it has none of its own.
     summary: str = ""  # With one, it is a public function and a method.
     example: tuple[str, str] = ("", "")  # Arguments, and what the call prints.
+    # A row with any of these is a statistic. Backends never see one: formula/statistics.py spells it with plain rows.
+    taken: Taken = Taken.VALUE
+    skips_nan: bool = False
+    takes_root: bool = False
+
+    @property
+    def is_statistic(self) -> bool:
+        return self.taken is not Taken.VALUE or self.skips_nan
+
+    @property
+    def takes_initial(self) -> bool:
+        return self.is_plain_fold or (self.skips_nan and self.finish is Finish.NOTHING)
+
+    @property
+    def takes_ddof(self) -> bool:
+        return self.taken is Taken.SQUARED_DEVIATION
 
     @property
     def needs_values(self) -> bool:
@@ -80,7 +106,7 @@ class Reduction(NamedTuple):
         return self.order is Order.ALWAYS or (self.order is Order.IF_INEXACT and is_inexact(compute))
 
 
-REDUCTIONS = {
+_PLAIN = {
     row.name: row
     for row in (
         Reduction("sum", "add", Identity.ZERO, Order.IF_INEXACT, widening=Widening.TO_64_BITS,
@@ -113,6 +139,53 @@ REDUCTIONS = {
                   example=("[[4, 2], [1, 3]], axis=1", "array([1, 0])")),
     )
 }  # fmt: skip
+
+
+def _without_nan(row: Reduction, summary: str, printed: str) -> Reduction:
+    example = ("[1.0, np.nan, 5.0]", f"np.float64({printed})")
+    kernels_of = row.kernels_of or row.name
+    return row._replace(name=f"nan{row.name}", kernels_of=kernels_of, skips_nan=True, summary=summary, example=example)
+
+
+_VAR = _PLAIN["mean"]._replace(
+    name="var",
+    taken=Taken.SQUARED_DEVIATION,
+    summary="The variance: the mean of ``abs(x - x.mean()) ** 2``.",
+    example=("[[1, 2], [3, 8]], axis=0", "array([1., 9.])"),
+)
+_STD = _VAR._replace(
+    name="std",
+    takes_root=True,
+    summary="The standard deviation: the square root of the variance.",
+    example=("[1, 3, 5], ddof=1", "np.float64(2.0)"),
+)
+_STATISTICS = (
+    _VAR,
+    _STD,
+    _without_nan(_PLAIN["sum"], "The sum, in which NaN counts as 0.", "6.0"),
+    _without_nan(_PLAIN["mean"], "The mean of the values that are not NaN.", "3.0"),
+    _without_nan(_VAR, "The variance of the values that are not NaN.", "4.0"),
+    _without_nan(_STD, "The standard deviation of the values that are not NaN.", "2.0"),
+    _without_nan(_PLAIN["max"], "The largest value that is not NaN, or NaN if there is none.", "5.0"),
+    _without_nan(_PLAIN["min"], "The smallest value that is not NaN, or NaN if there is none.", "1.0"),
+)
+REDUCTIONS = _PLAIN | {row.name: row for row in _STATISTICS}
+OPPOSITES = {_PLAIN["max"]: _PLAIN["min"], _PLAIN["min"]: _PLAIN["max"]}
+
+
+def _norm(plain: str, taken: Taken) -> Reduction:
+    return _PLAIN[plain]._replace(
+        name="norm", kinds="fc", widening=Widening.TO_FLOAT64, kernels_of=plain, summary="", taken=taken
+    )
+
+
+# The norms of vectors that are one reduction, by their `ord`.
+NORMS = {
+    2: _norm("sum", Taken.SQUARED_SIZE)._replace(takes_root=True),
+    1: _norm("sum", Taken.SIZE),
+    math.inf: _norm("max", Taken.SIZE),
+    -math.inf: _norm("min", Taken.SIZE),
+}
 
 # A product with a vector: a sum whose step takes in the product of two values, fused if they are real.
 DOT = Reduction("dot", "add", Identity.ZERO, Order.IF_INEXACT)

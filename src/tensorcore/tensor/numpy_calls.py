@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.ops import contractions, elementwise, products, reductions
+from tensorcore.linalg.norms import norm
+from tensorcore.ops import contractions, covariance, elementwise, products, reductions
 from tensorcore.ops.generated import functions
 from tensorcore.spec import dtypes
 from tensorcore.spec.operations import OPERATIONS
@@ -31,8 +32,8 @@ FUNCTIONS: dict[Any, Any] = {
 }
 FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.dot}
 # These take NumPy's arguments just as they come.
-CONTRACTIONS = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
-CONTRACTIONS[np.linalg.vecdot] = contractions.vecdot
+ALIKE = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
+ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.cov: covariance.cov, np.linalg.norm: norm}
 
 # In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs
 # that hand it to `json` or test its type rely on.
@@ -66,6 +67,8 @@ def _with_outs_type(row: Reduction, x: Any, options: dict[str, Any]) -> dict[str
     if not all(isinstance(dtype, np.dtype) and dtypes.is_element_type(dtype) for dtype in types):
         return options
     source, target = types
+    if row.takes_ddof and dtypes.kind_of(source) == "c":
+        return options
     if dtypes.is_storage_only(source) or (row.widening is Widening.TO_FLOAT64 and not dtypes.is_inexact(source)):
         return options
     # Our sums of integers have 64 bits already, and wrap to any narrower type as a sum in that type would.
@@ -105,8 +108,8 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
     """Our form of a call that reached ``__array_function__``, or None if we have none."""
     if function is np.where:  # It gives an array even for scalars.
         return Call(functions.where, args, {"out": ...}) if len(args) == 3 else None
-    if function in CONTRACTIONS:
-        return Call(CONTRACTIONS[function], args, kwargs)
+    if function in ALIKE:
+        return Call(ALIKE[function], args, kwargs)
     if function is np.clip:
         is_ours = args and kwargs.keys() <= {"a_min", "a_max", "out", "min", "max", "dtype"}
         return Call(functions.clip, args, kwargs) if is_ours else None

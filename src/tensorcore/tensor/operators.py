@@ -102,7 +102,8 @@ def _add_all() -> None:
         for form in (use, use._replace(reflected=True), use._replace(in_place=True)):
             _add_operator(form)
     for name in ("dot", *(row.name for row in REDUCTIONS.values() if row.summary)):
-        _add_method(getattr(np, name))
+        if hasattr(np.ndarray, name):
+            _add_method(getattr(np, name))
 
 
 _add_all()

@@ -25,7 +25,7 @@ from tensorcore.tensor.base import BaseTensor, cast_target
 _BORROWED = {
     "argpartition", "argsort", "choose", "clip", "compress", "conj", "conjugate", "cumprod", "cumsum",
     "diagonal", "fill", "flags", "imag", "item", "itemsize", "nbytes", "nonzero", "partition", "put", "real", "repeat",
-    "round", "searchsorted", "sort", "std", "take", "tobytes", "tolist", "trace", "var", "view",
+    "round", "searchsorted", "sort", "take", "tobytes", "tolist", "trace", "view",
 }  # fmt: skip
 
 

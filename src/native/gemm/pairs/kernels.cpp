@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 struct PairProducts {
-  using Dot = Aggregate<Add, T, true>;
+  using Dot = Aggregate<Add, T, Term::kWeighted>;
   using L = Lanes<T>;
   using V = typename L::V;
   static constexpr Index kVectors = kLanes / L::count;

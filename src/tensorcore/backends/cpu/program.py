@@ -13,6 +13,7 @@ from tensorcore.formula.graph import ONE, Extent, function_of
 from tensorcore.formula.routines import share_routines
 from tensorcore.formula.stages import Placement, Schedule, Stage
 from tensorcore.formula.terms import Formula
+from tensorcore.spec.reductions import OPPOSITES
 
 
 def _compiler() -> ModuleType:
@@ -62,7 +63,8 @@ class _Layout:
         if reduction is None:
             placements += [tuple(range(ndim))] * len(stage.writes)
         else:
-            placements.append(tuple(axis for axis in range(ndim) if reduction.keepdims or axis not in reduction.axes))
+            kept = tuple(axis for axis in range(ndim) if reduction.keepdims or axis not in reduction.axes)
+            placements += [kept] * len(stage.writes)
         slots = [*(read.slot for read in stage.reads), *stage.writes]
         operands = zip(slots, placements, strict=True)
         return _kernels.Pass(
@@ -110,6 +112,8 @@ def describe(schedule: Schedule, instruction_set: str) -> str:
     for number, (stage, formula) in enumerate(zip(schedule.stages, formulas, strict=True), 1):
         reduction = stage.reduction
         what = "elementwise" if reduction is None else f"{reduction.row.name} over axes {reduction.axes}"
+        if reduction is not None and stage.writes[1:]:
+            what = f"{OPPOSITES[reduction.row].name} and {what}"
         parts.append(f"== pass {number} of {len(formulas)}: {what}")
         if formula in wanted:
             parts.append(graphs[wanted.index(formula)])

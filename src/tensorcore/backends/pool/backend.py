@@ -12,8 +12,9 @@ from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.pool import contractions, operations
 from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import Handle, Worker
+from tensorcore.backends.pool.row_sums import run_row_sum
 from tensorcore.backends.pool.sharded import PackedCopies
-from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce, RowSum
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.backends.staged import StagedBackend
 from tensorcore.errors import BackendUnavailableError
@@ -115,6 +116,9 @@ class Pool(StagedBackend):
     def _correlate(self, request: Correlation) -> Operand:
         with self._together():
             return contractions.run_correlation(request)
+
+    def _sum_rows(self, request: RowSum) -> Operand:
+        return run_row_sum(request)
 
     def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
         return operations.deliver_any(result, out, placed)

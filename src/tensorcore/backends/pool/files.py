@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import os
 import re
 import shutil
 import time
 import uuid
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +18,8 @@ from numpy.lib import format as npy
 
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.blocks import blocks, view_of
-from tensorcore.backends.pool.remote import compute, submit
-from tensorcore.backends.pool.sharded import Cut, ShardedArray
+from tensorcore.backends.pool.remote import Worker, compute, submit
+from tensorcore.backends.pool.sharded import Cut, ShardedArray, even_cuts
 from tensorcore.spec import dtypes
 from tensorcore.spec.dtypes import Array, DType, Shape
 
@@ -80,15 +82,43 @@ def _map_rows(source: _Source, start: int, stop: int) -> Array:
     return tasks.cast(mapped[start:stop], mapped.dtype.newbyteorder("=")).view(dtype)
 
 
-def load(path: str, shape: Shape, dtype: DType, cuts: list[Cut]) -> ShardedArray:
-    source = _Source(path, shape, dtype, os.stat(path).st_mtime_ns, time.time_ns())
-    pieces = [
-        compute(cut.device, cut.shape_in(shape, 0), dtype, _map_rows, source, cut.start, cut.stop) for cut in cuts
+def describe_all(paths: Sequence[str]) -> tuple[list[Shape], DType]:
+    """The shapes of files that join along their rows."""
+    shapes, types = zip(*map(describe, paths), strict=True)
+    for path, shape, dtype in zip(paths, shapes, types, strict=True):
+        if not shape:
+            raise ValueError(f"shard: {path} holds a scalar, which has no rows to split")
+        if shape[1:] != shapes[0][1:]:
+            raise ValueError(f"shard: shapes {shapes[0]} of {paths[0]} and {shape} of {path} do not join along axis 0")
+        if dtype != types[0]:
+            raise TypeError(f"shard: {paths[0]} holds {types[0]} values, but {path} holds {dtype}; save them alike")
+    return list(shapes), types[0]
+
+
+def load(paths: Sequence[str], devices: Sequence[Worker]) -> ShardedArray:
+    """The files as one array, cut evenly. A device has a piece for each file that its rows lie in."""
+    shapes, dtype = describe_all(paths)
+    sources = [
+        _Source(path, shape, dtype, os.stat(path).st_mtime_ns, time.time_ns())
+        for path, shape in zip(paths, shapes, strict=True)
     ]
+    firsts = [0, *itertools.accumulate(shape[0] for shape in shapes)]
+    pieces = []
+    for cut in even_cuts(devices, firsts[-1]):
+        stretches = [
+            (source, Cut(cut.device, max(cut.start - first, 0), min(cut.stop - first, source.shape[0])))
+            for source, first in zip(sources, firsts, strict=False)
+        ]
+        for source, own in [pair for pair in stretches if pair[1].length > 0] or [
+            (sources[0], cut._replace(stop=cut.start))
+        ]:
+            pieces.append(
+                compute(own.device, own.shape_in(source.shape, 0), dtype, _map_rows, source, own.start, own.stop)
+            )
     handles = [piece.handle for piece in pieces if piece.size]
     for handle in handles:
         handle.maps_file = True
-    # Once they are mapped, the file may be renamed or removed.
+    # Once they are mapped, the files may be renamed or removed.
     pieces[0].backend._wait(handles)
     return ShardedArray(pieces, 0)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.pool import tasks
+from tensorcore.backends.pool import indexing, tasks
 from tensorcore.backends.pool.blocks import along
 from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import INLINE_BYTES, RemoteArray, Worker, compute, finish_copies, read_into, send
@@ -81,7 +81,9 @@ class ShardedArray(DeviceArray):
         read_into([(piece, _stretch(out, self.axis, cut)) for piece, cut in zip(self.pieces, self.cuts, strict=True)])
 
     def call(self, method: str, *args: Any) -> tuple[ShardedArray, bool]:
-        """Only `astype`, `copy`, `transpose` without arguments, and a `reshape` of the axes after the cut one."""
+        """Only indexing, `astype`, `copy`, a plain `transpose`, and a `reshape` of the axes after the cut one."""
+        if method == "__getitem__":
+            return self._select(*args)
         if method == "reshape":
             shapes = [cut.shape_in(args[0], self.axis) for cut in self.cuts]
             return ShardedArray([x.view(method, s) for x, s in zip(self.pieces, shapes, strict=True)], self.axis), False
@@ -90,6 +92,13 @@ class ShardedArray(DeviceArray):
         if method != "transpose":
             finish_copies(pieces, self)
         return ShardedArray(pieces, axis), method == "transpose"
+
+    def _select(self, index: Any) -> tuple[ShardedArray, bool]:
+        """Nothing moves: each piece gives its own part."""
+        indices, axis = indexing.select(index, self.shape, self.axis, [cut[1:] for cut in self.cuts])
+        pieces = [self.pieces[number].view("__getitem__", own) for number, own in indices]
+        finish_copies(pieces, self)
+        return ShardedArray(pieces, axis), pieces[0].storage is self.pieces[indices[0][0]].storage
 
     def spread(self, placement: Sequence[int], ndim: int) -> ShardedArray:
         pieces: list[Any] = [piece.spread(placement, ndim) for piece in self.pieces]

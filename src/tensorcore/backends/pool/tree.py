@@ -87,12 +87,17 @@ def _subtrees(fold: Fold, base: int, first: int, stop: int, arity: int, *values:
     return nodes
 
 
+def one_subtree(fold: Fold, start: int, stop: int, *operands: Array) -> list[Node]:
+    """For operands that hold just the terms of one."""
+    return [(start, stop, fold.partial(operands, 0, stop - start, start))]
+
+
 def _leading_terms(fold: Fold, length: int, *operands: Array) -> list[Array]:
     # A view would keep the whole shard alive until the neighbour has taken it.
     return [x.copy() for x in fold.terms(operands, 0, length)]
 
 
-def _join(fold: Fold, *lists: list[Node]) -> list[Node]:
+def join_subtrees(fold: Fold, *lists: list[Node]) -> list[Node]:
     nodes: list[Node] = []
     for found in lists:
         for node in found:
@@ -100,8 +105,8 @@ def _join(fold: Fold, *lists: list[Node]) -> list[Node]:
     return nodes
 
 
-def _finish(fold: Fold, addend: Array | None, *lists: list[Node]) -> Array:
-    ((_, _, root),) = _join(fold, *lists)
+def finish_subtrees(fold: Fold, addend: Array | None, *lists: list[Node]) -> Array:
+    ((_, _, root),) = join_subtrees(fold, *lists)
     return fold.finish(root, addend)
 
 
@@ -122,5 +127,8 @@ def fold_across(fold: Fold, shards: Sequence[tuple[Cut, Sequence[Part]]], addend
     while len(lists) > 2:
         pairs = [lists[i : i + 2] for i in range(0, len(lists), 2)]
         devices = devices[::2]
-        lists = [submit(d, _join, fold, *pair) if pair[1:] else pair[0] for d, pair in zip(devices, pairs, strict=True)]
-    return compute(devices[0], fold.shape, fold.dtype, _finish, fold, addend, *lists)
+        lists = [
+            submit(d, join_subtrees, fold, *pair) if pair[1:] else pair[0]
+            for d, pair in zip(devices, pairs, strict=True)
+        ]
+    return compute(devices[0], fold.shape, fold.dtype, finish_subtrees, fold, addend, *lists)

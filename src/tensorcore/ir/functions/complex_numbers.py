@@ -26,6 +26,10 @@ def square(a: Complex) -> Complex:
     return multiply(a, a)
 
 
+def squared_size(a: Complex) -> UOp:
+    return a.re * a.re + a.im * a.im
+
+
 def divide(a: Complex, b: Complex) -> Complex:
     """Smith's method."""
     flat = abs(b.re) >= abs(b.im)

@@ -57,9 +57,9 @@ __all__ = [
     "less",
     "less_equal",
     "log",
+    "log10",
     "log1p",
     "log2",
-    "log10",
     "logaddexp",
     "logical_and",
     "logical_not",
@@ -71,6 +71,12 @@ __all__ = [
     "min",
     "minimum",
     "multiply",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "negative",
     "not_equal",
     "power",
@@ -85,11 +91,13 @@ __all__ = [
     "sinh",
     "sqrt",
     "square",
+    "std",
     "subtract",
     "sum",
     "tan",
     "tanh",
     "trunc",
+    "var",
     "where",
 ]
 
@@ -1901,9 +1909,9 @@ def sum(
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
-    *,
     initial: Any = None,
     where: Any = True,
+    *,
     backend: str | Backend | None = None,
 ) -> Any:
     """The sum, blocked and pairwise along every axis.
@@ -1939,9 +1947,9 @@ def prod(
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
-    *,
     initial: Any = None,
     where: Any = True,
+    *,
     backend: str | Backend | None = None,
 ) -> Any:
     """The product.
@@ -2011,9 +2019,9 @@ def max(
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
-    *,
     initial: Any = None,
     where: Any = True,
+    *,
     backend: str | Backend | None = None,
 ) -> Any:
     """The largest value. NaN wins, and -0 is below +0.
@@ -2046,9 +2054,9 @@ def min(
     axis: Axes = None,
     out: Any = None,
     keepdims: bool = False,
-    *,
     initial: Any = None,
     where: Any = True,
+    *,
     backend: str | Backend | None = None,
 ) -> Any:
     """The smallest value. NaN wins, and -0 is below +0.
@@ -2194,6 +2202,317 @@ def argmin(
     --------
     >>> tc.argmin([[4, 2], [1, 3]], axis=1)
     array([1, 0])
+    """
+
+
+@reduction
+def var(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Any = None,
+    correction: float | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The variance: the mean of ``abs(x - x.mean()) ** 2``.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    ddof, correction : number, optional
+        The divisor is the count less this.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    mean : array_like, optional
+        The mean, if it is known. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.var([[1, 2], [3, 8]], axis=0)
+    array([1., 9.])
+    """
+
+
+@reduction
+def std(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Any = None,
+    correction: float | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The standard deviation: the square root of the variance.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    ddof, correction : number, optional
+        The divisor is the count less this.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    mean : array_like, optional
+        The mean, if it is known. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.std([1, 3, 5], ddof=1)
+    np.float64(2.0)
+    """
+
+
+@reduction
+def nansum(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+    *,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The sum, in which NaN counts as 0.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    initial : scalar, optional
+        One more value, which joins each result last.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nansum([1.0, np.nan, 5.0])
+    np.float64(6.0)
+    """
+
+
+@reduction
+def nanmean(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The mean of the values that are not NaN.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nanmean([1.0, np.nan, 5.0])
+    np.float64(3.0)
+    """
+
+
+@reduction
+def nanvar(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Any = None,
+    correction: float | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The variance of the values that are not NaN.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    ddof, correction : number, optional
+        The divisor is the count less this.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    mean : array_like, optional
+        The mean, if it is known. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nanvar([1.0, np.nan, 5.0])
+    np.float64(4.0)
+    """
+
+
+@reduction
+def nanstd(
+    x: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Any = None,
+    correction: float | None = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The standard deviation of the values that are not NaN.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    dtype : dtype, optional
+        The type to compute in and return. By default, NumPy's.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    ddof, correction : number, optional
+        The divisor is the count less this.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    mean : array_like, optional
+        The mean, if it is known. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nanstd([1.0, np.nan, 5.0])
+    np.float64(2.0)
+    """
+
+
+@reduction
+def nanmax(
+    x: Any,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+    *,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The largest value that is not NaN, or NaN if there is none.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    initial : scalar, optional
+        One more value, which joins each result last.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nanmax([1.0, np.nan, 5.0])
+    np.float64(5.0)
+    """
+
+
+@reduction
+def nanmin(
+    x: Any,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+    *,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The smallest value that is not NaN, or NaN if there is none.
+
+    Parameters
+    ----------
+    x : array_like
+    axis : int or tuple of ints, optional
+        The axes to reduce; all by default.
+    out : array, optional
+        Receives the result, cast by the ``same_kind`` rule. It may overlap the operands.
+    keepdims : bool
+        Keep the reduced axes, with length one.
+    initial : scalar, optional
+        One more value, which joins each result last.
+    where : array_like of bool, optional
+        Which values count. It broadcasts to `x`.
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.nanmin([1.0, np.nan, 5.0])
+    np.float64(1.0)
     """
 
 

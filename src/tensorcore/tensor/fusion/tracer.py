@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import _kernels
-from tensorcore.formula import selections
+from tensorcore.formula import norms, statistics
 from tensorcore.formula.graph import Graph, Node, live_graph
 from tensorcore.formula.recorder import Recorder
 from tensorcore.ops.coercion import to_array
@@ -86,12 +86,21 @@ class Trace(Recorder):
     def reduction(self, operation: Any, given: dict[str, Any]) -> int:
         reducer, x = operation._reducer(given.get("op")), self.position_of(given["x"])
         axes, keepdims = reducer.axes(given.get("axis"), len(self.nodes[x].shape)), bool(given.get("keepdims"))
-        initial = None if given.get("initial") is None else self.position_of(given["initial"])
+        if given.get("correction") is not None and given.get("ddof", 0) != 0:
+            raise ValueError(f"{reducer.row.name}: ddof and correction mean the same; pass only one of them")
+        ddof = given.get("ddof") if given.get("correction") is None else given["correction"]
+        initial, mean, ddof = (
+            None if value is None else self.position_of(value)
+            for value in (given.get("initial"), given.get("mean"), ddof)
+        )
         mask = None if given.get("where", True) is True else self.position_of(given["where"])
-        if initial is None and mask is None:
-            return self.reduce(reducer.row, x, axes, given.get("dtype"), keepdims)
         options = {"row": reducer.row, "axes": axes, "dtype": given.get("dtype"), "keepdims": keepdims}
-        return selections.reduce_some(self, x, initial, mask, **options)
+        return statistics.record(self, x, initial, mask, mean, ddof, **options)
+
+    def norm(self, operation: Any, given: dict[str, Any]) -> int:
+        x = self.position_of(given["x"])
+        order, axes = norms.checked(given.get("ord"), given.get("axis"), len(self.nodes[x].shape))
+        return norms.record(self, x, order=order, axes=axes, keepdims=bool(given.get("keepdims")))
 
 
 def _missing(what: str) -> Callable[..., NoReturn]:
@@ -208,6 +217,8 @@ class Traced(Operators, _kernels.Wrapper):
             if value is not None:
                 raise TypeError(f"fuse: {name} cannot take {option}= in a fused function; return the result instead")
         record = trace.elementwise if isinstance(operation, _kernels.ElementwiseOperation) else trace.reduction
+        if isinstance(operation, _kernels.NormOperation):
+            record = trace.norm
         return trace.result(record(operation, given))._as_array(out is Ellipsis)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:

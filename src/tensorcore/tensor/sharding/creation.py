@@ -30,10 +30,10 @@ def _row_cuts(shape: Shape, pool: Pool) -> list[Cut]:
 
 
 def _shard(x: Any, pool: Pool) -> ShardedArray:
-    if isinstance(x, str | os.PathLike):
-        path = os.path.abspath(os.fsdecode(x))  # A worker's directory may be another.
-        shape, dtype = files.describe(path)
-        return files.load(path, shape, dtype, _row_cuts(shape, pool))
+    listed = x if isinstance(x, list | tuple) and x else [x]
+    if all(isinstance(path, str | os.PathLike) for path in listed):
+        # A worker's directory may be another.
+        return files.load([os.path.abspath(os.fsdecode(path)) for path in listed], pool.devices)
     if isinstance(x, getattr(sys.modules.get("dask.array"), "Array", ())):
         if not isinstance(pool, DaskPool):
             raise TypeError("shard: a dask array needs a tc.DaskPool; for a ProcessPool, pass x.compute()")
@@ -56,10 +56,10 @@ def shard(x: Any, pool: Pool) -> ShardedTensor:
 
     Parameters
     ----------
-    x : array_like, path or dask array
+    x : array_like, path, list of paths or dask array
         An array is copied. Of a .npy file, each worker maps its own rows, so the file must not be overwritten in place
-        while the tensor is in use; its ``copy()`` is free of the file. A dask array is computed on the cluster, and
-        needs a `DaskPool`.
+        while the tensor is in use; its ``copy()`` is free of the file. Several files are joined along their rows. A
+        dask array is computed on the cluster, and needs a `DaskPool`.
     pool : ProcessPool or DaskPool
 
     Examples

@@ -52,8 +52,16 @@ class ShardedTensor(BaseTensor):
     def _wrap_answer(self, result: Any, *, may_be_scalar: bool) -> Any:
         return self._wrap_result(result, may_be_scalar) if isinstance(result, ShardedArray) else result
 
-    def _select(self, index: Any) -> NoReturn:
-        self._on_cpu("indexing")
+    def _select(self, index: Any) -> ShardedTensor:
+        parts = index if isinstance(index, tuple) else (index,)
+        plain = tuple(part.read() if isinstance(part, BaseTensor) else part for part in parts)
+        found = self._wrap((self.copy() if self._is_scalar else self)._data.call("__getitem__", plain)[0])
+        if found.shape or any(part is Ellipsis for part in parts):
+            return found
+        return self._wrap_result(found.copy()._data)  # type: ignore[no-any-return]  # As in NumPy, it is a value.
+
+    def __iter__(self) -> NoReturn:
+        self._on_cpu("iteration")
 
     def _store(self, index: Any, values: Any) -> NoReturn:
         self._on_cpu("assignment by index")

@@ -1,0 +1,72 @@
+"""The norms of vectors and matrices."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any, cast
+
+from tensorcore import _kernels
+from tensorcore.backends.protocol import Axes, Backend
+from tensorcore.formula import norms
+from tensorcore.ops import coercion, recorded, reductions
+from tensorcore.ops.elementwise import Function
+from tensorcore.spec.reductions import NORMS
+
+
+def _with_short_cuts(function: Function) -> Function:
+    """The binding runs the orders that are a row of `NORMS`, and calls `function` for the rest."""
+    operation = _kernels.NormOperation(function, coercion, NORMS, reductions)
+    return cast(Function, functools.update_wrapper(operation, function))
+
+
+@_with_short_cuts
+def norm(
+    x: Any,
+    ord: float | str | None = None,
+    axis: Axes = None,
+    keepdims: bool = False,
+    *,
+    out: Any = None,
+    backend: str | Backend | None = None,
+) -> Any:
+    """The norm of vectors or of matrices. Integers give float64.
+
+    Parameters
+    ----------
+    x : array_like
+    ord : number, "fro" or "nuc", optional
+        By default, the square root of the sum of the squared sizes. For vectors, ``sum(abs(x) ** ord) ** (1 / ord)``;
+        0 counts the values that are not zero, and ±inf gives the largest or the smallest size. For matrices, 1 is the
+        largest sum of sizes in a column, inf that in a row, and 2 the largest singular value; their negatives give
+        the smallest, and "nuc" the sum of the singular values.
+    axis : int or pair of ints, optional
+        That of the vectors, or those of the matrices' rows and columns. By default, all.
+    keepdims : bool
+        Keep those axes, with length one.
+    out : array, optional
+    backend : str or backend, optional
+
+    Examples
+    --------
+    >>> tc.linalg.norm([[3, 4], [5, 12]], axis=1)
+    array([ 5., 13.])
+    """
+    x = coercion.to_operand("norm", x)
+    order, axes = norms.checked(ord, axis, x.ndim)
+    if order in norms.FROBENIUS:
+        (x,) = recorded.in_memory_order(tuple(sorted(axes)), x)
+    elif any(x.shape[axis] == 0 for axis in axes):
+        order = _order_for_empty(order, [x.shape[axis] for axis in axes])
+    return recorded.run("norm", norms.record, (x,), out, backend, order=order, axes=axes, keepdims=bool(keepdims))
+
+
+def _order_for_empty(order: Any, lengths: list[int]) -> Any:
+    """One that gives the same answer without choosing among no values. The largest of none is 0."""
+    if len(lengths) == 1 and abs(order) != math.inf:
+        return order
+    if order == "nuc" or order > 0:
+        return None
+    if order == -2 or lengths[-1 if order == -1 else 0] == 0:
+        raise ValueError(f"norm: there are no values to choose the smallest from: the axes have lengths {lengths}")
+    return order
