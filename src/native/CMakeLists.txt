@@ -18,6 +18,10 @@ set_property(SOURCE reduce/kernels.cpp APPEND
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
+# The factorisations' loops are in their kernels, which spell out their own vectors.
+file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
+set_source_files_properties(${factor} PROPERTIES COMPILE_OPTIONS
+                            "$<$<CONFIG:Release>:-O2;-ftree-vectorize;-fno-tree-slp-vectorize>")
 # A body tests for NaN by comparing a value with itself.
 set_property(SOURCE ${generated_kernels} APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
@@ -39,6 +43,7 @@ function(instruction_set name)
     set(macro TC_BYTE_DOT_SET)
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
+    target_sources(${name} PRIVATE factor/kernels.cpp)
     target_sources(${name} PRIVATE gemm/pairs/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(macro TC_SET)

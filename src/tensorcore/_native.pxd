@@ -127,6 +127,27 @@ cdef extern from "contract/contraction.hpp" namespace "tc" nogil:
         const Context&, DType, const View&, const View&, Index, cbool, const View&
     ) except +raise_native_error
 
+cdef extern from "factor/factorise.hpp" namespace "tc::factor" nogil:
+    enum FactorisationKind "tc::factor::Factorisation":
+        kCholesky, kSolve, kInverse, kDeterminant, kLogDeterminant, kReflectors, kOrthogonalFactor, kEigh, kSvd
+        kLeastSquares
+
+    struct FactorOperand "tc::factor::Operand":
+        View view
+        int core_axes
+
+    struct FactorRequest "tc::factor::Request":
+        FactorisationKind what
+        cbool upper
+        double cutoff
+        int count
+        FactorOperand operands[6]
+        int stack_axes
+        const Index* stack
+
+    cbool factorise(const Context&, const FactorRequest&) except +raise_native_error
+    double factorisation_nanoseconds "tc::factor::nanoseconds_for"(const FactorRequest&)
+
 cdef extern from "blas/cblas.hpp" namespace "tc" nogil:
     string find_blas(const char*)
     cbool blas_matmul(

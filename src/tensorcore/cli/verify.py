@@ -11,7 +11,7 @@ import numpy as np
 import tensorcore as tc
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.cli.families import contractions, functions, statistics
+from tensorcore.cli.families import contractions, factorisations, functions, statistics
 from tensorcore.cli.samples import draw
 
 _INEXACT = ("float16", "float32", "float64", "complex64", "complex128")
@@ -23,6 +23,7 @@ _FAMILIES = {
     "functions": functions.results,
     "contractions": contractions.results,
     "statistics": statistics.results,
+    "factorisations": factorisations.results,
 }
 
 
@@ -102,6 +103,6 @@ def run() -> int:
             results, verdicts = zip(*family(), strict=True)
             own = hashlib.sha256(b"".join(result.tobytes() for result in results))
             failed |= not all(verdicts)
-            print(f"{'ok' if all(verdicts) else 'WRONG':6}{name:14}{own.hexdigest()}", flush=True)
+            print(f"{'ok' if all(verdicts) else 'WRONG':6}{name:16}{own.hexdigest()}", flush=True)
     print(digest.hexdigest())
     return int(failed)

@@ -1,8 +1,26 @@
 """Linear algebra, with the names and the meaning of `numpy.linalg`."""
 
+from tensorcore.linalg.elimination import cholesky, det, inv, slogdet, solve
 from tensorcore.linalg.norms import norm
+from tensorcore.linalg.orthogonal import lstsq, qr
+from tensorcore.linalg.spectra import eigh, eigvalsh, matrix_rank, pinv, svd, svdvals
 
-__all__ = ["norm"]
+__all__ = [
+    "cholesky",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "matrix_rank",
+    "norm",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+]
 
 
 def __dir__() -> list[str]:

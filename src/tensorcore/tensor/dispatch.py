@@ -38,8 +38,8 @@ def _are_on_cpu(values: Sequence[Any]) -> bool:
 
 
 def _with_numpy_scalars(result: Any) -> Any:
-    if type(result) is tuple:
-        return tuple(map(_with_numpy_scalars, result))
+    if isinstance(result, tuple):
+        return getattr(result, "_make", tuple)(map(_with_numpy_scalars, result))
     return result._on_cpu("a scalar")[()] if isinstance(result, Dispatching) and result._is_number else result
 
 

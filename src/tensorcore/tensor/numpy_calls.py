@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.linalg.norms import norm
+from tensorcore import linalg
 from tensorcore.ops import contractions, covariance, elementwise, products, reductions
 from tensorcore.ops.generated import functions
 from tensorcore.spec import dtypes
@@ -33,7 +33,8 @@ FUNCTIONS: dict[Any, Any] = {
 FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.dot}
 # These take NumPy's arguments just as they come.
 ALIKE = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
-ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.cov: covariance.cov, np.linalg.norm: norm}
+ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.cov: covariance.cov}
+ALIKE |= {getattr(np.linalg, name): getattr(linalg, name) for name in linalg.__all__}
 
 # In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs
 # that hand it to `json` or test its type rely on.

@@ -1,0 +1,169 @@
+// Reflectors from the left and from the right take turns. As in eigh.cpp, the changes that a panel of them makes are
+// kept aside, here as A - L Rᴴ.
+//
+// A step needs Aᴴ u, and then A v for a v that depends on it. But element j of v is known, up to a common factor, as
+// soon as column j has met u. So both products are made in one pass, while each column is in cache (Howell and others,
+// 2008).
+#include "factor/bidiagonal.hpp"
+
+#include "factor/normalise.hpp"
+
+namespace tc::factor {
+namespace {
+
+// These sizes are part of the result's definition. They were tuned on an AMD Zen 4.
+constexpr Index panel_width(Index n) { return n <= 256 ? 8 : n <= 1024 ? 16 : 32; }
+// A v is summed from strips of columns, each of which is a task.
+constexpr Index kLeastStrip = 48, kMostStrips = 32;
+constexpr bool is_tall(Index m, Index n) { return 2 * m >= 3 * n; }
+
+// The columns that stay in cache between the two products.
+constexpr Index kGroupCols = 4;
+
+template <class T>
+class Bidiagonaliser {
+ public:
+  Bidiagonaliser(const Executor& executor, Matrix<T> a)
+      : executor_(executor),
+        kernels_(executor.columns<T>()),
+        a_(a),
+        width_(panel_width(a.cols)),
+        l_(a.rows, 2 * width_),
+        r_(a.cols, 2 * width_),
+        partials_(a.rows, strips_for(a.cols)),
+        factors_(greater(2 * width_, kMostStrips)) {}
+
+  void run(double* diagonal, double* beside, T* left_taus, T* right_taus) {
+    const Index m = a_.rows, n = a_.cols;
+    for (Index first = 0; first < n; first += width_) {
+      const Index next = lesser(n, first + width_);
+      for (Index i = first; i < next; ++i) {
+        const Index done = 2 * (i - first);
+        subtract_line(l_.block(i, 0, m - i, done), r_, i, a_.at(i, i));
+        const Reflection<T> left = make_reflector(executor_, a_.at(i, i), m - i, kNormalised);
+        diagonal[i] = left.beta;
+        left_taus[i] = left.tau;
+        if (i + 1 == n) return;
+        const Reflection<T> right = extend_panel(i, done, left.tau);
+        beside[i] = right.beta;
+        right_taus[i] = right.tau;
+      }
+      multiply(executor_, a_.from(next, next), kSubtract, l_.from(next, 0), r_.from(next, 0).adjoint());
+    }
+  }
+
+ private:
+  static Index strips_for(Index cols) { return greater(1, lesser(kMostStrips, cols / (2 * kLeastStrip) * 2)); }
+
+  // y -= a times the conjugate of row i of b.
+  void subtract_line(Matrix<T> a, Matrix<T> b, Index i, T* y) const {
+    for (Index k = 0; k < a.cols; ++k) factors_[k] = -conjugate(b(i, k));
+    kernels_.combine(a.columns(), factors_.data(), y);
+  }
+
+  // y -= a bᴴ x.
+  void subtract_product(Matrix<T> a, Matrix<T> b, const T* x, T* y) const {
+    kernels_.dots(b.columns(), x, factors_.data());
+    for (Index k = 0; k < a.cols; ++k) factors_[k] = -factors_[k];
+    kernels_.combine(a.columns(), factors_.data(), y);
+  }
+
+  // The left reflector changes A by u yᴴ, and the right one by x vᴴ. L gains u and x, and R gains y and v.
+  Reflection<T> extend_panel(Index i, Index done, T left_tau) const {
+    const Index m = a_.rows, n = a_.cols, next = i + 1;
+    T* const u = l_.at(0, done);
+    T* const x = l_.at(0, done + 1);
+    T* const y = r_.at(0, done);
+    T* const v = r_.at(0, done + 1);
+    u[i] = from_real<T>(1.0);
+    for (Index k = next; k < m; ++k) u[k] = a_(k, i);
+    for (Index j = next; j < n; ++j) y[j] = v[j] = T{};
+    const Matrix<T> earlier = r_.block(next, 0, n - next, done);
+    subtract_product(earlier, l_.block(i, 0, m - i, done), u + i, y + next);
+    subtract_line(earlier, l_, i, v + next);
+
+    const Index strips = multiply_both_ways(i, u, left_tau, y, v);
+    const Reflection<T> right = make_reflector(executor_, v + next, n - next, kNormalised);
+    v[next] = from_real<T>(1.0);
+    for (Index j = next + 1; j < n; ++j) a_(i, j) = v[j];
+
+    for (Index k = next; k < m; ++k) x[k] = a_(k, next);
+    for (Index strip = 0; strip < strips; ++strip) factors_[strip] = right.factor;
+    kernels_.combine(partials_.block(next, 0, m - next, strips).columns(), factors_.data(), x + next);
+    subtract_product(l_.block(next, 0, m - next, done + 1), r_.block(next, 0, n - next, done + 1), v + next, x + next);
+    kernels_.scale(x + next, m - next, right.tau);
+    return right;
+  }
+
+  // `y` and `row` come with the panel's share. They leave as y and as the conjugate of the reflected row i. The sum of
+  // the columns of `partials_`, whose number is returned, is A times that row without its first element.
+  Index multiply_both_ways(Index i, const T* u, T tau, T* y, T* row) const {
+    const Index length = a_.rows - i, next = i + 1, cols = a_.cols - next, strips = strips_for(cols);
+    executor_.run(strips, 1.5 * pass_nanoseconds<T>(length, cols), [&](const Executor&, Index strip) {
+      T* const partial = partials_.at(i, strip);
+      for (Index k = 0; k < length; ++k) partial[k] = T{};
+      const Index end = next + cols * (strip + 1) / strips;
+      for (Index first = next + cols * strip / strips; first < end; first += kGroupCols) {
+        const Columns<T> group = a_.block(i, first, length, lesser(kGroupCols, end - first)).columns();
+        T sums[kGroupCols];
+        kernels_.dots(group, u + i, sums);
+        for (Index k = 0, j = first; k < group.count; ++k, ++j) {
+          y[j] = tau * (y[j] + sums[k]);
+          row[j] = row[j] + conjugate(a_(i, j)) - y[j];
+          sums[k] = j == next ? T{} : row[j];
+        }
+        kernels_.combine(group, sums, partial);
+      }
+    });
+    return strips;
+  }
+
+  const Executor& executor_;
+  const ColumnKernels<T>& kernels_;
+  const Matrix<T> a_;
+  const Index width_;
+  const Owned<T, kByColumns> l_, r_, partials_;
+  const Buffer<T> factors_;
+};
+
+}  // namespace
+
+template <class T>
+Bidiagonal<T>::Bidiagonal(const Executor& executor, Matrix<T> a)
+    : work_(a.rows, a.cols),
+      diagonal_(a.cols),
+      beside_(a.cols),
+      tall_taus_(a.cols),
+      left_taus_(a.cols),
+      right_taus_(a.cols) {
+  const Index n = a.cols;
+  copy<T>(executor, work_, a);
+  unit_ = normalise<T>(executor, work_);
+  if (!__builtin_isfinite(unit_)) return;
+  if (is_tall(a.rows, n)) {
+    factorise_qr<T>(executor, work_, tall_taus_.data());
+    const Matrix<T> r = triangle_.emplace(n, n);
+    for_each_element(r, [&](Index i, Index j) { r(i, j) = i <= j ? work_(i, j) : T{}; });
+  }
+  Bidiagonaliser<T>(executor, reduced()).run(diagonal_.data(), beside_.data(), left_taus_.data(), right_taus_.data());
+}
+
+template <class T>
+void Bidiagonal<T>::apply_left(const Executor& executor, Sense sense, Matrix<T> c) const {
+  const Reflectors<T> tall = {work_, tall_taus_.data()};
+  if (triangle_ && sense == kAdjoint) apply_reflectors(executor, tall, sense, c);
+  apply_reflectors<T>(executor, {reduced(), left_taus_.data()}, sense, c.some_rows(0, reduced().rows));
+  if (triangle_ && sense == kDirect) apply_reflectors(executor, tall, sense, c);
+}
+
+template <class T>
+void Bidiagonal<T>::apply_right(const Executor& executor, Sense sense, Matrix<T> c) const {
+  const Index count = work_.cols - 1;
+  apply_reflectors<T>(executor, {reduced().block(0, 1, count, count).transpose(), right_taus_.data()}, sense,
+                      c.from(1, 0));
+}
+
+template class Bidiagonal<double>;
+template class Bidiagonal<Complex>;
+
+}  // namespace tc::factor

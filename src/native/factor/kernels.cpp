@@ -1,0 +1,37 @@
+// The table of kernels for factorisations. Compiled once per instruction set.
+#include "factor/kernels/columns.hpp"
+#include "factor/kernels/secular.hpp"
+#include "factor/kernels/small_elimination.hpp"
+#include "factor/kernels/small_jacobi.hpp"
+
+namespace tc::TC_ISA {
+namespace factoring {
+
+template <class T>
+constexpr ColumnKernels<T> column_kernels() {
+  return {dots<T>, combine<T>, reflect<T>, hermitian_product<T>, largest<T>, scale<T>, divide<T>, substitute<T>};
+}
+
+template <class N>
+constexpr LaneKernels lane_kernels() {
+  return {small_cholesky<N>,          small_solve<N>, small_inverse<N>, small_pivots<N>, small_reflectors<N>,
+          small_orthogonal_factor<N>, small_eigh<N>,  small_svd<N>};
+}
+
+constexpr FactorTable make_table() {
+  FactorTable table = {};
+  table.real_columns = column_kernels<double>();
+  table.complex_columns = column_kernels<Complex>();
+  table.signed_copy = signed_copy;
+  table.secular = {find_roots, fit_weights, form_vectors};
+  table.lanes = kLanes;
+  table.real_lanes = lane_kernels<V>();
+  table.complex_lanes = lane_kernels<ComplexOf<V>>();
+  return table;
+}
+
+}  // namespace factoring
+
+extern const factor::FactorTable kFactorTable = factoring::make_table();
+
+}  // namespace tc::TC_ISA
