@@ -64,3 +64,14 @@ def test_the_norm_of_nothing_is_0_unless_it_is_a_smallest_value():
 def test_bad_input_names_its_cause(shape, order, axis, error, words):
     with pytest.raises(error, match=words):
         tc.linalg.norm(np.ones(shape), order, axis)
+
+
+@pytest.mark.parametrize("order", [2, -2, "nuc"])
+@pytest.mark.parametrize("dtype", "fdDi")
+def test_the_orders_of_singular_values(order, dtype):
+    x = (np.random.default_rng(0).standard_normal((4, 3, 9)) * 9).astype(dtype)
+    for axis, keepdims in [((1, 2), False), ((2, 0), False), ((2, 0), True)]:
+        got, want = (module.norm(x, order, axis, keepdims) for module in (tc.linalg, np.linalg))
+        np.testing.assert_allclose(got, want, rtol=8 * np.finfo(want.dtype).eps, strict=True)
+    assert type(tc.linalg.norm(x[0], order)) is type(np.linalg.norm(x[0], order))
+    assert np.linalg.norm(tc.asarray(x[0]), order) == tc.linalg.norm(x[0], order)

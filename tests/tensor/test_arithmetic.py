@@ -71,7 +71,7 @@ def test_elementwise_ufuncs_reach_our_kernels_which_raise_no_warnings():
         "-x", "np.sin(x)", "x ** 2", "x // 0.3", "x % 2", "abs(x)", "+x", "x < 0", "x == x",
         "~(x > 0) & (x < 1)",
         "np.sort(x)", "np.where(x > 0, x, 0)", "np.concatenate([x, x])", "np.stack((x, x), axis=1)",
-        "np.linalg.norm(x, axis=1)", "np.linalg.qr(x).R", "np.einsum('ij->j', x)", "np.split(x, 2)[1]",
+        "np.linalg.norm(x, axis=1)", "np.linalg.eig(x[:3]).eigenvalues", "np.einsum('ij->j', x)", "np.split(x, 2)[1]",
         "divmod(x, 2)[1]", "np.add.accumulate(x)", "np.multiply.outer(x[0], x[1])", "np.zeros_like(x)",
         "np.sum(x, axis=0, where=x > 0)", "x.sum(axis=0, where=x > 0)", "np.max(x, axis=0, initial=1)",
         "np.add(x, 1, where=x > 0, out=np.zeros_like(x))", "np.sum(x * 9, axis=0, dtype=int)", "x.std(axis=0)",

@@ -78,7 +78,10 @@ def record(recorder: Recorder, x: int, *, order: float | str | None, axes: tuple
     """`order` and `axes` have been `checked`."""
     x = recorder.as_array(x)
     if len(axes) == 2 and order in SPECTRAL:
-        raise UnsupportedError(f"norm: order {order!r} of a matrix needs its singular values, which is no reduction")
+        raise UnsupportedError(
+            f"norm: order {order!r} of a matrix needs its singular values, which only an eager call on the CPU finds; "
+            "move a tensor there with .to('cpu')"
+        )
     if order is None or isinstance(order, str):
         return statistics.record(recorder, x, row=NORMS[2], axes=tuple(sorted(axes)), dtype=None, keepdims=keepdims)
     if len(axes) == 2:

@@ -6,12 +6,18 @@ import functools
 import math
 from typing import Any, cast
 
+import numpy as np
+
 from tensorcore import _kernels
 from tensorcore.backends.protocol import Axes, Backend
 from tensorcore.formula import norms
+from tensorcore.linalg.spectra import svdvals
 from tensorcore.ops import coercion, recorded, reductions
 from tensorcore.ops.elementwise import Function
+from tensorcore.ops.generated import functions
 from tensorcore.spec.reductions import NORMS
+
+_OF_SINGULAR_VALUES: dict[Any, Any] = {2: functions.max, -2: functions.min, "nuc": functions.sum}
 
 
 def _with_short_cuts(function: Function) -> Function:
@@ -58,6 +64,9 @@ def norm(
         (x,) = recorded.in_memory_order(tuple(sorted(axes)), x)
     elif any(x.shape[axis] == 0 for axis in axes):
         order = _order_for_empty(order, [x.shape[axis] for axis in axes])
+    elif len(axes) == 2 and order in norms.SPECTRAL and isinstance(x, np.ndarray):
+        values = np.moveaxis(svdvals(np.moveaxis(x, axes, (-2, -1)))[..., None], (-2, -1), axes)
+        return _OF_SINGULAR_VALUES[order](values, axes, out=out, keepdims=keepdims, backend=backend)
     return recorded.run("norm", norms.record, (x,), out, backend, order=order, axes=axes, keepdims=bool(keepdims))
 
 
