@@ -61,16 +61,14 @@ def odd_tail(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
 FITS = {
     "EXP": Fit("(exp(r) - 1 - r) / r**2 for |r| <= ln(2) / 2.",
                lambda r: (mp.expm1(r) - r) / r**2, -0.3467, 0.3467, {32: 5, 64: 11}, abs),
-    "SHORT_EXP2": Fit("(2**r - 1) / r for |r| <= 1 / 2, to the 28 bits that a float32 power needs.",
-                      lambda r: (2**r - 1) / r, -0.5, 0.5, {64: 6}, lambda r: abs(r) / 2**r),
-    "LOG1P": Fit("(log(1 + f) - f) / f**2, for 1 + f within a factor of sqrt(2) of 1.",
-                 lambda f: (mp.log1p(f) - f) / f**2, -0.2929, 0.4143, {32: 8}, abs),
     "LOG": Fit("(2 atanh(s) - 2 s) / s**3 in z = s**2, for |s| <= 3 - 2 sqrt(2).",
-               lambda z: 2 * odd_tail(mp.atanh)(z), 0, 0.02944, {64: 7}, abs),
+               lambda z: 2 * odd_tail(mp.atanh)(z), 0, 0.02944, {32: 3, 64: 7}, abs),
     "LOG_TAIL": Fit("(2 atanh(s) - 2 s - 2 s**3 / 3) / s**5 in z = s**2, on the same interval.",
-                    lambda z: (2 * odd_tail(mp.atanh)(z) - mp.mpf(2) / 3) / z, 0, 0.02944, {64: 8}),
-    "SHORT_LOG2": Fit("2 atanh(s) / (s ln(2)) in z = s**2, on the same interval, to the 37 bits of a float32 power.",
-                      lambda z: 2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2, 0, 0.02944, {64: 5}),
+                    lambda z: (2 * odd_tail(mp.atanh)(z) - mp.mpf(2) / 3) / z, 0, 0.02944, {64: 7}, lambda z: z**2),
+    "FINE_LOG": Fit("As LOG, with the further term that a float32 power needs.",
+                    lambda z: 2 * odd_tail(mp.atanh)(z), 0, 0.02944, {32: 4}, abs),
+    "CBRT": Fit("A guess at cbrt(m), for m within a factor of sqrt(2) of 1.",
+                mp.cbrt, 0.7071, 1.4143, {32: 3, 64: 5}, lambda m: 1 / mp.cbrt(m)),
     "SIN": Fit("(sin(r) - r) / r**3 in z = r**2, for |r| a little beyond pi / 4.",
                odd_tail(mp.sin), 0, {32: 0.635, 64: 0.6171}, {32: 3, 64: 6}, abs),
     "COS": Fit("(cos(r) - 1 + r**2 / 2) / r**4 in z = r**2, on the same interval.",
@@ -97,6 +95,9 @@ def main() -> None:
     words = ", ".join(f"0x{turns >> 64 * place & 2**64 - 1:016X}" for place in reversed(range(TURN_WORDS)))
     print("\n# The bits of 1 / (2 pi) behind this many zeros, in words of 64.")
     print(f"TURN_ZEROS = {TURN_ZEROS}\nTURNS_PER_RADIAN = ({words})")
+    up, down = mp.cbrt(2), 1 / mp.cbrt(2)
+    spare = (1.0, float((up - down) / 2), float((up + down) / 2 - 1))
+    print(f"\n# 2 ** (n / 3), where n is -1, 0 or 1.\nCBRT_OF_SPARE = {spare}")
     for name, wanted in FITS.items():
         print(f"\n# {wanted.meaning}\n{name} = { ({bits: fit(wanted, bits) for bits in wanted.terms}) }")
 

@@ -22,8 +22,8 @@ set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
 set_source_files_properties(${factor} PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:-O2;-ftree-vectorize;-fno-tree-slp-vectorize>")
-# A body tests for NaN by comparing a value with itself.
-set_property(SOURCE ${generated_kernels} APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare)
+# A body tests for NaN by comparing a value with itself, and may leave a step unused.
+set_property(SOURCE ${generated_kernels} APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare -Wno-unused-variable)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # Everything but the *kernels.cpp files, which are compiled once for each instruction set.

@@ -142,7 +142,7 @@ def _assign(a):
     [
         (lambda a: a if a.sum() > 0 else -a, "branching"),
         (lambda a: a if a.shape[0] > 1 else -a, "branching"),
-        (lambda a: np.sin(a), "numpy.spacing"),
+        (lambda a: np.spacing(a), "numpy.spacing"),
         (lambda a: np.cumsum(a), "numpy.cumsum"),
         (lambda a: np.add.outer(a, a), "numpy.add.outer"),
         (lambda a: np.add(a, 1, where=True), "where="),

@@ -103,3 +103,16 @@ def test_an_elementwise_result_keeps_its_operands_memory_order():
         view = x.transpose(axes)
         for other in (view, 2, view.astype("f4"), view.copy(), view[0]):
             assert tc.add(view, other).strides == (view + other).strides
+
+
+@pytest.mark.parametrize("number", [0, 300, -1, 1e-60, 0.0, 1j, float("nan")])
+def test_any_python_number_has_a_truth(number):
+    x = np.array([0, 2], np.int8)
+    assert tc.logical_and(x, number).tolist() == [False, bool(number)]
+    assert tc.fuse(tc.logical_or)(x, number).tolist() == [bool(number), True]
+    assert tc.where(number, x, 7).tolist() == ([0, 2] if number else [7, 7])
+
+
+def test_narrow_integers_meet_in_the_narrowest_float_that_holds_each():
+    assert tc.hypot(np.int8([3]), np.uint8([4])).dtype == np.float16
+    assert tc.arctan2(np.int16([3]), np.uint16([4])).dtype == np.float32

@@ -80,21 +80,35 @@ def _stored_as(dtype: DType, by_parts: bool) -> str:
     return f"{'ByParts' if by_parts else 'Complex'}<{lane}>" if element.kind == "c" else lane
 
 
+def _once(row: Elementwise, signature: Signature, subroutines: dict[str, str]) -> tuple[str, list[str]]:
+    """The body, and how its result and its operands are stored."""
+    by_parts = row.complex_body == BY_PARTS
+    parameters = [_parameter(f"x{number}", dtype, by_parts) for number, dtype in enumerate(signature.inputs)]
+    types = [_stored_as(dtype, by_parts) for dtype in (signature.result, *signature.inputs)]
+    return cpp.render(parameters, operations.apply(row, parameters), subroutines), types
+
+
+def _twice(row: Elementwise, signature: Signature, subroutines: dict[str, str]) -> tuple[str, list[str]]:
+    """As `_once`, for two vectors at a time. A rounded function is one long chain, in which the CPU would wait."""
+    part = operations.part_type(row_of(signature.result))
+    pairs = [Complex(*(UOp(Op.SCALAR, part, (), f"x{k}.{half}") for half in range(2))) for k in range(row.arity)]
+    results = Complex(*(operations.apply(row, operands) for operands in zip(*pairs, strict=True)))
+    return cpp.render(pairs, results, subroutines), [f"Twice<{cpp.lane_type(part)}>"] * (row.arity + 1)
+
+
 def _source(opening: str, *, rounded: bool) -> str:
     """The kernels of the rounded functions, or those of the rest. They are two files so as to compile side by side."""
     bodies: dict[str, str] = {}
     subroutines: dict[str, str] = {}
     installed = []
-    for position, (row, (inputs, result)) in enumerate(_kernels()):
+    for position, (row, signature) in enumerate(_kernels()):
+        inputs, result = signature
         if rounded != (row.error is not None and result.kind in "fc"):
             continue
-        by_parts = row.complex_body == BY_PARTS
-        parameters = [_parameter(f"x{number}", dtype, by_parts) for number, dtype in enumerate(inputs)]
-        text = cpp.render(parameters, operations.apply(row, parameters), subroutines)
+        text, types = (_twice if rounded and result.kind == "f" else _once)(row, signature, subroutines)
         label = "".join(enumerator(name_of(dtype))[1:] for dtype in dict.fromkeys(inputs))
         body = bodies.setdefault(text, enumerator(row.name)[1:] + label)
-        types = ", ".join(_stored_as(dtype, by_parts) for dtype in (result, *inputs))
-        installed.append(f"  kernels[{position}] = Kernel<{body}, {types}>::{row.build.name.lower()};\n")
+        installed.append(f"  kernels[{position}] = Kernel<{body}, {', '.join(types)}>::{row.build.name.lower()};\n")
     named = [*subroutines.items(), *((name, text) for text, name in bodies.items())]
     structs = "".join(f"struct {name} {text}\n\n" for name, text in named)
     return f"""\

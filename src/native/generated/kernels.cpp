@@ -167,24 +167,24 @@ struct MultiplyFloat64 : Body<8> {
 struct MultiplyComplex64 : Body<4> {
   static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0, Parts<V<float>> x1) {
     const auto v0 = times(x0.re, x1.re);
-    const auto v1 = times(x0.im, x1.im);
-    const auto v2 = v0 - v1;
-    const auto v3 = times(x0.re, x1.im);
-    const auto v4 = times(x0.im, x1.re);
-    const auto v5 = v3 + v4;
-    return {v2, v5};
+    const auto v1 = times(x0.re, x1.im);
+    const auto v2 = times(x0.im, x1.im);
+    const auto v3 = times(x0.im, x1.re);
+    const auto v4 = v0 - v2;
+    const auto v5 = v1 + v3;
+    return {v4, v5};
   }
 };
 
 struct MultiplyComplex128 : Body<8> {
   static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0, Parts<V<double>> x1) {
     const auto v0 = times(x0.re, x1.re);
-    const auto v1 = times(x0.im, x1.im);
-    const auto v2 = v0 - v1;
-    const auto v3 = times(x0.re, x1.im);
-    const auto v4 = times(x0.im, x1.re);
-    const auto v5 = v3 + v4;
-    return {v2, v5};
+    const auto v1 = times(x0.re, x1.im);
+    const auto v2 = times(x0.im, x1.im);
+    const auto v3 = times(x0.im, x1.re);
+    const auto v4 = v0 - v2;
+    const auto v5 = v1 + v3;
+    return {v4, v5};
   }
 };
 
@@ -209,29 +209,29 @@ struct DivideComplex64 : Body<4> {
     const auto v2 = v0 + v1;
     const auto v3 = v2 == all<float>(0.0);
     const auto v4 = x0.re / all<float>(0.0);
-    const auto v5 = v1 <= v0;
-    const auto v6 = v5 ? x1.im : x1.re;
-    const auto v7 = v5 ? x1.re : x1.im;
-    const auto v8 = v6 / v7;
-    const auto v9 = times(x0.im, v8);
-    const auto v10 = x0.re + v9;
-    const auto v11 = times(x0.re, v8);
-    const auto v12 = v11 + x0.im;
-    const auto v13 = v5 ? v10 : v12;
-    const auto v14 = times(v6, v8);
-    const auto v15 = v7 + v14;
-    const auto v16 = all<float>(1.0) / v15;
-    const auto v17 = times(v13, v16);
-    const auto v18 = v3 ? v4 : v17;
-    const auto v19 = x0.im / all<float>(0.0);
-    const auto v20 = -x0.re;
-    const auto v21 = times(v20, v8);
-    const auto v22 = x0.im + v21;
-    const auto v23 = v9 + v20;
-    const auto v24 = v5 ? v22 : v23;
-    const auto v25 = times(v24, v16);
-    const auto v26 = v3 ? v19 : v25;
-    return {v18, v26};
+    const auto v5 = x0.im / all<float>(0.0);
+    const auto v6 = v1 <= v0;
+    const auto v7 = v6 ? x1.im : x1.re;
+    const auto v8 = -x0.re;
+    const auto v9 = v6 ? x1.re : x1.im;
+    const auto v10 = v7 / v9;
+    const auto v11 = times(x0.im, v10);
+    const auto v12 = x0.re + v11;
+    const auto v13 = times(v8, v10);
+    const auto v14 = times(x0.re, v10);
+    const auto v15 = x0.im + v13;
+    const auto v16 = v14 + x0.im;
+    const auto v17 = v6 ? v12 : v16;
+    const auto v18 = v11 + v8;
+    const auto v19 = v6 ? v15 : v18;
+    const auto v20 = times(v7, v10);
+    const auto v21 = v9 + v20;
+    const auto v22 = all<float>(1.0) / v21;
+    const auto v23 = times(v17, v22);
+    const auto v24 = v3 ? v4 : v23;
+    const auto v25 = times(v19, v22);
+    const auto v26 = v3 ? v5 : v25;
+    return {v24, v26};
   }
 };
 
@@ -242,29 +242,29 @@ struct DivideComplex128 : Body<8> {
     const auto v2 = v0 + v1;
     const auto v3 = v2 == all<double>(0.0);
     const auto v4 = x0.re / all<double>(0.0);
-    const auto v5 = v1 <= v0;
-    const auto v6 = v5 ? x1.im : x1.re;
-    const auto v7 = v5 ? x1.re : x1.im;
-    const auto v8 = v6 / v7;
-    const auto v9 = times(x0.im, v8);
-    const auto v10 = x0.re + v9;
-    const auto v11 = times(x0.re, v8);
-    const auto v12 = v11 + x0.im;
-    const auto v13 = v5 ? v10 : v12;
-    const auto v14 = times(v6, v8);
-    const auto v15 = v7 + v14;
-    const auto v16 = all<double>(1.0) / v15;
-    const auto v17 = times(v13, v16);
-    const auto v18 = v3 ? v4 : v17;
-    const auto v19 = x0.im / all<double>(0.0);
-    const auto v20 = -x0.re;
-    const auto v21 = times(v20, v8);
-    const auto v22 = x0.im + v21;
-    const auto v23 = v9 + v20;
-    const auto v24 = v5 ? v22 : v23;
-    const auto v25 = times(v24, v16);
-    const auto v26 = v3 ? v19 : v25;
-    return {v18, v26};
+    const auto v5 = x0.im / all<double>(0.0);
+    const auto v6 = v1 <= v0;
+    const auto v7 = v6 ? x1.im : x1.re;
+    const auto v8 = -x0.re;
+    const auto v9 = v6 ? x1.re : x1.im;
+    const auto v10 = v7 / v9;
+    const auto v11 = times(x0.im, v10);
+    const auto v12 = x0.re + v11;
+    const auto v13 = times(v8, v10);
+    const auto v14 = times(x0.re, v10);
+    const auto v15 = x0.im + v13;
+    const auto v16 = v14 + x0.im;
+    const auto v17 = v6 ? v12 : v16;
+    const auto v18 = v11 + v8;
+    const auto v19 = v6 ? v15 : v18;
+    const auto v20 = times(v7, v10);
+    const auto v21 = v9 + v20;
+    const auto v22 = all<double>(1.0) / v21;
+    const auto v23 = times(v17, v22);
+    const auto v24 = v3 ? v4 : v23;
+    const auto v25 = times(v19, v22);
+    const auto v26 = v3 ? v5 : v25;
+    return {v24, v26};
   }
 };
 
@@ -390,10 +390,10 @@ struct MaximumComplex64 : Body<4> {
     const auto v31 = v17 & v30;
     const auto v32 = v15 | v31;
     const auto v33 = v32 ? x0.re : x1.re;
-    const auto v34 = v6 ? V<float>(all<u32>(0x7fc00000)) : v33;
-    const auto v35 = v32 ? x0.im : x1.im;
-    const auto v36 = v6 ? V<float>(all<u32>(0x7fc00000)) : v35;
-    return {v34, v36};
+    const auto v34 = v32 ? x0.im : x1.im;
+    const auto v35 = v6 ? V<float>(all<u32>(0x7fc00000)) : v33;
+    const auto v36 = v6 ? V<float>(all<u32>(0x7fc00000)) : v34;
+    return {v35, v36};
   }
 };
 
@@ -433,10 +433,10 @@ struct MaximumComplex128 : Body<8> {
     const auto v31 = v17 & v30;
     const auto v32 = v15 | v31;
     const auto v33 = v32 ? x0.re : x1.re;
-    const auto v34 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v33;
-    const auto v35 = v32 ? x0.im : x1.im;
-    const auto v36 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v35;
-    return {v34, v36};
+    const auto v34 = v32 ? x0.im : x1.im;
+    const auto v35 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v33;
+    const auto v36 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v34;
+    return {v35, v36};
   }
 };
 
@@ -546,10 +546,10 @@ struct MinimumComplex64 : Body<4> {
     const auto v31 = v17 & v30;
     const auto v32 = v15 | v31;
     const auto v33 = v32 ? x0.re : x1.re;
-    const auto v34 = v6 ? V<float>(all<u32>(0x7fc00000)) : v33;
-    const auto v35 = v32 ? x0.im : x1.im;
-    const auto v36 = v6 ? V<float>(all<u32>(0x7fc00000)) : v35;
-    return {v34, v36};
+    const auto v34 = v32 ? x0.im : x1.im;
+    const auto v35 = v6 ? V<float>(all<u32>(0x7fc00000)) : v33;
+    const auto v36 = v6 ? V<float>(all<u32>(0x7fc00000)) : v34;
+    return {v35, v36};
   }
 };
 
@@ -589,10 +589,10 @@ struct MinimumComplex128 : Body<8> {
     const auto v31 = v17 & v30;
     const auto v32 = v15 | v31;
     const auto v33 = v32 ? x0.re : x1.re;
-    const auto v34 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v33;
-    const auto v35 = v32 ? x0.im : x1.im;
-    const auto v36 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v35;
-    return {v34, v36};
+    const auto v34 = v32 ? x0.im : x1.im;
+    const auto v35 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v33;
+    const auto v36 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v34;
+    return {v35, v36};
   }
 };
 
@@ -858,18 +858,21 @@ struct FloorDivideInt32 : Body<8> {
 
 struct FloorDivideUInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
-    const auto v0 = convert<double>(x0);
-    const auto v1 = convert<double>(x1);
-    const auto v2 = v1 == all<double>(0.0);
-    const auto v3 = all<double>(1.0) / v1;
-    const auto v4 = v2 ? all<double>(0.0) : v3;
-    const auto v5 = absolute(v4);
-    const auto v6 = fused(v5, all<double>(0.5), all<double>(-0.5));
-    const auto v7 = fused(v0, v4, v6);
-    const auto v8 = v7 + all<double>(6755399441055744.0);
-    const auto v9 = V<u64>(v8);
-    const auto v10 = convert<u32>(v9);
-    return v10;
+    const auto v0 = x0 ^ all<u32>(0x80000000);
+    const auto v1 = convert<u32>(v0);
+    const auto v2 = convert<double>(V<i32>(v1));
+    const auto v3 = convert<double>(x1);
+    const auto v4 = v3 == all<double>(0.0);
+    const auto v5 = all<double>(1.0) / v3;
+    const auto v6 = v4 ? all<double>(0.0) : v5;
+    const auto v7 = absolute(v6);
+    const auto v8 = fused(v7, all<double>(0.5), all<double>(-0.5));
+    const auto v9 = fused(v6, all<double>(2147483648.0), v8);
+    const auto v10 = fused(v2, v6, v9);
+    const auto v11 = v10 + all<double>(6755399441055744.0);
+    const auto v12 = V<u64>(v11);
+    const auto v13 = convert<u32>(v12);
+    return v13;
   }
 };
 
@@ -958,35 +961,36 @@ struct FloorDivideFloat32 : Body<4> {
     const auto v11 = v8 < all<float>(0.0);
     const auto v12 = v8 + v3;
     const auto v13 = v11 ? v12 : v8;
-    const auto v14 = rarely<division_any_fmod_float32>(v10, v13, v2, v3);
-    const auto v15 = V<u32>(v14);
-    const auto v16 = V<u32>(x0);
-    const auto v17 = v16 & all<u32>(0x80000000);
-    const auto v18 = v15 | v17;
-    const auto v19 = V<float>(v18);
-    const auto v20 = v19 != all<float>(0.0);
-    const auto v21 = v19 < all<float>(0.0);
-    const auto v22 = x1 < all<float>(0.0);
-    const auto v23 = v21 != v22;
-    const auto v24 = v20 & v23;
-    const auto v25 = x0 - v19;
-    const auto v26 = v25 / x1;
-    const auto v27 = v26 - all<float>(1.0);
-    const auto v28 = v24 ? v27 : v26;
-    const auto v29 = v28 == all<float>(0.0);
-    const auto v30 = V<u32>(all<float>(0.0));
-    const auto v31 = V<u32>(v1);
-    const auto v32 = v31 & all<u32>(0x80000000);
-    const auto v33 = v30 | v32;
-    const auto v34 = V<float>(v33);
-    const auto v35 = rounded_down(v28);
-    const auto v36 = v28 - v35;
-    const auto v37 = all<float>(0.5) < v36;
-    const auto v38 = v35 + all<float>(1.0);
-    const auto v39 = v37 ? v38 : v35;
-    const auto v40 = v29 ? v34 : v39;
-    const auto v41 = v0 ? v1 : v40;
-    return v41;
+    const bool b14 = any_lane(v10);
+    const auto v15 = rarely<division_any_fmod_float32>(b14, v10, v13, v2, v3);
+    const auto v16 = V<u32>(v15);
+    const auto v17 = V<u32>(x0);
+    const auto v18 = v17 & all<u32>(0x80000000);
+    const auto v19 = v16 | v18;
+    const auto v20 = V<float>(v19);
+    const auto v21 = v20 != all<float>(0.0);
+    const auto v22 = v20 < all<float>(0.0);
+    const auto v23 = x1 < all<float>(0.0);
+    const auto v24 = v22 != v23;
+    const auto v25 = v21 & v24;
+    const auto v26 = x0 - v20;
+    const auto v27 = v26 / x1;
+    const auto v28 = v27 - all<float>(1.0);
+    const auto v29 = v25 ? v28 : v27;
+    const auto v30 = v29 == all<float>(0.0);
+    const auto v31 = V<u32>(all<float>(0.0));
+    const auto v32 = V<u32>(v1);
+    const auto v33 = v32 & all<u32>(0x80000000);
+    const auto v34 = v31 | v33;
+    const auto v35 = V<float>(v34);
+    const auto v36 = rounded_down(v29);
+    const auto v37 = v29 - v36;
+    const auto v38 = all<float>(0.5) < v37;
+    const auto v39 = v36 + all<float>(1.0);
+    const auto v40 = v38 ? v39 : v36;
+    const auto v41 = v30 ? v35 : v40;
+    const auto v42 = v0 ? v1 : v41;
+    return v42;
   }
 };
 
@@ -1006,35 +1010,36 @@ struct FloorDivideFloat64 : Body<8> {
     const auto v11 = v8 < all<double>(0.0);
     const auto v12 = v8 + v3;
     const auto v13 = v11 ? v12 : v8;
-    const auto v14 = rarely<division_any_fmod_float64>(v10, v13, v2, v3);
-    const auto v15 = V<u64>(v14);
-    const auto v16 = V<u64>(x0);
-    const auto v17 = v16 & all<u64>(0x8000000000000000);
-    const auto v18 = v15 | v17;
-    const auto v19 = V<double>(v18);
-    const auto v20 = v19 != all<double>(0.0);
-    const auto v21 = v19 < all<double>(0.0);
-    const auto v22 = x1 < all<double>(0.0);
-    const auto v23 = v21 != v22;
-    const auto v24 = v20 & v23;
-    const auto v25 = x0 - v19;
-    const auto v26 = v25 / x1;
-    const auto v27 = v26 - all<double>(1.0);
-    const auto v28 = v24 ? v27 : v26;
-    const auto v29 = v28 == all<double>(0.0);
-    const auto v30 = V<u64>(all<double>(0.0));
-    const auto v31 = V<u64>(v1);
-    const auto v32 = v31 & all<u64>(0x8000000000000000);
-    const auto v33 = v30 | v32;
-    const auto v34 = V<double>(v33);
-    const auto v35 = rounded_down(v28);
-    const auto v36 = v28 - v35;
-    const auto v37 = all<double>(0.5) < v36;
-    const auto v38 = v35 + all<double>(1.0);
-    const auto v39 = v37 ? v38 : v35;
-    const auto v40 = v29 ? v34 : v39;
-    const auto v41 = v0 ? v1 : v40;
-    return v41;
+    const bool b14 = any_lane(v10);
+    const auto v15 = rarely<division_any_fmod_float64>(b14, v10, v13, v2, v3);
+    const auto v16 = V<u64>(v15);
+    const auto v17 = V<u64>(x0);
+    const auto v18 = v17 & all<u64>(0x8000000000000000);
+    const auto v19 = v16 | v18;
+    const auto v20 = V<double>(v19);
+    const auto v21 = v20 != all<double>(0.0);
+    const auto v22 = v20 < all<double>(0.0);
+    const auto v23 = x1 < all<double>(0.0);
+    const auto v24 = v22 != v23;
+    const auto v25 = v21 & v24;
+    const auto v26 = x0 - v20;
+    const auto v27 = v26 / x1;
+    const auto v28 = v27 - all<double>(1.0);
+    const auto v29 = v25 ? v28 : v27;
+    const auto v30 = v29 == all<double>(0.0);
+    const auto v31 = V<u64>(all<double>(0.0));
+    const auto v32 = V<u64>(v1);
+    const auto v33 = v32 & all<u64>(0x8000000000000000);
+    const auto v34 = v31 | v33;
+    const auto v35 = V<double>(v34);
+    const auto v36 = rounded_down(v29);
+    const auto v37 = v29 - v36;
+    const auto v38 = all<double>(0.5) < v37;
+    const auto v39 = v36 + all<double>(1.0);
+    const auto v40 = v38 ? v39 : v36;
+    const auto v41 = v30 ? v35 : v40;
+    const auto v42 = v0 ? v1 : v41;
+    return v42;
   }
 };
 
@@ -1154,21 +1159,24 @@ struct RemainderInt32 : Body<8> {
 struct RemainderUInt32 : Body<8> {
   static TC_INLINE V<u32> apply(V<u32> x0, V<u32> x1) {
     const auto v0 = x1 == all<u32>(0x0);
-    const auto v1 = convert<double>(x0);
-    const auto v2 = convert<double>(x1);
-    const auto v3 = v2 == all<double>(0.0);
-    const auto v4 = all<double>(1.0) / v2;
-    const auto v5 = v3 ? all<double>(0.0) : v4;
-    const auto v6 = absolute(v5);
-    const auto v7 = fused(v6, all<double>(0.5), all<double>(-0.5));
-    const auto v8 = fused(v1, v5, v7);
-    const auto v9 = v8 + all<double>(6755399441055744.0);
-    const auto v10 = V<u64>(v9);
-    const auto v11 = convert<u32>(v10);
-    const auto v12 = times(v11, x1);
-    const auto v13 = x0 - v12;
-    const auto v14 = v0 ? all<u32>(0x0) : v13;
-    return v14;
+    const auto v1 = x0 ^ all<u32>(0x80000000);
+    const auto v2 = convert<u32>(v1);
+    const auto v3 = convert<double>(V<i32>(v2));
+    const auto v4 = convert<double>(x1);
+    const auto v5 = v4 == all<double>(0.0);
+    const auto v6 = all<double>(1.0) / v4;
+    const auto v7 = v5 ? all<double>(0.0) : v6;
+    const auto v8 = absolute(v7);
+    const auto v9 = fused(v8, all<double>(0.5), all<double>(-0.5));
+    const auto v10 = fused(v7, all<double>(2147483648.0), v9);
+    const auto v11 = fused(v3, v7, v10);
+    const auto v12 = v11 + all<double>(6755399441055744.0);
+    const auto v13 = V<u64>(v12);
+    const auto v14 = convert<u32>(v13);
+    const auto v15 = times(v14, x1);
+    const auto v16 = x0 - v15;
+    const auto v17 = v0 ? all<u32>(0x0) : v16;
+    return v17;
   }
 };
 
@@ -1261,27 +1269,28 @@ struct RemainderFloat32 : Body<4> {
     const auto v9 = v6 < all<float>(0.0);
     const auto v10 = v6 + v1;
     const auto v11 = v9 ? v10 : v6;
-    const auto v12 = rarely<division_any_fmod_float32>(v8, v11, v0, v1);
-    const auto v13 = V<u32>(v12);
-    const auto v14 = V<u32>(x0);
-    const auto v15 = v14 & all<u32>(0x80000000);
-    const auto v16 = v13 | v15;
-    const auto v17 = V<float>(v16);
-    const auto v18 = v17 == all<float>(0.0);
-    const auto v19 = V<u32>(all<float>(0.0));
-    const auto v20 = V<u32>(x1);
-    const auto v21 = v20 & all<u32>(0x80000000);
-    const auto v22 = v19 | v21;
-    const auto v23 = V<float>(v22);
-    const auto v24 = v17 != all<float>(0.0);
-    const auto v25 = v17 < all<float>(0.0);
-    const auto v26 = x1 < all<float>(0.0);
-    const auto v27 = v25 != v26;
-    const auto v28 = v24 & v27;
-    const auto v29 = v17 + x1;
-    const auto v30 = v28 ? v29 : v17;
-    const auto v31 = v18 ? v23 : v30;
-    return v31;
+    const bool b12 = any_lane(v8);
+    const auto v13 = rarely<division_any_fmod_float32>(b12, v8, v11, v0, v1);
+    const auto v14 = V<u32>(v13);
+    const auto v15 = V<u32>(x0);
+    const auto v16 = v15 & all<u32>(0x80000000);
+    const auto v17 = v14 | v16;
+    const auto v18 = V<float>(v17);
+    const auto v19 = v18 == all<float>(0.0);
+    const auto v20 = V<u32>(all<float>(0.0));
+    const auto v21 = V<u32>(x1);
+    const auto v22 = v21 & all<u32>(0x80000000);
+    const auto v23 = v20 | v22;
+    const auto v24 = V<float>(v23);
+    const auto v25 = v18 != all<float>(0.0);
+    const auto v26 = v18 < all<float>(0.0);
+    const auto v27 = x1 < all<float>(0.0);
+    const auto v28 = v26 != v27;
+    const auto v29 = v25 & v28;
+    const auto v30 = v18 + x1;
+    const auto v31 = v29 ? v30 : v18;
+    const auto v32 = v19 ? v24 : v31;
+    return v32;
   }
 };
 
@@ -1299,27 +1308,28 @@ struct RemainderFloat64 : Body<8> {
     const auto v9 = v6 < all<double>(0.0);
     const auto v10 = v6 + v1;
     const auto v11 = v9 ? v10 : v6;
-    const auto v12 = rarely<division_any_fmod_float64>(v8, v11, v0, v1);
-    const auto v13 = V<u64>(v12);
-    const auto v14 = V<u64>(x0);
-    const auto v15 = v14 & all<u64>(0x8000000000000000);
-    const auto v16 = v13 | v15;
-    const auto v17 = V<double>(v16);
-    const auto v18 = v17 == all<double>(0.0);
-    const auto v19 = V<u64>(all<double>(0.0));
-    const auto v20 = V<u64>(x1);
-    const auto v21 = v20 & all<u64>(0x8000000000000000);
-    const auto v22 = v19 | v21;
-    const auto v23 = V<double>(v22);
-    const auto v24 = v17 != all<double>(0.0);
-    const auto v25 = v17 < all<double>(0.0);
-    const auto v26 = x1 < all<double>(0.0);
-    const auto v27 = v25 != v26;
-    const auto v28 = v24 & v27;
-    const auto v29 = v17 + x1;
-    const auto v30 = v28 ? v29 : v17;
-    const auto v31 = v18 ? v23 : v30;
-    return v31;
+    const bool b12 = any_lane(v8);
+    const auto v13 = rarely<division_any_fmod_float64>(b12, v8, v11, v0, v1);
+    const auto v14 = V<u64>(v13);
+    const auto v15 = V<u64>(x0);
+    const auto v16 = v15 & all<u64>(0x8000000000000000);
+    const auto v17 = v14 | v16;
+    const auto v18 = V<double>(v17);
+    const auto v19 = v18 == all<double>(0.0);
+    const auto v20 = V<u64>(all<double>(0.0));
+    const auto v21 = V<u64>(x1);
+    const auto v22 = v21 & all<u64>(0x8000000000000000);
+    const auto v23 = v20 | v22;
+    const auto v24 = V<double>(v23);
+    const auto v25 = v18 != all<double>(0.0);
+    const auto v26 = v18 < all<double>(0.0);
+    const auto v27 = x1 < all<double>(0.0);
+    const auto v28 = v26 != v27;
+    const auto v29 = v25 & v28;
+    const auto v30 = v18 + x1;
+    const auto v31 = v29 ? v30 : v18;
+    const auto v32 = v19 ? v24 : v31;
+    return v32;
   }
 };
 
@@ -2684,24 +2694,24 @@ struct SquareFloat64 : Body<8> {
 struct SquareComplex64 : Body<4> {
   static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0) {
     const auto v0 = times(x0.re, x0.re);
-    const auto v1 = times(x0.im, x0.im);
-    const auto v2 = v0 - v1;
-    const auto v3 = times(x0.re, x0.im);
-    const auto v4 = times(x0.im, x0.re);
-    const auto v5 = v3 + v4;
-    return {v2, v5};
+    const auto v1 = times(x0.re, x0.im);
+    const auto v2 = times(x0.im, x0.im);
+    const auto v3 = times(x0.im, x0.re);
+    const auto v4 = v0 - v2;
+    const auto v5 = v1 + v3;
+    return {v4, v5};
   }
 };
 
 struct SquareComplex128 : Body<8> {
   static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0) {
     const auto v0 = times(x0.re, x0.re);
-    const auto v1 = times(x0.im, x0.im);
-    const auto v2 = v0 - v1;
-    const auto v3 = times(x0.re, x0.im);
-    const auto v4 = times(x0.im, x0.re);
-    const auto v5 = v3 + v4;
-    return {v2, v5};
+    const auto v1 = times(x0.re, x0.im);
+    const auto v2 = times(x0.im, x0.im);
+    const auto v3 = times(x0.im, x0.re);
+    const auto v4 = v0 - v2;
+    const auto v5 = v1 + v3;
+    return {v4, v5};
   }
 };
 
@@ -2745,7 +2755,7 @@ struct SqrtComplex64 : Body<4> {
     const auto v3 = absolute(x0.re);
     const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
     const auto v5 = v0 < v3;
-    const auto v6 = v5 ? v3 : v0;
+    const auto v6 = higher_or_second(v3, v0);
     const auto v7 = all<float>(1099511627776.0) < v6;
     const auto v8 = v6 < all<float>(9.094947017729282e-13);
     const auto v9 = v8 ? all<float>(1.2379400392853803e+27) : all<float>(1.0);
@@ -2769,16 +2779,16 @@ struct SqrtComplex64 : Body<4> {
     const auto v27 = v0 / v26;
     const auto v28 = v25 ? all<float>(0.0) : v27;
     const auto v29 = v2 ? v28 : v24;
-    const auto v30 = v1 ? V<float>(all<u32>(0x7f800000)) : v29;
-    const auto v31 = v2 ? v24 : v28;
-    const auto v32 = v1 ? V<float>(all<u32>(0x7f800000)) : v31;
+    const auto v30 = v2 ? v24 : v28;
+    const auto v31 = v1 ? V<float>(all<u32>(0x7f800000)) : v29;
+    const auto v32 = v1 ? V<float>(all<u32>(0x7f800000)) : v30;
     const auto v33 = absolute(v32);
     const auto v34 = V<u32>(v33);
     const auto v35 = V<u32>(x0.im);
     const auto v36 = v35 & all<u32>(0x80000000);
     const auto v37 = v34 | v36;
     const auto v38 = V<float>(v37);
-    return {v30, v38};
+    return {v31, v38};
   }
 };
 
@@ -2790,7 +2800,7 @@ struct SqrtComplex128 : Body<8> {
     const auto v3 = absolute(x0.re);
     const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
     const auto v5 = v0 < v3;
-    const auto v6 = v5 ? v3 : v0;
+    const auto v6 = higher_or_second(v3, v0);
     const auto v7 = all<double>(2.5822498780869086e+120) < v6;
     const auto v8 = v6 < all<double>(3.8725919148493183e-121);
     const auto v9 = v8 ? all<double>(5.260135901548374e+210) : all<double>(1.0);
@@ -2814,16 +2824,16 @@ struct SqrtComplex128 : Body<8> {
     const auto v27 = v0 / v26;
     const auto v28 = v25 ? all<double>(0.0) : v27;
     const auto v29 = v2 ? v28 : v24;
-    const auto v30 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v29;
-    const auto v31 = v2 ? v24 : v28;
-    const auto v32 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v31;
+    const auto v30 = v2 ? v24 : v28;
+    const auto v31 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v29;
+    const auto v32 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v30;
     const auto v33 = absolute(v32);
     const auto v34 = V<u64>(v33);
     const auto v35 = V<u64>(x0.im);
     const auto v36 = v35 & all<u64>(0x8000000000000000);
     const auto v37 = v34 | v36;
     const auto v38 = V<double>(v37);
-    return {v30, v38};
+    return {v31, v38};
   }
 };
 
@@ -2918,13 +2928,13 @@ struct ReciprocalComplex64 : Body<4> {
     const auto v4 = v2 ? x0.re : x0.im;
     const auto v5 = v3 / v4;
     const auto v6 = v2 ? all<float>(1.0) : v5;
-    const auto v7 = times(v3, v5);
-    const auto v8 = v4 + v7;
-    const auto v9 = v6 / v8;
-    const auto v10 = v2 ? v5 : all<float>(1.0);
-    const auto v11 = -v10;
-    const auto v12 = v11 / v8;
-    return {v9, v12};
+    const auto v7 = v2 ? v5 : all<float>(1.0);
+    const auto v8 = times(v3, v5);
+    const auto v9 = -v7;
+    const auto v10 = v4 + v8;
+    const auto v11 = v6 / v10;
+    const auto v12 = v9 / v10;
+    return {v11, v12};
   }
 };
 
@@ -2937,13 +2947,13 @@ struct ReciprocalComplex128 : Body<8> {
     const auto v4 = v2 ? x0.re : x0.im;
     const auto v5 = v3 / v4;
     const auto v6 = v2 ? all<double>(1.0) : v5;
-    const auto v7 = times(v3, v5);
-    const auto v8 = v4 + v7;
-    const auto v9 = v6 / v8;
-    const auto v10 = v2 ? v5 : all<double>(1.0);
-    const auto v11 = -v10;
-    const auto v12 = v11 / v8;
-    return {v9, v12};
+    const auto v7 = v2 ? v5 : all<double>(1.0);
+    const auto v8 = times(v3, v5);
+    const auto v9 = -v7;
+    const auto v10 = v4 + v8;
+    const auto v11 = v6 / v10;
+    const auto v12 = v9 / v10;
+    return {v11, v12};
   }
 };
 
@@ -4399,9 +4409,9 @@ struct SignComplex64 : Body<4> {
     const auto v0 = absolute(x0.im);
     const auto v1 = absolute(x0.re);
     const auto v2 = v0 < v1;
-    const auto v3 = v2 ? v1 : v0;
+    const auto v3 = higher_or_second(v1, v0);
     const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
-    const auto v5 = v2 ? v0 : v1;
+    const auto v5 = lower_or_second(v0, v1);
     const auto v6 = v5 == V<float>(all<u32>(0x7f800000));
     const auto v7 = v4 | v6;
     const auto v8 = all<float>(1099511627776.0) < v3;
@@ -4426,30 +4436,30 @@ struct SignComplex64 : Body<4> {
     const auto v27 = v23 | v24;
     const auto v28 = v26 & v27;
     const auto v29 = all<float>(0.0) < v1;
-    const auto v30 = absolute(all<float>(1.0));
-    const auto v31 = V<u32>(v30);
-    const auto v32 = V<u32>(x0.re);
-    const auto v33 = v32 & all<u32>(0x80000000);
-    const auto v34 = v31 | v33;
-    const auto v35 = V<float>(v34);
-    const auto v36 = v29 ? v35 : v1;
-    const auto v37 = v23 ? v36 : all<float>(0.0);
-    const auto v38 = x0.re / v21;
-    const auto v39 = v28 ? v37 : v38;
-    const auto v40 = v25 ? V<float>(all<u32>(0x7fc00000)) : v39;
-    const auto v41 = v22 ? all<float>(0.0) : v40;
-    const auto v42 = all<float>(0.0) < v0;
-    const auto v43 = V<u32>(x0.im);
-    const auto v44 = v43 & all<u32>(0x80000000);
-    const auto v45 = v31 | v44;
-    const auto v46 = V<float>(v45);
-    const auto v47 = v42 ? v46 : v0;
-    const auto v48 = v24 ? v47 : all<float>(0.0);
-    const auto v49 = x0.im / v21;
-    const auto v50 = v28 ? v48 : v49;
-    const auto v51 = v25 ? V<float>(all<u32>(0x7fc00000)) : v50;
-    const auto v52 = v22 ? all<float>(0.0) : v51;
-    return {v41, v52};
+    const auto v30 = all<float>(0.0) < v0;
+    const auto v31 = absolute(all<float>(1.0));
+    const auto v32 = V<u32>(v31);
+    const auto v33 = V<u32>(x0.re);
+    const auto v34 = V<u32>(x0.im);
+    const auto v35 = v33 & all<u32>(0x80000000);
+    const auto v36 = v34 & all<u32>(0x80000000);
+    const auto v37 = v32 | v35;
+    const auto v38 = v32 | v36;
+    const auto v39 = V<float>(v37);
+    const auto v40 = V<float>(v38);
+    const auto v41 = v29 ? v39 : v1;
+    const auto v42 = v30 ? v40 : v0;
+    const auto v43 = v23 ? v41 : all<float>(0.0);
+    const auto v44 = v24 ? v42 : all<float>(0.0);
+    const auto v45 = x0.re / v21;
+    const auto v46 = x0.im / v21;
+    const auto v47 = v28 ? v43 : v45;
+    const auto v48 = v28 ? v44 : v46;
+    const auto v49 = v25 ? V<float>(all<u32>(0x7fc00000)) : v47;
+    const auto v50 = v25 ? V<float>(all<u32>(0x7fc00000)) : v48;
+    const auto v51 = v22 ? all<float>(0.0) : v49;
+    const auto v52 = v22 ? all<float>(0.0) : v50;
+    return {v51, v52};
   }
 };
 
@@ -4458,9 +4468,9 @@ struct SignComplex128 : Body<8> {
     const auto v0 = absolute(x0.im);
     const auto v1 = absolute(x0.re);
     const auto v2 = v0 < v1;
-    const auto v3 = v2 ? v1 : v0;
+    const auto v3 = higher_or_second(v1, v0);
     const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
-    const auto v5 = v2 ? v0 : v1;
+    const auto v5 = lower_or_second(v0, v1);
     const auto v6 = v5 == V<double>(all<u64>(0x7ff0000000000000));
     const auto v7 = v4 | v6;
     const auto v8 = all<double>(2.5822498780869086e+120) < v3;
@@ -4485,30 +4495,30 @@ struct SignComplex128 : Body<8> {
     const auto v27 = v23 | v24;
     const auto v28 = v26 & v27;
     const auto v29 = all<double>(0.0) < v1;
-    const auto v30 = absolute(all<double>(1.0));
-    const auto v31 = V<u64>(v30);
-    const auto v32 = V<u64>(x0.re);
-    const auto v33 = v32 & all<u64>(0x8000000000000000);
-    const auto v34 = v31 | v33;
-    const auto v35 = V<double>(v34);
-    const auto v36 = v29 ? v35 : v1;
-    const auto v37 = v23 ? v36 : all<double>(0.0);
-    const auto v38 = x0.re / v21;
-    const auto v39 = v28 ? v37 : v38;
-    const auto v40 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v39;
-    const auto v41 = v22 ? all<double>(0.0) : v40;
-    const auto v42 = all<double>(0.0) < v0;
-    const auto v43 = V<u64>(x0.im);
-    const auto v44 = v43 & all<u64>(0x8000000000000000);
-    const auto v45 = v31 | v44;
-    const auto v46 = V<double>(v45);
-    const auto v47 = v42 ? v46 : v0;
-    const auto v48 = v24 ? v47 : all<double>(0.0);
-    const auto v49 = x0.im / v21;
-    const auto v50 = v28 ? v48 : v49;
-    const auto v51 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v50;
-    const auto v52 = v22 ? all<double>(0.0) : v51;
-    return {v41, v52};
+    const auto v30 = all<double>(0.0) < v0;
+    const auto v31 = absolute(all<double>(1.0));
+    const auto v32 = V<u64>(v31);
+    const auto v33 = V<u64>(x0.re);
+    const auto v34 = V<u64>(x0.im);
+    const auto v35 = v33 & all<u64>(0x8000000000000000);
+    const auto v36 = v34 & all<u64>(0x8000000000000000);
+    const auto v37 = v32 | v35;
+    const auto v38 = v32 | v36;
+    const auto v39 = V<double>(v37);
+    const auto v40 = V<double>(v38);
+    const auto v41 = v29 ? v39 : v1;
+    const auto v42 = v30 ? v40 : v0;
+    const auto v43 = v23 ? v41 : all<double>(0.0);
+    const auto v44 = v24 ? v42 : all<double>(0.0);
+    const auto v45 = x0.re / v21;
+    const auto v46 = x0.im / v21;
+    const auto v47 = v28 ? v43 : v45;
+    const auto v48 = v28 ? v44 : v46;
+    const auto v49 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v47;
+    const auto v50 = v25 ? V<double>(all<u64>(0x7ff8000000000000)) : v48;
+    const auto v51 = v22 ? all<double>(0.0) : v49;
+    const auto v52 = v22 ? all<double>(0.0) : v50;
+    return {v51, v52};
   }
 };
 
@@ -4721,9 +4731,9 @@ struct ClipFloat32 : Body<4> {
     const auto v1 = x2 != x2;
     const auto v2 = v0 | v1;
     const auto v3 = x0 < x1;
-    const auto v4 = v3 ? x1 : x0;
+    const auto v4 = higher_or_second(x1, x0);
     const auto v5 = x2 < v4;
-    const auto v6 = v5 ? x2 : v4;
+    const auto v6 = lower_or_second(x2, v4);
     const auto v7 = v2 ? V<float>(all<u32>(0x7fc00000)) : v6;
     return v7;
   }
@@ -4735,11 +4745,171 @@ struct ClipFloat64 : Body<8> {
     const auto v1 = x2 != x2;
     const auto v2 = v0 | v1;
     const auto v3 = x0 < x1;
-    const auto v4 = v3 ? x1 : x0;
+    const auto v4 = higher_or_second(x1, x0);
     const auto v5 = x2 < v4;
-    const auto v6 = v5 ? x2 : v4;
+    const auto v6 = lower_or_second(x2, v4);
     const auto v7 = v2 ? V<double>(all<u64>(0x7ff8000000000000)) : v6;
     return v7;
+  }
+};
+
+struct ClipComplex64 : Body<4> {
+  static TC_INLINE Parts<V<float>> apply(Parts<V<float>> x0, Parts<V<float>> x1, Parts<V<float>> x2) {
+    const auto v0 = x0.re != x0.re;
+    const auto v1 = x0.im != x0.im;
+    const auto v2 = v0 | v1;
+    const auto v3 = x1.re != x1.re;
+    const auto v4 = v2 | v3;
+    const auto v5 = x1.im != x1.im;
+    const auto v6 = v4 | v5;
+    const auto v7 = x1.re < x0.re;
+    const auto v8 = x1.im == x1.im;
+    const auto v9 = v7 & v8;
+    const auto v10 = x0.im == x0.im;
+    const auto v11 = v9 & v10;
+    const auto v12 = x1.re == x0.re;
+    const auto v13 = x1.im < x0.im;
+    const auto v14 = v12 & v13;
+    const auto v15 = v11 | v14;
+    const auto v16 = x1.im == x0.im;
+    const auto v17 = v12 & v16;
+    const auto v18 = V<u32>(x1.re);
+    const auto v19 = V<u32>(x0.re);
+    const auto v20 = V<i32>(v18) < V<i32>(v19);
+    const auto v21 = V<u32>(x1.im);
+    const auto v22 = v21 == v21;
+    const auto v23 = v20 & v22;
+    const auto v24 = V<u32>(x0.im);
+    const auto v25 = v24 == v24;
+    const auto v26 = v23 & v25;
+    const auto v27 = v18 == v19;
+    const auto v28 = V<i32>(v21) < V<i32>(v24);
+    const auto v29 = v27 & v28;
+    const auto v30 = v26 | v29;
+    const auto v31 = v17 & v30;
+    const auto v32 = v15 | v31;
+    const auto v33 = v32 ? x0.re : x1.re;
+    const auto v34 = v6 ? V<float>(all<u32>(0x7fc00000)) : v33;
+    const auto v35 = v34 != v34;
+    const auto v36 = v32 ? x0.im : x1.im;
+    const auto v37 = v6 ? V<float>(all<u32>(0x7fc00000)) : v36;
+    const auto v38 = v37 != v37;
+    const auto v39 = v35 | v38;
+    const auto v40 = x2.re != x2.re;
+    const auto v41 = v39 | v40;
+    const auto v42 = x2.im != x2.im;
+    const auto v43 = v41 | v42;
+    const auto v44 = v34 < x2.re;
+    const auto v45 = v37 == v37;
+    const auto v46 = v44 & v45;
+    const auto v47 = x2.im == x2.im;
+    const auto v48 = v46 & v47;
+    const auto v49 = v34 == x2.re;
+    const auto v50 = v37 < x2.im;
+    const auto v51 = v49 & v50;
+    const auto v52 = v48 | v51;
+    const auto v53 = v37 == x2.im;
+    const auto v54 = v49 & v53;
+    const auto v55 = V<u32>(v34);
+    const auto v56 = V<u32>(x2.re);
+    const auto v57 = V<i32>(v55) < V<i32>(v56);
+    const auto v58 = V<u32>(v37);
+    const auto v59 = v58 == v58;
+    const auto v60 = v57 & v59;
+    const auto v61 = V<u32>(x2.im);
+    const auto v62 = v61 == v61;
+    const auto v63 = v60 & v62;
+    const auto v64 = v55 == v56;
+    const auto v65 = V<i32>(v58) < V<i32>(v61);
+    const auto v66 = v64 & v65;
+    const auto v67 = v63 | v66;
+    const auto v68 = v54 & v67;
+    const auto v69 = v52 | v68;
+    const auto v70 = v69 ? v34 : x2.re;
+    const auto v71 = v69 ? v37 : x2.im;
+    const auto v72 = v43 ? V<float>(all<u32>(0x7fc00000)) : v70;
+    const auto v73 = v43 ? V<float>(all<u32>(0x7fc00000)) : v71;
+    return {v72, v73};
+  }
+};
+
+struct ClipComplex128 : Body<8> {
+  static TC_INLINE Parts<V<double>> apply(Parts<V<double>> x0, Parts<V<double>> x1, Parts<V<double>> x2) {
+    const auto v0 = x0.re != x0.re;
+    const auto v1 = x0.im != x0.im;
+    const auto v2 = v0 | v1;
+    const auto v3 = x1.re != x1.re;
+    const auto v4 = v2 | v3;
+    const auto v5 = x1.im != x1.im;
+    const auto v6 = v4 | v5;
+    const auto v7 = x1.re < x0.re;
+    const auto v8 = x1.im == x1.im;
+    const auto v9 = v7 & v8;
+    const auto v10 = x0.im == x0.im;
+    const auto v11 = v9 & v10;
+    const auto v12 = x1.re == x0.re;
+    const auto v13 = x1.im < x0.im;
+    const auto v14 = v12 & v13;
+    const auto v15 = v11 | v14;
+    const auto v16 = x1.im == x0.im;
+    const auto v17 = v12 & v16;
+    const auto v18 = V<u64>(x1.re);
+    const auto v19 = V<u64>(x0.re);
+    const auto v20 = V<i64>(v18) < V<i64>(v19);
+    const auto v21 = V<u64>(x1.im);
+    const auto v22 = v21 == v21;
+    const auto v23 = v20 & v22;
+    const auto v24 = V<u64>(x0.im);
+    const auto v25 = v24 == v24;
+    const auto v26 = v23 & v25;
+    const auto v27 = v18 == v19;
+    const auto v28 = V<i64>(v21) < V<i64>(v24);
+    const auto v29 = v27 & v28;
+    const auto v30 = v26 | v29;
+    const auto v31 = v17 & v30;
+    const auto v32 = v15 | v31;
+    const auto v33 = v32 ? x0.re : x1.re;
+    const auto v34 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v33;
+    const auto v35 = v34 != v34;
+    const auto v36 = v32 ? x0.im : x1.im;
+    const auto v37 = v6 ? V<double>(all<u64>(0x7ff8000000000000)) : v36;
+    const auto v38 = v37 != v37;
+    const auto v39 = v35 | v38;
+    const auto v40 = x2.re != x2.re;
+    const auto v41 = v39 | v40;
+    const auto v42 = x2.im != x2.im;
+    const auto v43 = v41 | v42;
+    const auto v44 = v34 < x2.re;
+    const auto v45 = v37 == v37;
+    const auto v46 = v44 & v45;
+    const auto v47 = x2.im == x2.im;
+    const auto v48 = v46 & v47;
+    const auto v49 = v34 == x2.re;
+    const auto v50 = v37 < x2.im;
+    const auto v51 = v49 & v50;
+    const auto v52 = v48 | v51;
+    const auto v53 = v37 == x2.im;
+    const auto v54 = v49 & v53;
+    const auto v55 = V<u64>(v34);
+    const auto v56 = V<u64>(x2.re);
+    const auto v57 = V<i64>(v55) < V<i64>(v56);
+    const auto v58 = V<u64>(v37);
+    const auto v59 = v58 == v58;
+    const auto v60 = v57 & v59;
+    const auto v61 = V<u64>(x2.im);
+    const auto v62 = v61 == v61;
+    const auto v63 = v60 & v62;
+    const auto v64 = v55 == v56;
+    const auto v65 = V<i64>(v58) < V<i64>(v61);
+    const auto v66 = v64 & v65;
+    const auto v67 = v63 | v66;
+    const auto v68 = v54 & v67;
+    const auto v69 = v52 | v68;
+    const auto v70 = v69 ? v34 : x2.re;
+    const auto v71 = v69 ? v37 : x2.im;
+    const auto v72 = v43 ? V<double>(all<u64>(0x7ff8000000000000)) : v70;
+    const auto v73 = v43 ? V<double>(all<u64>(0x7ff8000000000000)) : v71;
+    return {v72, v73};
   }
 };
 
@@ -5228,6 +5398,8 @@ void install_map(KernelTable& table) {
   kernels[484] = Kernel<ClipUInt64, u64, u64, u64, u64>::plain;
   kernels[485] = Kernel<ClipFloat32, float, float, float, float>::plain;
   kernels[486] = Kernel<ClipFloat64, double, double, double, double>::plain;
+  kernels[487] = Kernel<ClipComplex64, Complex<float>, Complex<float>, Complex<float>, Complex<float>>::plain;
+  kernels[488] = Kernel<ClipComplex128, Complex<double>, Complex<double>, Complex<double>, Complex<double>>::plain;
 }
 
 }  // namespace tc::TC_ISA

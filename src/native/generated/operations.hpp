@@ -167,7 +167,7 @@ struct Signature {
   DType result;
 };
 
-constexpr int kSignatureCount = 539;
+constexpr int kSignatureCount = 541;
 
 static constexpr Signature kSignatures[] = {
     {kAdd, 2, {kBool, kBool}, kBool},
@@ -657,6 +657,8 @@ static constexpr Signature kSignatures[] = {
     {kClip, 3, {kUInt64, kUInt64, kUInt64}, kUInt64},
     {kClip, 3, {kFloat32, kFloat32, kFloat32}, kFloat32},
     {kClip, 3, {kFloat64, kFloat64, kFloat64}, kFloat64},
+    {kClip, 3, {kComplex64, kComplex64, kComplex64}, kComplex64},
+    {kClip, 3, {kComplex128, kComplex128, kComplex128}, kComplex128},
     {kExp, 1, {kFloat32}, kFloat32},
     {kExp, 1, {kFloat64}, kFloat64},
     {kExp, 1, {kComplex64}, kComplex64},
@@ -763,11 +765,10 @@ static constexpr int kFirstSignatures[] = {
     461,
     472,
     476,
-    487,
-    491,
+    489,
     493,
     495,
-    499,
+    497,
     501,
     503,
     505,
@@ -788,6 +789,7 @@ static constexpr int kFirstSignatures[] = {
     535,
     537,
     539,
+    541,
 };
 
 }  // namespace tc

@@ -10,6 +10,10 @@ namespace tc::TC_ISA {
 template <class Real>
 struct ByParts {};
 
+// Two vectors of real numbers, which a body takes as `Parts`.
+template <class Real>
+struct Twice {};
+
 // How `Lanes` values of a body move between memory and registers.
 template <class T, Index Lanes>
 struct Access {
@@ -21,6 +25,14 @@ struct Access {
 template <class Real, Index Lanes>
 struct Access<ByParts<Real>, Lanes> : Access<Real, Lanes> {
   static constexpr Index size = 2 * sizeof(Real), count = Lanes / 2;
+};
+
+template <class Real, Index Lanes>
+struct Access<Twice<Real>, Lanes> {
+  using V = Vec<Real, Lanes * sizeof(Real)>;
+  static constexpr Index size = sizeof(Real), count = 2 * Lanes;
+  static TC_INLINE Parts<V> read(const char* p) { return {load<V>(p), load<V>(p + sizeof(V))}; }
+  static TC_INLINE Parts<V> written(Parts<V> both) { return both; }
 };
 
 template <class Half, Index Lanes>
@@ -78,8 +90,8 @@ TC_INLINE void put(char* p, Parts<V> halves) {
 template <Index Count, Index OutSize, Index... Sizes>
 struct Cursor {
   static constexpr int kInputs = sizeof...(Sizes);
-  static constexpr Index kStep = Count, kOutSize = OutSize;
-  // A step of complex numbers spans two vectors.
+  static constexpr Index kStep = Count, kOutSize = OutSize, kStoreBytes = lesser(Count * OutSize, kVectorBytes);
+  // A step may span two vectors.
   struct alignas(kVectorBytes) Buffer {
     char bytes[2 * kVectorBytes];
   };
@@ -93,6 +105,15 @@ struct Cursor {
   TC_INLINE void advance(Index elements) {
     out += elements * OutSize;
     TC_UNROLL for (int k = 0; k < kInputs; ++k) in[k] += elements * stride[k];
+  }
+
+  TC_INLINE bool can_align(Index count) const {
+    return count >= kStepsWorthAligning * Count && misplaced() % OutSize == 0;
+  }
+
+  // The elements to take by themselves, so that the stores after them are aligned.
+  TC_INLINE Index head(Index count) const {
+    return can_align(count) ? (kStoreBytes - misplaced()) % kStoreBytes / OutSize : 0;
   }
 
   // Runs `step` for fewer elements than it takes, through buffers, and touches nothing beyond them.
@@ -120,6 +141,11 @@ struct Cursor {
   Index stride[kInputs];
 
  private:
+  // Stores that straddle cache lines cost more than one short step to align them, from about this many steps on.
+  static constexpr Index kStepsWorthAligning = 32;
+
+  TC_INLINE Index misplaced() const { return static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % kStoreBytes); }
+
   template <Index Size>
   TC_INLINE void begin(int k, const char* given, bool is_scalar, char* repeated) {
     in[k] = is_scalar ? repeated : given;
@@ -134,15 +160,19 @@ struct Cursor {
   template <Index Size>
   static TC_INLINE void stage(char* buffer, const char* values, Index elements) {
     constexpr Index fit = kVectorBytes / Size;
-    store(buffer, load_first<Size>(values, lesser(elements, fit)));
-    if constexpr (Count <= fit && (Size == 4 || Size == 8)) {
-      // The spare lanes repeat a value, because zeros would send a function such as log down its rare path.
+    store(buffer, padded<Size>(values, 0, lesser(elements, fit)));
+    if (Count > fit) store(buffer + kVectorBytes, padded<Size>(values, fit, greater(0, elements - fit)));
+  }
+
+  // The spare lanes repeat the first value, because zeros would send a function such as log down its rare path.
+  template <Index Size>
+  static TC_INLINE Vec<u64> padded(const char* values, Index start, Index count) {
+    const Vec<u64> given = start == 0 || count > 0 ? load_first<Size>(values + start * Size, count) : Vec<u64>{};
+    if constexpr (Size == 4 || Size == 8) {
       using Words = Vec<Word<Size>>;
-      store(buffer, first_lanes<Words>(elements) ? load<Words>(buffer) : splat<Words>(load<Word<Size>>(values)));
-    }
-    if (Count > fit) {
-      store(buffer + kVectorBytes,
-            elements > fit ? load_first<Size>(values + kVectorBytes, elements - fit) : Vec<u64>{});
+      return Vec<u64>(first_lanes<Words>(count) ? Words(given) : splat<Words>(load<Word<Size>>(values)));
+    } else {
+      return given;
     }
   }
 };
@@ -153,10 +183,16 @@ __attribute__((noinline)) void run_plain(void (*loop)(char*, const char* const*,
                                          const char* const* inputs, Index count, int flags) {
   typename Position::Buffer repeated[Position::kInputs];
   Position at(out, inputs, flags, repeated);
-  const Index rest = count % Position::kStep;
-  loop(at.out, at.in, at.stride, count / Position::kStep);
-  at.advance(count - rest);
-  if (rest) at.partial(rest, [&](char* result, const char* const* staged) { loop(result, staged, at.stride, 1); });
+  const auto one_step = [&](char* result, const char* const* staged) { loop(result, staged, at.stride, 1); };
+  // A partial step up to an aligned address, then whole steps; and in a second round, the rest.
+  for (Index ragged = at.head(count); count > 0; ragged = count) {
+    if (ragged) at.partial(ragged, one_step);
+    count -= ragged;
+    const Index steps = count / Position::kStep;
+    if (steps) loop(at.out, at.in, at.stride, steps);
+    at.advance(steps * Position::kStep);
+    count -= steps * Position::kStep;
+  }
 }
 
 template <class Arithmetic, class Result, class... Operands>
@@ -176,22 +212,18 @@ struct Kernel {
   }
 
   static void tuned(char* out, const char* const* inputs, Index count, int flags) {
-    // Stores that straddle cache lines cost more than one short step to align them, from about this many steps on.
-    constexpr Index kStepsWorthAligning = 32;
     // The hardware's prefetcher is slow to follow a stream of stores.
     constexpr Index kPrefetchBytes = 1024;
-    constexpr Index size = Position::kOutSize, bytes = lesser(kStep * size, kVectorBytes);
-    constexpr Index kLineSteps = kIsTuned ? greater(1, 64 / (kStep * size)) : 1;
+    constexpr Index kLineSteps = kIsTuned ? greater(1, 64 / (kStep * Position::kOutSize)) : 1;
     const auto one_step = [](char* result, const char* const* in) TC_LAMBDA { step<false>(result, in); };
 
     typename Position::Buffer repeated[kInputs];
     Position at(out, inputs, flags, repeated);
-    const Index misplaced = static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % bytes);
-    if (count >= kStepsWorthAligning * kStep && misplaced % size == 0) {
-      const Index head = (bytes - misplaced) % bytes / size;
+    if (at.can_align(count)) {
+      const Index head = at.head(count);
       if (head) at.partial(head, one_step);
       count -= head;
-      if (bytes == kVectorBytes && flags & kBypassCache) {
+      if (Position::kStoreBytes == kVectorBytes && flags & kBypassCache) {
         for (; count >= kStep; count -= kStep, at.advance(kStep)) step<true>(at.out, at.in);
         finish_streams();
       }

@@ -59,6 +59,26 @@ TC_INLINE V greatest(V a, V b) {
   return Maximum::apply<Element<V>>(a, b);
 }
 
+// x86's own minimum and maximum, which give their second operand if either is NaN.
+template <class V>
+TC_INLINE V lower_or_second(V a, V b) {
+  return a < b ? a : b;
+}
+
+template <class V>
+TC_INLINE V higher_or_second(V a, V b) {
+  return b < a ? a : b;
+}
+
+// GCC finds those two instructions only if it knows neither operand.
+template <class V>
+TC_INLINE V opaque(V v) {
+#if defined(__AVX2__) && !defined(TC_EMULATED)
+  asm("" : "+v"(v));
+#endif
+  return v;
+}
+
 template <class V>
 TC_INLINE V absolute(V v) {
   if constexpr (std::is_floating_point_v<Element<V>>) {
@@ -109,15 +129,18 @@ __attribute__((noinline)) V call(V first, More... more) {
   return result;
 }
 
+template <class M>
+TC_INLINE bool any_lane(M mask) {
+  if constexpr (sizeof(M) == kVectorBytes) {
+    return any(Vec<u64>(mask));
+  } else {
+    return any(from_low_half(HalfVec<u64>(mask)));
+  }
+}
+
 // Where `mask` holds, which is seldom, the subroutine's result takes the place of the ordinary one.
 template <class Subroutine, class M, class V, class... Operands>
-TC_INLINE V rarely(M mask, V ordinary, Operands... operands) {
-  bool is_needed;
-  if constexpr (sizeof(M) == kVectorBytes) {
-    is_needed = any(Vec<u64>(mask));
-  } else {
-    is_needed = any(from_low_half(HalfVec<u64>(mask)));
-  }
+TC_INLINE V rarely(bool is_needed, M mask, V ordinary, Operands... operands) {
   if (__builtin_expect(!is_needed, 1)) return ordinary;
   return mask ? call<Subroutine>(operands...) : ordinary;
 }
@@ -130,8 +153,6 @@ struct EveryNth {
 template <Index Size>
 using Word =
     std::conditional_t<Size == 1, u8, std::conditional_t<Size == 2, u16, std::conditional_t<Size == 4, u32, u64>>>;
-template <Index Size, bool Signed>
-using Integer = std::conditional_t<Signed, std::make_signed_t<Word<Size>>, Word<Size>>;
 
 // The base of a body whose widest type has this size.
 template <Index Widest>
@@ -146,14 +167,15 @@ struct Body {
     return splat<V<T>>(static_cast<T>(number));
   }
 
-  // GCC would take the lanes one at a time where it has no single step, so these cases are spelled out.
+  // GCC's own conversion of a vector works on halves, or even on single lanes, so most cases are spelled out.
   template <class To, class From>
   static TC_INLINE V<To> convert(From v) {
     using Source = Element<From>;
-    if constexpr (std::is_integral_v<Source> && sizeof(To) > 2 * sizeof(Source)) {
-      return convert<To>(convert<Integer<2 * sizeof(Source), std::is_signed_v<Source>>>(v));
-    } else if constexpr (std::is_integral_v<To> && sizeof(Source) > 2 * sizeof(To) && kVectorBytes < 64) {
-      return convert<To>(convert<Integer<sizeof(Source) / 2, false>>(v));
+    if constexpr (kVectorBytes > 16 &&
+                  (sizeof(To) > sizeof(Source) || (kVectorBytes == 64 && sizeof(To) < sizeof(Source)))) {
+      return lane_by_lane<To>(v, std::make_integer_sequence<int, kLanes>{});
+    } else if constexpr (std::is_integral_v<To> && sizeof(Source) > 2 * sizeof(To)) {
+      return convert<To>(convert<Word<sizeof(Source) / 2>>(v));
     } else if constexpr (std::is_same_v<Source, u64> && std::is_same_v<To, double> && kVectorBytes == 32) {
       // Each half becomes the fraction of a double. Only the last sum rounds.
       const V<double> high = V<double>(v >> 32 | V<u64>(all<double>(0x1p84)));
@@ -162,6 +184,12 @@ struct Body {
     } else {
       return __builtin_convertvector(v, V<To>);
     }
+  }
+
+  // The vectoriser makes one instruction of this.
+  template <class To, class From, int... I>
+  static TC_INLINE V<To> lane_by_lane(From v, std::integer_sequence<int, I...>) {
+    return V<To>{static_cast<To>(v[I])...};
   }
 
   // A float as an integer, whose range is from `low` up to `beyond`. NaN gives 0.

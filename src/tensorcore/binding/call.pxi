@@ -121,7 +121,8 @@ cdef class Call:
         """Gives a Python number its type. Any other single value here takes it too, which saves a buffer."""
         cdef Scalar value
         if self.is_weak(k):
-            store_number(&value, dtype, <object>self.values[k])
+            number = <object>self.values[k]
+            store_number(&value, dtype, number != 0 if dtype == native.kBool else number)
         elif self.views[k].ndim == 0 and self.views[k].dtype != dtype and not self.is_placed(k):
             native.cast_scalar(default_engine.kernels[0], self.views[k], dtype, <char*>&value)
         else:

@@ -7,6 +7,7 @@ compared to make it.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -53,6 +54,7 @@ class _Writer:
         self.lines: list[str] = []
         self.names: dict[UOp, str] = {}
         self.mask_bits: dict[UOp, int] = {}
+        self.tests: dict[UOp, str] = {}  # For each RARE, the bool that says whether to call it.
 
     def define(self, node: UOp, expression: str) -> None:
         self.names[node] = f"v{len(self.lines)}"
@@ -72,7 +74,7 @@ class _Writer:
         return self.names[node] if self.mask_bits[node] == bits else f"convert<i{bits}>({self.names[node]})"
 
     def value(self, node: UOp, signed: bool = False) -> str:
-        text = self.names[node] if node.op is not Op.CONST else self.constant(node)
+        text = self.names[node] if node in self.names else self.constant(node)
         return f"V<i{node.dtype.bits}>({text})" if signed and node.dtype.kind == "i" else text
 
     def constant(self, node: UOp) -> str:
@@ -92,7 +94,10 @@ class _Writer:
         if node.dtype.kind == "b":
             self.mask_bits[node] = source.bits
         if node.op is Op.WHERE:
-            return f"{self.mask(node.src[0], source.bits)} ? {self.value(node.src[1])} : {self.value(node.src[2])}"
+            return (
+                self.extreme(node)
+                or f"{self.mask(node.src[0], source.bits)} ? {self.value(node.src[1])} : {self.value(node.src[2])}"
+            )
         if node.op is Op.RARE:
             return self.rarely(node)
         if node.op is Op.BITCAST:
@@ -103,11 +108,29 @@ class _Writer:
         text = self.arithmetic(node, [self.value(operand, is_signed) for operand in node.src])
         return f"{_vector(node.dtype)}({text})" if is_signed and node.op not in COMPARISONS else text
 
+    def extreme(self, node: UOp) -> str:
+        """A choice between the two floats that it compares, which is one instruction. Empty for any other choice."""
+        condition, chosen, other = node.src
+        if node.dtype.kind != "f" or condition.op is not Op.LT or set(condition.src) != {chosen, other}:
+            return ""
+        operands = [f"opaque({self.value(x)})" if x.op is Op.CONST else self.value(x) for x in (chosen, other)]
+        return f"{'lower' if chosen is condition.src[0] else 'higher'}_or_second({', '.join(operands)})"
+
     def rarely(self, node: UOp) -> str:
         name, call = subroutine(node, node.dtype)
         if name not in self.subroutines:
             self.subroutines[name] = render(call.src, body_of(call), self.subroutines)
-        return f"rarely<{name}>({self.mask(node.src[0], node.dtype.bits)}, {', '.join(map(self.value, node.src[1:]))})"
+        arguments = [self.tests[node], self.mask(node.src[0], node.dtype.bits), *map(self.value, node.src[1:])]
+        return f"rarely<{name}>({', '.join(arguments)})"
+
+    def write(self, turn: list[UOp]) -> None:
+        """Steps of which none needs another. Any that are rare share one test."""
+        if rare := [node for node in turn if node.op is Op.RARE]:
+            self.tests |= dict.fromkeys(rare, f"b{len(self.lines)}")
+            masks = " | ".join(self.mask(node.src[0], rare[0].dtype.bits) for node in rare)
+            self.lines.append(f"const bool {self.tests[rare[0]]} = any_lane({masks});")
+        for node in turn:
+            self.define(node, self.step(node))
 
     def arithmetic(self, node: UOp, operands: list[str]) -> str:
         if node.op in (Op.SHL, Op.SHR) and (count := number_in(node.src[1])) in range(node.dtype.bits):
@@ -140,8 +163,8 @@ def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, st
     """
     roots = [lower_arithmetic(inline_functions(part, math.inf)) for part in _parts(result)]
     given = [part for parameter in parameters for part in _parts(parameter)]
-    nodes = walk(roots)
-    writer = _Writer(max(node.dtype.bits for node in (*nodes, *given)), subroutines)
+    orders = [walk([root]) for root in roots]
+    writer = _Writer(max(node.dtype.bits for node in itertools.chain(*orders, given)), subroutines)
     declared = []
     for number, parameter in enumerate(parameters):
         declared.append(f"{_type_of(parameter)} x{number}")
@@ -149,9 +172,10 @@ def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, st
             _parts(parameter), (".re", ".im") if isinstance(parameter, Complex) else ("",), strict=True
         ):
             writer.take(part, f"x{number}{field}")
-    for node in nodes:
-        if node.src:
-            writer.define(node, writer.step(node))
+    # The parts take turns, so that the CPU has the steps of one to run while those of the other wait.
+    for turn in itertools.zip_longest(*orders):
+        steps = [node for node in dict.fromkeys(turn) if node is not None and node.src]
+        writer.write([node for node in steps if node not in writer.names])
     returned = ", ".join(map(writer.result, roots))
     writer.lines.append(f"return {{{returned}}};" if isinstance(result, Complex) else f"return {returned};")
     header = f"  static TC_INLINE {_type_of(result)} apply({', '.join(declared)}) {{"

@@ -148,7 +148,7 @@ _SIGNS_AND_ROUNDING = (
     _rounding("trunc", "The nearest whole number towards zero.", "-1.,  2."),
     Elementwise("rint", _X, "fc", "exact.rint", BY_PARTS, "The nearest whole number, and the even one of two.",
                 ("[-1.5, 2.5]", "array([-2.,  2.])"), compute=Compute.LEAST_FLOAT, cost=4),
-    Elementwise("clip", ("x", "low", "high"), "buif", "exact.clip", "",
+    Elementwise("clip", ("x", "low", "high"), "buifc", "exact.clip", "complex_numbers.clip",
                 "`x`, raised to a lower bound and then lowered to an upper one. NaN wins.", written_in="clipping",
                 cost=4),
 )  # fmt: skip

@@ -98,3 +98,7 @@ def minimum(a: Complex, b: Complex) -> Complex:
 
 def maximum(a: Complex, b: Complex) -> Complex:
     return _extreme(a, b, _precedes(b, a))
+
+
+def clip(x: Complex, low: Complex, high: Complex) -> Complex:
+    return minimum(maximum(x, low), high)

@@ -19,11 +19,16 @@ _UNDERESTIMATE = 1 - 2.0**-50
 
 def _short_quotient(a: UOp, b: UOp) -> UOp:
     """Up to 32 bits. ``a / b + 0.5 / |b|`` has the same floor, and is further from a whole number than its error."""
-    x, y = (v.cast(float64) if v.dtype.bits == 32 else v.cast(int32).cast(float32) for v in (a, b))
+    y = b.cast(float64) if b.dtype.bits == 32 else b.cast(int32).cast(float32)
     inverse = y.eq(0).where(0, 1 / y)
     # Rounding to nearest gives the floor of what is a half larger.
-    shifted = x.fma(inverse, abs(inverse).fma(0.5, -0.5)) + format_of(x).shifter
-    return bits_of(shifted).cast(a.dtype)
+    offset = abs(inverse).fma(0.5, -0.5)
+    if a.dtype.name == "uint32":
+        # Only signed lanes convert in one step, so these move down by half their range.
+        x, offset = (a ^ 1 << 31).cast(int32).cast(float64), inverse.fma(2.0**31, offset)
+    else:
+        x = a.cast(int32).cast(y.dtype)
+    return bits_of(x.fma(inverse, offset) + format_of(x).shifter).cast(a.dtype)
 
 
 def _unsigned_quotient(a: UOp, b: UOp) -> UOp:

@@ -10,6 +10,9 @@ from tensorcore.ir.dtypes import DType, unsigned_like
 from tensorcore.ir.node import UOp, constant
 from tensorcore.ir.numerics import decode, encode
 
+# Up to this many terms, a polynomial is quickest by Horner's rule. Timed on a Zen 4.
+_MOST_IN_ONE_CHAIN = 6
+
 
 class Format(NamedTuple):
     fraction_bits: int
@@ -84,14 +87,23 @@ def split(exact: Fraction, dtype: DType, count: int = 2) -> list[float]:
     return parts
 
 
+def horner(x: UOp, coefficients: Sequence[float]) -> UOp:
+    *lower, highest = coefficients
+    result = constant(highest, x.dtype)
+    for coefficient in reversed(lower):
+        result = result.fma(x, coefficient)
+    return result
+
+
 def series(x: UOp, coefficients: Sequence[float]) -> UOp:
-    """By Estrin's scheme, whose steps overlap. The constant term joins last, so only that step's rounding counts."""
-    terms = [constant(coefficient, x.dtype) for coefficient in coefficients[1:]]
-    power = x
-    while len(terms) > 1:
-        joined = [high.fma(power, low) for low, high in zip(terms[::2], terms[1::2], strict=False)]
-        terms, power = joined + terms[2 * len(joined) :], power * power
-    return terms[0].fma(x, coefficients[0]) if terms else constant(coefficients[0], x.dtype)
+    """A long one is split into its odd and even terms, whose steps overlap.
+
+    The constant term joins last, so that only one rounding counts in full.
+    """
+    if len(coefficients) <= _MOST_IN_ONE_CHAIN:
+        return horner(x, coefficients)
+    odd, even = horner(x * x, coefficients[1::2]), horner(x * x, coefficients[2::2])
+    return even.fma(x, odd).fma(x, coefficients[0])
 
 
 def polynomial(x: UOp, table: Mapping[int, Sequence[float]]) -> UOp:

@@ -54,12 +54,15 @@ def cosh(x: UOp) -> UOp:
 
 def tanh(x: UOp) -> UOp:
     magnitude = at_most(abs(x), _TANH_LIMIT[x.dtype.bits])
-    grown = normal_expm1(magnitude + magnitude) * 0.5
+    grown = normal_expm1(magnitude + magnitude, doublings=-1)
     q = grown / (grown + 1)
+    if is_single(x):
+        # ``grown * (1 - q)`` is q again, with its error scaled by `grown`.
+        return with_sign_of((grown < 0.5).where((-grown).fma(q, grown), q), x)
     # One step of Newton's method on ``(1 - q) * grown = q`` takes out the errors of the sum and the quotient.
     rest, rest_low = ordered_sum(1, -q)
     residual = rest_low.fma(grown, rest.fma(grown, -q))
-    return with_sign_of(residual.fma(rest, q), x)
+    return with_sign_of(residual.fma(rough_reciprocal(grown + 1), q), x)
 
 
 def arcsinh(x: UOp) -> UOp:

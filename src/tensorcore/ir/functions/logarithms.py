@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+from tensorcore.ir.dtypes import int32
 from tensorcore.ir.functions import coefficients
 from tensorcore.ir.functions.coefficients import LN2, LN10
 from tensorcore.ir.functions.exponentials import exp
@@ -28,8 +29,10 @@ LARGE = {32: 2.0**60, 64: 2.0**500}
 def reduce(x: UOp) -> tuple[UOp, UOp]:
     """The whole k, and the m within a factor of sqrt(2) of 1, with ``x = 2**k * m``. `x` is positive and normal."""
     form, least = format_of(x), encode(math.sqrt(0.5), x.dtype)
-    moved = bits_of(x) + (encode(1.0, x.dtype) - least)
+    moved = bits_of(x) - least if is_single(x) else bits_of(x) + (encode(1.0, x.dtype) - least)
     m = ((moved & (1 << form.fraction_bits) - 1) + least).bitcast(x.dtype)
+    if is_single(x):
+        return (moved.cast(int32) >> form.fraction_bits).cast(x.dtype), m
     # The exponent field becomes the low bits of a float, because AVX2 cannot convert vectors of int64.
     shifted = (moved >> form.fraction_bits | encode(form.shifter, x.dtype)).bitcast(x.dtype)
     return shifted - (form.shifter + form.bias), m
@@ -43,9 +46,21 @@ def reduce_any(x: UOp) -> tuple[UOp, UOp]:
     return is_subnormal.where(k - form.fraction_bits, k), m
 
 
+def _short_and_rest(exact: Fraction, like: UOp) -> tuple[float, float]:
+    """A fraction in two parts. The first has so few bits that its product with any exponent is exact."""
+    scale = 2 ** (format_of(like).fraction_bits - format_of(like).bias.bit_length())
+    short = Fraction(round(exact * scale), scale)
+    return float(short), float(exact - short)
+
+
 def _near_one(f: UOp) -> UOp:
     """``log(1 + f)``."""
-    return (f * f).fma(polynomial(f, coefficients.LOG1P), f) if is_single(f) else _pair_near_one(f).rounded
+    if not is_single(f):
+        return _pair_near_one(f).rounded
+    s = f / (f + 2)
+    z = s * s
+    # It is 2 atanh(s), and 2 s is f - s f: so the leading term is exact.
+    return s.fma(z.fma(polynomial(z, coefficients.LOG), -f), f)
 
 
 def _pair_near_one(f: UOp) -> Pair:
@@ -108,13 +123,11 @@ def log2(x: UOp) -> UOp:
 
 def log10(x: UOp) -> UOp:
     k, m = reduce(x)
-    # So few bits that the product with k is exact.
-    unit = Fraction(round(LN2 / LN10 * 2**16), 2**16)
-    unit_low = float(LN2 / LN10 - unit)
+    unit, unit_low = _short_and_rest(LN2 / LN10, x)
     if is_single(x):
-        ordinary = k.fma(float(unit), _near_one(m - 1).fma(float(1 / LN10), k * unit_low))
+        ordinary = k.fma(unit, _near_one(m - 1).fma(float(1 / LN10), k * unit_low))
     else:
-        high, low = _in_base(k * float(unit), m - 1, 1 / LN10)
+        high, low = _in_base(k * unit, m - 1, 1 / LN10)
         ordinary = high + k.fma(unit_low, low)
     return _with_extremes(x, ordinary, LN2 / LN10)
 
@@ -137,21 +150,26 @@ def logaddexp(a: UOp, b: UOp) -> UOp:
     return (a > b).where(a, b) + log_of_pair(one_plus(ratio))
 
 
-def long_log(x: UOp) -> Pair:
-    """In float64, good to about 64 bits: a power magnifies its error up to 745 times. `x` is positive and finite."""
-    k, m = reduce_any(x)
-    f = m - 1
-    inverse = 1 / (m + 1)
-    s = f * inverse
-    s_low = (-s).fma(f, s.fma(-2, f)) * inverse
+def _twice_atanh(f: UOp, divisor: UOp) -> Pair:
+    """Of ``f / divisor``, where the divisor is ``f + 2``, rounded."""
+    s = f / divisor
     z, z_low = two_product(s, s)
     cube, cube_low = two_product(z, s)
-    factor, factor_low = split(Fraction(2, 3), x.dtype)
-    series, series_low = add_product(s + s, cube, factor)
-    # The derivative of 2 atanh(s), which is 2 / (1 - z), carries s_low into all the terms at once.
-    slope = z.fma(z.fma(2, 2), 2)
-    small = s_low.fma(slope, z_low.fma(s, cube_low).fma(factor, cube.fma(factor_low, series_low)))
-    rest = (cube * z).fma(polynomial(z, coefficients.LOG_TAIL), small)
-    ln2, ln2_low = split(LN2, x.dtype)
-    total = k.fma(ln2, series)
-    return ordered_sum(total, k.fma(ln2_low, k.fma(ln2, -total) + series) + rest)
+    # The error of s moves all the terms at once, by this over ``1 + s``.
+    residual = (-s).fma(f, f - (s + s))
+    curve = z - cube
+    if is_single(s):
+        high, low = add_product(s + s, cube, polynomial(z, coefficients.FINE_LOG))
+        return Pair(high, residual.fma((1 - s) + curve, low))
+    factor, factor_low = split(Fraction(2, 3), s.dtype)
+    high, low = add_product(s + s, cube, factor)
+    low = residual.fma((1 - s) + curve.fma(z, curve), z_low.fma(s, cube_low).fma(factor, low))
+    return Pair(high, cube.fma(z.fma(polynomial(z, coefficients.LOG_TAIL), factor_low), low))
+
+
+def long_log(k: UOp, m: UOp) -> Pair:
+    """``log(2**k * m)`` with 11 spare bits in float64 and 6 in float32, since a power magnifies its error."""
+    high, low = _twice_atanh(m - 1, m + 1)
+    ln2, ln2_low = _short_and_rest(LN2, m)
+    total, error = ordered_sum(k * ln2, high)
+    return Pair(total, k.fma(ln2_low, error) + low)

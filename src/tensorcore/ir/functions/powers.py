@@ -4,25 +4,11 @@ from __future__ import annotations
 
 import math
 
-from tensorcore.ir.dtypes import float32, float64
-from tensorcore.ir.functions import coefficients, logarithms
-from tensorcore.ir.functions.exponentials import EXP_LIMIT, scaled_exp
-from tensorcore.ir.functions.floats import (
-    at_least,
-    at_most,
-    bits_of,
-    format_of,
-    is_outside,
-    is_single,
-    polynomial,
-    power_of_two,
-    with_sign_of,
-)
-from tensorcore.ir.functions.pairs import two_product
+from tensorcore.ir.functions import logarithms
+from tensorcore.ir.functions.exponentials import EXP_LIMIT, NORMAL_LIMIT, normal_exp, scaled_exp
+from tensorcore.ir.functions.floats import format_of, is_outside, with_sign_of
+from tensorcore.ir.functions.pairs import Pair, ordered_sum, two_product
 from tensorcore.ir.node import UOp, constant, number_in, rarely
-
-# 2 to this power is far beyond float32, and well within float64.
-_SINGLE_LIMIT = 200
 
 
 def square(x: UOp) -> UOp:
@@ -47,23 +33,16 @@ def inverse_square(x: UOp) -> UOp:
     return square(reciprocal(x))
 
 
-def _single_power(x: UOp, y: UOp) -> UOp:
-    """In float64, where short polynomials are enough and no float32 is subnormal."""
-    k, m = logarithms.reduce(x.cast(float64))
-    s = (m - 1) / (m + 1)
-    product = y.cast(float64) * s.fma(polynomial(s * s, coefficients.SHORT_LOG2), k)
-    product = at_least(at_most(product, _SINGLE_LIMIT), -_SINGLE_LIMIT)
-    form = format_of(product)
-    shifted = product + (form.shifter + form.bias)
-    r = product - (shifted - (form.shifter + form.bias))
-    scale = power_of_two(bits_of(shifted), r)
-    return (r * scale).fma(polynomial(r, coefficients.SHORT_EXP2), scale).cast(float32)
-
-
-def _double_power(x: UOp, y: UOp) -> UOp:
-    high, low = logarithms.long_log(x)
+def _times_log(y: UOp, k: UOp, m: UOp) -> Pair:
+    high, low = ordered_sum(*logarithms.long_log(k, m))
     product, error = two_product(y, high)
-    return scaled_exp(product, correction=(abs(product) < EXP_LIMIT[64]).where(y.fma(low, error), 0))
+    return Pair(product, y.fma(low, error))
+
+
+def extreme_power(x: UOp, y: UOp) -> UOp:
+    """Where `x` or the result may be subnormal, or the result overflow."""
+    high, low = _times_log(y, *logarithms.reduce_any(x))
+    return scaled_exp(high, correction=(abs(high) < EXP_LIMIT[x.dtype.bits]).where(low, 0))
 
 
 def integer_power(base: UOp, exponent: UOp) -> UOp:
@@ -81,8 +60,10 @@ def integer_power(base: UOp, exponent: UOp) -> UOp:
     return ((exponent < 0) & abs(base).ne(1)).where(0, result)
 
 
-def unusual_power(x: UOp, y: UOp, ordinary: UOp) -> UOp:
-    """The special cases of C's pow. `ordinary` is ``|x| ** y``, if both are finite and `x` is not zero."""
+def unusual_power(x: UOp, y: UOp, logarithm: UOp, ordinary: UOp) -> UOp:
+    """The special cases of C's pow. `ordinary` is ``|x| ** y``, if `x` is normal and that `logarithm` moderate."""
+    is_extreme = (abs(x) < format_of(x).least_normal) | (abs(logarithm) > NORMAL_LIMIT[x.dtype.bits])
+    ordinary = rarely(is_extreme & x.ne(0), ordinary, extreme_power, abs(x), y)
     limit = (abs(x) > 1).ne(y < 0).where(math.inf, constant(0, x.dtype))
     result = (x.eq(0) | abs(x).eq(math.inf) | abs(y).eq(math.inf)).where(limit, ordinary)
     result = (x.ne(x) | y.ne(y)).where(math.nan, result)
@@ -102,9 +83,10 @@ def power(x: UOp, y: UOp) -> UOp:
     """``x ** y``, which wraps for integers."""
     if x.dtype.kind != "f":
         return x**y
-    ordinary = (_single_power if is_single(x) else _double_power)(abs(x), y)
+    logarithm = _times_log(y, *logarithms.reduce(abs(x)))
+    ordinary = normal_exp(*logarithm)
     # The whole numbers from -2 to 4, and a half, have short cuts.
     has_short_cut = (y.floor().eq(y) & (abs(y - 1) <= 3)) | y.eq(0.5)
-    # This is `x` where `y` is finite, and NaN elsewhere.
-    is_extreme = is_outside(y.fma(0, x), format_of(x).least_normal, math.inf)
-    return rarely(is_extreme | has_short_cut, ordinary, unusual_power, x, y, ordinary)
+    is_extreme = is_outside(x, format_of(x).least_normal, math.inf)
+    is_extreme |= ~(abs(logarithm.high) <= NORMAL_LIMIT[x.dtype.bits])
+    return rarely(is_extreme | has_short_cut, ordinary, unusual_power, x, y, logarithm.high, ordinary)

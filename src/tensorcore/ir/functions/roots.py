@@ -4,13 +4,26 @@ from __future__ import annotations
 
 import math
 
-from tensorcore.ir.functions import logarithms
-from tensorcore.ir.functions.floats import bits_of, format_of, power_of_two, rough_reciprocal, with_sign_of
+from tensorcore.ir.functions import coefficients, logarithms
+from tensorcore.ir.functions.floats import (
+    bits_of,
+    format_of,
+    is_outside,
+    is_single,
+    polynomial,
+    rough_reciprocal,
+    series,
+    with_sign_of,
+)
 from tensorcore.ir.functions.pairs import two_product
-from tensorcore.ir.node import UOp, constant
+from tensorcore.ir.node import UOp, constant, rarely
 
 # A value beyond 2 to the first of these powers, or its reciprocal, is scaled by the second before it is squared.
 _SQUARE_LIMITS = {32: (40, 90), 64: (400, 700)}
+# The binomial series of ((1 - e) ** (-1 / 3) - 1) / e, as far as the guess at a cube root leaves it to matter.
+_CBRT_SERIES = {32: (1 / 3, 2 / 9), 64: (1 / 3, 2 / 9, 14 / 81)}
+# The cube of this makes every subnormal value normal.
+_SUBNORMAL_SCALE = 2.0**18
 
 
 def safe_scale(x: UOp) -> UOp:
@@ -33,24 +46,26 @@ def hypot(a: UOp, b: UOp) -> UOp:
     return (large.eq(math.inf) | small.eq(math.inf)).where(math.inf, length)
 
 
+def _normal_cbrt(x: UOp) -> UOp:
+    k, m = logarithms.reduce(x)
+    form = format_of(x)
+    shifted = k.fma(1 / 3, form.shifter)
+    spare = (shifted - form.shifter).fma(-3, k)  # -1, 0 or 1: the powers of two that stay under the root.
+    doublings = bits_of(shifted) << form.fraction_bits
+    cube = (bits_of(x) - doublings - (doublings + doublings)).bitcast(x.dtype)
+    guess = polynomial(m, coefficients.CBRT) * series(spare, coefficients.CBRT_OF_SPARE)
+    square, square_low = two_product(guess, guess)
+    residual = (-guess).fma(square, cube)
+    shortfall = (residual if is_single(x) else (-guess).fma(square_low, residual)) / cube
+    root = (guess * shortfall).fma(polynomial(shortfall, _CBRT_SERIES), guess)
+    return (bits_of(root) + doublings).bitcast(x.dtype)
+
+
+def extreme_cbrt(x: UOp) -> UOp:
+    scaled = _normal_cbrt(x * _SUBNORMAL_SCALE**3) * (1 / _SUBNORMAL_SCALE)
+    return ((x > 0) & (x < math.inf)).where(scaled, x)
+
+
 def cbrt(x: UOp) -> UOp:
-    k, m = logarithms.reduce_any(abs(x))
-    f, form = m - 1, format_of(x)
-    shifter = form.shifter + form.bias
-    shifted = k.fma(1 / 3, shifter)
-    spare = (shifted - shifter).fma(-3, k)  # -1, 0 or 1: the powers of two that stay under the root.
-    m = m * spare.fma(spare.fma(0.25, 0.75), 1)
-
-    def series(e: UOp) -> UOp:
-        """``(1 - e) ** (-1 / 3) - 1``, to the third order."""
-        return e * e.fma(e.fma(14 / 81, 2 / 9), 1 / 3)
-
-    # The inverse of the root needs no division. This guess has 8 bits, and one step makes them 29.
-    guess = (series(-f) + 1) * spare.fma(spare.fma(0.0268, -0.2331), 1)
-    inverse = guess.fma(series((guess * guess).fma(-guess * m, 1)), guess)
-    slope = inverse * inverse
-    root = m * slope
-    square, square_low = two_product(root, root)
-    root = (-root).fma(square_low, (-root).fma(square, m)).fma(slope * (1 / 3), root)
-    scaled = root * power_of_two(bits_of(shifted), x)
-    return ((abs(x) > 0) & (abs(x) < math.inf)).where(with_sign_of(scaled, x), x)
+    is_extreme = is_outside(abs(x), format_of(x).least_normal, math.inf)
+    return with_sign_of(rarely(is_extreme, _normal_cbrt(abs(x)), extreme_cbrt, abs(x)), x)
