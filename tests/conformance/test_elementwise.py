@@ -65,9 +65,7 @@ def check_results(results, wanted):
 @rows
 def test_it_has_numpys_types_and_its_stated_accuracy(name):
     row, calls = OPERATIONS[name], calls_of(name)
-    assert {"f" if x[-1].dtype.kind == "V" else x[-1].dtype.kind for x in calls} >= set(row.kinds) - set(
-        "c" * (not row.complex_body)
-    )
+    assert {"f" if x[-1].dtype.kind == "V" else x[-1].dtype.kind for x in calls} >= set(row.kinds)
     for operands in calls:
         got, want = getattr(tc, name)(*operands), numpys_answer(name, operands)
         assert got.dtype == want.dtype

@@ -133,3 +133,10 @@ def test_the_transcendental_functions_compile(kernels_of, dtype):
 @pytest.mark.parametrize(("given", "summed"), [(ir.float16, ir.float32), (ir.int8, ir.int32)], ids=str)
 def test_wmma_compiles_with_its_tiles_in_registers(given, summed):
     assert ".local" not in compiled(to_kernel("matmul", render(tiled_matmul((4, 8, 2), given, summed), "matmul")))
+
+
+def test_the_rare_paths_compile_with_every_rounding_stated(kernels_of):
+    # In float32 these call the float64 bodies, and those the reduction of huge angles.
+    function = tc.fuse(lambda x: tc.sin(x) + tc.tan(x) + tc.arctan2(x, 2) + tc.log(x) + tc.power(x, x))
+    (kernel,) = kernels_of(function, ((1000,), "f4"))
+    assert "huge_sine_float64" in compiled(kernel)

@@ -2784,11 +2784,13 @@ struct SqrtComplex64 : Body<4> {
     const auto v32 = v1 ? V<float>(all<u32>(0x7f800000)) : v30;
     const auto v33 = absolute(v32);
     const auto v34 = V<u32>(v33);
-    const auto v35 = V<u32>(x0.im);
-    const auto v36 = v35 & all<u32>(0x80000000);
-    const auto v37 = v34 | v36;
-    const auto v38 = V<float>(v37);
-    return {v31, v38};
+    const auto v35 = x0.im != x0.im;
+    const auto v36 = v35 ? all<float>(0.0) : x0.im;
+    const auto v37 = V<u32>(v36);
+    const auto v38 = v37 & all<u32>(0x80000000);
+    const auto v39 = v34 | v38;
+    const auto v40 = V<float>(v39);
+    return {v31, v40};
   }
 };
 
@@ -2829,11 +2831,13 @@ struct SqrtComplex128 : Body<8> {
     const auto v32 = v1 ? V<double>(all<u64>(0x7ff0000000000000)) : v30;
     const auto v33 = absolute(v32);
     const auto v34 = V<u64>(v33);
-    const auto v35 = V<u64>(x0.im);
-    const auto v36 = v35 & all<u64>(0x8000000000000000);
-    const auto v37 = v34 | v36;
-    const auto v38 = V<double>(v37);
-    return {v31, v38};
+    const auto v35 = x0.im != x0.im;
+    const auto v36 = v35 ? all<double>(0.0) : x0.im;
+    const auto v37 = V<u64>(v36);
+    const auto v38 = v37 & all<u64>(0x8000000000000000);
+    const auto v39 = v34 | v38;
+    const auto v40 = V<double>(v39);
+    return {v31, v40};
   }
 };
 

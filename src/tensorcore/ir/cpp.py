@@ -94,10 +94,8 @@ class _Writer:
         if node.dtype.kind == "b":
             self.mask_bits[node] = source.bits
         if node.op is Op.WHERE:
-            return (
-                self.extreme(node)
-                or f"{self.mask(node.src[0], source.bits)} ? {self.value(node.src[1])} : {self.value(node.src[2])}"
-            )
+            condition, chosen, other = self.mask(node.src[0], source.bits), *map(self.value, node.src[1:])
+            return self.extreme(node) or f"{condition} ? {chosen} : {other}"
         if node.op is Op.RARE:
             return self.rarely(node)
         if node.op is Op.BITCAST:

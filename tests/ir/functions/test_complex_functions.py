@@ -66,3 +66,9 @@ def test_a_power_has_the_same_bits_whether_its_exponent_is_known_or_not(dtype):
     z = np.concatenate([grid([0.0, 1.0, np.inf], dtype), draw(dtype, 50)])
     for exponent in (0, 1, 2, 3, 7, 64, 100, 101, -1, -2, -5, -100, 0.5, 1.5):
         assert_same_bits(tc.power(z, exponent), tc.power(z, np.full_like(z, exponent)))
+
+
+@pytest.mark.parametrize("name", ["sqrt", "exp", "log"])
+def test_the_sign_of_a_nan_reaches_no_other_value(name, dtype):
+    z = np.array([complex(re, np.nan) for re in (-np.inf, np.inf, 0, -1)], dtype)
+    assert_same_bits(getattr(tc, name)(z), getattr(tc, name)(z.conj()))

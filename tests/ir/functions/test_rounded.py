@@ -30,7 +30,8 @@ def arguments(dtype, count, seed=0):
     quarter_turns = rng.integers(0, 2 ** rng.integers(1, 44, count)) * (np.pi / 2)
     subnormal = rng.uniform(-1, 1, count) * info.tiny
     edges = [0, -0.0, 1, -1, 2, 0.5, np.inf, -np.inf, np.nan, info.max, -info.max, HARDEST_ANGLE]
-    chosen = np.concatenate([*(rng.uniform(*span, count) for span in spans), small, 1 + small, quarter_turns, subnormal])
+    spread = [rng.uniform(*span, count) for span in spans]
+    chosen = np.concatenate([*spread, small, 1 + small, quarter_turns, subnormal])
     any_bits = rng.integers(0, 256, 2 * count * info.bits // 8, np.uint8).view(dtype)
     return rng.permutation(np.concatenate([edges, chosen, any_bits], dtype=dtype))
 

@@ -7,7 +7,7 @@ import math
 from tensorcore.ir.dtypes import int32
 from tensorcore.ir.functions import exact
 from tensorcore.ir.functions.complex_numbers import Complex, choose, divide, multiply
-from tensorcore.ir.functions.floats import rough_reciprocal, with_sign_of
+from tensorcore.ir.functions.floats import rough_reciprocal
 from tensorcore.ir.functions.logarithms import log_of_pair, reduce
 from tensorcore.ir.functions.pairs import Pair, ordered_sum, two_product
 from tensorcore.ir.functions.roots import by_size, safe_scale
@@ -24,6 +24,11 @@ def _number(re: float, im: float, like: UOp) -> Complex:
 
 def _is_zero(z: Complex) -> UOp:
     return z.re.eq(0) & z.im.eq(0)
+
+
+def _on_the_side_of(magnitude: UOp, im: UOp) -> UOp:
+    """With the sign of `im`, unless that is NaN: CPUs give their NaNs different signs, and it must not spread."""
+    return exact.copysign(magnitude, exact.isnan(im).where(0, im))
 
 
 def conjugate(z: Complex) -> Complex:
@@ -67,7 +72,7 @@ def sqrt(z: Complex) -> Complex:
     small = large.eq(0).where(0, abs(z.im) / (large + large))
     root = choose(z.re < 0, Complex(small, large), Complex(large, small))
     root = choose(exact.isinf(z.im), _number(math.inf, math.inf, x), root)
-    return Complex(root.re, exact.copysign(root.im, z.im))
+    return Complex(root.re, _on_the_side_of(root.im, z.im))
 
 
 def exp(z: Complex) -> Complex:
@@ -81,7 +86,7 @@ def exp(z: Complex) -> Complex:
     length = function("exp", x)
     result = Complex(length * direction.re, z.im.eq(0).where(z.im, length * direction.im))
     # Without an angle, only a length of zero or of infinity says anything.
-    limit = choose(x < 0, Complex(length, with_sign_of(length, z.im)), Complex(length, result.im))
+    limit = choose(x < 0, Complex(length, _on_the_side_of(length, z.im)), Complex(length, result.im))
     return choose(exact.isinf(x) & ~exact.isfinite(z.im), limit, result)
 
 
