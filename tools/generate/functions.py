@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 
 from tensorcore.spec.elementwise import Elementwise, Result
@@ -73,7 +74,9 @@ def _reduction(row: Reduction) -> str:
 def module() -> str:
     operations = [row for row in OPERATIONS.values() if row.summary]
     reductions = [row for row in REDUCTIONS.values() if row.summary]
-    names = sorted([*(name for row in operations for name in row.public_names), *(row.name for row in reductions)])
+    names = [*(name for row in operations for name in row.public_names), *(row.name for row in reductions)]
+    # As ruff sorts them, with log2 before log10.
+    names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(3), name))
     listed = "".join(f'    "{name}",\n' for name in names)
     by_hand = [row for row in operations if row.written_in]
     generated = [row for row in operations if not row.written_in]
