@@ -11,8 +11,10 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loo
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
-# The reductions leave even less to the compiler, and GCC builds them in two thirds of the time without its dearer passes.
-set(light_optimisation -O1 -fno-tree-vectorize -fexpensive-optimizations -fstrict-aliasing -fpeephole2 -falign-loops)
+# The reductions leave so little to the compiler that these passes find nothing. At -O1, their vectors would spill.
+set(light_optimisation -fno-tree-vectorize -fno-tree-vrp -fno-tree-pre -fno-code-hoisting -fno-tree-bit-ccp -fno-gcse
+                       -fno-thread-jumps -fno-rerun-cse-after-loop -fno-cse-follow-jumps -fno-schedule-insns2
+                       -fno-ipa-icf -fno-ipa-cp -fno-ipa-sra -fno-ipa-modref -fno-tree-pta -fno-partial-inlining)
 set_property(SOURCE reduce/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${light_optimisation}>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.

@@ -45,7 +45,15 @@ class ReductionOperation(Operation):
         self, function: Callable[..., Any], coercion: ModuleType, rows: dict[Any, Reduction], facade: ModuleType
     ) -> None: ...
 
-class NormOperation(ReductionOperation): ...
+class NormOperation(ReductionOperation):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        coercion: ModuleType,
+        rows: dict[Any, Reduction],
+        facade: ModuleType,
+        program_for: Callable[..., Program | None],
+    ) -> None: ...
 
 class ProductOperation(Operation):
     def __init__(self, function: Callable[..., Any], coercion: ModuleType, facade: ModuleType) -> None: ...

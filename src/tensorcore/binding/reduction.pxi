@@ -213,10 +213,33 @@ cdef class ReductionOperation(Operation):
 
 @cython.final
 cdef class NormOperation(ReductionOperation):
-    """Runs the norms that are one of `rows`, whose keys are orders of vectors. It leaves the rest to its function."""
+    """Runs the norms that are one of `rows`, whose keys are orders of vectors. It leaves the rest to its function.
 
-    def __init__(self, function, coercion, dict rows, facade):
+    `program_for(x, ord, axis, keepdims, instruction_set)` may give a program that stands for the function in all such
+    calls with values to reduce.
+    """
+
+    cdef object program_for
+    cdef dict programs
+
+    def __init__(self, function, coercion, dict rows, facade, program_for):
         ReductionOperation.__init__(self, function, coercion, rows, facade, "ord")
+        self.program_for, self.programs = program_for, {}
+
+    cdef Program program_of(self, Call call, order, axis, bint keepdims):
+        if not (type(order) is int or type(order) is float):
+            return None
+        if axis is not None:
+            for part in axis if type(axis) is tuple else (axis,):
+                if type(part) is not int:
+                    return None
+        key = (call.engine, call.views[0].ndim << CODE_BITS | call.views[0].dtype, order, axis, keepdims)
+        if key not in self.programs:
+            if len(self.programs) >= MOST_PROGRAMS:
+                self.programs.clear()
+            program = self.program_for(call.operand(0), order, axis, keepdims, call.engine.instruction_set)
+            self.programs[key] = program
+        return self.programs.get(key)
 
     cdef Reducer reducer_for(self, order, axis, int ndim):
         cdef Py_ssize_t count = ndim if axis is None else len(<tuple>axis) if type(axis) is tuple else 1
@@ -233,5 +256,10 @@ cdef class NormOperation(ReductionOperation):
         cdef Reducer reducer = self.reducer_for(<object>slots[NAMED], <object>slots[AXIS], call.views[0].ndim)
         if reducer is not None and size_of(call.views[0]):
             return self.reduce(call, slots, reducer, None)
+        cdef Program program
+        if call.engine is not None and call.out is None and size_of(call.views[0]):
+            program = self.program_of(call, <object>slots[NAMED], <object>slots[AXIS], <object>slots[KEEPDIMS])
+            if program is not None:
+                return (<list>program.run(call.engine, call.settings, [call.operand(0)], None, False))[0]
         slots[VALUES] = call.values[0]
         return Operation.run(self, call, slots)

@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from tensorcore import _kernels
+from tensorcore.backends.cpu.program import program_of
 from tensorcore.backends.protocol import Axes, Backend
 from tensorcore.formula import norms
 from tensorcore.linalg.spectra import svdvals
@@ -20,9 +21,17 @@ from tensorcore.spec.reductions import NORMS
 _OF_SINGULAR_VALUES: dict[Any, Any] = {2: functions.max, -2: functions.min, "nuc": functions.sum}
 
 
+def _program_for(x: Any, ord: float, axis: Axes, keepdims: bool, instruction_set: str) -> _kernels.Program | None:
+    order, axes = norms.checked(ord, axis, x.ndim)
+    if len(axes) == 2 and order in norms.SPECTRAL:
+        return None
+    schedule = recorded.schedule_for("norm", norms.record, (x,), order=order, axes=axes, keepdims=keepdims)
+    return program_of(schedule, instruction_set)
+
+
 def _with_short_cuts(function: Function) -> Function:
-    """The binding runs the orders that are a row of `NORMS`, and calls `function` for the rest."""
-    operation = _kernels.NormOperation(function, coercion, NORMS, reductions)
+    """The binding runs the plain calls that are reductions, and calls `function` for the rest."""
+    operation = _kernels.NormOperation(function, coercion, NORMS, reductions, _program_for)
     return cast(Function, functools.update_wrapper(operation, function))
 
 

@@ -26,9 +26,9 @@ def _table(name: str, x: Any, rowvar: bool) -> Operand:
     if x.ndim > 2:
         raise ValueError(f"cov: {name} has shape {x.shape}, but may have at most 2 axes")
     if x.ndim < 2:
-        return cast(Operand, view(x, ..., *[None] * (2 - x.ndim)))
+        return cast("Operand", view(x, ..., *[None] * (2 - x.ndim)))
     # NumPy takes a `y` of one row for one variable, whatever `rowvar` says.
-    return cast(Operand, transposed(x) if rowvar or (name == "y" and x.shape[0] == 1) else x)
+    return cast("Operand", transposed(x) if rowvar or (name == "y" and x.shape[0] == 1) else x)
 
 
 @functools.lru_cache
@@ -127,14 +127,15 @@ def cov(
     working = accumulator_of(result_type)
     if fweights is None and aweights is None:
         freedom: float = count - ddof
-        cut, centres = tables, [functions.mean(x, 0, working, backend=backend) for x in tables]
+        cut, centres = tables, [functions.mean(x, 0, working, None, True, backend=backend) for x in tables]
     else:
         exact, total, freedom = _weighted(fweights, aweights, count, ddof)
         weights: Operand = exact.astype(real_part_of(working), copy=False)
         if placed and not placed[0].mixes_with_host:
             weights = placed[0].device._place(exact.astype(weights.dtype))
         sums = [products.matmul(weights, x, dtype=working, backend=backend) for x in tables]
-        cut, centres = [*tables, weights], [functions.divide(x, total, ..., backend=backend) for x in sums]
+        cut = [*tables, view(weights, ..., None)]
+        centres = [view(functions.divide(x, total, backend=backend), None) for x in sums]
 
     if placed:
         request = RowSum(scatter, tuple(cut), tuple(centres), working, (variables, variables))
