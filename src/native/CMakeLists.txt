@@ -11,12 +11,9 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loo
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
-# The reductions leave so little to the compiler that these passes find nothing. At -O1, their vectors would spill.
-set(light_optimisation -fno-tree-vectorize -fno-tree-vrp -fno-tree-pre -fno-code-hoisting -fno-tree-bit-ccp -fno-gcse
-                       -fno-thread-jumps -fno-rerun-cse-after-loop -fno-cse-follow-jumps -fno-schedule-insns2
-                       -fno-ipa-icf -fno-ipa-cp -fno-ipa-sra -fno-ipa-modref -fno-tree-pta -fno-partial-inlining)
-set_property(SOURCE reduce/kernels.cpp APPEND
-             PROPERTY COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${light_optimisation}>")
+# The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
+set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
+             "$<$<AND:$<CONFIG:Release>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,generic>>:-O1>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")

@@ -131,7 +131,7 @@ def test_no_full_size_temporary_is_made(call):
 def test_a_settled_result_is_right_wherever_the_deciding_value_lies(threads, instruction_set):
     for shape, axis in [((1 << 20,), 0), ((4, 1 << 18), 1), ((1 << 18, 4), 0), ((1 << 13, 160), 0)]:
         length = shape[axis]
-        for place in (0, 2047, 2048, 4096, length // 2 + 1, length - 1):
+        for place in (0, 4095, 4096, length // 2 + 1, length - 1):
             x = np.zeros(shape, bool)
             np.moveaxis(x, axis, 0)[[place, -1]] = True
             x.flat[0 if place else -1] = place == 0

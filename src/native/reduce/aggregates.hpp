@@ -12,7 +12,7 @@ constexpr Index kShortRowBytes = 2048, kShortUncachedRowBytes = 512;
 // Where the order is free, a row of this many bytes is read as streams by itself.
 constexpr Index kStreamedRowBytes = 32 << 10;
 // How many bools are read before a look at whether they settle the result.
-constexpr Index kBoolsPerLook = 2048;
+constexpr Index kBoolsPerLook = 4096;
 
 // Of two vectors whose lanes i and i + Half are to be combined, the lower or the upper lanes of those pairs. The first
 // vector's take the lower places.
@@ -68,19 +68,19 @@ struct Aggregate {
   using V = typename In::V;
   static constexpr bool kWeighted = Taken == Term::kWeighted;
   static constexpr bool kCentred = Taken == Term::kDeviation || Taken == Term::kNumberDeviation;
-  static constexpr bool kIsSum = std::is_same_v<Op, Add>;
-  static constexpr bool kOrdered = kIsFloating<Wide> && (kIsSum || std::is_same_v<Op, Product>);
+  static constexpr bool kIsSum = std::is_same_v<Op, Add>, kIsProduct = std::is_same_v<Op, Product>;
+  static constexpr bool kOrdered = kIsFloating<Wide> && (kIsSum || kIsProduct);
   // Where the order is free, four vectors are enough to hide the latency.
   static constexpr Index kVectors = kOrdered ? kLanes / In::count : 4, kStep = kVectors * In::count;
 
   // Unrolled loops take long to compile, and gain little where a step is many instructions. So there are grades of
   // code. The rare kernels have one small loop for each walk.
-  static constexpr bool kIsRare = !kIsTuned || std::is_same_v<Op, Product> || (kIsComplex<T> && !kIsSum);
+  static constexpr bool kIsRare = !kIsTuned || (kIsProduct && !std::is_floating_point_v<T>) || (kIsComplex<T> && !kIsSum);
   // The common ones read several rows at once.
   static constexpr bool kHasStreams =
-      !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) && !(kIsComplex<T> && kCentred) && !kIsGap<T>;
+      !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) && !(kIsComplex<T> && kCentred) && !kIsGap<T> && !kIsProduct;
   // The most common also have code of its own for each length of a row, up to this many vectors.
-  static constexpr Index kShortVectors = kIsRare || Taken == Term::kNumberDeviation    ? 0
+  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Term::kNumberDeviation    ? 0
                                          : std::is_floating_point_v<T>                 ? (kIsSum && !kCentred ? 8 : 2)
                                          : kIsComplex<T> && kWeighted && In::count > 1 ? 8
                                                                                        : 0;
@@ -209,11 +209,8 @@ struct Aggregate {
       if (rest) values = read_padded(row.x + last, rest, row.centre);
       if (rest && kWeighted) factors = FirstValues<In>::read(row.weights + last, rest);
       TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
-        if (v == vectors) {
-          lanes[v] = step(lanes[v], values, factors);
-          break;
-        }
-        lanes[v] = row.add(lanes[v], i + v * In::count);
+        if (v < vectors) lanes[v] = row.add(lanes[v], i + v * In::count);
+        if (v == vectors) lanes[v] = step(lanes[v], values, factors);
       }
     }
   };

@@ -10,7 +10,7 @@ namespace tc {
 // Half of the first-level cache, which is what a buffer or a block of partial results may fill.
 constexpr Index kStagedBytes = 16 << 10;
 // How much a kernel reads before its companion does. The second-level cache holds it easily.
-constexpr Index kCompanionBytes = 64 << 10;
+constexpr Index kCompanionBytes = 256 << 10;
 
 // One reading of the values. A companion takes each piece just after the kernel has, while that is still in cache. Its
 // partial results are as large as the kernel's, or twice that.
