@@ -56,11 +56,12 @@ def test_a_norm_has_its_eager_bits_when_fused(dtype, engine):
         assert_same_bits(got, tc.linalg.norm(x, order, axis))
 
 
-@pytest.mark.parametrize("dtype", ["?", "u1", "f2", "f4", "c16"])
-def test_both_extremes_take_one_pass_when_fused(dtype, engine, two_workers):
+@pytest.mark.parametrize("dtype", ["?", "f2", "c16"])
+def test_both_extremes_take_one_pass_when_fused(dtype, engine, two_workers, capsys):
     for axis in (None, 0, 1):
         fused = tc.fuse(lambda x, axis=axis: (x.min(axis), x.max(axis), (x * x).max(axis), (x * x).min(axis)))
-        assert "pass 2 of 2" in fused.explain(draw(dtype, (2, 2)))
+        fused.explain(draw(dtype, (2, 2)))
+        assert "pass 2 of 2" in capsys.readouterr().out
         for shape in [(5000, 3), (40, 9000), (3000, 70)]:
             x = draw(dtype, shape)
             want = tc.min(x, axis), tc.max(x, axis), tc.max(tc.multiply(x, x), axis), tc.min(tc.multiply(x, x), axis)

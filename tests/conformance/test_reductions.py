@@ -10,6 +10,8 @@ from tensorcore.spec.reductions import REDUCTIONS, State
 
 rows = pytest.mark.parametrize("name", REDUCING)
 SHAPE = (1100, 3)
+# A statistic is made of plain reductions, which are tested for every dtype. These take each way of making one.
+FEW_DTYPES = ["i1", "f2", "c8"]
 
 
 def values(dtype, name):
@@ -82,7 +84,7 @@ def test_every_spelling_runs_it_on_a_tensor(name):
 
 @rows
 def test_every_spelling_runs_it_on_shards(name, two_workers):
-    for dtype in DTYPES:
+    for dtype in FEW_DTYPES if REDUCTIONS[name].is_statistic else DTYPES:
         check_spellings(name, values(dtype, name), lambda x: tc.shard(x, two_workers), forms(name))
 
 
@@ -92,8 +94,10 @@ def test_every_spelling_runs_it_on_a_gpu(name, gpu):
     check_spellings(name, values("f4", name), lambda x: tc.asarray(x, device=gpu), [listed[0], listed[-1]])
 
 
-@rows
-@pytest.mark.parametrize("dtype", ["?", "i1", "f2", "f8", "c8"])
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [(name, dtype) for name in REDUCING for dtype in FEW_DTYPES + ([] if REDUCTIONS[name].is_statistic else ["?", "f8"])],
+)
 def test_it_has_its_eager_bits_when_fused(name, dtype, engine):
     x = values(dtype, name)
     for options in forms(name):

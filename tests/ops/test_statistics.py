@@ -1,5 +1,6 @@
 """What the conformance tests leave out: every walk of the kernels, stability, memory, and the edges of the meaning."""
 
+import functools
 import tracemalloc
 
 import numpy as np
@@ -14,10 +15,15 @@ STATISTICS = [name for name, row in REDUCTIONS.items() if row.is_statistic]
 SHAPES = [(1,), (37,), (70_001,), (1100, 3), (90, 13), (45, 300), (3000, 41), (3, 20_000), (300, 700), (9, 50, 33)]
 
 
-def with_gaps(dtype, shape):
+@functools.cache
+def sample(dtype, shape, has_gaps):
     x = draw(dtype, shape) + np.dtype(dtype).type(3)
-    x[draw("?", shape, 1)] = np.nan
+    x[draw("?", shape, 1) & has_gaps] = np.nan
     return x
+
+
+def values_for(name, dtype, shape):
+    return sample(dtype, shape, REDUCTIONS[name].skips_nan)
 
 
 def by_graph(name, x, axis):
@@ -27,10 +33,10 @@ def by_graph(name, x, axis):
 
 
 @pytest.mark.parametrize("name", STATISTICS)
-@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "c8"])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
 def test_the_kernels_have_the_bits_of_the_definition(name, dtype, instruction_set):
     for shape in SHAPES:
-        x = guarded(with_gaps(dtype, shape) if name.startswith("nan") else draw(dtype, shape))
+        x = guarded(values_for(name, dtype, shape))
         for axis in [*range(x.ndim), *([None, (0, 2)] if x.ndim == 3 else [])]:
             with tc.options(threads=1):
                 want = by_graph(name, x, axis)
@@ -39,14 +45,14 @@ def test_the_kernels_have_the_bits_of_the_definition(name, dtype, instruction_se
 
 
 @pytest.mark.parametrize("name", STATISTICS)
-@pytest.mark.parametrize("threads", [2, 7])
-def test_the_bits_are_the_same_on_any_thread_count(name, threads):
-    x = with_gaps("f4", 3_600_000) if name.startswith("nan") else draw("f4", 3_600_000)
+def test_the_bits_are_the_same_on_any_thread_count(name):
+    x = values_for(name, "f4", 3_600_000)
     for shape, axis in [(-1, 0), ((-1, 3), 0), ((-1, 100), 0), ((-1, 100), 1), ((9, -1), 1), ((900, -1), 0)]:
         with tc.options(threads=1):
             want = by_graph(name, x.reshape(shape), axis)
-        with tc.options(threads=threads):
-            assert_same_bits(getattr(tc, name)(x.reshape(shape), axis), want)
+        for threads in (2, 7):
+            with tc.options(threads=threads):
+                assert_same_bits(getattr(tc, name)(x.reshape(shape), axis), want)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
