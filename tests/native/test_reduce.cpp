@@ -129,6 +129,8 @@ void test_large_inputs(Checker& checker) {
     for (std::uint64_t axes : {1, 3}) check_reduce(checker, {op, kFloat32, axes}, y);
   }
   check_reduce(checker, {kSum, kFloat64, 1}, sample(kFloat64, {300, 401}, kReversed));
+  // Rows of this length are read in bands.
+  check_reduce(checker, {kSum, kInt64, 1}, sample(kInt64, {2005, 41}, kRowMajor));
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ constexpr Index kAcrossStreams = 8;
 constexpr Index kPositionStreams = 16;
 // Rows of up to this many bytes count as cached, not as streams.
 constexpr Index kCachedRowBytes = 256;
+// Several rows in one page, read side by side, defeat the prefetcher. That matters beyond the second-level cache.
+constexpr Index kPageBytes = 4096, kFarBytes = 512 << 10;
 // Streams that are a multiple of this apart compete for the same few ways of the second-level cache.
 constexpr Index kCrowdingStride = 64 << 10;
 
@@ -193,7 +195,17 @@ void Walker::across(Index first, Index end, char* out, char* free) {
   if (plan_.staged) gather(x_, first, end, width_, buffer_, Scratch::room(width_ * size_), size_);
   if (plan_.sweeps) return sweep(out, free);
   if (plan_.is_ordered()) return lanes(0, 1, out, free, false);
+  const bool is_far = plan_.direct && !plan_.positions && leaf_count_ * magnitude(plan_.run.stride[0]) >= kFarBytes;
+  const bool is_medium = width_ * size_ > kCachedRowBytes && width_ * size_ < kPageBytes;
+  if (is_far && is_medium && leaf_count_ >= kAcrossStreams) return in_bands(out);
   chain(0, 1, out);
+}
+
+// Where the order is free, each call takes one row from each of several bands, so that every band is read in order.
+void Walker::in_bands(char* out) {
+  const Index height = leaf_count_ / kAcrossStreams, rest = leaf_count_ % kAcrossStreams;
+  for (Index row = 0; row < height; ++row) run(rows(row, height, kAcrossStreams, out, row > 0), &ReduceKernel::across);
+  if (rest) run(rows(leaf_count_ - rest, 1, rest, out, true), &ReduceKernel::across);
 }
 
 // The leaf's rows row, row + step, ... as a kernel's argument.

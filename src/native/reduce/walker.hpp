@@ -32,6 +32,7 @@ class Walker {
   void in_streams(const char* x, char* out, char* free) const;
   void across(Index first, Index end, char* out, char* free);
   void lanes(Index lane, Index step, char* out, char* free, bool merges);
+  void in_bands(char* out);
   void chain(Index row, Index step, char* out);
   Across rows(Index row, Index step, Index count, char* out, bool resume);
   void dense(Index first, Index end, char* out, char* free);
