@@ -79,4 +79,16 @@ void multiply_block(const GemmKernel& kernel, const Tile& block, Index rows, Ind
   }
 }
 
+void multiply_lower_block(const GemmKernel& kernel, Tile block, Index rows, Index cols, Index panel_stride,
+                          Index diagonal) {
+  for (Index done = 0; done < rows;) {
+    const Index width = lesser(cols, round_up(diagonal + done + kernel.tile_rows, kernel.lanes));
+    const Index height = width == cols ? rows - done : lesser(kernel.tile_rows, rows - done);
+    multiply_block(kernel, block, height, width, panel_stride);
+    done += height;
+    block.a += height * block.a_row;
+    block.c += height * block.c_row;
+  }
+}
+
 }  // namespace tc

@@ -40,4 +40,8 @@ inline bool is_shallow(const GemmKernel& kernel, Index rows, Index depth, Index 
 // `block` holds the corners, strides, depth and mode; its repeats and steps are ignored.
 void multiply_block(const GemmKernel& kernel, const Tile& block, Index rows, Index cols, Index panel_stride);
 
+// As `multiply_block`, but most of what lies above a diagonal is left out. Row 0 meets that diagonal in this column.
+void multiply_lower_block(const GemmKernel& kernel, Tile block, Index rows, Index cols, Index panel_stride,
+                          Index diagonal);
+
 }  // namespace tc

@@ -18,11 +18,16 @@
 // threads never wait for each other in mid-product. If regions are fewer than threads, each task sums a *piece*, which
 // is a subtree of spans. If they are a few more, an idle thread takes over a slower one's region at the next block.
 //
-// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2.
+// A matrix times its own transpose is symmetric, so only its lower triangle is computed, and then mirrored. A result of
+// one element has no tile to fill, and goes to chains.cpp.
+//
+// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2, and those for these two cases on a Zen 4.
 #include "gemm/matmul.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
+#include "gemm/chains.hpp"
 #include "gemm/formats.hpp"
 #include "gemm/macrokernel.hpp"
 #include "gemm/relay.hpp"
@@ -33,6 +38,24 @@
 
 namespace tc {
 namespace {
+
+// A task mirrors so many rows, which is a few cache lines of each column that it reads.
+constexpr Index kMirroredBand = 32;
+
+// Fills rows [first, end) of a square matrix to the right of its diagonal, up to column `stop`.
+void mirror_rows(CopyFn copy, char* out, Grid grid, Index first, Index end, Index stop) {
+  constexpr Index kFewRows = 8;
+  const auto at = [&](Index row, Index col) { return out + row * grid.row + col * grid.col; };
+  if (end < stop) copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, stop - end});
+  if (end - first > kFewRows) {
+    const Index middle = first + round_up((end - first) / 2, kFewRows);
+    mirror_rows(copy, out, grid, first, middle, end);
+    return mirror_rows(copy, out, grid, middle, end, end);
+  }
+  for (Index row = first; row + 1 < end; ++row) {
+    copy({at(row, row + 1), 0, grid.col, at(row + 1, row), 0, grid.row, 1, end - row - 1});
+  }
+}
 
 class Multiplier {
  public:
@@ -50,6 +73,17 @@ class Multiplier {
     run_whole();
   }
 
+  // Copies the result's lower triangle to the upper.
+  void mirror(CopyFn copy) {
+    const Index bands = ceil_div(p_.m, kMirroredBand), matrices = p_.outer.size() * p_.stack.extent;
+    team_.run(matrices * bands, [&](Index i) {
+      const Index matrix = i / bands, first = i % bands * kMirroredBand;
+      char* out = p_.data[GemmProblem::kOut] + p_.outer.offsets(matrix / p_.stack.extent)[GemmProblem::kOut];
+      out += matrix % p_.stack.extent * p_.stack.stride[GemmProblem::kOut];
+      mirror_rows(copy, out, p_.out, first, lesser(p_.m, first + kMirroredBand), p_.m);
+    });
+  }
+
  private:
   // One region of `matrices` neighbours in the stack.
   struct Task {
@@ -65,8 +99,10 @@ class Multiplier {
 
   // Regions that share their columns of b are neighbours, so that a thread can keep them packed.
   Task task(Index i) const {
-    const Index row = i % down_ * plan_.rows;
     const Index col = i / down_ % across_ * plan_.cols;
+    const Index end_row = lesser(p_.m, (i % down_ + 1) * plan_.rows);
+    // Of a triangle's region, only the rows that reach its columns count. There may be none.
+    const Index row = std::clamp(p_.is_lower ? col : 0, i % down_ * plan_.rows, end_row);
     const Index group = i / (down_ * across_);
     const Index matrix = group % groups_ * plan_.group;
     auto at = p_.outer.offsets(group / groups_);
@@ -74,7 +110,7 @@ class Multiplier {
     const char *a = p_.data[GemmProblem::kA] + at[GemmProblem::kA], *b = p_.data[GemmProblem::kB] + at[GemmProblem::kB];
     if (p_.transposed) std::swap(a, b);
     Task t;
-    t.region = {a, b, row, lesser(plan_.rows, p_.m - row), col, lesser(plan_.cols, p_.n - col)};
+    t.region = {a, b, row, end_row - row, col, lesser(plan_.cols, p_.n - col)};
     t.out = p_.data[GemmProblem::kOut] + at[GemmProblem::kOut] + row * p_.out.row + col * p_.out.col;
     t.addend = at[GemmProblem::kAddend] + row * p_.addend.row + col * p_.addend.col;
     t.matrices = lesser(plan_.group, p_.stack.extent - matrix);
@@ -82,9 +118,21 @@ class Multiplier {
   }
 
   void write(const Task& t, const char* sums, Index sums_row) const {
-    const Copy job = {t.out,         p_.out.row,   p_.out.col, sums, sums_row, plan_.kernel.cell_size,
-                      t.region.rows, t.region.cols};
-    plan_.writer.write(job, p_.data[GemmProblem::kAddend] + t.addend, p_.addend);
+    const Region& r = t.region;
+    Copy job = {t.out, p_.out.row, p_.out.col, sums, sums_row, plan_.kernel.cell_size, 1, 0};
+    const char* addend = p_.data[GemmProblem::kAddend] + t.addend;
+    // The rows that cross a triangle's diagonal go one at a time, since their sums end there.
+    const Index crossing = p_.is_lower ? std::clamp<Index>(r.first_col + r.cols - 1 - r.first_row, 0, r.rows) : 0;
+    for (Index i = 0; i < crossing; ++i) {
+      job.cols = r.first_row + i + 1 - r.first_col;
+      plan_.writer.write(job, addend, p_.addend);
+      job.dst += job.dst_row;
+      job.src += job.src_row;
+      addend += p_.addend.row;
+    }
+    job.rows = r.rows - crossing;
+    job.cols = r.cols;
+    if (job.rows) plan_.writer.write(job, addend, p_.addend);
   }
 
   // Small plain matrices need nothing that a worker does, and a stack of them would feel its overhead.
@@ -96,6 +144,7 @@ class Multiplier {
   void multiply_blocks(const Task& t) const {
     const GemmKernel& kernel = plan_.kernel;
     const Region& r = t.region;
+    if (r.rows == 0) return;
     Tile tile = {};
     tile.a = r.a + r.first_row * p_.a.line;
     tile.a_row = p_.a.line;
@@ -109,8 +158,13 @@ class Multiplier {
     repeat(tile, t.matrices, a_step(), b_step(), p_.stack.stride[GemmProblem::kOut]);
     // Where each matrix is one tile, the microkernel itself walks the stack.
     if (r.rows <= kernel.tile_rows && r.cols <= kernel.tile_cols) return multiply_tiles(kernel, tile, r.rows, r.cols);
+    const Index panel = kernel.tile_cols * kernel.cell_size;
     for (Index i = 0; i < t.matrices; ++i) {
-      multiply_block(kernel, tile, r.rows, r.cols, kernel.tile_cols * kernel.cell_size);
+      if (p_.is_lower) {
+        multiply_lower_block(kernel, tile, r.rows, r.cols, panel, r.first_row - r.first_col);
+      } else {
+        multiply_block(kernel, tile, r.rows, r.cols, panel);
+      }
       advance(tile, 1);
     }
   }
@@ -224,6 +278,13 @@ bool multiply_as_vector(const Context& context, DType compute, const View& a, co
   return true;
 }
 
+// Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
+bool repays_mirror(const GemmKernel& kernel, const GemmProblem& problem) {
+  constexpr Index kLeastCells = 64, kLeastVectors = 3;
+  const Index parts = is_complex(kernel.value) ? 2 : 1;
+  return problem.k * parts >= kLeastCells * kernel.cell_depth && problem.n >= kLeastVectors * kernel.lanes;
+}
+
 }  // namespace
 
 Panels pack(const Context& context, const View& b) {
@@ -266,8 +327,14 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
     const bool same_values = is_integer(compute) || compute == panels->source || compute == kernel.value;
     if (panels->kernel != &kernel || !same_values) panels = nullptr;
   }
+  if (!panels && suits_chains(kernel, compute, problem)) return multiply_chains(context, compute, problem, out, epilogue);
+  const bool mirrors = !epilogue.addend && !panels && problem.is_symmetric() && repays_mirror(kernel, problem);
+  if (mirrors && magnitude(problem.out.row) < magnitude(problem.out.col)) problem.transpose();
+  problem.is_lower = mirrors;
   GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, panels);
-  Multiplier(context, plan).run();
+  Multiplier multiplier(context, plan);
+  multiplier.run();
+  if (mirrors) multiplier.mirror(copy_kernel(*context.kernels, size_of(out.dtype)));
 }
 
 }  // namespace tc

@@ -24,6 +24,7 @@ using PairsFn = void (*)(const Pairs&);
 struct PairKernel {
   PairsFn along;   // A sum for each line of at most one chunk, in the order of a dot product.
   PairsFn across;  // A sum for each value. The lines of sums touch.
+  PairsFn chains;  // For real types: a sum for each line of at most one block, in the order of a product of matrices.
 };
 
 }  // namespace tc

@@ -53,7 +53,7 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
 const GemmProblem& orient(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& p,
                           Index out_size, const Panels* panels) {
   constexpr double kWorthTransposing = 0.97;
-  if (panels) return p;
+  if (panels || p.is_lower) return p;
   const double as_given = cycles(kernels, kernel, compute, p.m, p.n, p.k, p.b, p.out.col == out_size);
   const double transposed = cycles(kernels, kernel, compute, p.n, p.m, p.k, p.a, p.out.row == out_size);
   if (transposed < kWorthTransposing * as_given) p.transpose();
@@ -132,6 +132,13 @@ void GemmProblem::transpose() {
   transposed = !transposed;
 }
 
+bool GemmProblem::is_symmetric() const {
+  bool is_same = data[kA] == data[kB] && m == n && a.line == b.line && a.depth == b.depth;
+  is_same &= a.view->dtype == b.view->dtype && a.view->swapped == b.view->swapped;
+  for (int i = 0; i < outer.depth(); ++i) is_same &= outer[i].stride[kA] == outer[i].stride[kB];
+  return is_same && stack.stride[kA] == stack.stride[kB];
+}
+
 GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& given,
                    const View& out, const Epilogue& epilogue, const Panels* panels)
     : kernel(kernel),
@@ -180,7 +187,7 @@ void GemmPlan::choose_direct_operands() {
 double GemmPlan::nanoseconds() const {
   const GemmProblem& p = problem;
   const double vectors = static_cast<double>(ceil_div(p.n, kernel.lanes));
-  const double steps = static_cast<double>(p.m + 3) * vectors * static_cast<double>(cells + 2);
+  const double steps = static_cast<double>((p.is_lower ? p.m / 2 : p.m) + 3) * vectors * static_cast<double>(cells + 2);
   return static_cast<double>(p.outer.size() * p.stack.extent) * (5 + steps / static_cast<double>(kernel.tile_rows));
 }
 
@@ -246,7 +253,9 @@ void GemmPlan::split_regions(Index threads) {
   const Index least_cols = strategy == kThin ? 2 * kThinVectors * kernel.lanes : kernel.tile_cols;
   while (true) {
     const Index tasks = matrices * down * across * pieces;
-    if (tasks >= kTasksPerThread * threads || tasks % threads == 0) break;
+    // The regions of a triangle differ in size, so it takes more of them.
+    const bool are_even = !p.is_lower || down * across == 1 || threads == 1 || tasks >= 2 * threads;
+    if (tasks >= kTasksPerThread * threads || (tasks % threads == 0 && are_even)) break;
     const bool can_split_rows = strategy == kBlocked && p.m / (down + 1) >= kernel.tile_rows;
     const bool can_split_cols = p.n / (across + 1) >= least_cols;
     if (!can_split_rows && !can_split_cols) break;

@@ -17,6 +17,9 @@ struct GemmProblem {
   // Makes this the product of the transposes in the other order, which has the same elements.
   void transpose();
 
+  // Whether `b` is the transpose of `a`. Multiplication commutes, so the result is then symmetric to the last bit.
+  bool is_symmetric() const;
+
   Index m, n, k;
   Lines a, b;
   Grid out, addend;
@@ -24,6 +27,7 @@ struct GemmProblem {
   Loops<4> outer;
   Loops<4>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.
   bool transposed = false;
+  bool is_lower = false;  // Nothing above the diagonal is wanted. A plan never transposes such a problem.
 };
 
 struct GemmPlan {

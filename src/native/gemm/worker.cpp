@@ -50,6 +50,7 @@ GemmWorker::GemmWorker(const GemmPlan& plan, Team& team)
 
 void GemmWorker::sum(const Region& region, Index first, Index end, char* sums, Index sums_row) {
   region_ = region;
+  if (region.rows == 0) return;
   if (first < end) return tree(first, end, {sums, sums_row}, stack_);
   for (Index i = 0; i < region.rows; ++i) {
     std::memset(sums + i * sums_row, 0, static_cast<std::size_t>(region.cols * kernel_.cell_size));
@@ -121,6 +122,12 @@ Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
   return stride;
 }
 
+void GemmWorker::multiply(const Tile& block, Index first_row, Index rows, Index panel_stride) const {
+  if (!plan_.problem.is_lower) return multiply_block(kernel_, block, rows, region_.cols, panel_stride);
+  const Index diagonal = region_.first_row + first_row - region_.first_col;
+  multiply_lower_block(kernel_, block, rows, region_.cols, panel_stride, diagonal);
+}
+
 void GemmWorker::blocked(Index first, Index end, Sums sums) {
   if (has_offsets_) std::memset(totals_, 0, static_cast<std::size_t>(totals_bytes_));
   Tile tile;
@@ -141,7 +148,7 @@ void GemmWorker::blocked(Index first, Index end, Sums sums) {
         block.b += done * tile.b_depth;
         block.depth = lesser(kDepthBlock, depth - done);
         block.mode = (cell + done) % GemmPlan::kSpan == 0 ? kOverwrite : kAccumulate;
-        multiply_block(kernel_, block, rows, region_.cols, stride);
+        multiply(block, i, rows, stride);
         if (has_offsets_) add_byte_sums(block, i, rows, stride);
       }
       if (i % kRowsPerPoll < rows) team_.poll();
@@ -210,7 +217,7 @@ void GemmWorker::streamed(Index first, Index end, Sums sums, char* free) {
       if (plan_.reads_ahead) {
         multiply_and_fetch(tile, stride);
       } else {
-        multiply_block(kernel_, tile, region_.rows, region_.cols, stride);
+        multiply(tile, 0, region_.rows, stride);
       }
     }
     if (block != first) {
@@ -235,7 +242,7 @@ void GemmWorker::multiply_and_fetch(Tile tile, Index panel_stride) const {
       next[k] += bytes[k];
     }
     const Index rows = (region_.rows - done) / (strips - strip);
-    multiply_block(kernel_, tile, rows, region_.cols, panel_stride);
+    multiply(tile, done, rows, panel_stride);
     done += rows;
     tile.a += rows * tile.a_row;
     tile.c += rows * tile.c_row;

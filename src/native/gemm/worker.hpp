@@ -36,6 +36,7 @@ class GemmWorker {
   void streamed(Index first, Index end, Sums sums, char* free);
   void multiply_and_fetch(Tile tile, Index panel_stride) const;
   void thin(Index first, Index end, Sums sums);
+  void multiply(const Tile& block, Index first_row, Index rows, Index panel_stride) const;
   void merge(Sums sums, const char* more) const;
 
   void point_at_a(const Patch& patch, Tile& tile);

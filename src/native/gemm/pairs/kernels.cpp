@@ -1,6 +1,7 @@
 // Fills the table's kernels for pairs of lines. Compiled once per instruction set.
 #include "gemm/pairs.hpp"
 #include "reduce/aggregates.hpp"
+#include "simd/transpose.hpp"
 
 namespace tc::TC_ISA {
 namespace {
@@ -96,7 +97,52 @@ struct PairProducts {
     }
   }
 
-  static PairKernel kernel() { return {along, across}; }
+  // A chain is serial, so each lane takes one line. The lines are transposed 16 bytes at a time.
+  static TC_INLINE V chain_group(const Pairs& j, const char* a, const char* b) {
+    constexpr Index kPart = 16 / L::size, kLine = 64 / L::size;
+    V sums{};
+    const auto add_part = [&](Index k) TC_LAMBDA {
+      V left[kPart], right[kPart];
+      load_columns(a + k * L::size, j.a_line, left);
+      load_columns(b + k * L::size, j.b_line, right);
+      TC_UNROLL for (Index s = 0; s < kPart; ++s) sums = fma(left[s], right[s], sums);
+    };
+    Index k = 0;
+    for (; k + kLine <= j.count; k += kLine) {
+      // These are more streams than the hardware follows, so the next group is fetched.
+      TC_UNROLL for (Index i = L::count; i < 2 * L::count; ++i) {
+        __builtin_prefetch(a + i * j.a_line + k * L::size, 0, 2);
+        __builtin_prefetch(b + i * j.b_line + k * L::size, 0, 2);
+      }
+#pragma GCC unroll 1
+      for (Index part = 0; part < kLine; part += kPart) add_part(k + part);
+    }
+    for (; k + kPart <= j.count; k += kPart) add_part(k);
+    for (; k < j.count; ++k) {
+      V left, right;
+      for (Index i = 0; i < L::count; ++i) {
+        left[i] = load<T>(a + i * j.a_line + k * L::size);
+        right[i] = load<T>(b + i * j.b_line + k * L::size);
+      }
+      sums = fma(left, right, sums);
+    }
+    return sums;
+  }
+
+  // There are at least as many lines as lanes.
+  static void chains(const Pairs& job) {
+    const Pairs j = job;
+    for (Index next = 0; next < j.lines; next += L::count) {
+      const Index line = lesser(next, j.lines - L::count);  // The last group overlaps its neighbour.
+      L::write(j.sums + line * L::size, chain_group(j, j.a + line * j.a_line, j.b + line * j.b_line));
+    }
+  }
+
+  static PairKernel kernel() {
+    PairKernel result = {along, across, nullptr};
+    if constexpr (std::is_floating_point_v<T>) result.chains = chains;
+    return result;
+  }
 };
 
 }  // namespace
