@@ -10,12 +10,13 @@ add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
-                            gemm/pairs/kernels.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+                            gemm/pairs/kernels.cpp gemm/thin/kernels.cpp
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
              "$<$<AND:$<CONFIG:Release>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,generic>>:-O1>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
-set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp APPEND
+set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/thin/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
 # The factorisations' loops are in their kernels, which spell out their own vectors.
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
@@ -43,7 +44,7 @@ function(instruction_set name)
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
     target_sources(${name} PRIVATE factor/kernels.cpp)
-    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp)
+    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp gemm/thin/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(macro TC_SET)
   endif()

@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "gemm/macrokernel.hpp"
 #include "gemm/pairs.hpp"
 #include "runtime/team.hpp"
 
@@ -27,7 +26,8 @@ class ChainMultiplier {
         writer_(*context.kernels, kernel_.accumulator, compute, out, epilogue),
         blocks_(ceil_div(p_.k, kDepthBlock)),
         spans_(ceil_div(blocks_, kBlocksPerSpan)),
-        team_(context, static_cast<double>(p_.outer.size() * p_.stack.extent * p_.k) * kNanosecondsPerByte * kSize) {}
+        bytes_(2 * kSize * static_cast<double>(p_.outer.size() * p_.stack.extent * p_.k)),
+        team_(context, bytes_ / kBytesPerNanosecond) {}
 
   void run() {
     if (spans_ == 1 && p_.stack.extent >= kernel_.lanes) return run_members();
@@ -42,7 +42,7 @@ class ChainMultiplier {
   using Place = Loops<4>::Offsets;
   using Sums = std::array<Real, 2 * kMostChains>;
   static constexpr Index kSize = sizeof(Real);
-  static constexpr double kNanosecondsPerByte = 0.04;
+  static constexpr double kBytesPerNanosecond = 50, kCachedBytes = 4 << 20;
   static constexpr Index kMostTaskBlocks = 1 << 14;  // After so many, an interrupt is looked for.
 
   Place place(Index matrix) const {
@@ -61,17 +61,9 @@ class ChainMultiplier {
   void run_chains(const Place& at, Index block, Index count, Index a_step, Index b_step, Real* sums) const {
     const Index first = block * kDepthBlock, depth = lesser(kDepthBlock, p_.k - first);
     const char *a = p_.data[kA] + at[kA] + first * kSize, *b = p_.data[kB] + at[kB] + first * kSize;
-    if (count >= kernel_.lanes) return chains_({reinterpret_cast<char*>(sums), a, a_step, b, b_step, count, depth});
-    Tile tile = {};
-    tile.a = a;
-    tile.a_depth = kSize;
-    tile.b = b;
-    tile.b_depth = kSize;
-    tile.c = reinterpret_cast<char*>(sums);
-    tile.depth = depth;
-    tile.mode = kOverwrite;
-    repeat(tile, count, a_step, b_step, kSize);
-    multiply_tiles(kernel_, tile, 1, 1);
+    Pairs job = {reinterpret_cast<char*>(sums), a, a_step, b, b_step, count, depth};
+    job.from_memory = bytes_ > kCachedBytes;
+    chains_(job);
   }
 
   // Each lane takes a member of the stack.
@@ -120,6 +112,7 @@ class ChainMultiplier {
     constexpr Index kEvenShare = 4;  // A piece's length is a power of two, so it takes several to come out even.
     Index piece = kBlocksPerSpan;
     while (piece < kMostTaskBlocks && blocks_ / piece >= 2 * kEvenShare * team_.size()) piece *= 2;
+    if (team_.size() == 1) piece = kMostTaskBlocks;
     const Index pieces = ceil_div(blocks_, piece);
     std::vector<Real> partials(static_cast<std::size_t>(pieces));
     Real* sums = partials.data();
@@ -133,6 +126,7 @@ class ChainMultiplier {
   const PairsFn chains_;
   const ResultWriter writer_;
   const Index blocks_, spans_;
+  const double bytes_;
   Team team_;
 };
 
@@ -143,9 +137,9 @@ bool suits_chains(const GemmKernel& kernel, DType compute, const GemmProblem& p)
   const auto is_plain = [&](const Lines& x) {
     return x.view->dtype == compute && !x.view->swapped && x.depth == kernel.cell_size;
   };
-  const bool fills_lanes = p.stack.extent >= kernel.lanes || p.k >= kernel.lanes * kDepthBlock;
+  const bool has_several = p.stack.extent >= kernel.lanes || p.k >= 2 * kDepthBlock;
   const bool is_real = compute == kFloat32 || compute == kFloat64;
-  return p.m == 1 && p.n == 1 && is_real && is_plain(p.a) && is_plain(p.b) && p.k >= kLeastDepth && fills_lanes;
+  return p.m == 1 && p.n == 1 && is_real && is_plain(p.a) && is_plain(p.b) && p.k >= kLeastDepth && has_several;
 }
 
 void multiply_chains(const Context& context, DType compute, const GemmProblem& problem, const View& out,

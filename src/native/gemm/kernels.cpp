@@ -1,7 +1,6 @@
 // Fills the table's matrix products. Compiled once per instruction set.
 #include "gemm/cells.hpp"
 #include "gemm/microkernel.hpp"
-#include "gemm/thin.hpp"
 
 namespace tc::TC_ISA {
 namespace {
@@ -28,12 +27,6 @@ void install_gemm(KernelTable& table) {
   table.gemm[kFormatPairs] =
       make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
   table.gemm[kFormatBits] = make_kernel<Bits>(kBool, kUInt32, 32, encode_bits_along, encode_bits_across);
-  for_each_real([&](auto typed) {
-    using T = typename decltype(typed)::type;
-    ThinFn* by_rows = table.thin[typed.dtype];
-    by_rows[0] = multiply_thin<T, 1>, by_rows[1] = multiply_thin<T, 2>;
-    by_rows[2] = multiply_thin<T, 3>, by_rows[3] = multiply_thin<T, 4>;
-  });
 }
 
 }  // namespace tc::TC_ISA

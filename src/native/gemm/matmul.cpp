@@ -280,9 +280,10 @@ bool multiply_as_vector(const Context& context, DType compute, const View& a, co
 
 // Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
 bool repays_mirror(const GemmKernel& kernel, const GemmProblem& problem) {
-  constexpr Index kLeastCells = 64, kLeastVectors = 3;
-  const Index parts = is_complex(kernel.value) ? 2 : 1;
-  return problem.k * parts >= kLeastCells * kernel.cell_depth && problem.n >= kLeastVectors * kernel.lanes;
+  constexpr Index kCellsInCache = 48, kCellsInMemory = 128, kMostCachedRows = 512, kLeastVectors = 3;
+  const Index cells = problem.k * (is_complex(kernel.value) ? 2 : 1) / kernel.cell_depth;
+  const Index least = problem.n <= kMostCachedRows ? kCellsInCache : kCellsInMemory;
+  return cells >= least && problem.n >= kLeastVectors * kernel.lanes;
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ void multiply_tile(const Tile& t) {
     };
 
     Index left = t.depth;
-    if constexpr (!Edge) {
+    if constexpr (kIsTuned && !Edge) {
       // The repeats of one strip take turns to fetch a row of the next strip.
       const char* ahead = t.ahead + lesser(repeat, Rows - 1) * t.ahead_row;
       const Index ahead_step = 4 * t.ahead_depth;

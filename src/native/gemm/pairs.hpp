@@ -17,14 +17,18 @@ struct Pairs {
   // For `across`: each line of sums takes so many lines, which lie these steps apart, and may continue what it holds.
   Index turns = 1, a_turn = 0, b_turn = 0;
   bool resume = false;
+  bool from_memory = false;  // For `chains`: the values are unlikely to be in cache.
 };
 using PairsFn = void (*)(const Pairs&);
+
+constexpr int kMostNarrowValues = 8;
 
 // There are kernels for the floating accumulators, int32 and int64.
 struct PairKernel {
   PairsFn along;   // A sum for each line of at most one chunk, in the order of a dot product.
   PairsFn across;  // A sum for each value. The lines of sums touch.
   PairsFn chains;  // For real types: a sum for each line of at most one block, in the order of a product of matrices.
+  AlongFn narrow_rows;  // Where there is one, the faster kernel of `dot` for dense rows of at most kMostNarrowValues.
 };
 
 }  // namespace tc

@@ -14,12 +14,19 @@ constexpr const char* kByteProducts = "plain multiply-add";
 
 namespace tc::TC_ISA {
 
-TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) {
+// Without an instruction, each lane is a call of the C library. Inlining those gains nothing and slows the build.
+#ifdef __FP_FAST_FMA
+#define TC_FMA TC_INLINE
+#else
+#define TC_FMA [[maybe_unused, gnu::noinline]] static
+#endif
+
+TC_FMA Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) {
   for (int i = 0; i < 4; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
   return c;
 }
 
-TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
+TC_FMA Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) {
   for (int i = 0; i < 2; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
   return c;
 }

@@ -206,11 +206,12 @@ cdef class ContractionOperation(Operation):
         cdef list operands = [operand_of(call, <object>slots[OWN]), operand_of(call, <object>slots[OWN + 1])]
         for k in range(2):
             if self.flattens and ndim_of(operands[k]) != 1:
-                operands[k] = self.facade.flattened(operands[k])
+                x = operands[k]
+                operands[k] = cnp.PyArray_Ravel(x, cnp.NPY_CORDER) if cnp.PyArray_Check(x) else x.flattened()
         cdef Terms terms = self.terms_of(call, option, operands)
         cdef cnp.dtype dtype = self.common_dtype(terms)
         if slots[DTYPE] != <PyObject*>None:
-            dtype = promotion.compute_type(self._name, [x.dtype for x in operands], <object>slots[DTYPE])
+            dtype = promotion.compute_type(self._name, [operands[0].dtype, operands[1].dtype], <object>slots[DTYPE])
         cdef Shape shape = shape_of_result(terms)
         if call.out is not None:
             call.check_out(dtype, &shape, False, False)
@@ -295,6 +296,22 @@ cdef inline Shape shape_of_result(Terms terms) noexcept:
     shape.ndim = terms.labels.kept
     memcpy(shape.extents, terms.extents, shape.ndim * sizeof(Index))
     return shape
+
+
+cdef class InnerOperation(ContractionOperation):
+    """inner or vdot. Two plain vectors need no equation, whose look-up would take longer than their product."""
+
+    cdef run(self, Call call, PyObject** slots):
+        a, b = <object>slots[OWN], <object>slots[OWN + 1]
+        cdef int code = plain_type(a)
+        if code < 0 or plain_type(b) != code or call.engine is None or not call.gives_scalar:
+            return self.run_pair(call, slots, None)
+        cdef View x = view_as(<cnp.ndarray>a, <DType>code), y = view_as(<cnp.ndarray>b, <DType>code)
+        if x.ndim != 1 or y.ndim != 1 or x.shape[0] != y.shape[0] or (self.conjugates and kind_of(code) == b"c"):
+            return self.run_pair(call, slots, None)
+        cdef native.Epilogue none
+        call.engine.run_matmul(call.settings, x.dtype, x, y, scalar_view(&call.result, x.dtype), none, NULL)
+        return call.close_result(None, numpy_dtype(code))
 
 
 cdef class TensordotOperation(ContractionOperation):

@@ -1,7 +1,8 @@
 // Fills the table's kernels for pairs of lines. Compiled once per instruction set.
 #include "gemm/pairs.hpp"
+#include "gemm/pairs/narrow_rows.hpp"
 #include "reduce/aggregates.hpp"
-#include "simd/transpose.hpp"
+#include "simd/square.hpp"
 
 namespace tc::TC_ISA {
 namespace {
@@ -54,7 +55,12 @@ struct PairProducts {
   static void along(const Pairs& job) {
     const Pairs j = job;
     const Step step(j);
-    for (Index line = 0; line < j.lines; line += L::count) {
+    Index line = 0;
+    if constexpr (std::is_floating_point_v<T> && kIsTuned) {
+      const bool is_dense = j.a_line == j.count * L::size && (j.b_line == j.a_line || j.b_line == 0);
+      if (is_dense && j.count > 1 && j.count <= kMostNarrowValues) line = multiply_narrow_rows<T>(j);
+    }
+    for (; line < j.lines; line += L::count) {
       const Index lines = lesser(L::count, j.lines - line);
       const char *a = j.a + line * j.a_line, *b = j.b + line * j.b_line;
       V totals[L::count];
@@ -97,27 +103,28 @@ struct PairProducts {
     }
   }
 
-  // A chain is serial, so each lane takes one line. The lines are transposed 16 bytes at a time.
+  // A chain is serial, so each lane takes one line.
   static TC_INLINE V chain_group(const Pairs& j, const char* a, const char* b) {
     constexpr Index kPart = 16 / L::size, kLine = 64 / L::size;
     V sums{};
-    const auto add_part = [&](Index k) TC_LAMBDA {
+    Index k = 0;
+    for (; k + L::count <= j.count; k += L::count) {
+      // These are more streams than the hardware follows, so the next group is fetched.
+      for (Index i = L::count; j.from_memory && k % kLine == 0 && i < 2 * L::count; ++i) {
+        __builtin_prefetch(a + i * j.a_line + k * L::size, 0, 2);
+        __builtin_prefetch(b + i * j.b_line + k * L::size, 0, 2);
+      }
+      V left[L::count], right[L::count];
+      load_square(a + k * L::size, j.a_line, left);
+      load_square(b + k * L::size, j.b_line, right);
+      TC_UNROLL for (Index s = 0; s < L::count; ++s) sums = fma(left[s], right[s], sums);
+    }
+    for (; k + kPart <= j.count; k += kPart) {
       V left[kPart], right[kPart];
       load_columns(a + k * L::size, j.a_line, left);
       load_columns(b + k * L::size, j.b_line, right);
       TC_UNROLL for (Index s = 0; s < kPart; ++s) sums = fma(left[s], right[s], sums);
-    };
-    Index k = 0;
-    for (; k + kLine <= j.count; k += kLine) {
-      // These are more streams than the hardware follows, so the next group is fetched.
-      TC_UNROLL for (Index i = L::count; i < 2 * L::count; ++i) {
-        __builtin_prefetch(a + i * j.a_line + k * L::size, 0, 2);
-        __builtin_prefetch(b + i * j.b_line + k * L::size, 0, 2);
-      }
-#pragma GCC unroll 1
-      for (Index part = 0; part < kLine; part += kPart) add_part(k + part);
     }
-    for (; k + kPart <= j.count; k += kPart) add_part(k);
     for (; k < j.count; ++k) {
       V left, right;
       for (Index i = 0; i < L::count; ++i) {
@@ -129,18 +136,41 @@ struct PairProducts {
     return sums;
   }
 
-  // There are at least as many lines as lanes.
+  // Too few lines to fill a vector. Side by side, single chains still hide each other's latency.
+  static TC_INLINE void few_chains(const Pairs& j) {
+    constexpr Index kChains = 4;
+    for (Index line = 0; line < j.lines; line += kChains) {
+      const auto own = [&](Index i) TC_LAMBDA { return lesser(line + i, j.lines - 1); };
+      T sums[kChains] = {};
+      for (Index offset = 0; offset < j.count * L::size; offset += L::size) {
+        TC_UNROLL for (Index i = 0; i < kChains; ++i) {
+          const T a = load<T>(j.a + own(i) * j.a_line + offset), b = load<T>(j.b + own(i) * j.b_line + offset);
+          if constexpr (L::size == 4) {
+            sums[i] = __builtin_fmaf(a, b, sums[i]);
+          } else {
+            sums[i] = __builtin_fma(a, b, sums[i]);
+          }
+        }
+      }
+      TC_UNROLL for (Index i = 0; i < kChains; ++i) store(j.sums + own(i) * L::size, sums[i]);
+    }
+  }
+
   static void chains(const Pairs& job) {
     const Pairs j = job;
+    if (j.lines < L::count) return few_chains(j);
     for (Index next = 0; next < j.lines; next += L::count) {
       const Index line = lesser(next, j.lines - L::count);  // The last group overlaps its neighbour.
       L::write(j.sums + line * L::size, chain_group(j, j.a + line * j.a_line, j.b + line * j.b_line));
     }
   }
 
+  static void narrow_rows(const Along& j) { along({j.out, j.x, j.x_row, j.weights, 0, j.rows, j.count}); }
+
   static PairKernel kernel() {
-    PairKernel result = {along, across, nullptr};
+    PairKernel result = {along, across, nullptr, nullptr};
     if constexpr (std::is_floating_point_v<T>) result.chains = chains;
+    if constexpr (std::is_floating_point_v<T> && kIsTuned) result.narrow_rows = narrow_rows;
     return result;
   }
 };

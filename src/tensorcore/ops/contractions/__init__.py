@@ -86,7 +86,7 @@ def tensordot(a: Any, b: Any, axes: Any = 2, *, out: Any = None, backend: str | 
     """
 
 
-@_running(_kernels.ContractionOperation, equations.of_inner)
+@_running(_kernels.InnerOperation, equations.of_inner)
 def inner(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The sum of products over the last axis of each, as `numpy.inner`. The other parameters are those of `matmul`.
 
@@ -97,7 +97,7 @@ def inner(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None =
     """
 
 
-@_running(_kernels.ContractionOperation, equations.of_inner, flattens=True, conjugates=True)
+@_running(_kernels.InnerOperation, equations.of_inner, flattens=True, conjugates=True)
 def vdot(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The dot product of the flattened arrays, with `a` conjugated, as `numpy.vdot`.
 

@@ -100,7 +100,7 @@ def cast_for_einsum(
     return compute
 
 
-def flattened(x: Operand) -> Operand:
+def _flattened(x: Operand) -> Operand:
     return x.flattened() if isinstance(x, DeviceArray) else np.asarray(x).reshape(-1)
 
 
@@ -173,6 +173,6 @@ def correlate_elsewhere(
     backend: str | Backend | None,
 ) -> Operand:
     chosen = backend_for(name, backend, a, v, out)
-    a, v = flattened(a), flattened(v)
+    a, v = _flattened(a), _flattened(v)
     result = chosen._correlate(Correlation(a, v, reverses, lags, dtype))
     return result if out is None else store(name, result, out, chosen)

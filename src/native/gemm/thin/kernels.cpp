@@ -1,12 +1,12 @@
 // A few rows times a matrix whose columns are contiguous, as in `x @ weights.T`. Each chain must run in ascending K,
-// so the columns are transposed in registers; packing them would take longer than the arithmetic.
-#pragma once
-
+// so the columns are transposed in registers; packing them would take longer than the arithmetic. Compiled once per
+// instruction set.
 #include "kernel_table.hpp"
 #include "order.hpp"
-#include "simd/transpose.hpp"
+#include "simd/square.hpp"
 
 namespace tc::TC_ISA {
+namespace {
 
 template <int First>
 struct EverySecond {
@@ -43,7 +43,9 @@ struct ThinChains {
   using V = typename In::V;
   // Where a step of float16 is one 16-byte part, converting it from memory is faster than moving it within a vector.
   static constexpr bool kViaMemory = std::is_same_v<T, Float16> && In::count == 8;
-  static constexpr Index kPart = 16 / In::size, kSteps = kViaMemory ? 2 * kPart : kPart;
+  // Where a vector is a whole cache line, each line is read at once: so many columns may not stay in the cache.
+  static constexpr bool kBySquares = std::is_floating_point_v<T> && kVectorBytes == 64;
+  static constexpr Index kPart = 16 / In::size, kSteps = kBySquares ? In::count : kViaMemory ? 2 * kPart : kPart;
 
   const Thin& t;
   const char* b;
@@ -64,6 +66,16 @@ struct ThinChains {
     TC_UNROLL for (Index s = 0; s < kPart; ++s) add(k + s, steps[s]);
   }
 
+  // Long columns are more streams than the hardware follows, so the next group is fetched, as a few streams.
+  TC_INLINE void fetch_next_group(Index k) const {
+    constexpr Index kLongColumnBytes = 2048, kColumns = kSteps / kStreams;
+    if (t.b_col != t.depth * In::size || t.b_col < kLongColumnBytes) return;
+    TC_UNROLL for (Index i = 0; i < kSteps; ++i) {
+      const char* stream = b + (kSteps + i % kStreams * kColumns) * t.b_col;
+      __builtin_prefetch(stream + k * kColumns * In::size + i / kStreams * 64, 0, 2);
+    }
+  }
+
   TC_INLINE void add_steps(Index k) {
     if constexpr (kViaMemory) {
       Vec<u16> steps[8];
@@ -76,6 +88,11 @@ struct ThinChains {
       TC_UNROLL for (Index i = 0; i < 8; ++i) store(stored + i * kVectorBytes, steps[i]);
       asm("" : "+m"(stored));
       TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(k + s, In::read(stored + s % 8 * kVectorBytes + s / 8 * 16));
+    } else if constexpr (kBySquares) {
+      fetch_next_group(k);
+      V steps[kSteps];
+      load_square(b + k * In::size, t.b_col, steps);
+      TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(k + s, steps[s]);
     } else {
       add_part(k);
     }
@@ -83,9 +100,16 @@ struct ThinChains {
 
   // Adds steps [k, end), and hands the sums over if that is the end of a block.
   TC_INLINE void run_to(Index k, Index end) {
+    if (kBySquares && t.b_col % 64 == 0) {  // Whole vectors start at the next cache line.
+      const auto parts = static_cast<Index>(-(reinterpret_cast<std::uintptr_t>(b + k * In::size) / 16) % 4);
+      const Index stop = lesser(end, k + parts * kPart);
+#pragma GCC unroll 1
+      for (; k + kPart <= stop; k += kPart) add_part(k);
+    }
 #pragma GCC unroll 1
     for (; k + kSteps <= end; k += kSteps) add_steps(k);
-    if (kViaMemory && k + kPart <= end) add_part(k), k += kPart;
+#pragma GCC unroll 1
+    for (; kSteps > kPart && k + kPart <= end; k += kPart) add_part(k);
     for (; k < end; ++k) {
       char values[In::count * In::size];
       TC_UNROLL for (Index i = 0; i < In::count; ++i) {
@@ -102,7 +126,7 @@ struct ThinChains {
 };
 
 template <class T, int Rows>
-void multiply_thin(const Thin& job) {
+void multiply_in_pairs(const Thin& job) {
   using Chains = ThinChains<T, Rows>;
   constexpr Index kWidth = Lanes<T>::count, kLag = 512 / Lanes<T>::size;
   static_assert(kThinVectors == 2 && kDepthBlock % kLag == 0);
@@ -125,6 +149,34 @@ void multiply_thin(const Thin& job) {
       if (first < end) leader.run_to(k, end);
     }
   }
+}
+
+template <class T, int Rows>
+void multiply_thin(const Thin& job) {
+  using Chains = ThinChains<T, Rows>;
+  if constexpr (Chains::kBySquares) {
+    // The shuffles of a square take as long as its FMAs wait, so one vector of columns is enough.
+    const Thin t = job;
+    for (Index next = 0; next < t.cols; next += Chains::kSteps) {
+      Chains chains(t, lesser(next, t.cols - Chains::kSteps));
+      for (Index k = 0; k < t.depth; k += kDepthBlock) chains.run_to(k, lesser(t.depth, k + kDepthBlock));
+    }
+  } else {
+    multiply_in_pairs<T, Rows>(job);
+  }
+}
+
+}  // namespace
+
+void install_thin(KernelTable& table) {
+  for_each_real([&](auto typed) {
+    using T = typename decltype(typed)::type;
+    ThinFn* by_rows = table.thin[typed.dtype];
+    by_rows[0] = multiply_thin<T, 1>;
+    by_rows[1] = multiply_thin<T, 2>;
+    by_rows[2] = multiply_thin<T, 3>;
+    by_rows[3] = multiply_thin<T, 4>;
+  });
 }
 
 }  // namespace tc::TC_ISA
