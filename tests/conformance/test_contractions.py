@@ -24,6 +24,7 @@ OF_VECTORS = {
     "short rows": (einsum("ij,ij->i"), (70, 3), (70, 3)),
     "columns": (einsum("ij,ij->j"), (2100, 5), (2100, 5)),
     "everything": (einsum("ij,ji"), (70, 33), (33, 70)),
+    "two axes": (called("tensordot"), (3, 40, 70), (40, 70)),
     "stacked vectors": (einsum("bij,bj->bi"), (3, 60, 41), (3, 41)),
     "broadcast sum": (einsum("ij,ij->j"), (40, 3), (1, 3)),
     "three": (einsum("ij,j,ik->i"), (9, 40), (40,), (9, 5)),
@@ -41,6 +42,7 @@ OF_VECTORS = {
 OF_MATRICES = {
     "matrices": (einsum("ij,kj->ki"), (9, 300), (20, 300)),
     "stacks": (einsum("...ij,...jk->...ik"), (7, 1, 3, 3), (5, 3, 3)),
+    "interleaved": (einsum("ijb,jkb->ikb"), (3, 5, 300), (5, 2, 300)),
     "long sum": (einsum("kli,klj"), (90, 100, 2), (90, 100, 3)),
     "chain": (einsum("ab,bc,cd->da"), (9, 30), (30, 4), (4, 11)),
     "scattered": (einsum("akbl,lckd->cadb"), (5, 6, 3, 7), (7, 4, 6, 5)),

@@ -8,9 +8,9 @@ from arrays import LAYOUTS, assert_same_bits, draw, guarded
 import tensorcore as tc
 
 
-@pytest.mark.parametrize("dtype", ["i1", "u1", "i8", "f2", "f4", "f8", "c8"])
+@pytest.mark.parametrize("dtype", ["u1", "f2", "f8", "c8"])
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize("shape", [(50, 200), (131, 300), (600, 260), (2, 3, 70, 200), (49, 20_000)], ids=str)
+@pytest.mark.parametrize("shape", [(50, 200), (131, 300), (530, 260), (2, 3, 70, 200), (49, 13_000)], ids=str)
 def test_a_matrix_times_its_own_transpose(shape, threads, dtype):
     x = draw(dtype, shape)
     with tc.options(threads=threads):

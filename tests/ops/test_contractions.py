@@ -108,6 +108,11 @@ def test_products_of_matrices_have_the_bits_of_matmul():
     assert_same_bits(tc.einsum("ijk,kjl", a[:1], b[..., :1]), want[:1, :1])
 
 
+def test_an_interleaved_stack_underflows_as_matmul_does():
+    a, b = np.full((2, 2, 40), -1e-30, "f4"), np.full((2, 2, 40), 1e-30, "f4")
+    assert_same_bits(tc.einsum("ijb,jkb->ikb", a, b), tc.matmul(a.T.copy(), b.T.copy()).T)
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
 @pytest.mark.parametrize("taps", [1, 2, 5, 9, 20, 32, 33, 70, 1100])
 def test_each_value_of_a_correlation_has_the_bits_of_dot(dtype, taps, instruction_set):

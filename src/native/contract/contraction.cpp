@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "contract/dots.hpp"
+#include "contract/interleaved.hpp"
 #include "gemm/matmul.hpp"
 #include "map/map.hpp"
 #include "runtime/loops.hpp"
@@ -214,6 +215,8 @@ class Contractor {
       for (int i = 0; i < own.depth(); ++i) stack.push(own[i]);
     }
     stack.sort_by(kOut);
+    const DotStack sums = {contraction_.compute, false, arrays_[kA].view, arrays_[kB].view, arrays_[kOut].view, depth()};
+    if (multiply_interleaved(context_, sums, sides[kA], sides[kB], stack)) return;
     LoopView a(arrays_[kA].view, kA), b(arrays_[kB].view, kB), out(arrays_[kOut].view, kOut);
     for (int i = 0; i < stack.depth(); ++i) {
       for (LoopView* x : {&a, &b, &out}) x->push(stack[i]);

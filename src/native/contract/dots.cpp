@@ -223,6 +223,22 @@ class PairMultiplier {
   Index block_;
 };
 
+// Planning would take longer than a few short, plain pairs do. Says whether the call was such a one.
+bool multiply_few(const Context& context, const DotStack& stack, const Loops<3>& kept) {
+  constexpr Index kMostValues = 4096;
+  const Index size = size_of(stack.compute);
+  const Loop width = kept.depth() ? kept[0] : Loop{1, {0, 0, size}};
+  const auto is_plain = [&](const View& x) { return x.dtype == stack.compute && !x.swapped; };
+  if (kept.depth() > 1 || stack.depth.extent > kChunk || width.extent * stack.depth.extent > kMostValues) return false;
+  if (stack.depth.stride[kA] != size || stack.depth.stride[kB] != size || width.stride[kOut] != size) return false;
+  const PairsFn along = context.kernels->pairs[stack.compute].along;
+  if (!along || !is_plain(stack.a) || !is_plain(stack.b) || !is_plain(stack.out)) return false;
+  const DefaultFloatMode float_mode;
+  along({stack.out.data, stack.a.data, width.stride[kA], stack.b.data, width.stride[kB], width.extent,
+         stack.depth.extent, stack.conjugates});
+  return true;
+}
+
 // One `dot` of the operand `matrix` with the other, which does not move along `rows`, at each visit of `outer`.
 void multiply_by_vectors(const Context& context, const DotStack& stack, int matrix, const Loops<3>& rows,
                          const Loops<3>& outer) {
@@ -259,6 +275,7 @@ void dots(const Context& context, const DotStack& stack, Loops<3>& kept) {
   // A call of `dot` costs as much as so many values do.
   constexpr Index kValuesWorthACall = 2048;
   if (stack.depth.extent == 0) return multiply_by_vectors(context, stack, kA, kept, Loops<3>());
+  if (multiply_few(context, stack, kept)) return;
   if (stack.conjugates) return PairMultiplier(context, stack, kept).run();
   Index served[2] = {1, 1};  // How many results share a vector of the other operand, if this one is the matrix.
   for (int i = 0; i < kept.depth(); ++i) {

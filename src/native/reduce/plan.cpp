@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "gemm/pairs.hpp"
 #include "order.hpp"
 #include "runtime/scratch.hpp"
 
@@ -46,7 +47,9 @@ ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, c
     weight_step = given->strides[0];
   }
   arrange_axes(reduction, x, out, addend);
-  walk = choose_walk();
+  const AlongFn narrow = given ? narrow_rows_kernel(kernels) : nullptr;
+  if (narrow) last.kernel.along = narrow;
+  walk = narrow ? kAlong : choose_walk();
   direct = !source && reader.is_identity() && runs.depth() == 0;
   direct_weights = weight_reader.is_identity();
   if (walk == kAlong) plan_along(kernels, reduction, x, given);
@@ -103,6 +106,13 @@ void ReducePlan::arrange_axes(const Reduction& reduction, const View& x, const V
   const bool tiny = outer.depth() > 1 && outer[outer.depth() - 1].extent * count < kFewValues;
   width_is_outer = tiny && outer.longest() < outer.depth() - 1;
   width = width_is_outer ? outer.take(outer.longest()) : outer.take_innermost();
+}
+
+// For a dot product: null unless its rows are narrow and dense.
+AlongFn ReducePlan::narrow_rows_kernel(const KernelTable& kernels) const {
+  const Index size = size_of(value_type);
+  const bool is_dense = reader.is_identity() && run.stride[0] == size && width.stride[kX] == count * size;
+  return is_dense && count > 1 && count <= kMostNarrowValues ? kernels.pairs[value_type].narrow_rows : nullptr;
 }
 
 ReducePlan::Walk ReducePlan::choose_walk() const {

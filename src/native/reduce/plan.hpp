@@ -85,6 +85,7 @@ struct ReducePlan {
  private:
   void choose_kernels(const KernelTable& kernels, const Reduction& reduction);
   void arrange_axes(const Reduction& reduction, const View& x, const View& out, const View* addend);
+  AlongFn narrow_rows_kernel(const KernelTable& kernels) const;
   Walk choose_walk() const;
   void plan_along(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights);
   void plan_across();

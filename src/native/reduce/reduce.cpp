@@ -211,6 +211,22 @@ bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, con
   return true;
 }
 
+// The same for a dot product with each contiguous row of a small matrix.
+bool multiply_small_matrix(const Context& context, DType compute, const View& x, int axis, const View& weights,
+                           const View& out) {
+  const Index size = size_of(compute);
+  const auto plain = [&](const View& v, int along) { return v.dtype == compute && !v.swapped && v.strides[along] == size; };
+  if (x.ndim != 2 || !plain(x, axis) || !plain(weights, 0) || !plain(out, 0)) return false;
+  const ReduceKernel& kernel = context.kernels->reduce[kDot][compute];
+  const Index rows = x.shape[1 - axis], count = x.shape[axis];
+  constexpr Index kShortRow = 8, kFewRows = 32;  // Many short rows have better walks.
+  if (kernel.partial_size != size || rows * count * size > kShortVectorBytes) return false;
+  if (count <= kShortRow && rows > kFewRows) return false;
+  const DefaultFloatMode float_mode;
+  kernel.along({out.data, x.data, x.strides[1 - axis], weights.data, rows, count, 0});
+  return true;
+}
+
 }  // namespace
 
 void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
@@ -223,6 +239,7 @@ void reduce(const Context& context, const Reduction& reduction, const View& x, c
 void dot(const Context& context, DType compute, const View& x, int axis, const View& weights, const View& out,
          const Epilogue& epilogue) {
   if (epilogue.is_empty() && reduce_short_vector(context, kDot, compute, x, &weights, out)) return;
+  if (epilogue.is_empty() && multiply_small_matrix(context, compute, x, axis, weights, out)) return;
   Reducer(context, {kDot, compute, std::uint64_t{1} << axis}, x, &weights, out, epilogue).run();
 }
 

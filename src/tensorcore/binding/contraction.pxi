@@ -9,6 +9,8 @@ cdef Py_ssize_t MOST_REMEMBERED = 4096
 # lengths are rounded up to powers of two, and one search serves many shapes.
 cdef double TERMS_WORTH_A_SEARCH = 1 << 20
 
+cdef Index ONE_VALUE = 1  # The shape of a vector of one.
+
 # One more than the DType to which two promote, once `promotion` has been asked.
 cdef unsigned char common_types[FIRST_NUMBER][FIRST_NUMBER]
 cdef dict multiplications = {}
@@ -95,8 +97,8 @@ cdef class Terms:
         PyMem_Free(self.views)
 
     cdef int allocate(self, Labels labels) except -1:
-        # Each operand may be summed, and then takes part in one product.
-        cdef Py_ssize_t k, most = 3 * labels.inputs.size()
+        # Each operand may be summed, and then takes part in one product, which may be summed too.
+        cdef Py_ssize_t k, most = 4 * labels.inputs.size()
         self.labels = labels
         self.views = <View*>PyMem_Malloc(most * (sizeof(View) + 2 * labels.ndim * sizeof(Index)))
         if self.views == NULL:
@@ -307,10 +309,18 @@ cdef class InnerOperation(ContractionOperation):
         if code < 0 or plain_type(b) != code or call.engine is None or not call.gives_scalar:
             return self.run_pair(call, slots, None)
         cdef View x = view_as(<cnp.ndarray>a, <DType>code), y = view_as(<cnp.ndarray>b, <DType>code)
-        if x.ndim != 1 or y.ndim != 1 or x.shape[0] != y.shape[0] or (self.conjugates and kind_of(code) == b"c"):
+        cdef Index count = <Index>size_of(x), size = native.size_of(x.dtype)
+        if self.flattens and cnp.PyArray_IS_C_CONTIGUOUS(a) and cnp.PyArray_IS_C_CONTIGUOUS(b) and size_of(y) == count:
+            x.ndim, x.shape, x.strides = y.ndim, y.shape, y.strides = 1, &count, &size
+        if x.ndim != 1 or y.ndim != 1 or x.shape[0] != y.shape[0]:
             return self.run_pair(call, slots, None)
         cdef native.Epilogue none
-        call.engine.run_matmul(call.settings, x.dtype, x, y, scalar_view(&call.result, x.dtype), none, NULL)
+        cdef View out = scalar_view(&call.result, x.dtype)
+        if self.conjugates and kind_of(code) == b"c":
+            out.ndim, out.shape, out.strides = 1, &ONE_VALUE, &size
+            call.engine.run_contraction(call.settings, native.Contraction(x.dtype, 1, True, True), x, &y, out)
+        else:
+            call.engine.run_matmul(call.settings, x.dtype, x, y, out, none, NULL)
         return call.close_result(None, numpy_dtype(code))
 
 

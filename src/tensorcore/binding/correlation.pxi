@@ -1,7 +1,5 @@
 # Checks and launches a call of convolve or correlate.
 
-cdef Index ONE_VALUE = 1
-
 
 cdef class CorrelationOperation(Operation):
     """A convolution `reverses` the shorter vector, and a correlation conjugates the second."""

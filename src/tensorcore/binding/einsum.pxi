@@ -23,7 +23,8 @@ cdef class EinsumOperation(ContractionOperation):
             order = self.facade.order_named(order, operands)
         path = None if optimize is False or optimize is True else self.facade.given_path(optimize)
         cdef cnp.dtype dtype = self.common_dtype(terms)
-        cdef bint is_plain = slots[DTYPE] == <PyObject*>None and casting is self.defaults[CASTING]
+        cdef bint is_plain = dtype_code(self._name, <object>slots[DTYPE]) in (ABSENT, <int>dtype_of(dtype))
+        is_plain &= casting is self.defaults[CASTING]
         if len(operands) == 1 and terms.labels.kept == terms.labels.ndim and call.out is None:
             if not is_plain:  # NumPy checks that these are well formed, and then ignores them.
                 self.facade.check_options(<object>slots[DTYPE], casting)

@@ -85,6 +85,7 @@ struct PairProducts {
   static void across(const Pairs& job) {
     const Pairs j = job;
     const Step step(j);
+    const V zero = j.is_chain ? -V{} : V{};
     for (Index line = 0; line < j.lines; ++line) {
       const char *a = j.a + line * j.a_line, *b = j.b + line * j.b_line;
       char* sums = j.sums + line * j.count * L::size;
@@ -93,7 +94,7 @@ struct PairProducts {
         for (Index turn = 0; turn < j.turns; ++turn) {
           sum = step(sum, read(a + turn * j.a_turn + offset), read(b + turn * j.b_turn + offset));
         }
-        return Dot::close(sum);
+        return sum + zero;
       };
       const Index rest = j.count % L::count, end = (j.count - rest) * L::size;
       for (Index offset = 0; offset < end; offset += kVectorBytes) {

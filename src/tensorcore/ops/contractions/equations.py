@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import operator
 import string
 from collections.abc import Sequence
@@ -15,6 +17,8 @@ _MOST_LABELS = 64  # As many as an array may have axes.
 # In the order of the numbers that stand for them in lists, which is also that of an implicit result.
 LETTERS = string.ascii_uppercase + string.ascii_lowercase
 _ELLIPSIS = "..."
+_TEXT = (str, bytes)
+_MOST_SPELLINGS = 4096
 
 
 class Equation(NamedTuple):
@@ -86,27 +90,32 @@ def of_einsum(subscripts: str, *ndims: int) -> Equation:
     return _numbered("einsum", inputs, _result_names(right, used, unnamed), is_strict=False)
 
 
-def _spelled(labels: Any) -> str:
-    try:
-        numbers = [label if label is Ellipsis else operator.index(label) for label in labels]
-    except TypeError:
-        raise TypeError(f"einsum: subscripts are a string, or lists of integers and ..., not {labels!r}") from None
-    for number in numbers:
-        if number is not Ellipsis and not 0 <= number < len(LETTERS):
-            raise ValueError(f"einsum: the subscript {number} is not within the valid range [0, {len(LETTERS)})")
-    return "".join([_ELLIPSIS if number is Ellipsis else LETTERS[number] for number in numbers])
+def _letter(label: Any) -> str:
+    if label is Ellipsis:
+        return _ELLIPSIS
+    if not 0 <= operator.index(label) < len(LETTERS):
+        raise ValueError(f"einsum: the subscript {label} is not within the valid range [0, {len(LETTERS)})")
+    return LETTERS[operator.index(label)]
+
+
+@functools.lru_cache(maxsize=_MOST_SPELLINGS, typed=True)
+def _spelled(*labels: Any) -> str:
+    return "".join(map(_letter, labels))
 
 
 def with_subscripts(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """The arguments of `einsum` as a plain string and the operands, if they came in another form."""
-    if arguments and isinstance(arguments[0], str | bytes):
+    if arguments and isinstance(arguments[0], _TEXT):
         return (arguments[0].decode() if isinstance(arguments[0], bytes) else str(arguments[0]), *arguments[1:])
     if len(arguments) < 2:
         raise ValueError("einsum: give the subscripts and the operands, or each operand and its list of subscripts")
-    subscripts = ",".join(map(_spelled, arguments[1::2]))
-    if len(arguments) % 2:
-        return (f"{subscripts}->{_spelled(arguments[-1])}", *arguments[:-1:2])
-    return (subscripts, *arguments[::2])
+    try:
+        subscripts = ",".join(itertools.starmap(_spelled, arguments[1::2]))
+        if len(arguments) % 2:
+            subscripts += "->" + _spelled(*arguments[-1])
+    except TypeError:
+        raise TypeError("einsum: the subscripts must be one string, or lists of integers and ...") from None
+    return (subscripts, *arguments[:-1:2])
 
 
 def _of_pairs(operation: str, axes: Sequence[Sequence[int]], *ndims: int) -> Equation:

@@ -61,10 +61,14 @@ def steps_of(equation: Equation, extents: Shape, path: Path | None = None) -> li
         summed = frozenset().union(*own) - needed
         if len(terms) == 1 and not summed:
             return terms[0]
-        steps.append(Step(terms, tuple(sorted(summed)), own[0] <= own[-1] or own[-1] <= own[0]))
-        labels.append(frozenset().union(*own) - summed)
+        axes, as_vectors = tuple(sorted(summed)), own[0] <= own[-1] or own[-1] <= own[0]
+        if len(terms) == 2 and as_vectors and not equation.is_strict:
+            # Making one axis of several may take a copy, which would cost more than these products do.
+            axes = axes[-1:]
+        steps.append(Step(terms, axes, as_vectors))
+        labels.append(frozenset().union(*own) - set(axes))
         live[:] = [*(term for term in live if term not in terms), len(labels) - 1]
-        return live[-1]
+        return add(live[-1])
 
     waiting = [add(term) for term in range(len(equation.inputs))]
     for positions in _greedy_path(equation, extents) if path is None else path:

@@ -1,0 +1,60 @@
+// In a product such as "ijb,jkb->ikb", no matrix lies together in memory, so `matmul` would gather each one. But the
+// same element of neighbouring matrices does. Each lane then takes one matrix, and runs its chain along K.
+#include "contract/interleaved.hpp"
+
+#include "gemm/pairs.hpp"
+#include "runtime/team.hpp"
+
+namespace tc {
+namespace {
+
+constexpr int kA = DotStack::kA, kB = DotStack::kB, kOut = DotStack::kOut;
+
+// Every term is loaded anew here. With more rows and columns than this, a tile's reuse repays the gathering.
+constexpr Index kMostSide = 32;
+constexpr Index kLeastMatrices = 8;  // Fewer leave most of a vector idle.
+constexpr Index kRunBytes = 1024;    // Of each element's neighbours at a time, so that small matrices stay in cache.
+
+}  // namespace
+
+bool multiply_interleaved(const Context& context, const DotStack& sums, const Loops<3>::Loop& rows,
+                          const Loops<3>::Loop& cols, Loops<3>& stack) {
+  const Index size = size_of(sums.compute);
+  const PairsFn across = context.kernels->pairs[sums.compute].across;
+  if (!across || is_complex(sums.compute) || stack.depth() == 0) return false;
+  if (sums.depth.extent > kDepthBlock || lesser(rows.extent, cols.extent) > kMostSide) return false;
+  const Loops<3>::Loop inner = stack[stack.depth() - 1];
+  const auto is_plain = [&](const View& x, int k) { return x.dtype == sums.compute && !x.swapped && inner.stride[k] == size; };
+  if (!is_plain(sums.a, kA) || !is_plain(sums.b, kB) || !is_plain(sums.out, kOut)) return false;
+  if (inner.extent < kLeastMatrices) return false;
+
+  stack.take_innermost();
+  constexpr double kBytesPerNanosecond = 100;
+  const Index run = kRunBytes / size, runs = ceil_div(inner.extent, run), elements = rows.extent * cols.extent;
+  const auto results = static_cast<double>(stack.size() * inner.extent * elements);
+  Team team(context, results * static_cast<double>((sums.depth.extent + 1) * size) / kBytesPerNanosecond);
+  team.run(stack.size() * runs, [&](Index task) {
+    const auto corner = stack.offsets(task / runs);
+    const Index first = task % runs * run;
+    Pairs job = {};
+    job.lines = 1;
+    job.count = lesser(run, inner.extent - first);
+    job.turns = sums.depth.extent;
+    job.a_turn = sums.depth.stride[kA];
+    job.b_turn = sums.depth.stride[kB];
+    job.is_chain = true;
+    for (Index i = 0; i < rows.extent; ++i) {
+      for (Index j = 0; j < cols.extent; ++j) {
+        const auto at = [&](int k) { return corner[k] + first * size + i * rows.stride[k] + j * cols.stride[k]; };
+        job.sums = sums.out.data + at(kOut);
+        job.a = sums.a.data + at(kA);
+        job.b = sums.b.data + at(kB);
+        across(job);
+      }
+      team.poll();
+    }
+  });
+  return true;
+}
+
+}  // namespace tc
