@@ -47,6 +47,8 @@ def test_a_transpose_or_a_diagonal_is_a_view():
     x = np.zeros((3, 3))
     tc.einsum("ii->i", x)[:] = 1
     assert x.tolist() == np.eye(3).tolist()
+    tensor = tc.asarray(x)
+    assert np.einsum("ji", tensor).base is tensor
     x.flags.writeable = False
     assert tc.einsum("ji", x).base is x
     assert not tc.einsum("ji", x).flags.writeable

@@ -45,7 +45,7 @@ cdef class EinsumOperation(ContractionOperation):
 
     cdef view_for(self, Terms terms, x):
         if cnp.PyArray_Check(x):
-            return view_of_term(x, terms.views[0])
+            return view_of_term(x, terms.views[0]) if terms.labels.ndim else x.copy()
         return x.relabelled(terms.labels.equation.inputs[0], terms.labels.ndim)
 
 
@@ -62,4 +62,8 @@ cdef call_einsum(EinsumOperation operation, PyObject** args, size_t count_and_fl
     if wrapper is not None:
         arguments = tuple([(<Holder>x)._data if isinstance(x, Holder) else x for x in arguments])
     slots[ARGUMENTS] = <PyObject*>arguments
-    return operation.answer(slots, <Holder>wrapper)
+    cdef bint may_be_view = wrapper is not None and slots[OUT] == <PyObject*>None
+    result = operation.answer(slots, <Holder>wrapper)
+    if may_be_view and is_on_cpu(result) and is_view_of((<Holder>result)._data, (<Holder>wrapper)._data):
+        (<Holder>result)._base = wrapper if (<Holder>wrapper)._base is None else (<Holder>wrapper)._base
+    return result

@@ -2,7 +2,7 @@
 #include "gemm/pairs.hpp"
 #include "gemm/pairs/narrow_rows.hpp"
 #include "reduce/aggregates.hpp"
-#include "simd/square.hpp"
+#include "simd/transpose.hpp"
 
 namespace tc::TC_ISA {
 namespace {
@@ -108,24 +108,23 @@ struct PairProducts {
   static TC_INLINE V chain_group(const Pairs& j, const char* a, const char* b) {
     constexpr Index kPart = 16 / L::size, kLine = 64 / L::size;
     V sums{};
-    Index k = 0;
-    for (; k + L::count <= j.count; k += L::count) {
-      // These are more streams than the hardware follows, so the next group is fetched.
-      for (Index i = L::count; j.from_memory && k % kLine == 0 && i < 2 * L::count; ++i) {
-        __builtin_prefetch(a + i * j.a_line + k * L::size, 0, 2);
-        __builtin_prefetch(b + i * j.b_line + k * L::size, 0, 2);
-      }
-      V left[L::count], right[L::count];
-      load_square(a + k * L::size, j.a_line, left);
-      load_square(b + k * L::size, j.b_line, right);
-      TC_UNROLL for (Index s = 0; s < L::count; ++s) sums = fma(left[s], right[s], sums);
-    }
-    for (; k + kPart <= j.count; k += kPart) {
+    const auto add_part = [&](Index k) TC_LAMBDA {
       V left[kPart], right[kPart];
       load_columns(a + k * L::size, j.a_line, left);
       load_columns(b + k * L::size, j.b_line, right);
       TC_UNROLL for (Index s = 0; s < kPart; ++s) sums = fma(left[s], right[s], sums);
+    };
+    Index k = 0;
+    for (; j.from_memory && k + kLine <= j.count; k += kLine) {
+      // These are more streams than the hardware follows, so the next group is fetched.
+      TC_UNROLL for (Index i = L::count; i < 2 * L::count; ++i) {
+        __builtin_prefetch(a + i * j.a_line + k * L::size, 0, 2);
+        __builtin_prefetch(b + i * j.b_line + k * L::size, 0, 2);
+      }
+#pragma GCC unroll 1
+      for (Index part = 0; part < kLine; part += kPart) add_part(k + part);
     }
+    for (; k + kPart <= j.count; k += kPart) add_part(k);
     for (; k < j.count; ++k) {
       V left, right;
       for (Index i = 0; i < L::count; ++i) {
