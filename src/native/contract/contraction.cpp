@@ -215,7 +215,8 @@ class Contractor {
       for (int i = 0; i < own.depth(); ++i) stack.push(own[i]);
     }
     stack.sort_by(kOut);
-    const DotStack sums = {contraction_.compute, false, arrays_[kA].view, arrays_[kB].view, arrays_[kOut].view, depth()};
+    const DotStack sums = {contraction_.compute, false,  arrays_[kA].view, arrays_[kB].view,
+                           arrays_[kOut].view,   depth()};
     if (multiply_interleaved(context_, sums, sides[kA], sides[kB], stack)) return;
     LoopView a(arrays_[kA].view, kA), b(arrays_[kB].view, kB), out(arrays_[kOut].view, kOut);
     for (int i = 0; i < stack.depth(); ++i) {

@@ -24,7 +24,9 @@ bool multiply_interleaved(const Context& context, const DotStack& sums, const Lo
   if (!across || is_complex(sums.compute) || stack.depth() == 0) return false;
   if (sums.depth.extent > kDepthBlock || lesser(rows.extent, cols.extent) > kMostSide) return false;
   const Loops<3>::Loop inner = stack[stack.depth() - 1];
-  const auto is_plain = [&](const View& x, int k) { return x.dtype == sums.compute && !x.swapped && inner.stride[k] == size; };
+  const auto is_plain = [&](const View& x, int k) {
+    return x.dtype == sums.compute && !x.swapped && inner.stride[k] == size;
+  };
   if (!is_plain(sums.a, kA) || !is_plain(sums.b, kB) || !is_plain(sums.out, kOut)) return false;
   if (inner.extent < kLeastMatrices) return false;
 

@@ -53,7 +53,8 @@ class ChainMultiplier {
 
   void write(const Place& at, Index count, const Sums& sums) const {
     const auto& step = p_.stack.stride;
-    const Copy job = {p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(&sums), 0, kSize, 1, count};
+    const Copy job = {
+        p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(&sums), 0, kSize, 1, count};
     writer_.write(job, p_.data[kAddend] + at[kAddend], {0, step[kAddend]});
   }
 

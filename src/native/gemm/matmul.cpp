@@ -46,7 +46,8 @@ constexpr Index kMirroredBand = 32;
 void mirror_rows(CopyFn copy, char* out, Grid grid, Index first, Index end, Index stop) {
   constexpr Index kFewRows = 8;
   const auto at = [&](Index row, Index col) { return out + row * grid.row + col * grid.col; };
-  if (end < stop) copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, stop - end});
+  if (end < stop)
+    copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, stop - end});
   if (end - first > kFewRows) {
     const Index middle = first + round_up((end - first) / 2, kFewRows);
     mirror_rows(copy, out, grid, first, middle, end);
@@ -328,7 +329,8 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
     const bool same_values = is_integer(compute) || compute == panels->source || compute == kernel.value;
     if (panels->kernel != &kernel || !same_values) panels = nullptr;
   }
-  if (!panels && suits_chains(kernel, compute, problem)) return multiply_chains(context, compute, problem, out, epilogue);
+  if (!panels && suits_chains(kernel, compute, problem))
+    return multiply_chains(context, compute, problem, out, epilogue);
   const bool mirrors = !epilogue.addend && !panels && problem.is_symmetric() && repays_mirror(kernel, problem);
   if (mirrors && magnitude(problem.out.row) < magnitude(problem.out.col)) problem.transpose();
   problem.is_lower = mirrors;

@@ -17,7 +17,7 @@ struct Pairs {
   // For `across`: each line of sums takes so many lines, which lie these steps apart, and may continue what it holds.
   Index turns = 1, a_turn = 0, b_turn = 0;
   bool resume = false;
-  bool is_chain = false;  // For `across`: a sum that underflows to -0 stays so, as in a product of matrices.
+  bool is_chain = false;     // For `across`: a sum that underflows to -0 stays so, as in a product of matrices.
   bool from_memory = false;  // For `chains`: the values are unlikely to be in cache.
 };
 using PairsFn = void (*)(const Pairs&);

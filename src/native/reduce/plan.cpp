@@ -48,6 +48,7 @@ ReducePlan::ReducePlan(const KernelTable& kernels, const Reduction& reduction, c
   }
   arrange_axes(reduction, x, out, addend);
   const AlongFn narrow = given ? narrow_rows_kernel(kernels) : nullptr;
+  has_narrow_rows = narrow != nullptr;
   if (narrow) last.kernel.along = narrow;
   walk = narrow ? kAlong : choose_walk();
   direct = !source && reader.is_identity() && runs.depth() == 0;
@@ -217,7 +218,8 @@ double ReducePlan::nanoseconds(Index value_bytes) const {
   const Index kernel_count = 1 + has_centring() + (companion() != nullptr);
   const double bytes = static_cast<double>(count) * static_cast<double>(value_bytes * factor * kernel_count);
   const double speed = direct || source ? kDirectBytesPerNanosecond : kConvertedBytesPerNanosecond;
-  return static_cast<double>(results()) * (kPerResult + bytes / speed + source_nanoseconds());
+  const double folding = has_narrow_rows ? 0 : kPerResult;
+  return static_cast<double>(results()) * (folding + bytes / speed + source_nanoseconds());
 }
 
 void ReducePlan::cut(Index threads, Index even_tasks) {

@@ -73,6 +73,7 @@ struct ReducePlan {
   bool compact = false;  // For kAcross: a leaf stays in cache while it is read in any order.
   bool sweeps = false;   // For kAcross: the lanes advance together, not one after the other.
   bool direct_weights = true;
+  bool has_narrow_rows;      // For kAlong: a dot product takes the kernel for dense rows of a few values.
   bool from_memory = false;  // For kAlong: the input is too large for the caches.
   Index block;
   Index leaf;        // The values in one leaf of the tree: a power of two, in whole chunks where order matters.

@@ -215,7 +215,9 @@ bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, con
 bool multiply_small_matrix(const Context& context, DType compute, const View& x, int axis, const View& weights,
                            const View& out) {
   const Index size = size_of(compute);
-  const auto plain = [&](const View& v, int along) { return v.dtype == compute && !v.swapped && v.strides[along] == size; };
+  const auto plain = [&](const View& v, int along) {
+    return v.dtype == compute && !v.swapped && v.strides[along] == size;
+  };
   if (x.ndim != 2 || !plain(x, axis) || !plain(weights, 0) || !plain(out, 0)) return false;
   const ReduceKernel& kernel = context.kernels->reduce[kDot][compute];
   const Index rows = x.shape[1 - axis], count = x.shape[axis];

@@ -19,7 +19,7 @@
   void install_reduce(KernelTable&);  \
   void install_gemm(KernelTable&);    \
   void install_pairs(KernelTable&);   \
-  void install_thin(KernelTable&);   \
+  void install_thin(KernelTable&);    \
   }
 #define TC_BYTE_DOT_SET(name, features) \
   namespace tc::name {                  \
@@ -77,7 +77,7 @@ const std::vector<KernelTable>& kernel_tables() {
     table.name = #set;                                              \
     set::install_convert(table), set::install_map(table);           \
     set::install_reduce(table), set::install_gemm(table);           \
-    set::install_pairs(table), set::install_thin(table);                                      \
+    set::install_pairs(table), set::install_thin(table);            \
     result.push_back(table);                                        \
   }
 #define TC_BYTE_DOT_SET(set, features) \

@@ -29,7 +29,8 @@ TC_INLINE V odd_column(const V* rows, V found) {
   if constexpr (Vector == Width) {
     return shuffle<SortColumn<Width, Column>>(found, found);
   } else {
-    return odd_column<Width, Column, Vector + 1>(rows, shuffle<BlendColumn<Width, Column, Vector>>(found, rows[Vector]));
+    return odd_column<Width, Column, Vector + 1>(rows,
+                                                 shuffle<BlendColumn<Width, Column, Vector>>(found, rows[Vector]));
   }
 }
 
@@ -69,7 +70,8 @@ Index multiply_narrow_rows(const Pairs& job) {
   const Pairs j = job;
   char repeated[Width * kVectorBytes];
   const char* b = j.b_line ? j.b : repeated;
-  for (Index i = 0; i < L::count && !j.b_line; ++i) __builtin_memcpy(repeated + i * Width * L::size, j.b, Width * L::size);
+  for (Index i = 0; i < L::count && !j.b_line; ++i)
+    __builtin_memcpy(repeated + i * Width * L::size, j.b, Width * L::size);
   Index line = 0;
   for (; line + L::count <= j.lines; line += L::count) {
     V products[Width];
