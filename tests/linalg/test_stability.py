@@ -10,8 +10,8 @@ import tensorcore as tc
 MOST_ERROR = 10
 
 # On either side of each size at which the algorithm changes.
-SIZES = [1, 2, 3, 6, 7, 12, 13, 16, 17, 43, 130]
-SHAPES = [(n, n) for n in SIZES] + [(1, 5), (5, 1), (16, 6), (3, 16), (16, 12), (17, 3), (50, 43), (43, 90), (260, 70)]
+SIZES = [1, 2, 3, 8, 9, 12, 13, 16, 17, 43, 130]
+SHAPES = [(n, n) for n in SIZES] + [(1, 5), (5, 1), (16, 8), (3, 16), (16, 12), (17, 3), (50, 43), (43, 90), (260, 70)]
 
 pytestmark = pytest.mark.parametrize("dtype", [np.float64, np.complex128])
 

@@ -130,30 +130,23 @@ class Bidiagonaliser {
 
 template <class T>
 Bidiagonal<T>::Bidiagonal(const Executor& executor, Matrix<T> a)
-    : work_(a.rows, a.cols),
-      diagonal_(a.cols),
-      beside_(a.cols),
-      tall_taus_(a.cols),
-      left_taus_(a.cols),
-      right_taus_(a.cols) {
+    : work_(a.rows, a.cols), diagonal_(a.cols), beside_(a.cols), left_taus_(a.cols), right_taus_(a.cols) {
   const Index n = a.cols;
   copy<T>(executor, work_, a);
   unit_ = normalise<T>(executor, work_);
   if (!__builtin_isfinite(unit_)) return;
   if (is_tall(a.rows, n)) {
-    factorise_qr<T>(executor, work_, tall_taus_.data());
-    const Matrix<T> r = triangle_.emplace(n, n);
-    for_each_element(r, [&](Index i, Index j) { r(i, j) = i <= j ? work_(i, j) : T{}; });
+    qr_.emplace(executor, work_);
+    qr_->write_triangle(triangle_.emplace(n, n));
   }
   Bidiagonaliser<T>(executor, reduced()).run(diagonal_.data(), beside_.data(), left_taus_.data(), right_taus_.data());
 }
 
 template <class T>
 void Bidiagonal<T>::apply_left(const Executor& executor, Sense sense, Matrix<T> c) const {
-  const Reflectors<T> tall = {work_, tall_taus_.data()};
-  if (triangle_ && sense == kAdjoint) apply_reflectors(executor, tall, sense, c);
+  if (qr_ && sense == kAdjoint) qr_->apply(executor, sense, c);
   apply_reflectors<T>(executor, {reduced(), left_taus_.data()}, sense, c.some_rows(0, reduced().rows));
-  if (triangle_ && sense == kDirect) apply_reflectors(executor, tall, sense, c);
+  if (qr_ && sense == kDirect) qr_->apply(executor, sense, c);
 }
 
 template <class T>

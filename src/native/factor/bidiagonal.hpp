@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "factor/householder.hpp"
+#include "factor/tall_qr.hpp"
 
 namespace tc::factor {
 
@@ -26,9 +26,10 @@ class Bidiagonal {
   Matrix<T> reduced() const { return triangle_ ? Matrix<T>(*triangle_) : Matrix<T>(work_); }
 
   Owned<T, kByColumns> work_;
+  std::optional<TallQr<T>> qr_;
   std::optional<Owned<T, kByColumns>> triangle_;  // The R of a tall matrix, which is then reduced in its place.
   Buffer<double> diagonal_, beside_;
-  Buffer<T> tall_taus_, left_taus_, right_taus_;
+  Buffer<T> left_taus_, right_taus_;
   double unit_;
 };
 

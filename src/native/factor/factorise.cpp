@@ -14,7 +14,7 @@ namespace {
 
 // The largest matrices that go one to a lane. Past these, one that is alone is faster in the blocked drivers. They are
 // part of the result's definition, and were tuned on an AMD Zen 4.
-constexpr Index kMostLaneSize = 16, kMostLaneQrSize = 12, kMostJacobiSize = 6;
+constexpr Index kMostLaneSize = 16, kMostLaneQrSize = 12, kMostJacobiSize = 8;
 
 // Matrices that take longer than this go one after another, each with all threads. That bounds the memory in use.
 constexpr double kLongNanoseconds = 20e6;

@@ -20,19 +20,25 @@ void turn_columns(const Executor& executor, Matrix<T> a, const T* turns) {
 template <class T>
 double normalise(const Executor& executor, Matrix<T> a) {
   const ColumnKernels<double>& kernels = executor.columns<double>();
-  const Index length = a.rows * kParts<T>;
-  const Buffer<double> sizes(a.cols);
-  const auto for_each_column = [&](auto visit) {
-    executor.split(a.cols, 1, kMostLinesPerTask, pass_nanoseconds<T>(a.rows, a.cols),
+  // Long columns go in pieces, so that a few of them can be shared too.
+  constexpr Index kMostPieceRows = 16 << 10;
+  const Index down = ceil_div(a.rows, kMostPieceRows), pieces = down * a.cols;
+  const Buffer<double> sizes(pieces);
+  const auto for_each_piece = [&](auto visit) {
+    executor.split(pieces, 1, kMostLinesPerTask, pass_nanoseconds<T>(a.rows, a.cols),
                    [&](const Executor&, Index first, Index count) {
-                     for (Index j = first; j < first + count; ++j) visit(j, reinterpret_cast<double*>(a.at(0, j)));
+                     for (Index k = first; k < first + count; ++k) {
+                       const Index row = k % down * kMostPieceRows;
+                       visit(k, reinterpret_cast<double*>(a.at(row, k / down)),
+                             lesser(kMostPieceRows, a.rows - row) * kParts<T>);
+                     }
                    });
   };
-  for_each_column([&](Index j, double* column) { sizes[j] = absolute(column[kernels.largest(column, length)]); });
-  const double largest = sizes[kernels.largest(sizes.data(), a.cols)];
+  for_each_piece([&](Index k, double* x, Index length) { sizes[k] = absolute(x[kernels.largest(x, length)]); });
+  const double largest = sizes[kernels.largest(sizes.data(), pieces)];
   if (!__builtin_isfinite(largest)) return largest;
   const double unit = unit_of(largest);
-  if (unit != 1) for_each_column([&](Index, double* column) { kernels.scale(column, length, 1 / unit); });
+  if (unit != 1) for_each_piece([&](Index, double* x, Index length) { kernels.scale(x, length, 1 / unit); });
   return unit;
 }
 

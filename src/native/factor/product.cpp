@@ -83,6 +83,20 @@ class Product {
     return a_.conjugated || (is_reused && is_crowded) || (a_.col != 1 && depth_ > kFewLines);
   }
 
+  // Rows of b are read a few at a time across all panels, which the hardware's prefetcher can follow.
+  void pack(const Executor& executor, Matrix<T> b, T* packed, Index panel) const {
+    constexpr Index kRowsAtOnce = 8;
+    const Index unit = kernel_.tile_cols,
+                step = b.col == 1 && b.cols > unit && b.rows > 4 * kRowsAtOnce ? kRowsAtOnce : b.rows;
+    for (Index k = 0; k < b.rows; k += step) {
+      for (Index col = 0; col < b.cols; col += unit) {
+        const Matrix<T> source = b.block(k, col, lesser(step, b.rows - k), lesser(unit, b.cols - col));
+        const Matrix<T> target = {packed + col / unit * panel + k * unit, source.rows, source.cols, unit, 1};
+        copy_block(executor, target, source, update_ == kSubtract);
+      }
+    }
+  }
+
   void multiply_region(const Executor& executor, Index top, Index bottom, Index left, Index right) const {
     constexpr Index size = sizeof(T), kDepthPerPoll = 16 * kDepthBlock, kRowsPerPoll = 32 * kStripRows;
     if (part_ == kLower) top = greater(top, left);
@@ -97,11 +111,7 @@ class Product {
     for (Index k = 0; k < a_.cols; k += kDepthBlock) {
       const Index depth = lesser(kDepthBlock, a_.cols - k);
       if (k % kDepthPerPoll == kDepthBlock) executor.poll();
-      for (Index p = 0; p < panels; ++p) {
-        const Index width = lesser(unit, right - left - p * unit);
-        const Matrix<T> source = b_.block(k, left + p * unit, depth, width);
-        copy_block<T>(executor, {packed + p * panel, depth, width, unit, 1}, source, update_ == kSubtract);
-      }
+      pack(executor, b_.block(k, left, depth, right - left), packed, panel);
       const Index strip = staged || part_ != kWhole ? kStripRows : kRowsPerPoll;
       for (Index i = top; i < bottom; i += strip) {
         const Index rows = lesser(strip, bottom - i);
@@ -155,13 +165,18 @@ void copy(const Executor& executor, Matrix<T> target, Matrix<T> source) {
     source = source.transpose();
   }
   if (target.cols == 1) target.col = 1;
-  // A transposing copy reads whole cache lines of a few columns, and fills a band of the target that stays in cache.
-  constexpr Index kBandRows = 64, kFewElements = 4096;
-  if (target.rows * target.cols <= kFewElements) return copy_block(executor, target, source, false);
-  const Index band = greater(kBandRows, kFewElements / target.cols);
+  // A transposing copy goes in blocks that stay in cache, and so uses whole cache lines on both sides.
+  constexpr Index kBlockRows = 64, kBlockElements = 16 << 10;
+  if (target.rows * target.cols <= kBlockElements) return copy_block(executor, target, source, false);
+  const Index cols = source.col == 1
+                         ? target.cols
+                         : lesser(target.cols, round_up(kBlockElements / lesser(target.rows, kBlockRows), kSumLanes));
+  const Index rows = round_up(ceil_div(kBlockElements, cols), kSumLanes), across = ceil_div(target.cols, cols);
   const double nanoseconds = 2 * pass_nanoseconds<T>(target.rows, target.cols);
-  executor.split(target.rows, kSumLanes, band, nanoseconds, [&](const Executor& own, Index first, Index count) {
-    copy_block(own, target.some_rows(first, count), source.some_rows(first, count), false);
+  executor.run(ceil_div(target.rows, rows) * across, nanoseconds, [&](const Executor& own, Index task) {
+    const Index i = task / across * rows, j = task % across * cols;
+    const Index height = lesser(rows, target.rows - i), width = lesser(cols, target.cols - j);
+    copy_block(own, target.block(i, j, height, width), source.block(i, j, height, width), false);
   });
 }
 
