@@ -96,7 +96,11 @@ def test_every_spelling_runs_it_on_a_gpu(name, gpu):
 
 @pytest.mark.parametrize(
     ("name", "dtype"),
-    [(name, dtype) for name in REDUCING for dtype in FEW_DTYPES + ([] if REDUCTIONS[name].is_statistic else ["?", "f8"])],
+    [
+        (name, dtype)
+        for name in REDUCING
+        for dtype in FEW_DTYPES + ([] if REDUCTIONS[name].is_statistic else ["?", "f8"])
+    ],
 )
 def test_it_has_its_eager_bits_when_fused(name, dtype, engine):
     x = values(dtype, name)

@@ -96,7 +96,6 @@ void apply(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c, 
   if (c.cols <= kFewCols || c.rows * c.cols * kParts<T> <= kFewDoubles)
     return apply_singly(executor, q, sense, c, start);
 
-  // One task prepares the next block while the others apply this one.
   const Index width = block_width(total), blocks = ceil_div(total, width);
   const auto first_of = [&](Index step) { return (sense == kAdjoint ? step : blocks - 1 - step) * width; };
   std::optional<BlockReflector<T>> prepared[2];
@@ -105,17 +104,13 @@ void apply(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c, 
   };
   prepare(executor, 0);
   for (Index step = 0; step < blocks; ++step) {
-    constexpr Index kUnitCols = 32, kMostCols = 192, kTasksPerThread = 2;
     const Matrix<T> part = c.from(first_of(step), start == kIdentity ? first_of(step) : 0);
+    const auto prepare_next = [&](const Executor& own) { prepare(own, step + 1); };
+    const auto update = [&](const Executor& own, Index col, Index cols) {
+      prepared[step % 2]->apply(own, sense, part.some_cols(col, cols));
+    };
     const double nanoseconds = 2 * product_nanoseconds<T>(part.rows, part.cols, width);
-    const Index threads = executor.threads_for(nanoseconds), leading = step + 1 < blocks;
-    const Index even_share = round_up(ceil_div(part.cols, kTasksPerThread * threads), kUnitCols);
-    const Index cols = threads == 1 ? kMostCols : lesser(kMostCols, even_share);
-    executor.run(leading + ceil_div(part.cols, cols), nanoseconds, [&](const Executor& own, Index task) {
-      if (task < leading) return prepare(own, step + 1);
-      const Index col = (task - leading) * cols;
-      prepared[step % 2]->apply(own, sense, part.some_cols(col, lesser(cols, part.cols - col)));
-    });
+    overlap(executor, nanoseconds, step + 1 < blocks, prepare_next, part.cols, update);
   }
 }
 

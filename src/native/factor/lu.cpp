@@ -2,7 +2,7 @@
 // are turned into columns for the search for pivots.
 //
 // A panel's rows are never exchanged again once it is done: later exchanges are applied to a right-hand side between
-// the panels instead. The inverse, which skips the identity's zeros, is the exception.
+// the panels instead. The inverse, which skips the identity's zeros, catches up on them first.
 #include "factor/lu.hpp"
 
 #include <utility>
@@ -100,7 +100,7 @@ void Lu<T>::write_pivots(T* out) const {
 }
 
 template <class T>
-void Lu<T>::solve(const Executor& executor, Matrix<T> b, Matrix<T> x) {
+void Lu<T>::solve(const Executor& executor, Matrix<T> b, Matrix<T> x) const {
   const Index n = lu_.rows;
   solve_in_strips(executor, b, x, [&](const Executor& own, Matrix<T> y) {
     for (Index first = 0; first < n; first += panel_width_) {

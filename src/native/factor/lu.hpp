@@ -16,7 +16,9 @@ class Lu {
   // The pivots, with the sign of the permutation in the first.
   void write_pivots(T* out) const;
 
-  void solve(const Executor& executor, Matrix<T> b, Matrix<T> x);
+  void solve(const Executor& executor, Matrix<T> b, Matrix<T> x) const;
+
+  // It rearranges the factors, so that `solve` cannot follow it.
   void invert(const Executor& executor, Matrix<T> x);
 
  private:

@@ -15,7 +15,7 @@ struct Matrix {
   T* data;
   Index rows, cols;
   Index row, col;
-  bool conjugated = false;  // It stands for the conjugates of what it holds. Only `copy`, `multiply` and `solve` look.
+  bool conjugated = false;  // It stands for the conjugates of what it holds. Only copies and products heed it.
 
   T& operator()(Index i, Index j) const { return data[i * row + j * col]; }
   T* at(Index i, Index j) const { return data + i * row + j * col; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "factor/merge.hpp"
+#include "factor/product.hpp"
 
 namespace tc::factor {
 namespace {
@@ -82,6 +83,16 @@ Spectrum::Spectrum(const Executor& executor, Kind kind, Index n, const double* d
   std::sort(order_.data(), order_.data() + n, [&](Index i, Index j) {
     return values_[i] == values_[j] ? i < j : sense * values_[i] < sense * values_[j];
   });
+}
+
+void Spectrum::apply_pseudo_inverse(const Executor& executor, bool is_transposed, Index rank, Matrix<double> y) const {
+  const Owned<double, kByRows> weights(y.rows, y.cols);
+  multiply<double>(executor, weights, kAssign, (is_transposed ? vectors_ : left_vectors_).transpose(), y);
+  for (Index i = 0; i < y.rows; ++i) {
+    const Matrix<double> row = weights.some_rows(order_[i], 1);
+    i < rank ? executor.columns<double>().divide(row.data, row.cols, value(i)) : fill(row, 0.0);
+  }
+  multiply<double>(executor, y, kAssign, is_transposed ? left_vectors_ : vectors_, weights);
 }
 
 }  // namespace tc::factor

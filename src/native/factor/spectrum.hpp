@@ -27,6 +27,9 @@ class Spectrum {
     write(executor, left_vectors_, out);
   }
 
+  // y = B⁺ y, or (Bᵀ)⁺ y, for the bidiagonal B with all but its `rank` greatest values taken for zero.
+  void apply_pseudo_inverse(const Executor& executor, bool is_transposed, Index rank, Matrix<double> y) const;
+
  private:
   template <class T>
   void write(const Executor& executor, Matrix<double> vectors, Matrix<T> out) const {

@@ -29,14 +29,13 @@ void substitute(const Bidiagonal<T>& b, bool is_transposed, Matrix<T> y) {
 template <class T>
 void apply_pseudo_inverse(const Executor& executor, const Bidiagonal<T>& b, bool is_transposed, Index rank,
                           Matrix<T> y) {
-  const Index n = y.rows;
-  const Spectrum spectrum = spectrum_of(executor, b, n, true);
-  const Owned<T, kByRows> vectors(n, n), weights(rank, y.cols);
-  is_transposed ? spectrum.write_vectors<T>(executor, vectors) : spectrum.write_left_vectors<T>(executor, vectors);
-  multiply<T>(executor, weights, kAssign, vectors.some_cols(0, rank).transpose(), y);
-  for_each_element<T>(weights, [&](Index i, Index j) { weights(i, j) = weights(i, j) / spectrum.value(i); });
-  is_transposed ? spectrum.write_left_vectors<T>(executor, vectors) : spectrum.write_vectors<T>(executor, vectors);
-  multiply<T>(executor, y, kAssign, vectors.some_cols(0, rank), weights);
+  // B is real, so the two parts of a complex column are two real columns.
+  const Owned<T, kByRows> rows(y.rows, y.cols);
+  const Matrix<double> parts = {reinterpret_cast<double*>(rows.data), y.rows, y.cols * kParts<T>, rows.row * kParts<T>,
+                                1};
+  copy<T>(executor, rows, y);
+  spectrum_of(executor, b, y.rows, true).apply_pseudo_inverse(executor, is_transposed, rank, parts);
+  copy<T>(executor, y, rows);
 }
 
 }  // namespace

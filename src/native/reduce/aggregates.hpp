@@ -75,12 +75,13 @@ struct Aggregate {
 
   // Unrolled loops take long to compile, and gain little where a step is many instructions. So there are grades of
   // code. The rare kernels have one small loop for each walk.
-  static constexpr bool kIsRare = !kIsTuned || (kIsProduct && !std::is_floating_point_v<T>) || (kIsComplex<T> && !kIsSum);
+  static constexpr bool kIsRare =
+      !kIsTuned || (kIsProduct && !std::is_floating_point_v<T>) || (kIsComplex<T> && !kIsSum);
   // The common ones read several rows at once.
-  static constexpr bool kHasStreams =
-      !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) && !(kIsComplex<T> && kCentred) && !kIsGap<T> && !kIsProduct;
+  static constexpr bool kHasStreams = !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) &&
+                                      !(kIsComplex<T> && kCentred) && !kIsGap<T> && !kIsProduct;
   // The most common also have code of its own for each length of a row, up to this many vectors.
-  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Term::kNumberDeviation    ? 0
+  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Term::kNumberDeviation ? 0
                                          : std::is_floating_point_v<T>                 ? (kIsSum && !kCentred ? 8 : 2)
                                          : kIsComplex<T> && kWeighted && In::count > 1 ? 8
                                                                                        : 0;
