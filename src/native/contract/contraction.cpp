@@ -6,12 +6,14 @@
 #include "contract/contraction.hpp"
 
 #include <memory>
+#include <optional>
 
 #include "contract/dots.hpp"
 #include "contract/interleaved.hpp"
 #include "gemm/matmul.hpp"
 #include "map/map.hpp"
 #include "runtime/loops.hpp"
+#include "runtime/scratch.hpp"
 
 namespace tc {
 namespace {
@@ -55,25 +57,23 @@ class StandIn {
  public:
   explicit StandIn(const View& given) : view(given) {}
 
-  bool is_temporary() const { return memory_ != nullptr; }
+  bool is_temporary() const { return view.shape == shape_; }
 
   // Becomes a dense array with the axes of `order`, which have these `extents`.
   void allocate(const AxisOrder& order, const Index* extents) {
-    constexpr Index kLineBytes = 64;
     for (int i = 0; i < view.ndim; ++i) {
       shape_[i] = 1;
       strides_[i] = 0;
     }
+    constexpr Index kMostBytes = Index{1} << 56;  // No machine has more, and rounding it up cannot overflow.
     Index bytes = size_of(view.dtype);
     for (int i = order.count - 1; i >= 0; --i) {
       const int axis = order.axes[i];
       shape_[axis] = extents[axis];
       strides_[axis] = bytes;
-      if (__builtin_mul_overflow(bytes, extents[axis], &bytes)) throw std::bad_alloc();
+      if (__builtin_mul_overflow(bytes, extents[axis], &bytes) || bytes > kMostBytes) throw std::bad_alloc();
     }
-    memory_.reset(new char[static_cast<std::size_t>(bytes) + kLineBytes]);
-    char* data = memory_.get() + (-reinterpret_cast<std::uintptr_t>(memory_.get()) % kLineBytes);
-    view = {data, view.dtype, false, view.ndim, shape_, strides_};
+    view = {reserve(bytes), view.dtype, false, view.ndim, shape_, strides_};
   }
 
   void copy(const Context& context, const AxisOrder& order, const Index* extents) {
@@ -85,7 +85,16 @@ class StandIn {
   View view;
 
  private:
-  std::unique_ptr<char[]> memory_;
+  // Scratch has huge pages, which a large copy needs. A small one leaves the thread's own block to the product.
+  char* reserve(Index bytes) {
+    constexpr Index kLargeBytes = 4 << 20, kLineBytes = 64;
+    if (bytes >= kLargeBytes) return large_.emplace(Scratch::room(bytes)).take(bytes);
+    small_.reset(new char[bytes + kLineBytes]);
+    return small_.get() + (-reinterpret_cast<std::uintptr_t>(small_.get()) % kLineBytes);
+  }
+
+  std::optional<Scratch> large_;
+  std::unique_ptr<char[]> small_;
   Index shape_[kMaxDims], strides_[kMaxDims];
 };
 
