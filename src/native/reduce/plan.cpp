@@ -189,6 +189,8 @@ void ReducePlan::plan_across() {
   const Index rows_per_lane = row < kStreamedRowBytes ? kShortRowsPerLane : kLongRowsPerLane;
   sweeps = direct && !compact && is_ordered() && count > rows_per_lane * kLanes;
   if (companion() && row >= kStreamedRowBytes) sweeps = false;  // One call would take more than the cache holds.
+  // Measured on a Zen 4: rows longer than a block stream well by themselves, and all their lanes would crowd the cache.
+  if (weights && width.extent > block) sweeps = false;
   if (direct) return;
   // Converting row by row suits rows that are long and lie together in memory.
   constexpr Index kLongRowBytes = 256;
