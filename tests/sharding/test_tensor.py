@@ -170,7 +170,7 @@ def test_mistakes_are_refused_at_the_call(processes, cluster):
     for error, message, call in [
         (ValueError, "no rows", lambda: tc.shard(1.0, processes)),
         (TypeError, "pool must be", lambda: tc.shard([1], "simd")),
-        (TypeError, "string", lambda: tc.shard(["a"], processes)),
+        (TypeError, "string", lambda: tc.shard(np.array(["a"]), processes)),
         (ValueError, "do not align", lambda: s @ s),
         (ValueError, "broadcast", lambda: s + np.ones(4)),
         (ValueError, "no values", lambda: tc.shard(np.ones(0), processes).max()),
