@@ -4004,8 +4004,8 @@ struct BitwiseCountInt16 : Body<2> {
     const auto v9 = v8 >> 4;
     const auto v10 = v8 + v9;
     const auto v11 = v10 & all<u16>(0xf0f);
-    const auto v12 = v11 >> 8;
-    const auto v13 = v11 + v12;
+    const auto v12 = times(v11, all<u16>(0x101));
+    const auto v13 = v12 >> 8;
     const auto v14 = convert<u8>(v13);
     return v14;
   }
@@ -4023,8 +4023,8 @@ struct BitwiseCountUInt16 : Body<2> {
     const auto v7 = v6 >> 4;
     const auto v8 = v6 + v7;
     const auto v9 = v8 & all<u16>(0xf0f);
-    const auto v10 = v9 >> 8;
-    const auto v11 = v9 + v10;
+    const auto v10 = times(v9, all<u16>(0x101));
+    const auto v11 = v10 >> 8;
     const auto v12 = convert<u8>(v11);
     return v12;
   }
@@ -4044,12 +4044,10 @@ struct BitwiseCountInt32 : Body<4> {
     const auto v9 = v8 >> 4;
     const auto v10 = v8 + v9;
     const auto v11 = v10 & all<u32>(0xf0f0f0f);
-    const auto v12 = v11 >> 8;
-    const auto v13 = v11 + v12;
-    const auto v14 = v13 >> 16;
-    const auto v15 = v13 + v14;
-    const auto v16 = convert<u8>(v15);
-    return v16;
+    const auto v12 = times(v11, all<u32>(0x1010101));
+    const auto v13 = v12 >> 24;
+    const auto v14 = convert<u8>(v13);
+    return v14;
   }
 };
 
@@ -4065,12 +4063,10 @@ struct BitwiseCountUInt32 : Body<4> {
     const auto v7 = v6 >> 4;
     const auto v8 = v6 + v7;
     const auto v9 = v8 & all<u32>(0xf0f0f0f);
-    const auto v10 = v9 >> 8;
-    const auto v11 = v9 + v10;
-    const auto v12 = v11 >> 16;
-    const auto v13 = v11 + v12;
-    const auto v14 = convert<u8>(v13);
-    return v14;
+    const auto v10 = times(v9, all<u32>(0x1010101));
+    const auto v11 = v10 >> 24;
+    const auto v12 = convert<u8>(v11);
+    return v12;
   }
 };
 
@@ -4088,14 +4084,10 @@ struct BitwiseCountInt64 : Body<8> {
     const auto v9 = v8 >> 4;
     const auto v10 = v8 + v9;
     const auto v11 = v10 & all<u64>(0xf0f0f0f0f0f0f0f);
-    const auto v12 = v11 >> 8;
-    const auto v13 = v11 + v12;
-    const auto v14 = v13 >> 16;
-    const auto v15 = v13 + v14;
-    const auto v16 = v15 >> 32;
-    const auto v17 = v15 + v16;
-    const auto v18 = convert<u8>(v17);
-    return v18;
+    const auto v12 = times(v11, all<u64>(0x101010101010101));
+    const auto v13 = v12 >> 56;
+    const auto v14 = convert<u8>(v13);
+    return v14;
   }
 };
 
@@ -4111,14 +4103,10 @@ struct BitwiseCountUInt64 : Body<8> {
     const auto v7 = v6 >> 4;
     const auto v8 = v6 + v7;
     const auto v9 = v8 & all<u64>(0xf0f0f0f0f0f0f0f);
-    const auto v10 = v9 >> 8;
-    const auto v11 = v9 + v10;
-    const auto v12 = v11 >> 16;
-    const auto v13 = v11 + v12;
-    const auto v14 = v13 >> 32;
-    const auto v15 = v13 + v14;
-    const auto v16 = convert<u8>(v15);
-    return v16;
+    const auto v10 = times(v9, all<u64>(0x101010101010101));
+    const auto v11 = v10 >> 56;
+    const auto v12 = convert<u8>(v11);
+    return v12;
   }
 };
 

@@ -111,22 +111,26 @@ TC_INLINE V shifted_right(V x, V count) {
   return std::is_signed_v<Element<V>> ? shifted : fits ? shifted : V{};
 }
 
-// A body on vectors that have more or fewer lanes than its own.
+// A body out of line, on vectors that may have more or fewer lanes than its own.
 template <class Subroutine, class V, class... More>
 __attribute__((noinline)) V call(V first, More... more) {
   using Own = typename Subroutine::template V<Element<V>>;
-  constexpr Index kBytes = lesser(sizeof(V), sizeof(Own));
-  V result;
-  _Pragma("GCC unroll 1") for (Index start = 0; start < Index{sizeof(V)}; start += kBytes) {
-    const auto piece = [start](const V& whole) TC_LAMBDA {
-      Own part{};
-      __builtin_memcpy(&part, reinterpret_cast<const char*>(&whole) + start, kBytes);
-      return part;
-    };
-    const Own answer = Subroutine::apply(piece(first), piece(more)...);
-    __builtin_memcpy(reinterpret_cast<char*>(&result) + start, &answer, kBytes);
+  if constexpr (sizeof(Own) == sizeof(V)) {
+    return Subroutine::apply(first, more...);
+  } else {
+    constexpr Index kBytes = lesser(sizeof(V), sizeof(Own));
+    V result;
+    _Pragma("GCC unroll 1") for (Index start = 0; start < Index{sizeof(V)}; start += kBytes) {
+      const auto piece = [start](const V& whole) TC_LAMBDA {
+        Own part{};
+        __builtin_memcpy(&part, reinterpret_cast<const char*>(&whole) + start, kBytes);
+        return part;
+      };
+      const Own answer = Subroutine::apply(piece(first), piece(more)...);
+      __builtin_memcpy(reinterpret_cast<char*>(&result) + start, &answer, kBytes);
+    }
+    return result;
   }
-  return result;
 }
 
 template <class M>

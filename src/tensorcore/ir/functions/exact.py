@@ -68,13 +68,12 @@ def clip(x: UOp, low: UOp, high: UOp) -> UOp:
 
 
 def bitwise_count(x: UOp) -> UOp:
-    """Neighbouring counts are added in fields of 2, 4 and 8 bits, and then the bytes are."""
+    """Neighbouring counts are added in fields of 2, 4 and 8 bits."""
     size = x.dtype.bits
     ones = (1 << size) // 255
     n = bits_of(abs(x))
     n = n - (n >> 1 & 0x55 * ones)
     n = (n & 0x33 * ones) + (n >> 2 & 0x33 * ones)
     n = n + (n >> 4) & 0x0F * ones
-    for distance in (8, 16, 32):
-        n = n + (n >> distance) if distance < size else n
-    return n.cast(uint8)
+    # The top byte of this product is the sum of all the bytes.
+    return n if size == 8 else (n * ones >> size - 8).cast(uint8)

@@ -6,7 +6,7 @@ import math
 
 from tensorcore.ir.functions import logarithms
 from tensorcore.ir.functions.exponentials import EXP_LIMIT, NORMAL_LIMIT, normal_exp, scaled_exp
-from tensorcore.ir.functions.floats import format_of, is_outside, with_sign_of
+from tensorcore.ir.functions.floats import format_of, is_outside, is_single, with_sign_of
 from tensorcore.ir.functions.pairs import Pair, ordered_sum, two_product
 from tensorcore.ir.node import UOp, constant, number_in, rarely
 
@@ -34,7 +34,9 @@ def inverse_square(x: UOp) -> UOp:
 
 
 def _times_log(y: UOp, k: UOp, m: UOp) -> Pair:
-    high, low = ordered_sum(*logarithms.long_log(k, m))
+    high, low = logarithms.long_log(k, m)
+    if not is_single(m):  # There `low` holds whole terms of the series.
+        high, low = ordered_sum(high, low)
     product, error = two_product(y, high)
     return Pair(product, y.fma(low, error))
 
