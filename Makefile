@@ -29,6 +29,7 @@ bench: install $(VENV)/.group-bench
 	$(BENCH) benchmarks/ceilings.py --json build/bench/ceilings.json
 	$(BENCH) benchmarks/peers.py --rounds 5 --json build/bench/peers.json
 	-$(BENCH) benchmarks/sweep.py
+	-$(BENCH) benchmarks/functions.py
 	$(BENCH) benchmarks/report.py build/bench --png build/bench/speedup.png
 
 # Rewrites the files that are made from the tables in src/tensorcore/spec/.

@@ -11,6 +11,9 @@ from tensorcore.cli import bench, verify
 
 # Users compare this between machines and releases. If it changes, a summation order has changed.
 DIGEST = "f8bfe16fda4f3a596a8059036992e669fac3bbf2d1543032024f80ba73b38923"
+FAMILY_DIGESTS = {
+    "functions": "b46399d3a1f8f1d462ff9bf5d4ccd6d3eeb8b3c8c631050a12cc01f398531603",
+}
 
 
 def run(*arguments, **environment):
@@ -25,6 +28,8 @@ def test_verify_ends_with_the_same_digest_everywhere(name, threads):
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines()[-1] == DIGEST
     assert name in done.stdout.splitlines()[0]
+    for family, digest in FAMILY_DIGESTS.items():
+        assert ["ok", family, digest] in [line.split() for line in done.stdout.splitlines()]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int16"])
@@ -33,6 +38,12 @@ def test_verify_fails_on_a_wrong_answer(monkeypatch, capsys, dtype):
     monkeypatch.setattr(verify, "_WORKLOADS", [drops_the_last])
     assert verify.run() == 1
     assert f"WRONG {dtype}" in capsys.readouterr().out
+
+
+def test_verify_fails_on_a_wrong_function(monkeypatch, capsys):
+    monkeypatch.setattr(tc, "sinh", tc.sin)
+    assert verify.run() == 1
+    assert "WRONG functions" in capsys.readouterr().out
 
 
 def test_info_names_the_kernels_the_threads_and_every_backend():

@@ -33,7 +33,7 @@ function or operator of the same name runs it too when given a [Tensor](tensors.
 
 The last four columns say whether it has the same bits there as on any other CPU, GPU or cut. For a GPU that was
 tested in an [emulator](cuda.md). "Exact" means NumPy's bits for real values, and the bounds are for float32 and
-float64.
+float64. [Complex values](numerics.md#elementwise-functions) have bounds of their own.
 
 | Function | Meaning | Computes in | Accuracy | CPU | Shards | GPU | In `fuse` |
 |---|---|---|---|---|---|---|---|

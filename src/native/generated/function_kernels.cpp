@@ -774,43 +774,92 @@ struct exponentials_exp_float64 : Body<8> {
   }
 };
 
+struct logarithms_distant_log_float32 : Body<4> {
+  static TC_INLINE V<float> apply(V<float> x0, V<float> x1, V<float> x2) {
+    const auto v0 = x0 < all<float>(1.1754943508222875e-38);
+    const auto v1 = times(x0, all<float>(8388608.0));
+    const auto v2 = v0 ? v1 : x0;
+    const auto v3 = V<u32>(v2);
+    const auto v4 = v3 - all<u32>(0x3f3504f3);
+    const auto v5 = convert<u32>(v4);
+    const auto v6 = V<u32>(V<i32>(v5) >> 23);
+    const auto v7 = convert<float>(V<i32>(v6));
+    const auto v8 = v7 - all<float>(23.0);
+    const auto v9 = v0 ? v8 : v7;
+    const auto v10 = v9 + x1;
+    const auto v11 = v4 & all<u32>(0x7fffff);
+    const auto v12 = v11 + all<u32>(0x3f3504f3);
+    const auto v13 = V<float>(v12);
+    const auto v14 = v13 - all<float>(1.0);
+    const auto v15 = v14 + all<float>(2.0);
+    const auto v16 = v14 / v15;
+    const auto v17 = times(v16, v16);
+    const auto v18 = fused(all<float>(0.29870694875717163), v17, all<float>(0.3997758626937866));
+    const auto v19 = fused(v18, v17, all<float>(0.6666677594184875));
+    const auto v20 = -v14;
+    const auto v21 = fused(v17, v19, v20);
+    const auto v22 = fused(v16, v21, v14);
+    const auto v23 = times(x2, all<float>(1.4426950216293335));
+    const auto v24 = times(v22, v23);
+    const auto v25 = fused(v10, x2, v24);
+    return v25;
+  }
+};
+
 struct logarithms_extreme_log_float32 : Body<4> {
   static TC_INLINE V<float> apply(V<float> x0, V<float> x1, V<float> x2) {
     const auto v0 = all<float>(0.0) < x0;
     const auto v1 = x0 < V<float>(all<u32>(0x7f800000));
     const auto v2 = v0 & v1;
-    const auto v3 = x0 < all<float>(1.1754943508222875e-38);
-    const auto v4 = times(x0, all<float>(8388608.0));
-    const auto v5 = v3 ? v4 : x0;
-    const auto v6 = V<u32>(v5);
-    const auto v7 = v6 - all<u32>(0x3f3504f3);
-    const auto v8 = convert<u32>(v7);
-    const auto v9 = V<u32>(V<i32>(v8) >> 23);
-    const auto v10 = convert<float>(V<i32>(v9));
-    const auto v11 = v10 - all<float>(23.0);
-    const auto v12 = v3 ? v11 : v10;
-    const auto v13 = v12 + x1;
-    const auto v14 = v7 & all<u32>(0x7fffff);
-    const auto v15 = v14 + all<u32>(0x3f3504f3);
-    const auto v16 = V<float>(v15);
-    const auto v17 = v16 - all<float>(1.0);
-    const auto v18 = v17 + all<float>(2.0);
-    const auto v19 = v17 / v18;
+    const auto v3 = x0 == all<float>(0.0);
+    const auto v4 = x0 < all<float>(0.0);
+    const auto v5 = v4 ? V<float>(all<u32>(0x7fc00000)) : x0;
+    const auto v6 = v3 ? V<float>(all<u32>(0xff800000)) : v5;
+    const bool b7 = any_lane(v2);
+    const auto v8 = rarely<logarithms_distant_log_float32>(b7, v2, v6, x0, x1, x2);
+    return v8;
+  }
+};
+
+struct logarithms_distant_log_float64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0, V<double> x1, V<double> x2) {
+    const auto v0 = x0 < all<double>(2.2250738585072014e-308);
+    const auto v1 = times(x0, all<double>(4503599627370496.0));
+    const auto v2 = v0 ? v1 : x0;
+    const auto v3 = V<u64>(v2);
+    const auto v4 = v3 + all<u64>(0x95f619980c433);
+    const auto v5 = v4 >> 52;
+    const auto v6 = v5 | all<u64>(0x4338000000000000);
+    const auto v7 = V<double>(v6);
+    const auto v8 = v7 - all<double>(6755399441056767.0);
+    const auto v9 = v8 - all<double>(52.0);
+    const auto v10 = v0 ? v9 : v8;
+    const auto v11 = v10 + x1;
+    const auto v12 = v4 & all<u64>(0xfffffffffffff);
+    const auto v13 = v12 + all<u64>(0x3fe6a09e667f3bcd);
+    const auto v14 = V<double>(v13);
+    const auto v15 = v14 - all<double>(1.0);
+    const auto v16 = times(v15, all<double>(-0.5));
+    const auto v17 = fused(v16, v15, v15);
+    const auto v18 = v15 + all<double>(2.0);
+    const auto v19 = v15 / v18;
     const auto v20 = times(v19, v19);
-    const auto v21 = fused(all<float>(0.29870694875717163), v20, all<float>(0.3997758626937866));
-    const auto v22 = fused(v21, v20, all<float>(0.6666677594184875));
-    const auto v23 = -v17;
-    const auto v24 = fused(v20, v22, v23);
-    const auto v25 = fused(v19, v24, v17);
-    const auto v26 = times(x2, all<float>(1.4426950216293335));
-    const auto v27 = times(v25, v26);
-    const auto v28 = fused(v13, x2, v27);
-    const auto v29 = x0 == all<float>(0.0);
-    const auto v30 = x0 < all<float>(0.0);
-    const auto v31 = v30 ? V<float>(all<u32>(0x7fc00000)) : x0;
-    const auto v32 = v29 ? V<float>(all<u32>(0xff800000)) : v31;
-    const auto v33 = v2 ? v28 : v32;
-    return v33;
+    const auto v21 = times(v20, v20);
+    const auto v22 = fused(all<double>(0.14797464964876322), v21, all<double>(0.1818357136433957));
+    const auto v23 = fused(v22, v21, all<double>(0.28571428744097693));
+    const auto v24 = fused(all<double>(0.15313886675602248), v21, all<double>(0.22222198421269884));
+    const auto v25 = fused(v24, v21, all<double>(0.3999999999940539));
+    const auto v26 = fused(v23, v20, v25);
+    const auto v27 = fused(v26, v20, all<double>(0.6666666666666736));
+    const auto v28 = v15 - v17;
+    const auto v29 = fused(v20, v27, v28);
+    const auto v30 = fused(v16, v15, v28);
+    const auto v31 = fused(v19, v29, v30);
+    const auto v32 = v17 + v31;
+    const auto v33 = times(x2, all<double>(1.4426950408889634));
+    const auto v34 = times(v32, v33);
+    const auto v35 = fused(v11, x2, v34);
+    return v35;
   }
 };
 
@@ -819,48 +868,13 @@ struct logarithms_extreme_log_float64 : Body<8> {
     const auto v0 = all<double>(0.0) < x0;
     const auto v1 = x0 < V<double>(all<u64>(0x7ff0000000000000));
     const auto v2 = v0 & v1;
-    const auto v3 = x0 < all<double>(2.2250738585072014e-308);
-    const auto v4 = times(x0, all<double>(4503599627370496.0));
-    const auto v5 = v3 ? v4 : x0;
-    const auto v6 = V<u64>(v5);
-    const auto v7 = v6 + all<u64>(0x95f619980c433);
-    const auto v8 = v7 >> 52;
-    const auto v9 = v8 | all<u64>(0x4338000000000000);
-    const auto v10 = V<double>(v9);
-    const auto v11 = v10 - all<double>(6755399441056767.0);
-    const auto v12 = v11 - all<double>(52.0);
-    const auto v13 = v3 ? v12 : v11;
-    const auto v14 = v13 + x1;
-    const auto v15 = v7 & all<u64>(0xfffffffffffff);
-    const auto v16 = v15 + all<u64>(0x3fe6a09e667f3bcd);
-    const auto v17 = V<double>(v16);
-    const auto v18 = v17 - all<double>(1.0);
-    const auto v19 = times(v18, all<double>(-0.5));
-    const auto v20 = fused(v19, v18, v18);
-    const auto v21 = v18 + all<double>(2.0);
-    const auto v22 = v18 / v21;
-    const auto v23 = times(v22, v22);
-    const auto v24 = times(v23, v23);
-    const auto v25 = fused(all<double>(0.14797464964876322), v24, all<double>(0.1818357136433957));
-    const auto v26 = fused(v25, v24, all<double>(0.28571428744097693));
-    const auto v27 = fused(all<double>(0.15313886675602248), v24, all<double>(0.22222198421269884));
-    const auto v28 = fused(v27, v24, all<double>(0.3999999999940539));
-    const auto v29 = fused(v26, v23, v28);
-    const auto v30 = fused(v29, v23, all<double>(0.6666666666666736));
-    const auto v31 = v18 - v20;
-    const auto v32 = fused(v23, v30, v31);
-    const auto v33 = fused(v19, v18, v31);
-    const auto v34 = fused(v22, v32, v33);
-    const auto v35 = v20 + v34;
-    const auto v36 = times(x2, all<double>(1.4426950408889634));
-    const auto v37 = times(v35, v36);
-    const auto v38 = fused(v14, x2, v37);
-    const auto v39 = x0 == all<double>(0.0);
-    const auto v40 = x0 < all<double>(0.0);
-    const auto v41 = v40 ? V<double>(all<u64>(0x7ff8000000000000)) : x0;
-    const auto v42 = v39 ? V<double>(all<u64>(0xfff0000000000000)) : v41;
-    const auto v43 = v2 ? v38 : v42;
-    return v43;
+    const auto v3 = x0 == all<double>(0.0);
+    const auto v4 = x0 < all<double>(0.0);
+    const auto v5 = v4 ? V<double>(all<u64>(0x7ff8000000000000)) : x0;
+    const auto v6 = v3 ? V<double>(all<u64>(0xfff0000000000000)) : v5;
+    const bool b7 = any_lane(v2);
+    const auto v8 = rarely<logarithms_distant_log_float64>(b7, v2, v6, x0, x1, x2);
+    return v8;
   }
 };
 

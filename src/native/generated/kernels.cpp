@@ -6,17 +6,31 @@
 namespace tc::TC_ISA {
 namespace {
 
-struct division_any_fmod_float32 : Body<4> {
-  static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
+struct division_any_fmod_float64 : Body<8> {
+  static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
     const auto v0 = modulo(x0, x1);
     return v0;
   }
 };
 
-struct division_any_fmod_float64 : Body<8> {
-  static TC_INLINE V<double> apply(V<double> x0, V<double> x1) {
-    const auto v0 = modulo(x0, x1);
-    return v0;
+struct division_any_fmod_float32 : Body<8> {
+  static TC_INLINE V<float> apply(V<float> x0, V<float> x1) {
+    const auto v0 = convert<double>(x0);
+    const auto v1 = convert<double>(x1);
+    const auto v2 = v0 / v1;
+    const auto v3 = rounded_down(v2);
+    const auto v4 = all<double>(4503599627370496.0) <= v3;
+    const auto v5 = -v3;
+    const auto v6 = fused(v5, v1, v0);
+    const auto v7 = v6 != v6;
+    const auto v8 = v4 | v7;
+    const auto v9 = v6 < all<double>(0.0);
+    const auto v10 = v6 + v1;
+    const auto v11 = v9 ? v10 : v6;
+    const bool b12 = any_lane(v8);
+    const auto v13 = rarely<division_any_fmod_float64>(b12, v8, v11, v0, v1);
+    const auto v14 = convert<float>(v13);
+    return v14;
   }
 };
 

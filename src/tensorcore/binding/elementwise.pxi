@@ -32,14 +32,23 @@ cdef class ElementwiseOperation(Operation):
             call.require_scalar(self.arity - 1, self.parameters[self.arity - 1])
         return self.compute(call, slots)
 
+    cdef known_exponent(self, Call call):
+        """As a Python number, or None. A NumPy scalar counts if it is whole, where no short cut changes a bit."""
+        given = <object>call.values[1]
+        if call.is_weak(1):
+            return given
+        if not is_numpy_scalar(given) or kind_of(<DType>call.codes[1]) not in b"uif":
+            return None
+        return int(given) if float(given).is_integer() else None
+
     cdef Typing typing_of(self, Call call, dtype):
         cdef uint64_t key = dtype_code(call.name, dtype)
         cdef double halves
         cdef int k
         exponent = None
         # A power by a small whole number or a half has a formula of its own.
-        if self.is_power and call.is_weak(1):
-            number = <object>call.values[1]
+        number = self.known_exponent(call) if self.is_power else None
+        if number is not None:
             if number.imag == 0 and -MOST_EXPONENT <= number.real <= MOST_EXPONENT:
                 halves = 2 * number.real
                 if halves == <int>halves:

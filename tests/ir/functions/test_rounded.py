@@ -116,3 +116,13 @@ def test_the_interpreter_takes_the_rare_paths_too(dtype):
 
     for name, got in zip(ROUNDED, map_over(ir.interpret, functions, getattr(ir, dtype), x, width=4), strict=True):
         assert_same_bits(got, getattr(tc, name)(*[x] * OPERATIONS[name].arity))
+
+
+@floats
+def test_a_power_has_the_same_bits_however_its_exponent_is_given(dtype):
+    x = arguments(dtype, 50)
+    for exponent in (-2, -1, 0, 1, 2, 3, 4, 5, 1.5):
+        want = tc.power(x, np.full_like(x, exponent))
+        assert_same_bits(tc.power(x, exponent), want)
+        assert_same_bits(tc.power(x, x.dtype.type(exponent)), want)
+    assert tc.power(x, np.int64(2)).dtype == np.float64

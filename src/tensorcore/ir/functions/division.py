@@ -6,7 +6,7 @@ What depends on the divisor alone is most of the cost, and is computed once when
 from __future__ import annotations
 
 from tensorcore.ir.dtypes import float32, float64, int32, uint64
-from tensorcore.ir.functions.floats import bits_of, format_of
+from tensorcore.ir.functions.floats import bits_of, format_of, is_single
 from tensorcore.ir.node import UOp, elementwise, number_in, rarely
 from tensorcore.ir.numerics import encode
 from tensorcore.ir.ops import Op
@@ -68,6 +68,8 @@ def remainder(a: UOp, b: UOp) -> UOp:
 
 
 def any_fmod(a: UOp, b: UOp) -> UOp:
+    if is_single(a):
+        return fmod_of_magnitudes(a.cast(float64), b.cast(float64)).cast(float32)
     return elementwise(Op.REMAINDER, a, b)
 
 

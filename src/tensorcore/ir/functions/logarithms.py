@@ -90,12 +90,15 @@ def log_of_pair(x: Pair, doublings: UOp | None = None) -> UOp:
     return _natural(k if doublings is None else k + doublings, *add_product(m - 1, x.low, scale))
 
 
-def extreme_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
-    """``unit * log2(2**doublings * x)``, for any `x`. It is accurate far from 1."""
+def distant_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
     k, m = reduce_any(x)
-    ordinary = (k + doublings).fma(unit, _near_one(m - 1) * (unit * float(1 / LN2)))
+    return (k + doublings).fma(unit, _near_one(m - 1) * (unit * float(1 / LN2)))
+
+
+def extreme_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
+    """``unit * log2(2**doublings * x)``, for any `x` that is far from 1. Most often it is zero or NaN."""
     limit = x.eq(0).where(-math.inf, (x < 0).where(math.nan, x))
-    return ((x > 0) & (x < math.inf)).where(ordinary, limit)
+    return rarely((x > 0) & (x < math.inf), limit, distant_log, x, doublings, unit)
 
 
 def _with_extremes(x: UOp, ordinary: UOp, unit: Fraction) -> UOp:
