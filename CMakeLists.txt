@@ -19,14 +19,31 @@ if(TENSORCORE_NATIVE_TESTS)
 endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
-file(GLOB binding CONFIGURE_DEPENDS src/tensorcore/*.pyx src/tensorcore/*.pxd src/tensorcore/binding/*.pxi)
-add_custom_command(
-  OUTPUT _kernels.cpp
-  COMMAND Python::Interpreter -m cython --cplus -I ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/tensorcore/_kernels.pyx -o _kernels.cpp
-  DEPENDS ${binding}
-  VERBATIM)
-python_add_library(_kernels MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/_kernels.cpp)
-target_compile_definitions(_kernels PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
-target_compile_options(_kernels PRIVATE -O2 ${warnings})
-target_link_libraries(_kernels PRIVATE native Python::NumPy)
-install(TARGETS _kernels DESTINATION tensorcore)
+
+# Builds the extension whose source is src/<path>.pyx. Any further arguments are patterns for the files that it includes.
+function(extension path)
+  cmake_path(GET path FILENAME name)
+  cmake_path(GET path PARENT_PATH folder)
+  set(package ${PROJECT_SOURCE_DIR}/src/tensorcore)
+  list(TRANSFORM ARGN PREPEND ${package}/)
+  file(GLOB included CONFIGURE_DEPENDS ${package}/*.pxd ${ARGN})
+  add_custom_command(
+    OUTPUT ${name}.cpp
+    COMMAND Python::Interpreter -m cython --cplus -I ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/${path}.pyx -o ${name}.cpp
+    DEPENDS src/${path}.pyx ${included}
+    VERBATIM)
+  python_add_library(${name} MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_compile_definitions(${name} PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
+  target_compile_options(${name} PRIVATE -O2 ${warnings})
+  target_include_directories(${name} PRIVATE ${package} src/native)
+  target_link_libraries(${name} PRIVATE Python::NumPy)
+  install(TARGETS ${name} DESTINATION ${folder})
+endfunction()
+
+extension(tensorcore/_kernels binding/*.pxi)
+target_link_libraries(_kernels PRIVATE native)
+
+# It reaches the kernels through the binding.
+extension(tensorcore/accelerator/_takeover accelerator/compiled/*.pxi binding/views.pxi binding/allocation.pxi)
+target_sources(_takeover PRIVATE src/native/runtime/block_cache.cpp)
+target_compile_options(_takeover PRIVATE -Wno-unused-function)  # It needs only some of the files that it shares.

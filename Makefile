@@ -3,25 +3,31 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-BINDING := $(wildcard src/tensorcore/*.pyx src/tensorcore/*.pxd src/tensorcore/binding/*.pxi)
+BINDING := $(shell find src/tensorcore -name '*.pyx' -o -name '*.px[di]')
 BUILD_INPUTS := pyproject.toml CMakeLists.txt \
 	$(shell find src/native -type f) $(BINDING)
 
-.PHONY: demo test examples bench generate install neighbours native-test wheel check-installs lint format clean
+# These variables would hold OpenBLAS to slower kernels than it chooses, and flatter us.
+BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
+
+.PHONY: demo test numpy-test examples bench generate install neighbours native-test wheel check-installs lint format clean
 
 demo: install
-	$(BIN)/python -m tensorcore bench
+	$(BENCH) -m tensorcore bench
+	$(BENCH) examples/unchanged.py
+	$(BENCH) -m tensorcore run examples/unchanged.py
 
 test: install $(VENV)/.group-test
 	$(BIN)/python -m pytest
+
+numpy-test: install $(VENV)/.group-test
+	tests/numpy_suite/run
 
 examples: install $(VENV)/.group-examples
 	$(BIN)/python examples/embeddings.py
 	$(BIN)/python examples/kmeans.py
 	$(BIN)/python examples/graph.py
-
-# These variables would hold OpenBLAS to slower kernels than it chooses, and flatter us.
-BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
+	$(BIN)/python examples/digits_everywhere.py
 
 # The sweep fails on a slow point, which must not stop the report. A wrong answer in peers.py does.
 bench: install $(VENV)/.group-bench
@@ -33,7 +39,7 @@ bench: install $(VENV)/.group-bench
 	$(BENCH) benchmarks/report.py build/bench --png build/bench/speedup.png
 
 # Rewrites the files that are made from the tables in src/tensorcore/spec/.
-generate: $(VENV)/.group-build
+generate: $(VENV)/.group-test $(VENV)/.group-build
 	$(BIN)/python -m tools.generate
 
 # An editable install. Its build folder stays, so that a rebuild compiles only what changed.

@@ -21,7 +21,7 @@ LAYERS = [
     {"cli", "__main__"},
 ]
 RANKS = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
-SOURCES = sorted(path for kind in ("py", "pyi", "pyx", "pxi") for path in PACKAGE.rglob(f"*.{kind}"))
+SOURCES = sorted(path for kind in ("py", "pyi", "pyx", "pxi", "pxd") for path in PACKAGE.rglob(f"*.{kind}"))
 
 
 def imports_in(text, is_python=True):

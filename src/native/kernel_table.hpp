@@ -102,9 +102,10 @@ enum Format : int {
   kFormatComplex128,
   kFormatInt32,
   kFormatInt64,
-  kFormatPairs,  // Two int16.
-  kFormatQuads,  // Four bytes, where the CPU has a dot-product instruction for them.
-  kFormatBits,   // 32 bools.
+  kFormatPairs,          // Two int16.
+  kFormatQuads,          // Four bytes, where the CPU has a dot-product instruction for them.
+  kFormatBits,           // 32 bools.
+  kFormatBFloat16Pairs,  // Where the CPU multiplies two of them faster than one float32.
   kFormatCount
 };
 
@@ -174,7 +175,9 @@ using ThinFn = void (*)(const Thin&);
 constexpr int kMostThinRows = 4;
 constexpr int kThinVectors = 2;  // A thin kernel needs at least this many vectors of columns.
 
-struct PairKernel;  // In gemm/pairs.hpp.
+struct PairKernel;     // In gemm/pairs.hpp.
+struct FewRowKernel;   // In gemm/few_rows.hpp.
+struct SelectKernels;  // In select/table.hpp.
 
 struct KernelTable {
   const char* name;
@@ -190,6 +193,8 @@ struct KernelTable {
   const PairKernel* pairs;            // By dtype.
   GemmKernel gemm[kFormatCount];
   ThinFn thin[kDTypeCount][kMostThinRows];  // By the type of b and rows - 1.
+  const FewRowKernel* few_rows;             // By the type of b.
+  const SelectKernels* select;
 };
 
 }  // namespace tc

@@ -33,6 +33,7 @@ __all__ = [
     "ShardedTensor",
     "Tensor",
     "WorkerLostError",
+    "accelerate",
     "asarray",
     "convolve",
     "correlate",
@@ -73,13 +74,15 @@ __all__ = [
 ]
 __all__ += _functions.__all__
 
-# The compiler and the pools load on first use, since most programs need neither.
+# These load on first use, since a program seldom needs them all.
 _DEFERRED = {
+    "accelerator": ("accelerate",),
     "tensor.fusion": ("fuse",),
     "tensor.sharding": ("DaskPool", "ProcessPool", "ShardedTensor", "mselect", "mstack", "shard"),
 }
 if _typing.TYPE_CHECKING:
     from tensorcore import ir
+    from tensorcore.accelerator import accelerate
     from tensorcore.tensor.fusion import fuse
     from tensorcore.tensor.sharding import DaskPool, ProcessPool, ShardedTensor, mselect, mstack, shard
 else:
@@ -90,10 +93,19 @@ else:
         for module, names in _DEFERRED.items():
             if name in names:
                 # The pools import `logging`, which a fork cannot wait for.
-                load = _forks.load if name == "fuse" else _importlib.import_module
+                load = _importlib.import_module if module == "tensor.sharding" else _forks.load
                 globals()[name] = getattr(load(f"tensorcore.{module}"), name)
                 return globals()[name]
         raise AttributeError(f"module 'tensorcore' has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: object) -> None:
+    """``%load_ext tensorcore`` accelerates NumPy, until ``%unload_ext tensorcore``."""
+    _forks.load("tensorcore.accelerator.switch").request(shell, None)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    _forks.load("tensorcore.accelerator.switch").withdraw(shell)
 
 
 def __dir__() -> list[str]:

@@ -1,14 +1,16 @@
-"""``python -m tensorcore info | verify | bench``."""
+"""``python -m tensorcore run | info | verify | bench``."""
 
 import argparse
 import sys
 
-from tensorcore.cli import bench, info, verify
+from tensorcore.cli import bench, info, run, verify
 
-_COMMANDS = {"info": info, "verify": verify, "bench": bench}
+_COMMANDS = {"run": run, "info": info, "verify": verify, "bench": bench}
 
 
 def _main() -> int:
+    if sys.argv[1:2] == ["run"]:  # What follows belongs to the program, whatever it looks like.
+        run.run(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m tensorcore")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():

@@ -1,4 +1,4 @@
-# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, infer_types=True
 """The binding: it checks a call, makes views of its arrays, releases the GIL and turns C++ errors into exceptions.
 
 Every call of an operation is checked here, whichever device it is for. One on the CPU then runs no Python at all,
@@ -49,3 +49,4 @@ include "binding/program.pxi"
 include "binding/reduction.pxi"
 include "binding/fused_guard.pxi"
 include "binding/fused_call.pxi"
+include "binding/exports.pxi"

@@ -40,6 +40,7 @@ cdef extern from "kernel_table.hpp" namespace "tc" nogil:
 
     const ElementType kElementTypes[]
 
+    Index magnitude(Index)
     Index size_of(DType)
     cbool is_integer(DType)
     cbool is_inexact(DType)
@@ -154,6 +155,17 @@ cdef extern from "blas/cblas.hpp" namespace "tc" nogil:
         const Context&, DType, const View&, const View&, const View&, const Epilogue&
     ) except +raise_native_error
 
+cdef extern from "runtime/float_flags.hpp" namespace "tc" nogil:
+    enum: kInvalid, kDivideByZero, kOverflow, kUnderflow
+
+    int exchange_float_flags(int)
+
+cdef extern from "map/audit.hpp" namespace "tc" nogil:
+    cppclass Audit:
+        int (*judge)(const void*, char* const*) noexcept nogil
+        const void* operation
+        int found "flags.load"()
+
 cdef extern from "map/map.hpp" namespace "tc" nogil:
     enum: kMostMapInputs, kSignatureCount, kCastStep, kConstantBytes
 
@@ -188,6 +200,7 @@ cdef extern from "map/map.hpp" namespace "tc" nogil:
         const char* constants
         int constant_count
         int temporaries
+        Audit* audit
 
     void map(const Context&, const Formula&, const View*) except +raise_native_error
     void assign(const Context&, const View&, const View&) except +raise_native_error

@@ -39,5 +39,6 @@ void test_dot(Checker& checker);
 void test_matmul(Checker& checker);
 void test_factor(Checker& checker);
 void test_plans(Checker& checker);
+void test_runtime(Checker& checker);
 
 }  // namespace tc::test

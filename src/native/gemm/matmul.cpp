@@ -268,6 +268,23 @@ bool multiply_small(const Context& context, DType compute, const View& a, const 
   return true;
 }
 
+// As `multiply_small`, for a product that has an epilogue.
+bool multiply_small_and_finish(const Context& context, DType compute, const View& a, const View& b, const View& out,
+                               const Epilogue& epilogue) {
+  constexpr Index kMostBytes = 8192;
+  const Index size = size_of(compute);
+  if (out.ndim != 2 || out.shape[0] * out.shape[1] * size > kMostBytes) return false;
+  alignas(kLineBytes) char sums[kMostBytes];
+  const Index strides[] = {out.shape[1] * size, size};
+  if (!multiply_small(context, compute, a, b, {sums, compute, false, 2, out.shape, strides})) return false;
+  const DefaultFloatMode float_mode;
+  const View* addend = epilogue.addend;
+  const Grid grid = addend ? Grid{broadcast_stride(*addend, 0, 2), broadcast_stride(*addend, 1, 2)} : Grid{};
+  const Copy job = {out.data, out.strides[0], out.strides[1], sums, strides[0], size, out.shape[0], out.shape[1]};
+  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, addend ? addend->data : nullptr, grid);
+  return true;
+}
+
 // The order of exact sums is free, so one row or column can take the faster kernels for a vector. Says whether it did.
 bool multiply_as_vector(const Context& context, DType compute, const View& a, const View& b, const View& out) {
   if (out.ndim != 2 || (out.shape[0] != 1 && out.shape[1] != 1)) return false;
@@ -320,6 +337,8 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
   if (epilogue.is_empty()) {
     if (multiply_small(context, compute, a, b, out)) return;
     if (compute <= kUInt64 && multiply_as_vector(context, compute, a, b, out)) return;
+  } else if (multiply_small_and_finish(context, compute, a, b, out, epilogue)) {
+    return;
   }
 
   const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, b)];

@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "map/audit.hpp"
 #include "runtime/scratch.hpp"
 
 namespace tc {
@@ -187,7 +188,11 @@ void Evaluator::run_chain(Index lines, Index length) {
       const Slot& slot = slots_[k];
       chain_.operand(k) = {slot.start + line * slot.line, slot.moves ? slot.size : 0};
     }
-    chain_.run(length, bypasses ? kBypassCache : 0);
+    if (formula_.audit) {
+      run_audited(staging_.kernels, formula_, chain_, length);
+    } else {
+      chain_.run(length, bypasses ? kBypassCache : 0);
+    }
   }
 }
 

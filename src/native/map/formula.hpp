@@ -27,6 +27,8 @@ struct Step {
 
 constexpr Index kConstantBytes = 16;
 
+struct Audit;
+
 // A formula is either compiled code or a chain of steps. With neither, its one output is its one input.
 struct Formula {
   int uniforms;         // This many inputs come first, and are a single value each.
@@ -45,6 +47,9 @@ struct Formula {
   int step_count = 0;
   const char* constants = nullptr;
   int constant_count = 0, temporaries = 0;
+
+  // For a chain whose caller must know which floating-point exceptions it met. Its operands are not bfloat16.
+  Audit* audit = nullptr;
 
   int operands() const { return inputs + outputs; }
   bool is_copy() const { return !code && step_count == 0; }

@@ -147,12 +147,28 @@ struct Cursor {
   TC_INLINE Index misplaced() const { return static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % kStoreBytes); }
 
   template <Index Size>
+  using Word =
+      std::conditional_t<Size == 1, u8, std::conditional_t<Size == 2, u16, std::conditional_t<Size == 4, u32, u64>>>;
+
+  template <Index Size>
+  static TC_INLINE Vec<u64> copies_of(const char* value) {
+    return Size == 16 ? load_parts(value, 0) : Vec<u64>(splat<Vec<Word<Size>>>(load<Word<Size>>(value)));
+  }
+
+  // Spare lanes repeat the first value, so they raise no floating-point flag that the others do not.
+  template <Index Size>
+  static TC_INLINE Vec<u64> padded(const char* values, Index count, Vec<u64> copies) {
+    using Mark = Vec<Word<lesser(Size, 4)>>;
+    const Vec<u64> is_given = Vec<u64>(first_lanes<Mark>(count * Size / lesser(Size, 4)));
+    return load_first<Size>(values, count) | (copies & ~is_given);
+  }
+
+  template <Index Size>
   TC_INLINE void begin(int k, const char* given, bool is_scalar, char* repeated) {
     in[k] = is_scalar ? repeated : given;
     stride[k] = is_scalar ? 0 : Size;
     if (!is_scalar) return;
-    const Vec<u64> copies =
-        Size == 16 ? load_parts(given, 0) : Vec<u64>(splat<Vec<Word<Size>>>(load<Word<Size>>(given)));
+    const Vec<u64> copies = copies_of<Size>(given);
     store(repeated, copies);
     if (Count * Size > kVectorBytes) store(repeated + kVectorBytes, copies);
   }
@@ -160,19 +176,11 @@ struct Cursor {
   template <Index Size>
   static TC_INLINE void stage(char* buffer, const char* values, Index elements) {
     constexpr Index fit = kVectorBytes / Size;
-    store(buffer, padded<Size>(values, 0, lesser(elements, fit)));
-    if (Count > fit) store(buffer + kVectorBytes, padded<Size>(values, fit, greater(0, elements - fit)));
-  }
-
-  // The spare lanes repeat the first value, because zeros would send a function such as log down its rare path.
-  template <Index Size>
-  static TC_INLINE Vec<u64> padded(const char* values, Index start, Index count) {
-    const Vec<u64> given = start == 0 || count > 0 ? load_first<Size>(values + start * Size, count) : Vec<u64>{};
-    if constexpr (Size == 4 || Size == 8) {
-      using Words = Vec<Word<Size>>;
-      return Vec<u64>(first_lanes<Words>(count) ? Words(given) : splat<Words>(load<Word<Size>>(values)));
-    } else {
-      return given;
+    const Vec<u64> copies = copies_of<Size>(values);
+    store(buffer, padded<Size>(values, lesser(elements, fit), copies));
+    if (Count > fit) {
+      store(buffer + kVectorBytes,
+            elements > fit ? padded<Size>(values + kVectorBytes, elements - fit, copies) : copies);
     }
   }
 };

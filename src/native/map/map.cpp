@@ -1,6 +1,7 @@
 // Cuts a formula into tiles and shares them between threads.
 #include "map/map.hpp"
 
+#include "map/audit.hpp"
 #include "map/domain.hpp"
 #include "map/evaluator.hpp"
 #include "runtime/pages.hpp"
@@ -16,6 +17,7 @@ constexpr Index kShortRow = 64;
 constexpr Index kBypassBytes =
     16 << 20;  // A result this large would only push the operands out of the last-level cache.
 constexpr double kShortRunNanoseconds = 7e3;  // No shorter call is worth a second thread.
+constexpr Index kShortCastBytes = 8192;       // Three of these are no burden on a thread's stack.
 constexpr double kCopiedBytesPerNanosecond = 40;
 constexpr double kTaskNanoseconds = 5e5;  // Short enough to balance the threads and to see an interrupt soon.
 
@@ -31,13 +33,13 @@ int choose_rows(const Domain& domain) {
   return down;
 }
 
-// Whether `view` is `count` plain values in C order.
-bool is_run(const View& view, DType dtype, Index count) {
-  Index stride = size_of(dtype);
+// Whether `view` is `count` values in C order.
+bool is_run(const View& view, Index count) {
+  Index stride = size_of(view.dtype);
   for (int i = view.ndim - 1; i >= 0; stride *= view.shape[i--]) {
     if (view.shape[i] != 1 && view.strides[i] != stride) return false;
   }
-  return view.dtype == dtype && !view.swapped && stride == count * size_of(dtype);
+  return !view.swapped && stride == count * size_of(view.dtype);
 }
 
 // Planning would take longer than one kernel on short contiguous operands does. Says whether the call was such a one.
@@ -47,17 +49,36 @@ bool map_short_run(const Context& context, const Formula& formula, const View* o
   Index count = 1;
   for (int i = 0; i < out.ndim; ++i) count *= out.shape[i];
   if (static_cast<double>(count) * formula.nanoseconds > kShortRunNanoseconds) return false;
-  if (!is_run(out, formula.types[formula.inputs], count)) return false;
-  const char* inputs[kMostMapInputs];
+  if (out.dtype != formula.types[formula.inputs] || !is_run(out, count)) return false;
+  const DefaultFloatMode float_mode;
+  alignas(64) char buffers[kMostMapInputs][kShortCastBytes];
+  char* inputs[kMostMapInputs];
   int flags = 0;
   for (int k = 0; k < formula.inputs; ++k) {
-    inputs[k] = operands[k].data;
-    if (is_run(operands[k], formula.types[k], count)) continue;
-    if (!is_run(operands[k], formula.types[k], 1)) return false;
-    flags |= scalar_flag(k);
+    const View& x = operands[k];
+    const Index length = is_run(x, count) ? count : 1;
+    if (length != count) {
+      if (!is_run(x, 1)) return false;
+      flags |= scalar_flag(k);
+    }
+    inputs[k] = x.data;
+    if (x.dtype == formula.types[k]) continue;
+    const CastFn cast = context.kernels->cast[x.dtype][formula.types[k]];
+    if (!cast || length * size_of(formula.types[k]) > kShortCastBytes) return false;
+    inputs[k] = buffers[k];
+    cast(inputs[k], x.data, length);
   }
-  const DefaultFloatMode float_mode;
-  context.kernels->map[formula.steps->kernel](out.data, inputs, count, flags);
+  if (formula.audit) {
+    Chain::Register registers[kMostMapInputs + 1];
+    Chain chain(*context.kernels, formula, reinterpret_cast<char*>(registers));
+    for (int k = 0; k < formula.inputs; ++k) {
+      registers[k] = {inputs[k], flags & scalar_flag(k) ? 0 : size_of(formula.types[k])};
+    }
+    registers[formula.inputs] = {out.data, size_of(out.dtype)};
+    run_audited(*context.kernels, formula, chain, count);
+  } else {
+    context.kernels->map[formula.steps->kernel](out.data, inputs, count, flags);
+  }
   return true;
 }
 

@@ -12,7 +12,7 @@ class DefaultFloatMode {
     if ((saved_ & kControls) != kDefault) write((saved_ & ~kControls) | kDefault);
   }
   ~DefaultFloatMode() {
-    if ((saved_ & kControls) != kDefault) write(saved_);
+    if ((saved_ & kControls) != kDefault) write((read() & ~kControls) | (saved_ & kControls));
   }
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;

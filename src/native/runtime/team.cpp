@@ -6,7 +6,9 @@
 #include <exception>
 #include <vector>
 
+#include "runtime/float_flags.hpp"
 #include "runtime/places.hpp"
+#include "runtime/thread_account.hpp"
 #include "runtime/workers.hpp"
 
 namespace tc {
@@ -22,6 +24,11 @@ constexpr double kLengthyNanoseconds = 1e6, kTaskNanoseconds = 30e3, kShortestTa
 
 // When this thread's last sizeable call ended. Each calling thread has workers of its own.
 thread_local std::chrono::steady_clock::time_point last_activity;
+thread_local ThreadAccount account;
+
+double nanoseconds_of(std::chrono::steady_clock::time_point moment) {
+  return std::chrono::duration<double, std::nano>(moment.time_since_epoch()).count();
+}
 
 int threads_within(const Context& context, int cpus) {
   return within_openmp_limits(context.follows_affinity ? std::min(context.threads, cpus) : context.threads);
@@ -74,7 +81,9 @@ void Team::recruit(double nanoseconds) {
   // A call that closely follows another is in a loop, where waking the workers once pays over the calls to come.
   const bool in_loop = now - last_activity < kWakeful;
   const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
-  if (useful >= 2) {
+  // A count that somebody asked for is kept to.
+  const bool is_resting = context_.follows_affinity && account.advises_against(nanoseconds, nanoseconds_of(now));
+  if (useful >= 2 && !is_resting) {
     cpus_ = recent_cpus(in_loop);
     allowed_ = threads_within(context_, cpus_);
     size_ = static_cast<int>(std::min<double>(useful, allowed_));
@@ -107,7 +116,10 @@ struct alignas(64) Team::Queue::Share {
 bool Team::Queue::next_shared(Index& task) {
   for (; turn_ < count_ && !team_.stopping_; ++turn_) {
     Share& share = shares_[(own_ + turn_) % count_];
-    if ((task = share.next++) < share.end) return true;
+    task = share.next++;
+    if (task >= share.end) continue;
+    ++taken_;
+    return true;
   }
   return false;
 }
@@ -118,8 +130,10 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   for (Index i = 0; i < threads; ++i) shares[i].next = count * i / threads, shares[i].end = count * (i + 1) / threads;
   std::atomic<Index> working{0};
   std::atomic<bool> failed{false};
+  std::atomic<int> workers_flags{0};
   std::exception_ptr failure;
-  const auto started = lengthy_ ? Clock::now() : Clock::time_point{};
+  const auto started = Clock::now();
+  double alone = 0;  // How long all the tasks would have taken at the caller's pace.
 
   const int callers_cpu = current_cpu();
 
@@ -127,11 +141,16 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     if (me > 0) leave_cpu(callers_cpu, threads);
     if (me == 0 && wakes_workers_) std::this_thread::yield();  // A worker on this core must run before it can leave.
     const DefaultFloatMode float_mode;
+    if (me > 0) exchange_float_flags(0);
     const bool watches = lengthy_ && me == 0;
     if (lengthy_ && !watches) ++working;
     try {
       Queue queue(*this, shares.data(), threads, me);
+      const double began = me == 0 ? nanoseconds_of(Clock::now()) : 0;
       call(erased, queue);
+      if (me == 0 && queue.taken_) {
+        alone = (nanoseconds_of(Clock::now()) - began) * static_cast<double>(count) / static_cast<double>(queue.taken_);
+      }
       // Only the caller can see an interrupt, so it must not sit in OpenMP's barrier while long tasks remain.
       while (watches && working > 0) {
         Clock::now() - started < kCheckInterval ? std::this_thread::yield() : std::this_thread::sleep_for(100us);
@@ -141,6 +160,7 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
       if (!failed.exchange(true)) failure = std::current_exception();
       stopping_ = true;
     }
+    if (const int raised = me > 0 ? exchange_float_flags(0) : 0) workers_flags |= raised;
     if (lengthy_ && !watches) --working;
   };
   Region region;
@@ -149,6 +169,9 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   region.cpus = cpus_;
   region.from_asleep = wakes_workers_;
   run_region(region, [](const void* job, int me) { (*static_cast<decltype(&work)>(job))(me); }, &work);
+  const double ended = nanoseconds_of(Clock::now());
+  if (alone > 0) account.record(alone, ended - nanoseconds_of(started), ended);
+  raise_float_flags(workers_flags);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -52,11 +52,11 @@ class Team {
 
     Team& team_;
     Share* shares_;  // Null for a thread that works alone, and then `count_` counts tasks, not shares.
-    Index count_, own_, turn_ = 0;
+    Index count_, own_, turn_ = 0, taken_ = 0;
   };
 
   // Calls work(queue) on each thread; the queues share out the numbers below `count`. An exception on one thread
-  // stops the others and is thrown here.
+  // stops the others and is thrown here. Their floating-point flags are raised here too.
   template <class Work>
   void share(Index count, const Work& work) {
     if (size_ > 1 && count > 1) {

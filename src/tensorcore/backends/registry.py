@@ -19,6 +19,7 @@ _BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (SIMD, POR
 REPRODUCIBLE: CpuBackend = SIMD if SIMD.available else PORTABLE
 _AUTOMATIC = BLAS if not SIMD.available and not os.environ.get("TENSORCORE_ISA") and BLAS.available else REPRODUCIBLE
 _kernels.set_default_engine(_AUTOMATIC._engine)
+_kernels.set_reproducible_backend(REPRODUCIBLE, REPRODUCIBLE._engine)
 
 
 def _backend_named(name: str) -> Backend:

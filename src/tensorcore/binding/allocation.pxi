@@ -28,18 +28,18 @@ cdef cnp.ndarray allocate_like(cnp.dtype dtype, int ndim, const Index* shape, co
     cdef Index stride = dtype.itemsize
     cdef int i, j, k, place, votes
     cdef bint permuted = False
-    for i in range(ndim):
+    for i in range(ndim - 1, -1, -1):  # Each axis in turn sinks past the inner ones that the operands put outside it.
         place = i
-        for j in range(i - 1, -1, -1):
+        for j in range(i + 1, ndim):
             votes = 0
             for k in range(count):
-                votes += vote(operands[k], order[j], i, ndim, count)
+                votes += vote(operands[k], i, order[j], ndim, count)
             if votes < 0:
                 break
             if votes > 0:
                 place, permuted = j, True
-        for j in range(i, place, -1):
-            order[j] = order[j - 1]
+        for j in range(i, place):
+            order[j] = order[j + 1]
         order[place] = i
     if not permuted:
         return allocate(dtype, ndim, shape, NULL)
@@ -120,12 +120,3 @@ cdef cnp.ndarray place_for(
     if out is not None and is_safe(view_of(out), inputs, count, read_anywhere):
         return out
     return allocate_like(dtype, shape.ndim, shape.extents, inputs, 0 if read_anywhere else count)
-
-
-def destination(cnp.ndarray out, cnp.dtype dtype, extents, read_anywhere, read_in_step):
-    cdef Shape shape
-    cdef vector[View] inputs
-    read_shape(&shape, extents)
-    for x in (*read_anywhere, *read_in_step):
-        inputs.push_back(view_of(x))
-    return place_for(out, dtype, &shape, inputs.data(), inputs.size(), len(read_anywhere))

@@ -209,3 +209,12 @@ cdef class Engine:
         with nogil:
             packed.panels = native.pack(context, view)
         return packed
+
+
+def destination(cnp.ndarray out, cnp.dtype dtype, extents, read_anywhere, read_in_step):
+    cdef Shape shape
+    cdef vector[View] inputs
+    read_shape(&shape, extents)
+    for x in (*read_anywhere, *read_in_step):
+        inputs.push_back(view_of(x))
+    return place_for(out, dtype, &shape, inputs.data(), inputs.size(), len(read_anywhere))

@@ -62,17 +62,16 @@ cdef class FactorCall:
 cdef class Factoriser:
     """One of factor/factorise.hpp, for the function called `name`.
 
-    `vectors` is "none", "reduced" or "full". With `in_place`, the first result is written over the input.
+    `vectors` is "none", "reduced" or "full".
     """
 
     cdef readonly str name
     cdef FactorisationKind what
-    cdef bint upper, has_vectors, is_full, in_place
+    cdef bint upper, has_vectors, is_full
 
-    def __init__(self, str name, str what, *, bint upper=False, str vectors="reduced", bint in_place=False):
+    def __init__(self, str name, str what, *, bint upper=False, str vectors="reduced"):
         self.name, self.what = name, <FactorisationKind><int>FACTORISATIONS.index(what)
-        self.upper, self.in_place = upper, in_place
-        self.has_vectors, self.is_full = vectors != "none", vectors == "full"
+        self.upper, self.has_vectors, self.is_full = upper, vectors != "none", vectors == "full"
 
     cdef int check_matrices(self, cnp.ndarray a) except -1:
         if a.ndim < 2:
@@ -97,11 +96,7 @@ cdef class Factoriser:
         cdef Index m = a.shape[a.ndim - 2], n = a.shape[a.ndim - 1], shorter = min(m, n)
         cdef Index sides = NO_AXIS if b is None or b.ndim == 1 else b.shape[b.ndim - 1]
         cdef FactorisationKind what = self.what
-        if self.in_place:
-            if call.inputs[0] is not a or not cnp.PyArray_ISWRITEABLE(a):
-                raise ValueError(f"{self.name}: cannot overwrite an array that is read-only or needs converting")
-            call.note(a, 2)
-        elif what == kCholesky or what == kInverse or what == kReflectors:
+        if what == kCholesky or what == kInverse or what == kReflectors:
             call.add_result(call.dtype, m, n)
         elif what == kSolve or what == kLeastSquares:
             call.add_result(call.dtype, n, sides)

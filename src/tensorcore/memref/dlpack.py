@@ -51,7 +51,7 @@ def label(capsule: Any, dtype: DType, *, read_only: bool = False, copied: bool =
 
 
 def is_on_gpu(x: Any) -> bool:
-    """Whether `x` is a producer whose memory is CUDA's."""
+    """Whether `x` is a producer whose memory is on an NVIDIA GPU."""
     if isinstance(x, np.ndarray) or not hasattr(type(x), "__dlpack_device__"):
         return False
     if hasattr(type(x), "is_cuda"):  # PyTorch raises an error for those of its devices that DLPack lacks.

@@ -1,0 +1,69 @@
+// Keeps large freed blocks for the next result of about their size.
+//
+// malloc gives such blocks back to the system, so each new one is cleared a page at a time, which takes longer than
+// most operations do. The cache stands in front of another allocator, and every block is one of that allocator's: so
+// either may free a block that the other handed out.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+namespace tc {
+
+class BlockCache {
+ public:
+  struct Allocator {
+    void* context;
+    void* (*allocate)(void* context, std::size_t bytes);
+    void (*release)(void* context, void* block, std::size_t bytes);
+  };
+
+  // malloc keeps smaller blocks by itself.
+  static constexpr std::size_t kLeastBytes = 64 << 10;
+  static constexpr std::size_t kMostBytes = 256 << 20;
+
+  // Starts keeping the blocks of `behind`.
+  void open(const Allocator& behind);
+  // Releases what it keeps. Until it opens again, calls go straight to the allocator behind it.
+  void close();
+
+  void* allocate(std::size_t bytes);
+  void release(void* block, std::size_t bytes);
+  // For an address whose block is resized, or that the allocator behind has handed out by itself.
+  void forget(void* block);
+
+  std::size_t kept_bytes() const { return kept_bytes_; }
+
+ private:
+  struct Block {
+    void* address;
+    std::size_t capacity;
+    std::size_t asked;  // What its user takes its size to be, while it is lent.
+    bool is_offered;    // The system may take its pages back.
+  };
+
+  // Oldest first.
+  struct Blocks {
+    static constexpr int kMost = 64;
+    Block items[kMost];
+    int count = 0;
+
+    Block take(int position);
+    void add(const Block& block) { items[count++] = block; }
+  };
+
+  class Turn;
+
+  void lend(Block block, std::size_t bytes);
+  void drop_lent(void* address);
+  void release_oldest();
+  void offer_cold_blocks();
+
+  Allocator behind_{};
+  Blocks kept_, lent_;
+  std::size_t kept_bytes_ = 0;
+  bool is_open_ = false;
+  std::atomic<bool> is_busy_{false}, missed_a_call_{false};
+};
+
+}  // namespace tc

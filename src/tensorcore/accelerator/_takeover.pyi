@@ -1,0 +1,101 @@
+import enum
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from tensorcore._kernels import Code
+from tensorcore.spec.dtypes import Array, DType
+
+class Flags(enum.IntEnum):
+    NEVER_RAISED = 0
+    AS_RAISED = 1
+    AUDITED = 2
+
+class Handler: ...
+
+class Hook:
+    name: str
+    reached: int
+    taken: int
+    live: bool
+    def install(self) -> None: ...
+    def remove(self) -> None: ...
+
+class CallHook(Hook):
+    target: Any
+    watcher: Callable[..., None] | None
+    def __init__(self, name: str, target: Any, handlers: Iterable[Handler]) -> None: ...
+
+class LoopHook(Hook):
+    ufunc: np.ufunc
+    dtypes: tuple[DType, ...]
+
+class Kernel:
+    dtypes: tuple[DType, ...]
+    def __init__(
+        self,
+        ufunc: Any,
+        dtypes: Iterable[DType],
+        code: Code,
+        flags: Flags,
+        short_cuts: Iterable[Kernel] = ...,
+        exponent: Array | None = ...,
+    ) -> None: ...
+
+class KernelLoop(LoopHook):
+    def __init__(self, ufunc: np.ufunc, kernel: Kernel, is_exact: bool) -> None: ...
+
+class StackLoop(LoopHook):
+    def __init__(
+        self, ufunc: np.ufunc, dtypes: Iterable[DType], function: Callable[..., object], *, tells_failure: bool = ...
+    ) -> None: ...
+
+class Elementwise(Handler):
+    def __init__(
+        self, name: str, arity: int, plan: Callable[[tuple[Any, ...]], Kernel | None], *, is_ufunc: bool, divides: bool
+    ) -> None: ...
+
+class ByOwner(Handler):
+    def __init__(self, handlers: dict[Any, list[Handler]]) -> None: ...
+
+class Guarded(Handler):
+    def __init__(self, handler: Handler, kinds: str) -> None: ...
+
+class NoteVectors(Handler): ...
+
+class Delegate(Handler):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        reports: str | None = ...,
+        is_silent: bool = ...,
+        warns_of_nan: bool = ...,
+    ) -> None: ...
+
+class ForwardSubscripts(Delegate):
+    def __init__(self, function: Callable[..., Any], keywords: Iterable[str], *, is_silent: bool = ...) -> None: ...
+
+class Forward(Delegate):
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        operands: tuple[str, ...],
+        options: Mapping[str, tuple[Any, tuple[type, ...]]],
+        *,
+        positional: int | None = ...,
+        implied: dict[str, Any] | None = ...,
+        kinds: str = ...,
+        dimensions: range = ...,
+        ordered_from: int = ...,
+        reports: str | None = ...,
+        is_silent: bool = ...,
+        warns_of_nan: bool = ...,
+    ) -> None: ...
+
+def core_dimensions(ufunc: np.ufunc) -> list[list[str]]: ...
+def were_vectors() -> tuple[bool, bool]: ...
+def open_result_cache() -> None: ...
+def close_result_cache() -> None: ...
+def cached_bytes() -> int: ...

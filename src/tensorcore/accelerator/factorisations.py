@@ -1,0 +1,118 @@
+"""Hooks for ``numpy.linalg``.
+
+Common calls are taken at its public functions. All others, and those that fail, go through NumPy's own checks to the
+loops behind it, which it calls only in double precision.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.linalg import _umath_linalg
+
+from tensorcore import linalg
+from tensorcore._kernels import Factoriser
+from tensorcore.accelerator._takeover import CallHook, Forward, Hook, StackLoop
+from tensorcore.accelerator.reductions import Option
+from tensorcore.accelerator.ufuncs import loops_of
+from tensorcore.linalg.orthogonal import cutoff_for
+from tensorcore.spec.dtypes import Array
+
+_YES: Option = (True, (bool,))
+_NO: Option = (False, (bool,))
+_FUNCTIONS: dict[str, tuple[tuple[str, ...], dict[str, Option]]] = {
+    "cholesky": (("a",), {"upper": _NO}),
+    "solve": (("a", "b"), {}),
+    "inv": (("a",), {}),
+    "det": (("a",), {}),
+    "slogdet": (("a",), {}),
+    "qr": (("a",), {"mode": ("reduced", (str,))}),
+    "lstsq": (("a", "b"), {"rcond": (None, (float, int))}),
+    "eigh": (("a",), {"UPLO": ("L", (str,))}),
+    "eigvalsh": (("a",), {"UPLO": ("L", (str,))}),
+    "svd": (("a",), {"full_matrices": _YES, "compute_uv": _YES, "hermitian": _NO}),
+}
+
+
+def _store(results: list[Array], targets: tuple[Array, ...]) -> None:
+    for result, target in zip(results, targets, strict=True):
+        target[...] = result.reshape(target.shape)
+
+
+def _of_matrices(factoriser: Factoriser, a: Array, *targets: Array) -> bool:
+    succeeded, results = factoriser.run(a)
+    _store(results, targets)
+    return succeeded
+
+
+def _of_pairs(factoriser: Factoriser, a: Array, b: Array, target: Array) -> bool:
+    succeeded, results = factoriser.run(a, b)
+    _store(results, (target,))
+    return succeeded
+
+
+def _of_vectors(factoriser: Factoriser, a: Array, b: Array, target: Array) -> bool:
+    return _of_pairs(factoriser, a, b[..., None], target)
+
+
+def _in_place(factoriser: Factoriser, a: Array, taus: Array) -> bool:
+    return _of_matrices(factoriser, a, a, taus)
+
+
+def _least_squares(factoriser: Factoriser, *stacks: Array) -> bool:
+    outcomes = []
+    for i, (a, b, rcond) in enumerate(zip(*stacks[:3], strict=True)):
+        succeeded, results = factoriser.run(a, b, cutoff_for(float(rcond)))
+        _store(results, tuple(stack[i, ...] for stack in stacks[3:]))
+        outcomes.append(succeeded)
+    return all(outcomes)
+
+
+# For each of NumPy's ufuncs: how its operands become ours, and the arguments of the Factoriser.
+_LOOPS: dict[str, tuple[Any, str, dict[str, Any]]] = {
+    "cholesky_lo": (_of_matrices, "cholesky", {}),
+    "cholesky_up": (_of_matrices, "cholesky", {"upper": True}),
+    "solve": (_of_pairs, "solve", {}),
+    "solve1": (_of_vectors, "solve", {}),
+    "inv": (_of_matrices, "inverse", {}),
+    "det": (_of_matrices, "determinant", {}),
+    "slogdet": (_of_matrices, "log_determinant", {}),
+    "qr_r_raw": (_in_place, "reflectors", {}),
+    "qr_reduced": (_of_pairs, "orthogonal_factor", {}),
+    "qr_complete": (_of_pairs, "orthogonal_factor", {"vectors": "full"}),
+    "lstsq": (_least_squares, "least_squares", {}),
+    "eigh_lo": (_of_matrices, "eigh", {}),
+    "eigh_up": (_of_matrices, "eigh", {"upper": True}),
+    "eigvalsh_lo": (_of_matrices, "eigh", {"vectors": "none"}),
+    "eigvalsh_up": (_of_matrices, "eigh", {"upper": True, "vectors": "none"}),
+    "svd": (_of_matrices, "svd", {"vectors": "none"}),
+    "svd_s": (_of_matrices, "svd", {}),
+    "svd_f": (_of_matrices, "svd", {"vectors": "full"}),
+}
+
+
+def _ufuncs_for(name: str) -> list[np.ufunc]:
+    if hasattr(_umath_linalg, name):
+        return [getattr(_umath_linalg, name)]
+    # NumPy 2.0 has one for wide matrices and one for tall ones.
+    pattern = "svd_{}" + name[3:] if name.startswith("svd") else name + "_{}"
+    return [getattr(_umath_linalg, pattern.format(side)) for side in "mn"]
+
+
+def hooks() -> Iterator[Hook]:
+    for name, (adapter, what, options) in _LOOPS.items():
+        function = functools.partial(adapter, Factoriser(name, what, **options))
+        for ufunc in _ufuncs_for(name):
+            for dtypes in loops_of(ufunc):
+                if dtypes[0].char in "dD":
+                    yield StackLoop(ufunc, dtypes, function, tells_failure=name != "det")
+            yield CallHook(name, ufunc, [])  # It brings out an exception that a loop has raised.
+    for name, (operands, options) in _FUNCTIONS.items():
+        handler = Forward(
+            getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,
+            ordered_from=2 if name == "qr" else 4,
+        )  # fmt: skip
+        yield CallHook(name, getattr(np.linalg, name), [handler])

@@ -1,0 +1,107 @@
+"""Notices the calls that are left to NumPy although their bits may depend on the machine."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+from tensorcore.accelerator.operands import overrides
+from tensorcore.accelerator.ufuncs import loops_of
+from tensorcore.spec.dtypes import DType
+
+# It gets a description of the call, and the frame that made it.
+Listener = Callable[[str, FrameType | None], None]
+listeners: list[Listener] = []
+
+# The ufuncs that NumPy gives to the C library, to BLAS or to vector code of its own.
+_ROUNDED = """
+    exp exp2 expm1 log log2 log10 log1p logaddexp logaddexp2 cbrt hypot power float_power sin cos tan arcsin arccos
+    arctan arctan2 sinh cosh tanh arcsinh arccosh arctanh
+""".split()  # noqa: SIM905
+_ROUNDED_IF_COMPLEX = ("sqrt", "sign")
+_TRANSFORMS = ("fft", "ifft", "rfft_n_even", "rfft_n_odd", "irfft")
+# These functions of NumPy's sort or partition, but their results do not depend on the order of equal values.
+_INDIFFERENT_TO_TIES = ("_median", "_quantile", "_unique1d")
+
+
+def refuse(call: str, frame: FrameType | None) -> None:
+    raise RuntimeError(f"accelerate(strict=True): {call} is left to NumPy, and its bits may depend on the machine")
+
+
+def _tell(call: str, frame: FrameType | None) -> None:
+    for listener in listeners:
+        listener(call, frame)
+
+
+def _caller() -> FrameType | None:
+    """The frame that called the watcher that calls this."""
+    return sys._getframe(1).f_back
+
+
+def _always(call: str, /, *args: Any, **kwargs: Any) -> None:
+    _tell(call, _caller())
+
+
+def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, Any]) -> DType | None:
+    types = [type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands]
+    named = {"signature": (*[None] * ufunc.nin, type(np.dtype(options["dtype"])))} if options.get("dtype") else {}
+    try:
+        dtype: DType = ufunc.resolve_dtypes((*types, None), casting="unsafe", **named)[0]
+    except TypeError:
+        return None
+    return dtype
+
+
+def _by_dtype(ufunc: np.ufunc, left: set[DType], /, *args: Any, **kwargs: Any) -> None:
+    if not overrides("__array_ufunc__", args) and len(args) >= ufunc.nin:
+        dtype = _compute_type(ufunc, args[: ufunc.nin], kwargs)
+        if dtype is not None and dtype in left:
+            _tell(f"{ufunc.__name__} of {dtype}", _caller())
+
+
+def _is_indifferent(frame: FrameType | None) -> bool:
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("numpy."):
+        if frame.f_code.co_name in _INDIFFERENT_TO_TIES:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _argsort(x: Any, /, axis: Any = -1, kind: Any = None, *args: Any, stable: Any = None, **kwargs: Any) -> None:
+    is_stable = stable or str(kind)[:1].lower() in ("s", "m")
+    if not is_stable and x.dtype.kind in "uif" and not _is_indifferent(_caller()):
+        _tell("argsort that is not stable", _caller())
+
+
+def _partition(call: str, x: Any, /, *args: Any, **kwargs: Any) -> None:
+    if x.dtype.kind in "uif" and not _is_indifferent(_caller()):
+        _tell(call, _caller())
+
+
+def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:
+    taken = {(hook.ufunc, hook.dtypes) for hook in hooks if isinstance(hook, LoopHook)}
+    for name in (*_ROUNDED, *_ROUNDED_IF_COMPLEX):
+        ufunc, kinds = getattr(np, name), "fc" if name in _ROUNDED else "c"
+        left = {dtypes[0] for dtypes in loops_of(ufunc) if dtypes[0].kind in kinds and (ufunc, dtypes) not in taken}
+        yield name, ufunc, functools.partial(_by_dtype, ufunc, left)
+    for name in ("eig", "eigvals"):
+        yield name, getattr(np.linalg, name), functools.partial(_always, f"linalg.{name}")
+    for name in _TRANSFORMS:
+        yield name, getattr(np.fft._pocketfft_umath, name), functools.partial(_always, "fft")  # type: ignore[attr-defined]
+    yield "interp", np.interp, functools.partial(_always, "interp")
+    yield "argsort", np.ndarray.argsort, _argsort
+    for name in ("partition", "argpartition"):
+        yield name, getattr(np.ndarray, name), functools.partial(_partition, name)
+
+
+def watches(hooks: Sequence[Hook]) -> Iterator[tuple[CallHook, Callable[..., None]]]:
+    """Each watcher, with the hook that is to call it: one of `hooks`, or a new one."""
+    known = {id(hook.target): hook for hook in hooks if isinstance(hook, CallHook)}
+    for name, target, watcher in _watchers(hooks):
+        yield known.get(id(target)) or CallHook(name, target, []), watcher

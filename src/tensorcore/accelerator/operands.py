@@ -1,0 +1,63 @@
+"""Brings the less common arguments of NumPy's functions to a form that ours take, and their results back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tensorcore.spec.dtypes import Array, DType, is_element_type
+
+NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]
+
+
+def overrides(protocol: str, values: Iterable[Any]) -> bool:
+    """Whether the class of one of the values answers NumPy's calls for itself."""
+    own = getattr(np.ndarray, protocol)
+    return any(getattr(type(x), protocol, own) is not own for x in values)
+
+
+def is_ours(dtype: DType) -> bool:
+    """Whether it is one of NumPy's own dtypes, and we compute in it."""
+    return dtype.kind in "buifc" and dtype.isbuiltin != 2 and is_element_type(dtype)
+
+
+def is_ours_and_inexact(dtype: DType) -> bool:
+    return dtype.kind in "fc" and is_ours(dtype)
+
+
+def in_order_of(x: Array, axis: Any, result: Any) -> Any:
+    """The result of a reduction, with its axes laid out in memory as those of `x` are."""
+    if np.ndim(result) < 2 or x.flags.c_contiguous:
+        return result
+    axes = np.lib.array_utils.normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
+    keeps = result.ndim == x.ndim
+    kept = x[tuple((slice(1) if keeps else 0) if i in axes else slice(None) for i in range(x.ndim))]
+    ordered = np.nditer([kept, None], op_dtypes=[None, result.dtype], flags=["zerosize_ok"]).operands[1]
+    ordered[...] = result
+    return ordered
+
+
+def product_operands(a: Any, b: Any) -> tuple[Array, Array] | None:
+    """Plain arrays in the type that NumPy multiplies them in, or None if its own answer is exact or not ours to give."""
+    x, y = np.asarray(a), np.asarray(b)
+    if not (x.size and y.size and is_ours(x.dtype) and is_ours(y.dtype)):
+        return None
+    dtype = np.result_type(x, y)
+    if dtype.kind != "c" and not (dtype.kind == "f" and x.ndim and y.ndim):
+        return None
+    return x.astype(dtype, copy=False), y.astype(dtype, copy=False)
+
+
+def like_the_foremost(result: Any, a: Any, b: Any) -> Any:
+    """A product has the class of the operand with the higher ``__array_priority__``, or else of the first.
+
+    A scalar counts as the second.
+    """
+    a, b = (b, a) if np.ndim(a) == 0 else (a, b)
+    a, b = (x if isinstance(x, np.ndarray) else result for x in (a, b))
+    foremost = b if b.__array_priority__ > a.__array_priority__ else a
+    if type(foremost) is np.ndarray or not isinstance(result, np.ndarray):
+        return result
+    return np.ndarray.__array_wrap__(foremost, result)

@@ -1,0 +1,112 @@
+"""Hooks for the reductions, at three depths: NumPy's functions, the methods of ndarray, and ``ufunc.reduce``.
+
+The first two save time on common calls. Every other call reaches the third, which takes all the floating ones.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook
+from tensorcore.accelerator.operands import NO_VALUE, in_order_of, is_ours_and_inexact, overrides
+from tensorcore.ops.generated import functions
+
+# Each is a default, and the classes of the other values that mean the same to us as to NumPy.
+Option = tuple[Any, tuple[type, ...]]
+AXIS: Option = (None, (int, tuple))
+DTYPE: Option = (None, (np.dtype, type, str))
+NO_OUT: Option = (None, ())
+_NO_INITIAL: Option = (NO_VALUE, ())
+_MASK: Option = (True, (np.ndarray,))
+
+_UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
+_ALIASES = {"max": ("amax",), "min": ("amin",)}
+
+
+def _forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dtype: bool = False) -> Forward:
+    rounds = name in ("sum", "prod", "mean")
+    options: dict[str, Option] = {"axis": (None, (int,)) if name.startswith("arg") else AXIS}
+    if rounds or has_dtype:
+        options["dtype"] = DTYPE if rounds else (None, ())
+    options |= {"out": NO_OUT, "keepdims": (keepdims_default, (bool,))}
+    positional = len(options) - name.startswith("arg")
+    if name in _UFUNCS:
+        options |= {"initial": _NO_INITIAL, "where": _MASK if rounds else (True, ())}
+        positional += 2
+    return Forward(
+        getattr(functions, name), ("a",), options, positional=positional, ordered_from=3,
+        implied={} if axis_default is None else {"axis": axis_default}, kinds="buifc" if rounds else "buif",
+        reports="reduce", is_silent=not rounds,
+    )  # fmt: skip
+
+
+def _reduce(
+    ufunc: np.ufunc,
+    ours: Callable[..., Any],
+    /,
+    array: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = NO_VALUE,
+    where: Any = True,
+) -> Any:
+    """Any call of ``ufunc.reduce`` that computes in one of our floating types."""
+    if isinstance(out, tuple):
+        (out,) = out
+    if overrides("__array_ufunc__", (array, out, where)) or not isinstance(keepdims, int | np.integer | np.bool_):
+        return NotImplemented
+    given = array
+    x = np.asarray(array)
+    if not isinstance(array, np.ndarray) and x.dtype.kind in "biu" and dtype is None and out is None:
+        if isinstance(array, list | tuple) and initial is NO_VALUE and where is True:
+            return ufunc.reduce(x, axis, keepdims=keepdims)  # This saves NumPy from reading the list again.
+        return NotImplemented
+    if x.ndim == 0 or x.size == 0 or initial is None or not (out is None or isinstance(out, np.ndarray)):
+        return NotImplemented
+    compute = ufunc.resolve_dtypes(
+        (None if out is None else out.dtype, x.dtype, None),
+        signature=(None if dtype is None else type(np.dtype(dtype)), None, None), casting="unsafe", reduction=True,
+    )[0]  # fmt: skip
+    if not is_ours_and_inexact(compute) or (compute.kind == "c" and ufunc in (np.maximum, np.minimum)):
+        return NotImplemented
+    options: dict[str, Any] = {} if initial is NO_VALUE else {"initial": compute.type(initial)}
+    if where is not True:
+        options["where"] = np.asarray(where, None if isinstance(where, np.ndarray) else bool)
+        if options["where"].dtype != bool or (ufunc.identity is None and initial is NO_VALUE):
+            return NotImplemented
+    if np.ndim(options.get("initial")) or x.dtype.kind not in "buif" + compute.kind:
+        return NotImplemented
+    if ufunc.identity is None:
+        result = ours(x.astype(compute, copy=False), axis, keepdims=bool(keepdims), **options)
+    else:
+        result = ours(x, axis, dtype=compute, keepdims=bool(keepdims), **options)
+    if out is not None:
+        if out.shape != result.shape:
+            return NotImplemented
+        np.copyto(np.asarray(out), result, casting="unsafe")
+        return out if type(out) is np.ndarray else out.__array_wrap__(out, None, False)
+    result = in_order_of(x, axis, result)
+    if type(given) is np.ndarray or not hasattr(given, "__array_wrap__"):
+        return result
+    return given.__array_wrap__(np.asarray(result), None, result.ndim == 0)
+
+
+def _of_ufunc(name: str) -> list[Handler]:
+    ufunc, rounds = _UFUNCS[name], name in ("sum", "prod")
+    general = Delegate(functools.partial(_reduce, ufunc, getattr(functions, name)), reports="reduce", is_silent=not rounds)
+    return [_forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f")]
+
+
+def hooks() -> Iterator[Hook]:
+    yield CallHook("reduce", np.ufunc.reduce, [ByOwner({ufunc: _of_ufunc(name) for name, ufunc in _UFUNCS.items()})])
+    for name in (*_UFUNCS, "mean", "any", "all", "argmax", "argmin"):
+        for spelling in (name, *_ALIASES.get(name, ())):
+            yield CallHook(name, getattr(np, spelling), [_forward(name, NO_VALUE)])
+        # The methods `any` and `all` have a parameter that their functions lack.
+        yield CallHook(name, getattr(np.ndarray, name), [_forward(name, False, has_dtype=name in ("any", "all"))])

@@ -1,0 +1,161 @@
+"""Turns the hooks on and off, all together or not at all."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import operator
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tensorcore import _forks
+from tensorcore.accelerator import _takeover, contractions, factorisations, leftovers, products, reductions, statistics, ufuncs
+from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+
+_FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations)
+
+
+class _UnreachedError(LookupError):
+    """A hook is in place, but NumPy's calls go past it."""
+
+
+@functools.cache
+def hooks() -> list[Hook]:
+    """They are made once, while NumPy is still as it was. The loops come first, so that their probes reach them."""
+    made = [hook for family in _FAMILIES for hook in family.hooks()]
+    return sorted(made, key=lambda hook: isinstance(hook, CallHook))
+
+
+@functools.cache
+def _watches() -> list[tuple[CallHook, Callable[..., None]]]:
+    return list(leftovers.watches(hooks()))
+
+
+def _probe(hook: Hook) -> Callable[[], object]:
+    """A harmless call that must reach it."""
+    if isinstance(hook, LoopHook):
+        shapes = [(2,) * (1 + len(core)) for core in _takeover.core_dimensions(hook.ufunc)[: hook.ufunc.nin]]
+        operands = [np.ones(shape, dtype) for shape, dtype in zip(shapes, hook.dtypes, strict=False)]
+        return functools.partial(hook.ufunc, *operands)
+    assert isinstance(hook, CallHook)
+    owner = getattr(hook.target, "__objclass__", None)
+    return functools.partial(hook.target, *{np.ndarray: [np.ones(1)], np.ufunc: [np.add]}.get(owner, []))  # type: ignore[arg-type]
+
+
+def _check(hook: Hook, probe: Callable[[], object]) -> None:
+    before = hook.reached
+    with contextlib.suppress(TypeError, ValueError):  # Most probes lack their arguments.
+        probe()
+    if hook.reached == before:
+        raise _UnreachedError(f"its calls of {hook.name} do not reach our hook")
+
+
+def _install(some: Sequence[Hook]) -> None:
+    by_target = {id(hook.target): hook for hook in some if isinstance(hook, CallHook)}
+    one = np.ones((1, 1))
+    # NumPy's operators and its own Python code must take the same way in.
+    indirect: list[tuple[Any, Callable[[], object]]] = [
+        (np.add, lambda: operator.add(one, one)),
+        (np.matmul, lambda: operator.matmul(one, one)),
+        (np.ufunc.reduce, one.sum),
+    ]
+    try:
+        with np.errstate(all="ignore"):
+            for hook in some:
+                hook.install()
+                _check(hook, _probe(hook))
+            for target, probe in indirect:
+                if id(target) in by_target:
+                    _check(by_target[id(target)], probe)
+    except BaseException:
+        _remove(some)
+        raise
+    for hook in some:
+        hook.live = True
+
+
+def _remove(some: Iterable[Hook]) -> None:
+    for hook in some:
+        hook.remove()
+
+
+def _wants_cache() -> bool:
+    setting = os.environ.get("TENSORCORE_RESULT_CACHE") or "1"
+    if setting not in ("0", "1"):
+        raise ValueError(f"TENSORCORE_RESULT_CACHE must be 0 or 1, not {setting!r}")
+    return setting == "1"
+
+
+def _turn_on() -> None:
+    wants_cache = _wants_cache()
+    _install(hooks())
+    if wants_cache:
+        _takeover.open_result_cache()
+
+
+def _turn_off() -> None:
+    if hooks.cache_info().currsize:
+        _remove(hooks())
+    _takeover.close_result_cache()
+
+
+def _only_watched() -> list[Hook]:
+    own = set(hooks())
+    return [hook for hook, _ in _watches() if hook not in own]
+
+
+def _start_watching() -> None:
+    _install(_only_watched())
+    for hook, watcher in _watches():
+        hook.watcher = watcher
+
+
+def _stop_watching() -> None:
+    if _watches.cache_info().currsize:
+        _remove(_only_watched())
+        for hook, _ in _watches():
+            hook.watcher = None
+
+
+# One for each caller who has asked and not yet left, with what it wants to be told of the calls left to NumPy.
+_requests: dict[object, leftovers.Listener | None] = {}
+_state = {"on": False, "watching": False}
+
+
+def _follow_requests() -> None:
+    """It can be repeated after a failure or a Ctrl-C at any point, and then sets things right."""
+    listeners = [listener for listener in _requests.values() if listener is not None]
+    leftovers.listeners[:] = listeners
+    if not listeners:
+        _state["watching"] = False
+        _stop_watching()
+    if not _requests:
+        _state["on"] = False
+        _turn_off()
+    if _requests and not _state["on"]:
+        _turn_on()
+        _state["on"] = True
+    if listeners and not _state["watching"]:
+        _start_watching()
+        _state["watching"] = True
+
+
+def request(token: object, listener: leftovers.Listener | None) -> None:
+    with _forks.unforked:
+        try:
+            _requests[token] = listener
+            _follow_requests()
+        except BaseException as error:
+            withdraw(token)
+            if isinstance(error, LookupError | AttributeError):
+                raise RuntimeError(f"accelerate: NumPy {np.__version__} is not supported: {error}") from error
+            raise
+
+
+def withdraw(token: object) -> None:
+    with _forks.unforked:
+        _requests.pop(token, None)
+        _follow_requests()

@@ -1,0 +1,139 @@
+"""Hooks for the elementwise operations, made from the rows of their table.
+
+A call on plain arrays is answered whole. Any other goes through NumPy to an inner loop, which is ours wherever NumPy's
+bits depend on the machine. NumPy itself says which loop suits which operands.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tensorcore.accelerator._takeover import CallHook, Elementwise, Flags, Hook, Kernel, KernelLoop
+from tensorcore.backends.cpu.chain import chain_of
+from tensorcore.formula.single import formula_of
+from tensorcore.spec import elementwise
+from tensorcore.spec.dtypes import DType, is_element_type
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import Signature, resolve
+
+Row = elementwise.Elementwise
+
+# Each is one operation of IEEE 754, or for complex values a few that NumPy does too.
+_PLAIN_ARITHMETIC = {"f": {"add", "subtract", "multiply", "divide", "square", "sqrt", "reciprocal"},
+                     "c": {"add", "subtract", "multiply", "square"}}  # fmt: skip
+_DIVISIONS = ("floor_divide", "remainder")
+_EXACT_FOR_COMPLEX = ("add", "subtract", "negative", "positive", "conjugate", "where", "isnan", "isinf", "isfinite")
+# NumPy's choice between zeros of both signs varies with the CPU.
+_EXTREMES = ("maximum", "minimum")
+
+
+def is_rounded(row: Row, dtype: DType) -> bool:
+    """Whether the last bits of its result for this type are a matter of method."""
+    return row.name not in _EXACT_FOR_COMPLEX if dtype.kind == "c" else dtype.kind == "f" and row.error is not None
+
+
+def _has_numpys_meaning(row: Row, dtypes: tuple[DType, ...]) -> bool:
+    kind = dtypes[-2].kind
+    if kind == "c" and not row.complex_body:
+        return False
+    if kind == "c" and is_rounded(row, dtypes[-2]):
+        # NumPy warns of NaN when it orders complex values, and has its own rule for which to keep.
+        return dtypes[-1].kind != "b" and row.name not in (*_EXTREMES, "clip")
+    # For integers these raise or warn, depending on the values.
+    return kind in "fc" or row.name not in ("power", "reciprocal")
+
+
+def _flags_of(row: Row, dtypes: tuple[DType, ...]) -> Flags:
+    dtype = dtypes[-2]
+    is_plain = row.name in _PLAIN_ARITHMETIC.get(dtype.kind, ())
+    if is_plain and dtype.itemsize > 2:
+        return Flags.AS_RAISED
+    may_raise = is_plain or is_rounded(row, dtype) or (dtype.kind == "f" and row.name in _DIVISIONS)
+    return Flags.AUDITED if may_raise else Flags.NEVER_RAISED
+
+
+def _signature_for(row: Row, dtypes: tuple[DType, ...]) -> Signature | None:
+    """Ours for a loop of NumPy's, if we have one with the same types."""
+    if not all(map(is_element_type, dtypes)) or not _has_numpys_meaning(row, dtypes):
+        return None
+    try:
+        signature = resolve(row.name, row, list(dtypes[:-1]), None)
+    except TypeError:
+        return None
+    return signature if (*signature.inputs, signature.result) == dtypes else None
+
+
+def _short_cuts(ufunc: np.ufunc, row: Row, signature: Signature, dtypes: tuple[DType, ...]) -> Iterator[Kernel]:
+    for exponent in row.exponents if dtypes[0].kind == "f" else ():
+        value = np.array(exponent, dtypes[1])
+        # Some of NumPy's loops take the square root for this exponent, which differs from the power at -inf and -0.
+        with np.errstate(invalid="ignore"):
+            if exponent == 0.5 and not np.isnan(ufunc(np.full(2, -np.inf, dtypes[0]), value)[0]):
+                continue
+        code = chain_of(formula_of(row.name, row, signature, [exponent]))
+        yield Kernel(ufunc, dtypes, code, Flags.AUDITED, exponent=value)
+
+
+def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:
+    if (signature := _signature_for(row, dtypes)) is None:
+        return None
+    code = chain_of(formula_of(row.name, row, signature))
+    return Kernel(target, dtypes, code, _flags_of(row, dtypes), list(_short_cuts(target, row, signature, dtypes)))
+
+
+def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
+    """The types that NumPy computes in, for operands of these dtypes and classes of Python number."""
+    given = [x for x in types if isinstance(x, np.dtype)]
+    if not all(map(is_element_type, given)):
+        return None
+    if target is np.where:
+        common = np.result_type(*(x if isinstance(x, np.dtype) else x() for x in types[1:]))
+        return (np.dtype(bool), common, common, common) if types[0] is np.dtype(bool) else None
+    if len(given) == 1 and given[0].kind in "iu":
+        # A comparison has a loop of its own for Python's integers. Those that fit can have the other operand's type.
+        types = tuple(given[0] if x is int else x for x in types)
+    try:
+        dtypes: tuple[DType, ...] = target.resolve_dtypes((*types, None))
+    except TypeError:
+        return None
+    return dtypes if all(np.can_cast(x, y) for x, y in zip(types, dtypes, strict=False) if isinstance(x, np.dtype)) else None
+
+
+def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], types: tuple[Any, ...]) -> Kernel | None:
+    if (dtypes := _loop_types(target, types)) is None:
+        return None
+    return looped.get(_code_of(dtypes)) or _kernel(target, row, dtypes)
+
+
+def _code_of(dtypes: tuple[DType, ...]) -> str:
+    return "".join(dtype.char for dtype in dtypes)
+
+
+def loops_of(ufunc: np.ufunc) -> Iterator[tuple[DType, ...]]:
+    for loop in dict.fromkeys(ufunc.types):
+        yield tuple(map(np.dtype, loop.replace("->", "")))
+
+
+def _hooks_of(row: Row) -> Iterator[Hook]:
+    target = np._core.umath.clip if row.name == "clip" else getattr(np, row.name)
+    is_ufunc = isinstance(target, np.ufunc)
+    looped: dict[str, Kernel] = {}
+    for dtypes in loops_of(target) if is_ufunc else ():
+        is_exact = not is_rounded(row, dtypes[0])
+        varies = not is_exact or (row.name in _EXTREMES and dtypes[0].kind == "f")
+        if varies and (kernel := _kernel(target, row, dtypes)) is not None:
+            looped[_code_of(dtypes)] = kernel
+            yield KernelLoop(target, kernel, is_exact)
+    plan = functools.partial(_plan, target, row, looped)
+    handler = Elementwise(row.name, row.arity, plan, is_ufunc=is_ufunc, divides=row.name in _DIVISIONS)
+    yield CallHook(row.name, target, [handler])
+
+
+def hooks() -> Iterator[Hook]:
+    for row in OPERATIONS.values():
+        if row.in_numpy:
+            yield from _hooks_of(row)

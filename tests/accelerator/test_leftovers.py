@@ -1,0 +1,53 @@
+"""`strict` raises at the calls whose bits may still depend on the machine, and at no others."""
+
+import numpy as np
+import pytest
+
+import tensorcore as tc
+
+X = np.linspace(0.5, 2, 9).reshape(3, 3)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: np.linalg.eig(X), "linalg.eig"),
+        (lambda: np.roots([1, 2, 3]), "linalg.eigvals"),
+        (lambda: np.sin(X + 1j), "sin of complex128"),
+        (lambda: np.sin(1j), "sin of complex128"),
+        (lambda: np.sin(X, dtype="D"), "sin of complex128"),
+        (lambda: np.exp(X.astype(np.longdouble)), "exp of float"),
+        (lambda: np.float_power([1, 2], 0.3), "float_power of float64"),
+        (lambda: np.fft.rfft(X), "fft"),
+        (lambda: np.argsort(X), "argsort that is not stable"),
+        (lambda: X.argsort(0, "quicksort"), "argsort that is not stable"),
+        (lambda: np.argpartition(X, 1), "argpartition"),
+    ],
+)
+def test_strict_refuses_it_and_only_while_it_lasts(call, name):
+    with tc.accelerate():
+        with tc.accelerate(strict=True), tc.accelerate(), pytest.raises(RuntimeError, match=f"{name}.* is left to NumPy"):
+            call()
+        call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: np.exp(X.view(np.matrix)) @ X,
+        lambda: np.exp([1, 2]),
+        lambda: np.sqrt(X.tolist()),
+        lambda: np.arange(4) ** 3,
+        lambda: np.argsort(X, kind="stable"),
+        lambda: X.argsort(stable=True),
+        lambda: np.sort(X),
+        lambda: np.median(X),
+        lambda: np.percentile(X, 30),
+        lambda: np.unique(X, return_inverse=True)[1],
+        lambda: np.cumsum(X),
+    ],
+)
+def test_strict_allows_it(call):
+    want = call()
+    with tc.accelerate(strict=True):
+        np.testing.assert_allclose(call(), want)
