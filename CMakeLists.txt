@@ -45,5 +45,4 @@ target_link_libraries(_kernels PRIVATE native)
 
 # It reaches the kernels through the binding.
 extension(tensorcore/accelerator/_takeover accelerator/compiled/*.pxi binding/views.pxi binding/allocation.pxi)
-target_sources(_takeover PRIVATE src/native/runtime/block_cache.cpp)
 target_compile_options(_takeover PRIVATE -Wno-unused-function)  # It needs only some of the files that it shares.

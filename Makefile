@@ -18,7 +18,7 @@ demo: install
 	$(BENCH) -m tensorcore run examples/unchanged.py
 
 test: install $(VENV)/.group-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 numpy-test: install $(VENV)/.group-test
 	tests/numpy_suite/run

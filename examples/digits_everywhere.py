@@ -1,4 +1,4 @@
-"""Run digits.py as several machines would, on plain NumPy and accelerated. All accelerated runs must give one digest."""
+"""Run digits.py as several machines would, on plain NumPy and accelerated. The latter must all give one digest."""
 
 import argparse
 import os

@@ -71,4 +71,4 @@ def test_bench_prints_a_speed_up_and_errors_for_each_operation(monkeypatch, caps
 def test_a_missing_command_lists_the_commands():
     done = run()
     assert done.returncode == 2
-    assert "{info,verify,bench}" in done.stderr
+    assert "{run,info,verify,bench}" in done.stderr

@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
     {"errors", "memref"},
-    {"_kernels", "_openmp", "_forks", "binding"},
+    {"_kernels", "_native", "_openmp", "_forks", "binding"},
     {"ir"},
     {"formula"},
     {"backends"},

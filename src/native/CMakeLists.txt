@@ -10,13 +10,13 @@ add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
-                            gemm/pairs/kernels.cpp gemm/thin/kernels.cpp
+                            gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
              "$<$<AND:$<CONFIG:Release>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,generic>>:-O1>")
 # Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
-set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/thin/kernels.cpp APPEND
+set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/halves/kernels.cpp gemm/thin/kernels.cpp APPEND
              PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
 # The factorisations' loops are in their kernels, which spell out their own vectors.
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
@@ -34,26 +34,30 @@ target_include_directories(native INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(native PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
 # Compiles the kernels for one instruction set, into the namespace `name`. NEEDS lists features as runtime/cpu.cpp
-# names them. A set that EXTENDS another adds only the kernels for products of bytes.
+# names them. A set that EXTENDS another adds only the KERNELS of one folder, by default those for products of bytes.
 function(instruction_set name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXTENDS" "FLAGS;NEEDS;DEFINES")
-  if(arg_EXTENDS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXTENDS;KERNELS" "FLAGS;NEEDS;DEFINES")
+  list(TRANSFORM arg_NEEDS REPLACE ".+" "\"\\0\"")
+  list(JOIN arg_NEEDS ", " needs)
+  if(arg_KERNELS)
+    add_library(${name} OBJECT ${arg_KERNELS}/kernels.cpp)
+    target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${arg_EXTENDS}.hpp")
+    set(line "TC_EXTENSION(${name}, ({${needs}}), false)")
+  elseif(arg_EXTENDS)
     add_library(${name} OBJECT gemm/bytes/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_BYTE_DOT TC_ISA_HEADER="simd/${arg_EXTENDS}.hpp")
-    set(macro TC_BYTE_DOT_SET)
+    set(line "TC_EXTENSION(${name}, ({${needs}}), true)")
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
     target_sources(${name} PRIVATE factor/kernels.cpp)
     target_sources(${name} PRIVATE gemm/pairs/kernels.cpp gemm/thin/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
-    set(macro TC_SET)
+    set(line "TC_SET(${name}, ({${needs}}))")
   endif()
   target_compile_definitions(${name} PRIVATE TC_ISA=${name} ${arg_DEFINES})
   target_compile_options(${name} PRIVATE ${arg_FLAGS})
   target_sources(native PRIVATE $<TARGET_OBJECTS:${name}>)
-  list(TRANSFORM arg_NEEDS REPLACE ".+" "\"\\0\"")
-  list(JOIN arg_NEEDS ", " needs)
-  set(sets "${sets}${macro}(${name}, ({${needs}}))\n" PARENT_SCOPE)
+  set(sets "${sets}${line}\n" PARENT_SCOPE)
 endfunction()
 
 instruction_set(generic DEFINES TC_RARE_KERNELS)
@@ -75,6 +79,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     endif()
     instruction_set(avx512 FLAGS ${avx512_flags} NEEDS ${avx512_needs})
     instruction_set(avx512_vnni EXTENDS avx512 FLAGS ${avx512_flags} -mavx512vnni NEEDS ${avx512_needs} avx512vnni)
+    instruction_set(avx512_bf16 EXTENDS avx512 KERNELS gemm/halves FLAGS ${avx512_flags} -mavx512bf16
+                    NEEDS ${avx512_needs} avx512bf16)
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   instruction_set(neon NEEDS neon)
@@ -87,6 +93,7 @@ if(TENSORCORE_EMULATE)
   instruction_set(avx2_vnni EXTENDS avx2 FLAGS ${emulated_flags} NEEDS ${emulated_needs})
   instruction_set(avx512 FLAGS ${emulated_flags} NEEDS ${emulated_needs})
   instruction_set(avx512_vnni EXTENDS avx512 FLAGS ${emulated_flags} NEEDS ${emulated_needs})
+  instruction_set(avx512_bf16 EXTENDS avx512 KERNELS gemm/halves FLAGS ${emulated_flags} NEEDS ${emulated_needs})
 endif()
 
 file(CONFIGURE OUTPUT instruction_sets.inc CONTENT "${sets}")

@@ -32,6 +32,7 @@ cnp.import_array()
 include "binding/views.pxi"
 include "binding/settings.pxi"
 include "binding/allocation.pxi"
+include "binding/results.pxi"
 include "binding/code.pxi"
 include "binding/engine.pxi"
 include "binding/numbers.pxi"

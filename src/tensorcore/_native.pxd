@@ -1,4 +1,5 @@
 # The native library's interface, as the headers under src/native declare it.
+from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 from libcpp cimport bool as cbool
 from libcpp.string cimport string
@@ -206,3 +207,19 @@ cdef extern from "map/map.hpp" namespace "tc" nogil:
     void assign(const Context&, const View&, const View&) except +raise_native_error
     void cast_scalar(const KernelTable&, const View&, DType, char*) except +raise_native_error
     void reduce_formula(const Context&, const Formula&, const Reduction&, const View*) except +raise_native_error
+
+cdef extern from "runtime/block_cache.hpp" namespace "tc" nogil:
+    cppclass BlockCache:
+        void drain()
+        void forget_all()
+        size_t kept_bytes()
+
+cdef extern from "numpy/arrayobject.h":
+    ctypedef struct PyDataMemAllocator:
+        void* (*malloc)(void*, size_t) noexcept
+
+    ctypedef struct PyDataMem_Handler:
+        unsigned char version
+        PyDataMemAllocator allocator
+
+    PyObject* PyDataMem_DefaultHandler

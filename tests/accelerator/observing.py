@@ -95,5 +95,3 @@ def calling(function, *operands):
 class Overriding:
     def __array_ufunc__(self, ufunc, method, *inputs, **options):
         return ufunc.__name__, method
-
-

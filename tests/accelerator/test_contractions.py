@@ -31,7 +31,8 @@ def test_shapes_layouts_and_unusual_operands_get_numpys_answer(function):
     x = values(np.dtype("D"), (4, 4, 4))
     operands = [
         x, x.T, x.real.transpose(1, 0, 2), x[0], x[0].T, x[0, 0], x[0, 0, :3], x[0, 0, :0], x[0, 0].tolist(), 2.5,
-        x[0].view(Subclass), x[0, 0].view(Subclass), x[0, 0, :2].view(Subclass), x[0].view(np.matrix), np.full(4, 1e300),
+        x[0].view(Subclass), x[0, 0].view(Subclass), x[0, 0, :2].view(Subclass), x[0].view(np.matrix),
+        np.full(4, 1e300),
     ]  # fmt: skip
     pairs = itertools.product(enumerate(operands), repeat=2)
     check_all({(i, j): calling(function, a, b) for (i, a), (j, b) in pairs}, 32)

@@ -12,7 +12,11 @@ import tensorcore as tc
 
 RNG = np.random.default_rng(5)
 CALLS = {
-    **{name: lambda m, a, name=name: getattr(m, name)(a) for name in tc.linalg.__all__ if name not in ("solve", "lstsq", "norm")},
+    **{
+        name: lambda m, a, name=name: getattr(m, name)(a)
+        for name in tc.linalg.__all__
+        if name not in ("solve", "lstsq", "norm")
+    },
     "upper cholesky": lambda m, a: m.cholesky(a, upper=True),
     "solve": lambda m, a: m.solve(a, np.ones_like(a)),
     "solve for a vector": lambda m, a: m.solve(a, np.ones(np.shape(a)[-1:])),
@@ -27,7 +31,9 @@ calls = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 
 
 def definite(dtype, *shape):
-    return (values(np.dtype(dtype), (*shape, shape[-1])) + np.diag(4 * shape[-1] + 9 * np.arange(shape[-1]))).astype(dtype)
+    return (values(np.dtype(dtype), (*shape, shape[-1])) + np.diag(4 * shape[-1] + 9 * np.arange(shape[-1]))).astype(
+        dtype
+    )
 
 
 def without_signs(call, a):

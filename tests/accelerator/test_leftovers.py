@@ -26,7 +26,11 @@ X = np.linspace(0.5, 2, 9).reshape(3, 3)
 )
 def test_strict_refuses_it_and_only_while_it_lasts(call, name):
     with tc.accelerate():
-        with tc.accelerate(strict=True), tc.accelerate(), pytest.raises(RuntimeError, match=f"{name}.* is left to NumPy"):
+        with (
+            tc.accelerate(strict=True),
+            tc.accelerate(),
+            pytest.raises(RuntimeError, match=f"{name}.* is left to NumPy"),
+        ):
             call()
         call()
 

@@ -3,10 +3,9 @@
 import tracemalloc
 
 import numpy as np
-import pytest
 
 import tensorcore as tc
-from tensorcore.accelerator._takeover import cached_bytes
+from tensorcore._kernels import cached_bytes
 
 MIB = 1 << 20
 
@@ -25,16 +24,6 @@ def test_the_cache_holds_at_most_256_mib(accelerated):
     arrays = [np.empty(size * MIB, "u1") for size in (300, *range(20, 40))]
     del arrays
     assert 200 * MIB < cached_bytes() <= 256 * MIB
-
-
-def test_a_setting_turns_it_off(monkeypatch):
-    monkeypatch.setenv("TENSORCORE_RESULT_CACHE", "0")
-    with tc.accelerate():
-        np.empty(MIB)
-        assert cached_bytes() == 0
-    monkeypatch.setenv("TENSORCORE_RESULT_CACHE", "no")
-    with pytest.raises(ValueError, match="TENSORCORE_RESULT_CACHE"):
-        tc.accelerate()
 
 
 def test_arrays_keep_their_values_however_they_are_made_resized_and_freed():

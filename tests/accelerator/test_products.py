@@ -4,8 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from accelerator.observing import check
-from accelerator.observing import DTYPES, Overriding, Subclass, calling, check_all, values
+from accelerator.observing import DTYPES, Overriding, Subclass, calling, check, check_all, values
 from arrays import assert_same_bits
 
 import tensorcore as tc
@@ -33,7 +32,7 @@ def test_every_pair_of_shapes_gets_numpys_answer(product):
 @products
 def test_results_lie_in_memory_as_numpys_do(product):
     x = RNG.random((3, 3, 3, 3))
-    layouts = [x.transpose(order) for order in itertools.permutations(range(4))][::2] + [x[0].T, x[0, 0].T, x[0, 0, 0]]
+    layouts = [*map(x.transpose, list(itertools.permutations(range(4)))[::2]), x[0].T, x[0, 0].T, x[0, 0, 0]]
     pairs = itertools.product(enumerate(layouts), repeat=2)
     check_all({(i, j): calling(product, a, b) for (i, a), (j, b) in pairs})
 
@@ -41,8 +40,9 @@ def test_results_lie_in_memory_as_numpys_do(product):
 @products
 def test_out_and_unusual_operands_are_as_in_numpy(product):
     outs = [
-        lambda: np.zeros((3, 5)), lambda: np.zeros((3, 5), "f4"), lambda: np.zeros((3, 5), int), lambda: np.zeros((5, 3)).T,
-        lambda: np.zeros((2, 3, 5)), lambda: np.zeros((3, 5)).view(Subclass), lambda: np.broadcast_to(0.0, (3, 5)), list,
+        lambda: np.zeros((3, 5)), lambda: np.zeros((3, 5), "f4"), lambda: np.zeros((3, 5), int),
+        lambda: np.zeros((5, 3)).T, lambda: np.zeros((2, 3, 5)), lambda: np.zeros((3, 5)).view(Subclass),
+        lambda: np.broadcast_to(0.0, (3, 5)), list,
     ]  # fmt: skip
     check_all({i: lambda out=out: product(A, B, out=out()) for i, out in enumerate(outs)})
     check(lambda: product(A[0], A[1], out=np.zeros(())))

@@ -4,8 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from accelerator.observing import calls_taken, check
-from accelerator.observing import DTYPES, Overriding, Subclass, calling, check_all, values
+from accelerator.observing import DTYPES, Overriding, Subclass, calling, calls_taken, check, check_all, values
 from arrays import assert_same_bits
 
 import tensorcore as tc
@@ -26,16 +25,23 @@ def spellings(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_dtype_and_axis_gets_numpys_answer(name):
     arrays = [values(dtype, (3, 4)) for dtype in DTYPES]
-    cases = itertools.product(spellings(name), arrays, [(), (None,), (0,), (-1,), ((0, 1),), ((),), (2,), (True,), (1.0,)])
+    cases = itertools.product(
+        spellings(name), arrays, [(), (None,), (0,), (-1,), ((0, 1),), ((),), (2,), (True,), (1.0,)]
+    )
     check_all({(f, x.dtype, axis): calling(f, x, *axis) for f, x, axis in cases}, 16)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_results_lie_in_memory_as_numpys_do(name):
     x = RNG.random((2, 3, 4, 5))
-    layouts = [x.transpose(order) for order in itertools.permutations(range(4))][::3] + [x[::-1, :, ::-2]]
+    layouts = [*map(x.transpose, list(itertools.permutations(range(4)))[::3]), x[::-1, :, ::-2]]
     cases = itertools.product(spellings(name), enumerate(layouts), (0, 2), (False, True))
-    check_all({(f, i, axis, keep): lambda f=f, x=x, axis=axis, keep=keep: f(x, axis=axis, keepdims=keep) for f, (i, x), axis, keep in cases})
+    check_all(
+        {
+            (f, i, axis, keep): lambda f=f, x=x, axis=axis, keep=keep: f(x, axis=axis, keepdims=keep)
+            for f, (i, x), axis, keep in cases
+        }
+    )
 
 
 OPTIONS = [
@@ -70,17 +76,25 @@ OPTIONS = [
 def test_options_mean_what_they_do_in_numpy(name):
     arrays = [X, X.astype("f4"), (X * 3).astype("i2"), X + 1j, X.view(Subclass), X.astype(">f8")]
     cases = itertools.product(spellings(name), enumerate(arrays), OPTIONS)
-    check_all({(f, i, repr(options())): lambda f=f, x=x, options=options: f(x, axis=0, **options()) for f, (i, x), options in cases})
+    check_all(
+        {
+            (f, i, repr(options())): lambda f=f, x=x, options=options: f(x, axis=0, **options())
+            for f, (i, x), options in cases
+        }
+    )
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_unusual_arrays_are_as_in_numpy(name):
     arrays = [
         X[0].view(np.matrix), np.ma.array(X, mask=MASK), X.view(Subclass), np.empty((0, 3)), np.array(2.5),
-        np.array([1.0, np.nan, np.inf]), np.array([np.inf, -np.inf]), np.full(3, 1e308), np.array([-0.0, 0.0]), np.array([0.0, -0.0]),
+        np.array([1.0, np.nan, np.inf]), np.array([np.inf, -np.inf]), np.full(3, 1e308),
+        np.array([-0.0, 0.0]), np.array([0.0, -0.0]),
         np.array([1j, np.nan]), np.array([2, 0, 1], "u1").view(bool), np.array([1, 2], "m8[s]"),
     ]  # fmt: skip
-    calls = {(f, i, axis): calling(f, x, axis) for f in spellings(name) for i, x in enumerate(arrays) for axis in (None, 0)}
+    calls = {
+        (f, i, axis): calling(f, x, axis) for f in spellings(name) for i, x in enumerate(arrays) for axis in (None, 0)
+    }
     others = [X.tolist(), [1, 2, 3], [], 2.5, range(4), [[1.0], [2.0, 3.0]], Overriding()]
     check_all(calls | {i: calling(getattr(np, name), x) for i, x in enumerate(others)}, 32)
 

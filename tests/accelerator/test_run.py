@@ -88,7 +88,9 @@ def test_the_report_counts_both_kinds_of_call(python, tmp_path):
     status, out, err = python(SOURCE, *RUN, "--report", "program.py", TMPDIR=str(tmp_path))
     assert (status, out) == (0, "")
     assert "exp 3" in err
-    assert re.search(r"linalg.eigvals +3  first at .*program.py:9\n +sin of complex128 +1  first at .*program.py:10\n", err)
+    assert re.search(
+        r"linalg.eigvals +3  first at .*program.py:9\n +sin of complex128 +1  first at .*program.py:10\n", err
+    )
     assert not list(tmp_path.glob("tensorcore-report-*"))
 
 

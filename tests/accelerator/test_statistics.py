@@ -37,7 +37,17 @@ def test_options_of_a_variance_mean_what_they_do_in_numpy(function, options):
 
 @pytest.mark.parametrize("order", [None, 0, 1, 2, -1, 3, np.inf, -np.inf, "fro", "nuc", "other"])
 def test_norms_get_numpys_answer(order):
-    arrays = [X, X[0], X[0, 0], X[0].astype("f4"), (X[0] * 9).astype(int), X[0, 0] * 1j, X[0, 0] > 1, np.zeros(3), SPECIAL[1][0]]
+    arrays = [
+        X,
+        X[0],
+        X[0, 0],
+        X[0].astype("f4"),
+        (X[0] * 9).astype(int),
+        X[0, 0] * 1j,
+        X[0, 0] > 1,
+        np.zeros(3),
+        SPECIAL[1][0],
+    ]
     cases = itertools.product(enumerate(arrays), (None, -1, (0, 1)))
     check_all({(i, axis): calling(np.linalg.norm, x, order, axis) for (i, x), axis in cases}, 32)
 
@@ -46,7 +56,13 @@ def test_covariances_get_numpys_answer():
     m = X[0] + np.arange(5)
     arrays = [m, m[0], m[:, :1], m[:1], m.astype("f4"), (m * 9).astype("i2"), m * (1 + 2j), X, SPECIAL[0]]
     options = [(), (m,), (None, False), (None, True, True), (None, True, False, 5)]
-    check_all({(i, j): calling(np.cov, x, *more) for (i, x), (j, more) in itertools.product(enumerate(arrays), enumerate(options))}, 10**4)
+    check_all(
+        {
+            (i, j): calling(np.cov, x, *more)
+            for (i, x), (j, more) in itertools.product(enumerate(arrays), enumerate(options))
+        },
+        10**4,
+    )
 
 
 def test_a_covariance_warns_of_an_infinity(accelerated):

@@ -20,7 +20,8 @@ def is_on():
 
 
 def test_importing_changes_nothing_and_loads_no_hook():
-    code = "import sys, numpy as np, tensorcore; print(np.ones((5000, 2), 'f2').sum(0)[0] == 2048, 'tensorcore.accelerator' in sys.modules)"
+    code = "import sys, numpy as np, tensorcore; "
+    code += "print(np.ones((5000, 2), 'f2').sum(0)[0] == 2048, 'tensorcore.accelerator' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "False"]
 
 
@@ -103,7 +104,9 @@ def test_a_thread_that_starts_later_and_a_forked_child_are_accelerated(accelerat
     thread.start()
     thread.join()
     np.exp(np.ones(1_000_000))
-    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(is_on() + int(np.exp(np.zeros(10**6)).mean())))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(is_on() + int(np.exp(np.zeros(10**6)).mean()))
+    )
     child.start()
     child.join(60)
     assert (seen, child.exitcode) == ([True], 2)

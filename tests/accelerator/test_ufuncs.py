@@ -5,7 +5,17 @@ import operator
 
 import numpy as np
 import pytest
-from accelerator.observing import DTYPES, Overriding, Subclass, calling, calls_taken, check, check_all, outcome_of, values
+from accelerator.observing import (
+    DTYPES,
+    Overriding,
+    Subclass,
+    calling,
+    calls_taken,
+    check,
+    check_all,
+    outcome_of,
+    values,
+)
 from arrays import assert_same_bits
 
 import tensorcore as tc
@@ -28,7 +38,9 @@ def test_every_mix_of_types_gets_numpys_answer(name):
         cases += [pair for x in arrays[1:14:2] + arrays[10:11] for y in numbers for pair in ((x, y), (y, x))]
         if name == "power":
             cases = [pair for pair in cases if not any(isinstance(x, int | float) and abs(x) > 100 for x in pair)]
-    check_all({repr(case): calling(ufunc, *case) for case in cases}, 16 if ROWS[name].error or "c" in ROWS[name].kinds else 0)
+    check_all(
+        {repr(case): calling(ufunc, *case) for case in cases}, 16 if ROWS[name].error or "c" in ROWS[name].kinds else 0
+    )
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
@@ -149,9 +161,20 @@ def test_a_tower_of_powers_is_taken_in_order(accelerated):
 
 def test_results_lie_in_memory_as_numpys_do():
     x = RNG.random((4, 5, 6))
-    layouts = [x, np.asfortranarray(x), x.transpose(1, 0, 2).copy().transpose(1, 0, 2), x[::-1], x[:, :1], x[0], x[:1, :, :1], 2.0]
+    layouts = [
+        x,
+        np.asfortranarray(x),
+        x.transpose(1, 0, 2).copy().transpose(1, 0, 2),
+        x[::-1],
+        x[:, :1],
+        x[0],
+        x[:1, :, :1],
+        2.0,
+    ]
     check_all({(i, j): calling(np.add, a, b) for (i, a), (j, b) in itertools.product(enumerate(layouts), repeat=2)})
-    check_all({(i, j): calling(np.where, x > 0.5, a, b) for (i, a), (j, b) in itertools.product(enumerate(layouts), repeat=2)})
+    check_all(
+        {(i, j): calling(np.where, x > 0.5, a, b) for (i, a), (j, b) in itertools.product(enumerate(layouts), repeat=2)}
+    )
 
 
 X = np.linspace(1, 2, 6).reshape(2, 3)

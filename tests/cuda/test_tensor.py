@@ -258,7 +258,7 @@ def test_the_parts_of_complex_numbers_are_views(gpu):
     assert t.tolist() == [1 + 3j, 3 + 1j]
 
 
-@pytest.mark.parametrize("call", [np.sort, np.sin, np.median, lambda t: t.cumsum(), np.add.accumulate])
+@pytest.mark.parametrize("call", [np.sort, np.spacing, np.median, lambda t: t.cumsum(), np.add.accumulate])
 def test_what_only_numpy_can_do_says_how_to_get_there(gpu, call):
     with pytest.raises(TypeError, match=r"cuda:0.*\.to\('cpu'\)"):
         call(tc.asarray([1.0], device="cuda"))

@@ -80,6 +80,19 @@ TC_EMULATION V add_products(V sum, V a, V b) {
   return V(total);
 }
 
+// As Intel's manual has it: the odd element first, and with subnormal operands and results flushed to zero.
+TC_EMULATION __m512 add_bfloat16_products(__m512 sum, __m512 a, __m512 b) {
+  const auto flushed = [](float x) { return __builtin_fabsf(x) < 0x1p-126f ? x * 0.0f : x; };
+  using Words = As<std::uint32_t, __m512>;
+  using Floats = As<float, __m512>;
+  auto total = Floats(sum);
+  for (int shift : {0, 16}) {
+    const auto x = Floats(Words(a) << shift & 0xffff0000), y = Floats(Words(b) << shift & 0xffff0000);
+    for (int i = 0; i < 16; ++i) total[i] = flushed(__builtin_fmaf(flushed(x[i]), flushed(y[i]), flushed(total[i])));
+  }
+  return __m512(total);
+}
+
 template <class From, class To, class Result, class V>
 TC_EMULATION Result convert(V v) {
   using Converted = As<To, Result>;
@@ -118,6 +131,7 @@ TC_EMULATION __m256i to_float16(__m512 v) {
 #undef _mm512_cvtepu8_epi16
 #undef _mm512_cvtph_ps
 #undef _mm512_cvtps_ph
+#undef _mm512_dpbf16_ps
 #undef _mm512_dpbusd_epi32
 #undef _mm512_dpwssd_epi32
 #undef _mm512_floor_pd
@@ -140,6 +154,8 @@ TC_EMULATION __m256i to_float16(__m512 v) {
 #define _mm512_cvtepu8_epi16 tc::emulation::convert<std::uint8_t, std::uint16_t, __m512i>
 #define _mm512_cvtph_ps tc::emulation::from_float16
 #define _mm512_cvtps_ph(v, rounding) tc::emulation::to_float16<rounding>(v)
+#define __m512bh __m512
+#define _mm512_dpbf16_ps tc::emulation::add_bfloat16_products
 #define _mm512_dpbusd_epi32 tc::emulation::add_products<std::uint8_t, std::int8_t>
 #define _mm512_dpwssd_epi32 tc::emulation::add_products<std::int16_t, std::int16_t>
 #define _mm512_floor_pd tc::emulation::floor<double>

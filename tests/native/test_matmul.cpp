@@ -142,6 +142,27 @@ void test_range(Checker& checker, DType dtype, Index a_size, Index b_size, Forma
   check_product(checker, dtype, a, b);
 }
 
+// Pairs of bfloat16 have blocks and spans of half as many cells, and must not be given values whose sums are subnormal.
+void test_bfloat16_pairs(Checker& checker) {
+  const auto scaled = [](double factor) -> Draw {
+    return [=](DType dtype) { return from_parts(dtype, ordinary(dtype).re * factor); };
+  };
+  for (Index k : {17, 256, 257, 700, 4096 + 259}) {
+    const Layout layout = k % 2 ? kRowMajor : kColumnMajor;
+    check_product(checker, kFloat32, {kBFloat16, {17, k}, layout, ordinary}, {kBFloat16, {k, 19}, layout, ordinary});
+  }
+  for (double factor : {1.0, 0x1p-66}) {
+    const Factor a = {kBFloat16, {17, 33}, kRowMajor, scaled(factor)}, b = {kBFloat16, {33, 70}, kRowMajor, a.draw};
+    check_product(checker, kBFloat16, a, b);
+    const Array x = sample(a.dtype, a.shape, a.layout, a.draw), y = sample(b.dtype, b.shape, b.layout, b.draw);
+    const KernelTable& table = kernel_tables().back();
+    const bool takes_pairs =
+        choose_format({&table, 1, false, nullptr}, kBFloat16, x.view(), y.view()) != kFormatFloat32;
+    const bool should = factor == 1 && table.gemm[kFormatBFloat16Pairs].cell_size;
+    takes_pairs == should ? checker.pass() : checker.fail("bfloat16 took the wrong format");
+  }
+}
+
 // These are large enough for threads on any table: by tiles, by subtrees of K, by columns and by matrices.
 void test_large_products(Checker& checker) {
   const Types complex = {kComplex128, kComplex128, kComplex128};
@@ -191,6 +212,7 @@ void test_matmul(Checker& checker) {
   test_range(checker, kInt64, 1 << 27, 1 << 27, kFormatInt64);
   for (DType dtype : {kInt32, kFloat16, kFloat32, kComplex128}) test_long_epilogues(checker, dtype);
   test_saturation(checker);
+  test_bfloat16_pairs(checker);
   test_large_products(checker);
   test_relay(checker, {kFloat32, kFloat32, kFloat32}, 530);
   test_relay(checker, {kInt32, kInt8, kInt8}, 1101);

@@ -58,8 +58,7 @@ struct Heap {
 void test_cache(Checker& checker) {
   constexpr std::size_t kMiB = 1 << 20;
   Heap heap;
-  BlockCache cache;
-  cache.open({&heap, Heap::allocate, Heap::release});
+  BlockCache cache({&heap, Heap::allocate, Heap::release});
 
   cache.release(cache.allocate(1000), 1000);
   expect(checker, heap.used == 0, "a small block is freed at once");
@@ -79,10 +78,8 @@ void test_cache(Checker& checker) {
   expect(checker, large && heap.blocks.size() == 1, "kept blocks give way when memory is short");
   cache.release(large, 100 * kMiB);
 
-  void* lent = cache.allocate(kMiB);
-  cache.close();
-  cache.release(lent, kMiB);
-  expect(checker, heap.used == 0, "a closed cache keeps nothing");
+  cache.drain();
+  expect(checker, heap.used == 0, "a drained cache keeps nothing");
 }
 
 }  // namespace

@@ -277,3 +277,8 @@ def test_sparse_matrices_are_refused(require):
 )
 def test_what_cannot_be_honoured_is_a_type_error_that_names_it(x, name):
     assert_refused(x, name)
+
+
+@pytest.mark.parametrize("shape", [(), (1,), (1, 1)])
+def test_a_single_value_may_be_byte_swapped(shape):
+    assert tc.add(np.ones(shape, "i2"), np.full(shape, 2, ">i2")) == 3

@@ -177,7 +177,7 @@ def test_mistakes_are_refused_at_the_call(processes, cluster):
         (ValueError, "not of one pool", lambda: s + tc.shard(np.ones((4, 3)), cluster)),
         (ValueError, "cannot reach", lambda: tc.sum(s, backend="portable")),
         (ValueError, "different devices", lambda: t + t.to(second)),
-        (TypeError, r"numpy.sin .*\.read\(\)", lambda: np.sin(s)),
+        (TypeError, r"numpy.spacing .*\.read\(\)", lambda: np.spacing(s)),
         (TypeError, "dtype float64, not float32", lambda: s.read("f4")),
         (TypeError, "cannot be pickled", lambda: pickle.dumps(s)),
         (TypeError, "cannot be pickled", lambda: pickle.dumps(processes)),

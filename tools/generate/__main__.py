@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 import types
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -18,6 +19,7 @@ def main() -> int:
     for name in ("tensorcore", "tensorcore.ir"):
         sys.modules[name] = types.ModuleType(name)
         sys.modules[name].__path__ = [str(ROOT.joinpath("src", *name.split(".")))]
+    sys.meta_path.insert(0, PathFinder)  # An editable install would supply the tables of its own checkout.
     from tools.generate import functions, kernels, manual, tables
 
     notice = "Generated from src/tensorcore/spec/ by `make generate`; do not edit."

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#define TC_BYTE_DOT_SET(name, features)
+#define TC_EXTENSION(name, features, is_another_table)
 #define TC_SET(name, features)                   \
   namespace tc::name {                           \
   extern const factor::FactorTable kFactorTable; \

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "reduce/reduce.hpp"
+#include "runtime/loops.hpp"
 
 namespace tc {
 namespace {
@@ -39,6 +41,28 @@ Range measure(const Context& context, const View& x) {
   return {range_of(x.dtype).low < 0 ? extreme(kMin) : 0, extreme(kMax)};
 }
 
+// Whether no sum of products of such bfloat16 values can be subnormal. From 2^-55 on, each is a multiple of 2^-62, so
+// every sum is a multiple of 2^-124. Only an operand with contiguous lines is looked at.
+bool is_far_from_subnormal(const View& x) {
+  constexpr std::uint16_t kLeastSize = (127 - 55) << 7;
+  Loops<1> loops;
+  for (int i = 0; i < x.ndim; ++i) loops.push({x.strides[i] == 0 ? 1 : x.shape[i], {x.strides[i]}});
+  loops.sort_by(0);
+  loops.coalesce();
+  const auto line = loops.take_innermost();
+  if (x.swapped || line.stride[0] != 2) return false;
+  std::int16_t least = kLeastSize;
+  for (Index i = 0, lines = loops.size(); i < lines; ++i) {
+    const char* values = x.data + loops.offsets(i)[0];
+    for (Index j = 0; j < line.extent; ++j) {
+      std::uint16_t bits;
+      std::memcpy(&bits, values + 2 * j, 2);
+      least = std::min(least, static_cast<std::int16_t>((bits - 1) & 0x7fff));  // A zero becomes the largest.
+    }
+  }
+  return least >= kLeastSize - 1;
+}
+
 Format byte_format(const KernelTable& kernels) {
   return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatPairs;
 }
@@ -54,8 +78,14 @@ Format plain_format(const KernelTable& kernels, DType dtype) {
 }
 
 Format choose_format(const Context& context, DType compute, const View& a, const View& b) {
-  if (!is_integer(compute)) return plain_format(*context.kernels, compute);
   const Index m = a.shape[a.ndim - 2], k = a.shape[a.ndim - 1], n = b.shape[b.ndim - 1];
+  const bool repays_reading = lesser(lesser(m, n), k) >= kLeastReuse;
+  if ((compute == kBFloat16 || compute == kFloat32) && context.kernels->gemm[kFormatBFloat16Pairs].cell_size) {
+    const bool are_halves = a.dtype == kBFloat16 && b.dtype == kBFloat16;
+    if (are_halves && repays_reading && is_far_from_subnormal(a) && is_far_from_subnormal(b))
+      return kFormatBFloat16Pairs;
+  }
+  if (!is_integer(compute)) return plain_format(*context.kernels, compute);
   const Format narrow = size_of(a.dtype) == 1 && size_of(b.dtype) == 1 ? byte_format(*context.kernels) : kFormatPairs;
   // Arithmetic that wraps at 16 bits or fewer needs only the low bits of each value.
   if (size_of(compute) <= 2) return narrow;
@@ -68,7 +98,7 @@ Format choose_format(const Context& context, DType compute, const View& a, const
     return bound <= 0x1p52 && std::max(x.size(), y.size()) <= 0x1p52 ? kFormatFloat64 : kFormatInt64;
   };
   const Format by_type = format_for(range_of(a.dtype), range_of(b.dtype));
-  if (by_type == narrow || lesser(lesser(m, n), k) < kLeastReuse) return by_type;
+  if (by_type == narrow || !repays_reading) return by_type;
   return format_for(measure(context, a), measure(context, b));
 }
 

@@ -22,7 +22,8 @@ GemmOperand::GemmOperand(const KernelTable& kernels, const GemmKernel& kernel, c
       lines_(lines),
       k_(k),
       // Floats round to the compute type first. Integers need not: the format was chosen to give the same low bits.
-      reader_(kernels, *lines.view, is_integer(compute) ? value : compute, value),
+      // Nor do the values of a cell that holds several, since no compute type is narrower than they are.
+      reader_(kernels, *lines.view, is_integer(compute) || kernel.cell_depth > 1 ? value : compute, value),
       copy_cells_(copy_kernel(kernels, kernel.cell_size)),
       offset_(offset_between(lines.view->dtype, value)) {}
 

@@ -149,10 +149,12 @@ GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType c
       writer(kernels, kernel.accumulator, compute, out, epilogue),
       merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][kernel.accumulator].merge),
       thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.k, problem.b)),
-      cells(ceil_div(problem.k, kernel.cell_depth)) {
+      cells(ceil_div(problem.k, kernel.cell_depth)),
+      block(is_inexact(kernel.accumulator) ? kDepthBlock / kernel.cell_depth : kDepthBlock),
+      span(block * kBlocksPerSpan) {
   choose_strategy();
   choose_direct_operands();
-  direct_out = writer.is_identity() && problem.out.col == kernel.cell_size && cells <= kSpan;
+  direct_out = writer.is_identity() && problem.out.col == kernel.cell_size && cells <= span;
 }
 
 void GemmPlan::choose_strategy() {
@@ -204,8 +206,8 @@ void GemmPlan::cut(Index threads, Index cache_bytes) {
 void GemmPlan::choose_region(Index cache_bytes) {
   // A packed block of b takes half of the second-level cache, and a few rows of streamed sums half of the first.
   constexpr Index kMostBlockedCols = 4096, kStreamedRows = 4, kMostThinCols = 512;
-  const Index size = kernel.cell_size, block = greater(1, lesser(cells, kDepthBlock));
-  Index most_cols = lesser(kMostBlockedCols, cache_bytes / 2 / (block * size));
+  const Index size = kernel.cell_size, packed = greater(1, lesser(cells, kDepthBlock));
+  Index most_cols = lesser(kMostBlockedCols, cache_bytes / 2 / (packed * size));
   if (strategy == kStreamed) most_cols = kFirstLevelBytes / (size * lesser(problem.m, kStreamedRows));
   if (strategy == kThin) most_cols = kMostThinCols;
   cols = part_size(problem.n, ceil_div(problem.n, greater(most_cols, kernel.tile_cols)), kernel.tile_cols);
@@ -213,7 +215,7 @@ void GemmPlan::choose_region(Index cache_bytes) {
   // With one block of K, the packed b serves region after region, so regions can be small enough to stay in cache.
   // With more, each region packs b anew and must be tall to repay that.
   constexpr Index kCachedSumsBytes = 64 << 10;
-  const Index levels = tree_depth(ceil_div(cells, kSpan)) + 1;
+  const Index levels = tree_depth(ceil_div(cells, span)) + 1;
   const Index tall_bytes = direct_out ? 2 * kSumsBytes : lesser(kSumsBytes, kTreeBytes / levels);
   const Index bytes = cells <= kDepthBlock ? kCachedSumsBytes : tall_bytes;
   const Index most_rows = greater(2 * kernel.tile_rows, bytes / (cols * size));
@@ -226,10 +228,10 @@ void GemmPlan::split_depth(Index threads) {
   const GemmProblem& p = problem;
   const Index matrices = p.outer.size() * p.stack.extent;
   piece = cells;
-  if (threads == 1 || cells <= kSpan || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
+  if (threads == 1 || cells <= span || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
   const Index most = lesser(kMostPiecesPerThread * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
   if (most < 2) return;
-  piece = kSpan;
+  piece = span;
   while (ceil_div(cells, piece) > most) piece *= 2;
 }
 
@@ -283,7 +285,7 @@ void GemmPlan::split_regions(Index threads) {
 void GemmPlan::choose_staging(Index cache_bytes) {
   depth = kDepthBlock;
   if (strategy == kThin) {
-    depth = kSpan;
+    depth = span;
   } else if (strategy == kStreamed) {
     depth = streamed_depth(*this);
   } else if (direct_a && a.runs_along_depth()) {

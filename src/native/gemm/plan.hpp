@@ -56,6 +56,7 @@ struct GemmPlan {
   ThinFn thin;
   Strategy strategy;
   Index cells;                          // K in cells.
+  Index block, span;                    // In cells. Exact sums have no order to keep, and take longer ones.
   bool direct_a, direct_b, direct_out;  // The microkernel uses the matrix where it lies.
   bool reads_ahead;                     // For kStreamed: there is enough arithmetic to fetch later rows behind it.
 
@@ -64,8 +65,6 @@ struct GemmPlan {
   Index strip;       // The rows of a that are staged at once.
   Index group;       // The matrices of a stack in one task.
   Index piece;       // The cells in one thread's subtree of K.
-
-  static constexpr Index kSpan = kDepthBlock * kBlocksPerSpan;
 
  private:
   void choose_strategy();

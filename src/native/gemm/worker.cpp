@@ -24,7 +24,7 @@ Index packed_bytes(const GemmPlan& plan) {
 
 Index stacked_sums(const GemmPlan& plan) {
   const Index for_chains = is_complex(plan.kernel.value) ? 2 : plan.cells > kDepthBlock;
-  return tree_depth(ceil_div(plan.piece, GemmPlan::kSpan)) + (plan.strategy == GemmPlan::kStreamed ? for_chains : 0);
+  return tree_depth(ceil_div(plan.piece, plan.span)) + (plan.strategy == GemmPlan::kStreamed ? for_chains : 0);
 }
 
 }  // namespace
@@ -62,8 +62,8 @@ void GemmWorker::merge(Sums sums, const char* more) const {
 }
 
 void GemmWorker::tree(Index first, Index end, Sums sums, char* free) {
-  if (end - first > GemmPlan::kSpan) {
-    const Index middle = tree_middle(first, end, GemmPlan::kSpan);
+  if (end - first > plan_.span) {
+    const Index middle = tree_middle(first, end, plan_.span);
     tree(first, middle, sums, free);
     tree(middle, end, {free, sums_row_}, free + sums_bytes_);
     return merge(sums, free);
@@ -142,12 +142,12 @@ void GemmWorker::blocked(Index first, Index end, Sums sums) {
       rows = left > strip && left < strip + kernel_.tile_rows ? (left + 1) / 2 : lesser(strip, left);
       point_at_a({region_.first_row + i, rows, cell, depth}, tile);
       tile.c = sums.data + i * sums.row;
-      for (Index done = 0; done < depth; done += kDepthBlock) {
+      for (Index done = 0; done < depth; done += plan_.block) {
         Tile block = tile;
         block.a += done * tile.a_depth;
         block.b += done * tile.b_depth;
-        block.depth = lesser(kDepthBlock, depth - done);
-        block.mode = (cell + done) % GemmPlan::kSpan == 0 ? kOverwrite : kAccumulate;
+        block.depth = lesser(plan_.block, depth - done);
+        block.mode = (cell + done) % plan_.span == 0 ? kOverwrite : kAccumulate;
         multiply(block, i, rows, stride);
         if (has_offsets_) add_byte_sums(block, i, rows, stride);
       }

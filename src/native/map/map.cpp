@@ -57,10 +57,8 @@ bool map_short_run(const Context& context, const Formula& formula, const View* o
   for (int k = 0; k < formula.inputs; ++k) {
     const View& x = operands[k];
     const Index length = is_run(x, count) ? count : 1;
-    if (length != count) {
-      if (!is_run(x, 1)) return false;
-      flags |= scalar_flag(k);
-    }
+    if (length == 1 && !is_run(x, 1)) return false;
+    if (length != count) flags |= scalar_flag(k);
     inputs[k] = x.data;
     if (x.dtype == formula.types[k]) continue;
     const CastFn cast = context.kernels->cast[x.dtype][formula.types[k]];

@@ -47,14 +47,7 @@ BlockCache::Block BlockCache::Blocks::take(int position) {
   return block;
 }
 
-void BlockCache::open(const Allocator& behind) {
-  behind_ = behind;
-  missed_a_call_ = true;
-  is_open_ = true;
-}
-
-void BlockCache::close() {
-  is_open_ = false;
+void BlockCache::drain() {
   const Turn turn(*this);
   while (turn && kept_.count > 0) release_oldest();
 }
@@ -62,7 +55,7 @@ void BlockCache::close() {
 void* BlockCache::allocate(std::size_t bytes) {
   if (bytes < kLeastBytes) return behind_.allocate(behind_.context, bytes);
   const Turn turn(*this);
-  if (!turn || !is_open_) return behind_.allocate(behind_.context, bytes);
+  if (!turn) return behind_.allocate(behind_.context, bytes);
   const std::size_t capacity = bytes <= kMostBytes ? capacity_for(bytes) : bytes;
   // The newest that fits is the likeliest to be in the processor's cache.
   for (int i = kept_.count - 1; i >= 0; --i) {
@@ -92,7 +85,7 @@ void BlockCache::release(void* address, std::size_t bytes) {
     const Block known = lent_.take(i);
     if (known.asked != bytes) break;
     block.capacity = known.capacity;
-    if (!is_open_ || block.capacity > kMostBytes) break;
+    if (block.capacity > kMostBytes) break;
     while (kept_.count == Blocks::kMost || kept_bytes_ + block.capacity > kMostBytes) release_oldest();
     kept_.add(block);
     kept_bytes_ += block.capacity;

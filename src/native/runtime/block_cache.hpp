@@ -22,10 +22,12 @@ class BlockCache {
   static constexpr std::size_t kLeastBytes = 64 << 10;
   static constexpr std::size_t kMostBytes = 256 << 20;
 
-  // Starts keeping the blocks of `behind`.
-  void open(const Allocator& behind);
-  // Releases what it keeps. Until it opens again, calls go straight to the allocator behind it.
-  void close();
+  explicit BlockCache(const Allocator& behind) : behind_(behind) {}
+
+  // Releases what it keeps.
+  void drain();
+  // For when blocks that it has lent may have been freed past it.
+  void forget_all() { missed_a_call_ = true; }
 
   void* allocate(std::size_t bytes);
   void release(void* block, std::size_t bytes);
@@ -59,10 +61,9 @@ class BlockCache {
   void release_oldest();
   void offer_cold_blocks();
 
-  Allocator behind_{};
+  const Allocator behind_;
   Blocks kept_, lent_;
   std::size_t kept_bytes_ = 0;
-  bool is_open_ = false;
   std::atomic<bool> is_busy_{false}, missed_a_call_{false};
 };
 

@@ -1,17 +1,18 @@
 #include "runtime/cpu.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <fstream>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 // CMake writes this file from its list of instruction sets. Its lines are TC_SET(name, "features") and
-// TC_BYTE_DOT_SET(name, "features"), each extension after the set that it extends.
+// TC_EXTENSION(name, "features", is_another_table), each extension after the set that it extends.
 #define TC_SET(name, features)        \
   namespace tc::name {                \
   void install_convert(KernelTable&); \
@@ -21,15 +22,46 @@
   void install_pairs(KernelTable&);   \
   void install_thin(KernelTable&);    \
   }
-#define TC_BYTE_DOT_SET(name, features) \
-  namespace tc::name {                  \
-  void install_byte_dot(KernelTable&);  \
+#define TC_EXTENSION(name, features, is_another_table) \
+  namespace tc::name {                                 \
+  void install_extension(KernelTable&);                \
   }
 #include "instruction_sets.inc"
 #undef TC_SET
-#undef TC_BYTE_DOT_SET
+#undef TC_EXTENSION
 
 namespace tc {
+namespace {
+
+// One core's share of its second-level cache, or 0 if nobody says.
+Index reported_l2_bytes() {
+#if defined(__x86_64__)
+  // Intel and AMD list their caches in the same form, under different leaves.
+  for (const unsigned leaf : {4u, 0x8000001du}) {
+    unsigned a, b, c, d;
+    for (unsigned cache = 0; cache < 8 && __get_cpuid_count(leaf, cache, &a, &b, &c, &d) && (a & 31); ++cache) {
+      const Index ways = (b >> 22) + 1, partitions = (b >> 12 & 1023) + 1, line = (b & 4095) + 1, sets = Index{c} + 1;
+      if ((a >> 5 & 7) == 2) return ways * partitions * line * sets;
+    }
+  }
+  return 0;
+#elif defined(__APPLE__)
+  const auto ask = [](const char* name) {
+    Index value = 0;
+    std::size_t size = sizeof value;
+    sysctlbyname(name, &value, &size, nullptr, 0);
+    return value;
+  };
+  return ask("hw.perflevel0.l2cachesize") / greater(1, ask("hw.perflevel0.cpusperl2"));
+#else
+  // Only the kernel may read an Arm core's registers. The first two entries are the first level's two halves.
+  Index kibibytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index2/size") >> kibibytes;
+  return kibibytes << 10;
+#endif
+}
+
+}  // namespace
 
 std::vector<std::string> cpu_features() {
   std::vector<std::string> found;
@@ -37,7 +69,7 @@ std::vector<std::string> cpu_features() {
     if (present) found.emplace_back(name);
   };
 #if defined(__x86_64__)
-  // The builtin also checks that the operating system saves the registers. Not every compiler knows the last two.
+  // The builtin also checks that the operating system saves the registers. Not every compiler knows the last three.
   __builtin_cpu_init();
   note("avx2", __builtin_cpu_supports("avx2"));
   note("fma", __builtin_cpu_supports("fma"));
@@ -49,6 +81,8 @@ std::vector<std::string> cpu_features() {
   unsigned a, b, c, d;
   note("f16c", __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C));
   note("avxvnni", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 4)));
+  // Intel's cores take longer for vdpbf16ps than for the two FMAs that it stands for.
+  note("avx512bf16", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 5)) && __builtin_cpu_is("amd"));
 #elif defined(__aarch64__)
   note("neon", true);
 #if defined(__linux__)
@@ -80,11 +114,10 @@ const std::vector<KernelTable>& kernel_tables() {
     set::install_pairs(table), set::install_thin(table);            \
     result.push_back(table);                                        \
   }
-#define TC_BYTE_DOT_SET(set, features) \
-  if (has features) {                  \
-    KernelTable table = result.back(); \
-    set::install_byte_dot(table);      \
-    result.push_back(table);           \
+#define TC_EXTENSION(set, features, is_another_table)      \
+  if (has features) {                                      \
+    if (is_another_table) result.push_back(result.back()); \
+    set::install_extension(result.back());                 \
   }
 #include "instruction_sets.inc"
     return result;
@@ -94,11 +127,8 @@ const std::vector<KernelTable>& kernel_tables() {
 
 Index l2_cache_size() {
   constexpr Index kTypical = 512 << 10;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  if (reported > 0) return std::clamp(reported, kTypical / 2, kTypical * 4);
-#endif
-  return kTypical;
+  static const Index reported = reported_l2_bytes();
+  return reported > 0 ? std::clamp(reported, kTypical / 2, kTypical * 4) : kTypical;
 }
 
 }  // namespace tc

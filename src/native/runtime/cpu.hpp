@@ -12,7 +12,7 @@ namespace tc {
 std::vector<std::string> cpu_features();
 
 // The tables that this CPU can run, from generic to the fastest. A set that has an extension for products of bytes
-// appears twice under one name: without it, then with it.
+// appears twice under one name: without it, then with it and with all further extensions.
 const std::vector<KernelTable>& kernel_tables();
 
 // The size of one core's second-level cache. It guides block sizes that do not affect results.

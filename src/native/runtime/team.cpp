@@ -81,8 +81,9 @@ void Team::recruit(double nanoseconds) {
   // A call that closely follows another is in a loop, where waking the workers once pays over the calls to come.
   const bool in_loop = now - last_activity < kWakeful;
   const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
-  // A count that somebody asked for is kept to.
-  const bool is_resting = context_.follows_affinity && account.advises_against(nanoseconds, nanoseconds_of(now));
+  // Whoever asks for more threads than the machine has CPUs wants them for another reason than speed.
+  static const auto machine = static_cast<int>(std::thread::hardware_concurrency());
+  const bool is_resting = context_.threads <= machine && account.advises_against(nanoseconds, nanoseconds_of(now));
   if (useful >= 2 && !is_resting) {
     cpus_ = recent_cpus(in_loop);
     allowed_ = threads_within(context_, cpus_);

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, ForwardSubscripts, Hook, StackLoop
-from tensorcore.accelerator.operands import is_ours, is_ours_and_inexact, like_the_foremost, product_operands
+from tensorcore.accelerator.operands import CORE, is_ours, is_ours_and_inexact, like_the_foremost, product_operands
 from tensorcore.accelerator.products import DOT_IS_SILENT, plain_dot
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.ops import contractions
 from tensorcore.spec.dtypes import Array
 
-_COMPILED: Any = np._core._multiarray_umath
+_COMPILED = CORE._multiarray_umath
 
 
 def _einsum(*arguments: Any, out: Any = None, **options: Any) -> Any:
@@ -95,7 +95,9 @@ def _ufunc_hooks() -> Iterator[Hook]:
     for name, function in {"vecdot": _vecdot_loop, "matvec": _matvec_loop, "vecmat": _vecmat_loop}.items():
         if hasattr(np, name):  # The last two came with NumPy 2.2.
             ufunc = getattr(np, name)
-            yield from (StackLoop(ufunc, dtypes, function) for dtypes in loops_of(ufunc) if is_ours_and_inexact(dtypes[0]))
+            yield from (
+                StackLoop(ufunc, dtypes, function) for dtypes in loops_of(ufunc) if is_ours_and_inexact(dtypes[0])
+            )
             # Even without a handler, it brings out an exception that a loop has raised.
             yield CallHook(name, ufunc, [common] if name == "vecdot" else [])
 
@@ -110,7 +112,9 @@ def hooks() -> Iterator[Hook]:
     yield CallHook("einsum", _COMPILED.c_einsum, [silent(_einsum)])
 
     axes = {"axes": (2, (int, tuple, list))}
-    yield CallHook("tensordot", np.tensordot, [Forward(contractions.tensordot, ("a", "b"), axes, ordered_from=2, **as_dot)])
+    yield CallHook(
+        "tensordot", np.tensordot, [Forward(contractions.tensordot, ("a", "b"), axes, ordered_from=2, **as_dot)]
+    )
     yield CallHook("inner", np.inner, [Forward(contractions.inner, ("a", "b"), {}, ordered_from=2, **as_dot)])
     yield CallHook("inner", _COMPILED.inner, [Delegate(_inner, **as_dot)])
     yield CallHook("vdot", np.vdot, [Forward(contractions.vdot, ("a", "b"), {}, is_silent=True)])

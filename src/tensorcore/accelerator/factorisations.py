@@ -97,7 +97,7 @@ _LOOPS: dict[str, tuple[Any, str, dict[str, Any]]] = {
 def _ufuncs_for(name: str) -> list[np.ufunc]:
     if hasattr(_umath_linalg, name):
         return [getattr(_umath_linalg, name)]
-    # NumPy 2.0 has one for wide matrices and one for tall ones.
+    # NumPy 2.0 has one for wide matrices and one for tall ones, and they share their loops.
     pattern = "svd_{}" + name[3:] if name.startswith("svd") else name + "_{}"
     return [getattr(_umath_linalg, pattern.format(side)) for side in "mn"]
 
@@ -105,11 +105,11 @@ def _ufuncs_for(name: str) -> list[np.ufunc]:
 def hooks() -> Iterator[Hook]:
     for name, (adapter, what, options) in _LOOPS.items():
         function = functools.partial(adapter, Factoriser(name, what, **options))
-        for ufunc in _ufuncs_for(name):
-            for dtypes in loops_of(ufunc):
-                if dtypes[0].char in "dD":
-                    yield StackLoop(ufunc, dtypes, function, tells_failure=name != "det")
-            yield CallHook(name, ufunc, [])  # It brings out an exception that a loop has raised.
+        ufuncs = _ufuncs_for(name)
+        for dtypes in loops_of(ufuncs[0]):
+            if dtypes[0].char in "dD":
+                yield StackLoop(ufuncs[0], dtypes, function, tells_failure=name != "det", twin=ufuncs[-1])
+        yield from (CallHook(name, ufunc, []) for ufunc in ufuncs)  # They bring out a loop's exception.
     for name, (operands, options) in _FUNCTIONS.items():
         handler = Forward(
             getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,

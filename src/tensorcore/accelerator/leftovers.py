@@ -50,7 +50,9 @@ def _always(call: str, /, *args: Any, **kwargs: Any) -> None:
 
 def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, Any]) -> DType | None:
     types = [type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands]
-    named = {"signature": (*[None] * ufunc.nin, type(np.dtype(options["dtype"])))} if options.get("dtype") else {}
+    named: dict[str, Any] = (
+        {"signature": (*[None] * ufunc.nin, type(np.dtype(options["dtype"])))} if options.get("dtype") else {}
+    )
     try:
         dtype: DType = ufunc.resolve_dtypes((*types, None), casting="unsafe", **named)[0]
     except TypeError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from tensorcore.spec.dtypes import Array, DType, is_element_type
 
-NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]
+NO_VALUE: Any = np._NoValue
+CORE: Any = importlib.import_module("numpy._core")
 
 
 def overrides(protocol: str, values: Iterable[Any]) -> bool:
@@ -40,7 +42,7 @@ def in_order_of(x: Array, axis: Any, result: Any) -> Any:
 
 
 def product_operands(a: Any, b: Any) -> tuple[Array, Array] | None:
-    """Plain arrays in the type that NumPy multiplies them in, or None if its own answer is exact or not ours to give."""
+    """Plain arrays in the type that NumPy multiplies them in, or None if its answer is exact or not ours to give."""
     x, y = np.asarray(a), np.asarray(b)
     if not (x.size and y.size and is_ours(x.dtype) and is_ours(y.dtype)):
         return None

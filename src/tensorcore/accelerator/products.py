@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorcore.accelerator import _takeover
 from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, Guarded, Hook, NoteVectors, StackLoop
-from tensorcore.accelerator.operands import is_ours_and_inexact, like_the_foremost, product_operands
+from tensorcore.accelerator.operands import CORE, is_ours_and_inexact, like_the_foremost, product_operands
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.ops import products
 from tensorcore.spec.dtypes import Array
@@ -77,5 +77,5 @@ def hooks() -> Iterator[Hook]:
     common = Forward(products.dot, ("a", "b"), {"out": (None, ())}, reports="dot", is_silent=DOT_IS_SILENT)
     general = Guarded(Delegate(_dot, reports="dot", is_silent=DOT_IS_SILENT), "buifc")
     yield CallHook("dot", np.dot, [common])
-    yield CallHook("dot", np._core._multiarray_umath.dot, [common, general])
+    yield CallHook("dot", CORE._multiarray_umath.dot, [common, general])
     yield CallHook("dot", np.ndarray.dot, [common, general])

@@ -14,6 +14,7 @@ import numpy as np
 from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook
 from tensorcore.accelerator.operands import NO_VALUE, in_order_of, is_ours_and_inexact, overrides
 from tensorcore.ops.generated import functions
+from tensorcore.spec.dtypes import Array
 
 # Each is a default, and the classes of the other values that mean the same to us as to NumPy.
 Option = tuple[Any, tuple[type, ...]]
@@ -44,6 +45,16 @@ def _forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dty
     )  # fmt: skip
 
 
+def _with_negative_zeros(total: Any, x: Array, axis: Any, keepdims: bool, initial: Any, where: Any = True) -> Any:
+    """A sum of ours that is zero is +0. NumPy's is -0 if `initial` and all its terms are."""
+    total = np.asarray(total)
+    for part in (np.real, np.imag) if total.dtype.kind == "c" else (np.real,):
+        if part(initial) == 0 and np.signbit(part(initial)):
+            are_negative = np.signbit(part(x)).all(axis, keepdims=keepdims, where=where)
+            np.copyto(part(total), -0.0, where=are_negative & (part(total) == 0))
+    return total[()]
+
+
 def _reduce(
     ufunc: np.ufunc,
     ours: Callable[..., Any],
@@ -69,10 +80,9 @@ def _reduce(
         return NotImplemented
     if x.ndim == 0 or x.size == 0 or initial is None or not (out is None or isinstance(out, np.ndarray)):
         return NotImplemented
-    compute = ufunc.resolve_dtypes(
-        (None if out is None else out.dtype, x.dtype, None),
-        signature=(None if dtype is None else type(np.dtype(dtype)), None, None), casting="unsafe", reduction=True,
-    )[0]  # fmt: skip
+    types: Any = (None if out is None else out.dtype, x.dtype, None)
+    signature: Any = (None if dtype is None else type(np.dtype(dtype)), None, None)
+    compute = ufunc.resolve_dtypes(types, signature=signature, casting="unsafe", reduction=True)[0]
     if not is_ours_and_inexact(compute) or (compute.kind == "c" and ufunc in (np.maximum, np.minimum)):
         return NotImplemented
     options: dict[str, Any] = {} if initial is NO_VALUE else {"initial": compute.type(initial)}
@@ -80,12 +90,14 @@ def _reduce(
         options["where"] = np.asarray(where, None if isinstance(where, np.ndarray) else bool)
         if options["where"].dtype != bool or (ufunc.identity is None and initial is NO_VALUE):
             return NotImplemented
-    if np.ndim(options.get("initial")) or x.dtype.kind not in "buif" + compute.kind:
+    if np.ndim(options.get("initial", 0)) or x.dtype.kind not in "buif" + compute.kind:
         return NotImplemented
     if ufunc.identity is None:
         result = ours(x.astype(compute, copy=False), axis, keepdims=bool(keepdims), **options)
     else:
         result = ours(x, axis, dtype=compute, keepdims=bool(keepdims), **options)
+    if ufunc is np.add and initial is not NO_VALUE:
+        result = _with_negative_zeros(result, x, axis, bool(keepdims), **options)
     if out is not None:
         if out.shape != result.shape:
             return NotImplemented
@@ -99,7 +111,9 @@ def _reduce(
 
 def _of_ufunc(name: str) -> list[Handler]:
     ufunc, rounds = _UFUNCS[name], name in ("sum", "prod")
-    general = Delegate(functools.partial(_reduce, ufunc, getattr(functions, name)), reports="reduce", is_silent=not rounds)
+    general = Delegate(
+        functools.partial(_reduce, ufunc, getattr(functions, name)), reports="reduce", is_silent=not rounds
+    )
     return [_forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f")]
 
 

@@ -59,5 +59,7 @@ def hooks() -> Iterator[Hook]:
     other = Forward(_norm, ("x",), options | {"ord": (None, (int, float, str))}, ordered_from=3)
     yield CallHook("norm", np.linalg.norm, [common, other])
     options = {"y": (None, (np.ndarray,)), "rowvar": (True, (bool,)), "bias": (False, (bool,)), "ddof": (None, (int,))}
-    handler = Forward(_cov, ("m",), options | {"dtype": _NO_DTYPE}, positional=4, dimensions=range(1, 3), warns_of_nan=True)
+    handler = Forward(
+        _cov, ("m",), options | {"dtype": _NO_DTYPE}, positional=4, dimensions=range(1, 3), warns_of_nan=True
+    )
     yield CallHook("cov", np.cov, [handler])

@@ -5,14 +5,22 @@ from __future__ import annotations
 import contextlib
 import functools
 import operator
-import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tensorcore import _forks
-from tensorcore.accelerator import _takeover, contractions, factorisations, leftovers, products, reductions, statistics, ufuncs
+from tensorcore.accelerator import (
+    _takeover,
+    contractions,
+    factorisations,
+    leftovers,
+    products,
+    reductions,
+    statistics,
+    ufuncs,
+)
 from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
 
 _FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations)
@@ -41,8 +49,8 @@ def _probe(hook: Hook) -> Callable[[], object]:
         operands = [np.ones(shape, dtype) for shape, dtype in zip(shapes, hook.dtypes, strict=False)]
         return functools.partial(hook.ufunc, *operands)
     assert isinstance(hook, CallHook)
-    owner = getattr(hook.target, "__objclass__", None)
-    return functools.partial(hook.target, *{np.ndarray: [np.ones(1)], np.ufunc: [np.add]}.get(owner, []))  # type: ignore[arg-type]
+    owners: dict[Any, list[Any]] = {np.ndarray: [np.ones(1)], np.ufunc: [np.add]}
+    return functools.partial(hook.target, *owners.get(getattr(hook.target, "__objclass__", None), []))
 
 
 def _check(hook: Hook, probe: Callable[[], object]) -> None:
@@ -82,24 +90,15 @@ def _remove(some: Iterable[Hook]) -> None:
         hook.remove()
 
 
-def _wants_cache() -> bool:
-    setting = os.environ.get("TENSORCORE_RESULT_CACHE") or "1"
-    if setting not in ("0", "1"):
-        raise ValueError(f"TENSORCORE_RESULT_CACHE must be 0 or 1, not {setting!r}")
-    return setting == "1"
-
-
 def _turn_on() -> None:
-    wants_cache = _wants_cache()
     _install(hooks())
-    if wants_cache:
-        _takeover.open_result_cache()
+    _takeover.use_result_cache(True)
 
 
 def _turn_off() -> None:
     if hooks.cache_info().currsize:
         _remove(hooks())
-    _takeover.close_result_cache()
+    _takeover.use_result_cache(False)
 
 
 def _only_watched() -> list[Hook]:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator._takeover import CallHook, Elementwise, Flags, Hook, Kernel, KernelLoop
+from tensorcore.accelerator.operands import CORE
 from tensorcore.backends.cpu.chain import chain_of
 from tensorcore.formula.single import formula_of
 from tensorcore.spec import elementwise
@@ -100,7 +101,11 @@ def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None
         dtypes: tuple[DType, ...] = target.resolve_dtypes((*types, None))
     except TypeError:
         return None
-    return dtypes if all(np.can_cast(x, y) for x, y in zip(types, dtypes, strict=False) if isinstance(x, np.dtype)) else None
+    return (
+        dtypes
+        if all(np.can_cast(x, y) for x, y in zip(types, dtypes, strict=False) if isinstance(x, np.dtype))
+        else None
+    )
 
 
 def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], types: tuple[Any, ...]) -> Kernel | None:
@@ -119,7 +124,7 @@ def loops_of(ufunc: np.ufunc) -> Iterator[tuple[DType, ...]]:
 
 
 def _hooks_of(row: Row) -> Iterator[Hook]:
-    target = np._core.umath.clip if row.name == "clip" else getattr(np, row.name)
+    target = CORE.umath.clip if row.name == "clip" else getattr(np, row.name)
     is_ufunc = isinstance(target, np.ufunc)
     looped: dict[str, Kernel] = {}
     for dtypes in loops_of(target) if is_ufunc else ():

@@ -1,4 +1,4 @@
-"""The thread count, and settings that hold within a block."""
+"""The thread count, the cache of results, and settings that hold within a block."""
 
 from __future__ import annotations
 
@@ -37,6 +37,11 @@ def _apply_environment() -> None:
         _kernels.set_default_threads(min(int(openmp), _MOST_THREADS), False)
     else:
         _kernels.set_default_threads(min(cpu_quota() or _MOST_THREADS, _MOST_THREADS), True)
+    cache = os.environ.get("TENSORCORE_RESULT_CACHE", "").strip() or "1"
+    if cache not in ("0", "1"):
+        raise ValueError(f"TENSORCORE_RESULT_CACHE must be 0 or 1, not {cache!r}")
+    if cache == "1":
+        _kernels.open_result_cache()
 
 
 _apply_environment()

@@ -1,4 +1,5 @@
 # Where a result is written: in new memory, or in `out` if that spoils nothing that is still to be read.
+# The extension that includes this file defines `allocate`.
 from cpython.ref cimport Py_DECREF, Py_INCREF
 
 
@@ -8,7 +9,7 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_Scalar(void*, cnp.dtype, void*)
 
 
-cdef inline cnp.ndarray allocate(cnp.dtype dtype, int ndim, const Index* shape, const Index* strides):
+cdef inline cnp.ndarray allocate_plainly(cnp.dtype dtype, int ndim, const Index* shape, const Index* strides):
     Py_INCREF(dtype)  # NumPy steals this reference.
     return <cnp.ndarray>PyArray_NewFromDescr(
         &PyArray_Type, dtype, ndim, <cnp.npy_intp*>shape, <cnp.npy_intp*>strides, NULL, 0, NULL

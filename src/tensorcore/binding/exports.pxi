@@ -42,3 +42,12 @@ cdef call_reproducibly(function, PyObject** args, size_t given, PyObject* names)
         return PyObject_Vectorcall(function, args, given, names)
     finally:
         scoped.reset(token)
+
+
+cdef const native.PyDataMemAllocator* restarted_result_cache() noexcept:
+    """Empties it, and returns its functions, or NULL if it is turned off. Blocks may have been freed past it."""
+    if block_cache == NULL:
+        return NULL
+    block_cache.forget_all()
+    block_cache.drain()
+    return &cached_handler.allocator

@@ -5,7 +5,7 @@
 
 namespace tc::TC_ISA {
 
-void install_byte_dot(KernelTable& table) {
+void install_extension(KernelTable& table) {
   table.byte_products = kByteProducts;
   table.gemm[kFormatPairs] =
       make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);

@@ -23,10 +23,10 @@ cdef str WHERE = "where"
 cdef class Delegate(Handler):
     """Calls `function`, and then tells of floating-point exceptions as NumPy would.
 
-    `function` may raise TypeError or ValueError for a call that it cannot take. NumPy then gets the call, and raises its
-    own exception. Exceptions of floating point are reported under the name `reports`. If there is none, they are those
-    of the steps of a function that NumPy writes in Python, so that function is run for the sake of its warnings: always
-    if it `warns_of_nan` and the result has one.
+    `function` may raise TypeError or ValueError for a call that it cannot take. NumPy then gets the call, and raises
+    its own exception. Exceptions of floating point are reported under the name `reports`. If there is none, they are
+    those of the steps of a function that NumPy writes in Python, so that function is run for the sake of its warnings:
+    always if it `warns_of_nan` and the result has one.
     """
 
     cdef object function

@@ -41,23 +41,32 @@ def core_dimensions(ufunc):
     return [re.findall(r"\w+", core) for core in re.findall(r"\(.*?\)", ufunc.signature)]
 
 
+cdef enum:
+    LESSER = -1
+
+
 @cython.final
 cdef class StackLoop(LoopHook):
     """Calls `function` with the operands and then the results, as arrays whose first axis is the stack.
 
     The arrays must not outlive the call. With `tells_failure`, the only exception of floating point is "invalid", and
     it is raised if `function` returns False. That is how NumPy's linear algebra learns of a singular matrix.
+
+    A `twin` is a ufunc that shares the loop. Where their signatures differ, a length is the lesser of the first two.
     """
 
     cdef object function
     cdef list dimensions
     cdef bint tells_failure
 
-    def __init__(self, ufunc, dtypes, function, *, bint tells_failure=False):
+    def __init__(self, ufunc, dtypes, function, *, bint tells_failure=False, twin=None):
         LoopHook.__init__(self, ufunc, dtypes)
         cores = core_dimensions(ufunc)
         names = list(dict.fromkeys([name for core in cores for name in core]))
-        self.dimensions = [[1 + names.index(name) for name in core] for core in cores]
+        self.dimensions = [
+            [1 + names.index(name) if name == other else LESSER for name, other in zip(core, others)]
+            for core, others in zip(cores, core_dimensions(twin or ufunc))
+        ]
         self.function, self.tells_failure = function, tells_failure
 
     cdef int run(self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps) except -1 nogil:
@@ -76,7 +85,8 @@ cdef class StackLoop(LoopHook):
         for k, dtype in enumerate(self.dtypes):
             shape[0], strides[0] = extents[0], steps[k]
             for axis, dimension in enumerate(self.dimensions[k], 1):
-                shape[axis], strides[axis] = extents[<int>dimension], core_steps[0]
+                shape[axis] = min(extents[1], extents[2]) if dimension == LESSER else extents[<int>dimension]
+                strides[axis] = core_steps[0]
                 core_steps += 1
             Py_INCREF(dtype)
             ndim = 1 + len(self.dimensions[k])
