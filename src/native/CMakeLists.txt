@@ -15,9 +15,14 @@ set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kerne
 # The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
              "$<$<AND:$<CONFIG:Release>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,generic>>:-O1>")
-# Otherwise GCC moves every accumulator to another register and back in each step of an edge tile.
+# Otherwise GCC on x86 moves every accumulator to another register and back in each step of an edge tile, and on Arm
+# loads so far ahead that the accumulators spill.
+set(tile_option -fno-tree-coalesce-vars)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(tile_option -fno-schedule-insns)
+endif()
 set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/halves/kernels.cpp gemm/thin/kernels.cpp APPEND
-             PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-coalesce-vars>")
+             PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:${tile_option}>")
 # The factorisations' loops are in their kernels, which spell out their own vectors.
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
 set_source_files_properties(${factor} PROPERTIES COMPILE_OPTIONS

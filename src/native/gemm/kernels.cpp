@@ -7,7 +7,7 @@ namespace tc::TC_ISA {
 namespace {
 
 template <class T>
-using Ring = SingleChain<T, add_product<T, VectorFor<T>>>;
+using RealChain = LaneChain<T, add_product<T, VectorFor<T>>>;
 
 TC_INLINE Vec<u32> add_common_bits(Vec<u32> sum, Vec<u32> a, Vec<u32> b) { return sum | (a & b); }
 
@@ -19,11 +19,11 @@ struct Bits : SingleChain<u32, add_common_bits> {
 
 void install_gemm(KernelTable& table) {
   table.byte_products = kByteProducts;
-  table.gemm[kFormatFloat32] = make_kernel<Ring<float>>(kFloat32, kFloat32);
-  table.gemm[kFormatFloat64] = make_kernel<Ring<double>>(kFloat64, kFloat64);
+  table.gemm[kFormatFloat32] = make_kernel<RealChain<float>>(kFloat32, kFloat32);
+  table.gemm[kFormatFloat64] = make_kernel<RealChain<double>>(kFloat64, kFloat64);
   table.gemm[kFormatComplex64] = make_kernel<ComplexChains<float>>(kComplex64, kComplex64);
   table.gemm[kFormatComplex128] = make_kernel<ComplexChains<double>>(kComplex128, kComplex128);
-  table.gemm[kFormatInt32] = make_kernel<Ring<u32>>(kInt32, kInt32);
+  table.gemm[kFormatInt32] = make_kernel<SingleChain<u32, add_product<u32, Vec<u32>>>>(kInt32, kInt32);
 #ifdef TC_WIDE_MULTIPLY
   table.gemm[kFormatInt64] = make_kernel<SingleChain<u64, add_wide_product>>(kInt64, kInt64);
 #else

@@ -13,6 +13,7 @@ struct SingleChain {
   using V = VectorFor<T>;
   using Sum = V;
   static constexpr int kRows = 6;
+  static constexpr bool kByLane = false;
 
   static TC_INLINE Sum start(V from) { return from; }
   template <int N>
@@ -24,6 +25,31 @@ struct SingleChain {
   static TC_INLINE V add(V a, V b) { return a + b; }
 };
 
+#ifdef TC_BY_LANE
+// The same chain, for a `Step` that the set can also take with one lane of a vector.
+template <class T, VectorFor<T> (*Step)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
+struct LaneChain : SingleChain<T, Step> {
+  using V = VectorFor<T>;
+  static constexpr bool kByLane = true;
+
+  // One step for each lane of the vectors that `read_row` gives. With the sums, they leave two registers for b.
+  template <int Lane = 0, int Rows, int Vectors, class Read>
+  static TC_INLINE void steps(V (&sums)[Rows][Vectors], V (&rows)[Rows], Read read_row, const char* b) {
+    TC_UNROLL for (int v = 0; v < Vectors; v += 2) {
+      const V pair[] = {load<V>(b + v * kVectorBytes), load<V>(b + (v + 1) * kVectorBytes)};
+      TC_UNROLL for (int i = 0; i < Rows; ++i) {
+        if (Lane == 0 && v == 0) rows[i] = read_row(i);
+        TC_UNROLL for (int j = 0; j < 2; ++j) sums[i][v + j] = add_by_lane<Lane>(sums[i][v + j], rows[i], pair[j]);
+      }
+    }
+    if constexpr (Lane + 1 < kCount<V>) steps<Lane + 1>(sums, rows, read_row, b + Vectors * kVectorBytes);
+  }
+};
+#else
+template <class T, VectorFor<T> (*Step)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
+using LaneChain = SingleChain<T, Step>;
+#endif
+
 // Four real chains make a complex one: the real and the imaginary part of a, each times both parts of b.
 template <class Real>
 struct ComplexChains {
@@ -33,6 +59,7 @@ struct ComplexChains {
     V by_real, by_imaginary;
   };
   static constexpr int kRows = 3;
+  static constexpr bool kByLane = false;
 
   static TC_INLINE Sum start(V from) { return {from, V{}}; }
   template <int N>
@@ -56,6 +83,7 @@ struct Int64Chains {
     Vec<u32> cross;
   };
   static constexpr int kRows = 3;
+  static constexpr bool kByLane = false;
 
   static TC_INLINE Sum start(V from) { return {from, Vec<u32>{}}; }
   template <int N>
@@ -100,17 +128,19 @@ void multiply_tile(const Tile& t) {
         }
       }
     }
+    const auto move = [&](int steps) TC_LAMBDA {
+      a += steps * a_depth, b += steps * b_depth;
+      // Hiding the pointers keeps the compiler from giving each unrolled step addresses of its own, and spilling them.
+      asm("" : "+r"(a), "+r"(b));
+      if constexpr (Rows > 3) asm("" : "+r"(a_lower += steps * a_depth));
+    };
     const auto step = [&](int ahead_by = 0, int moves_by = 1) TC_LAMBDA {
       V columns[Vectors];
       TC_UNROLL for (int v = 0; v < Vectors; ++v) columns[v] = read(b + ahead_by * b_depth, v);
       TC_UNROLL for (int i = 0; i < Rows; ++i) {
         F::step(sums[i], (i < 3 ? a : a_lower) + i % 3 * a_row + ahead_by * a_depth, columns);
       }
-      if (moves_by == 0) return;
-      a += moves_by * a_depth, b += moves_by * b_depth;
-      // Hiding the pointers keeps the compiler from giving each unrolled step addresses of its own, and spilling them.
-      asm("" : "+r"(a), "+r"(b));
-      if constexpr (Rows > 3) asm("" : "+r"(a_lower += moves_by * a_depth));
+      if (moves_by) move(moves_by);
     };
 
     Index left = t.depth;
@@ -118,6 +148,8 @@ void multiply_tile(const Tile& t) {
       // The repeats of one strip take turns to fetch a row of the next strip.
       const char* ahead = t.ahead + lesser(repeat, Rows - 1) * t.ahead_row;
       const Index ahead_step = 4 * t.ahead_depth;
+      [[maybe_unused]] Index offsets[] = {0, a_row, 2 * a_row};
+      if constexpr (F::kByLane) asm("" : "+r"(offsets[2]));  // Or it would be added up again in each step.
       // c is fetched at the start, from wherever it is, and again near the end, since b has pushed it out by then.
       while (left >= 16) {
         const char* row = c;
@@ -128,7 +160,13 @@ void multiply_tile(const Tile& t) {
         }
         for (const Index stop = left > 128 ? 24 : 3; left > stop; left -= 4) {
           __builtin_prefetch(ahead, 0, 2), ahead += ahead_step;
-          if constexpr (Packed) {
+          if constexpr (Packed && F::kByLane) {
+            TC_UNROLL for (Index k = 0; k < 4; k += L::count) {
+              V rows[Rows];
+              F::steps(sums, rows, [&](int i) TC_LAMBDA { return L::read((i < 3 ? a : a_lower) + offsets[i % 3]); }, b);
+              move(L::count);
+            }
+          } else if constexpr (Packed) {
             step(0, 0), step(1, 0), step(2, 0), step(3, 4);
           } else {
             step(), step(), step(), step();

@@ -18,6 +18,22 @@ namespace tc::TC_ISA {
 TC_INLINE Vec<float> fma(Vec<float> a, Vec<float> b, Vec<float> c) { return vfmaq_f32(c, a, b); }
 TC_INLINE Vec<double> fma(Vec<double> a, Vec<double> b, Vec<double> c) { return vfmaq_f64(c, a, b); }
 
+// These multiply by one lane of `a`, which saves loading and spreading each value. With the intrinsics, GCC would
+// reorder a microkernel until its accumulators spill.
+#define TC_BY_LANE
+
+template <int Lane>
+TC_INLINE Vec<float> add_by_lane(Vec<float> sum, Vec<float> a, Vec<float> b) {
+  asm volatile("fmla %0.4s, %2.4s, %1.s[%3]" : "+w"(sum) : "w"(a), "w"(b), "i"(Lane));
+  return sum;
+}
+
+template <int Lane>
+TC_INLINE Vec<double> add_by_lane(Vec<double> sum, Vec<double> a, Vec<double> b) {
+  asm volatile("fmla %0.2d, %2.2d, %1.d[%3]" : "+w"(sum) : "w"(a), "w"(b), "i"(Lane));
+  return sum;
+}
+
 TC_INLINE Vec<float> fma_anywhere(Vec<float> a, Vec<float> b, Vec<float> c) { return fma(a, b, c); }
 TC_INLINE Vec<double> fma_anywhere(Vec<double> a, Vec<double> b, Vec<double> c) { return fma(a, b, c); }
 TC_INLINE Vec<float> sqrt(Vec<float> v) { return vsqrtq_f32(v); }
@@ -54,6 +70,12 @@ constexpr DType kLeftBytes = kInt8;
 
 TC_INLINE Vec<u32> add_quad_products(Vec<u32> sum, Vec<u32> a, Vec<u32> b) {
   return Vec<u32>(vdotq_s32(int32x4_t(sum), int8x16_t(a), int8x16_t(b)));
+}
+
+template <int Lane>
+TC_INLINE Vec<u32> add_by_lane(Vec<u32> sum, Vec<u32> quads, Vec<u32> b) {
+  asm volatile("sdot %0.4s, %2.16b, %1.4b[%3]" : "+w"(sum) : "w"(quads), "w"(b), "i"(Lane));
+  return sum;
 }
 #else
 constexpr const char* kByteProducts = "smull";

@@ -10,7 +10,7 @@ void install_extension(KernelTable& table) {
   table.gemm[kFormatPairs] =
       make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
   table.gemm[kFormatQuads] =
-      make_kernel<SingleChain<u32, add_quad_products>>(kInt8, kInt32, 4, encode_along<u8>, encode_across<u8>);
+      make_kernel<LaneChain<u32, add_quad_products>>(kInt8, kInt32, 4, encode_along<u8>, encode_across<u8>);
   table.gemm[kFormatQuads].left_bytes = kLeftBytes;
   install_byte_dots(table);
 }
