@@ -25,6 +25,7 @@ numpy-test: install $(VENV)/.group-test
 
 examples: install $(VENV)/.group-examples
 	$(BIN)/python examples/embeddings.py
+	$(BIN)/python examples/decode.py
 	$(BIN)/python examples/kmeans.py
 	$(BIN)/python examples/graph.py
 	$(BIN)/python examples/digits_everywhere.py

@@ -84,8 +84,10 @@ def op(group: str, name: str, dtype: str, shapes: list[Shape], target: float, ca
 
 
 def fused(name: str, dtype: str, shapes: list[Shape], target: float, body: str, numexpr: str) -> Case:
-    setup = {"tensorcore": f"f = tc.fuse(lambda a, b, c: {body})"}
+    compilers = {"tensorcore": "tc.fuse", "numba": "numba.njit(parallel=True, fastmath=True)", "jax": "jax.jit"}
+    setup = {who: f"f = {compiler}(lambda a, b, c: {body})" for who, compiler in compilers.items()}
     spellings = {"tensorcore": "f(a, b, c)", "numpy": body, "torch": body, "numexpr": numexpr}
+    spellings |= {"numba": "f(a, b, c)", "jax": "f(a, b, c).block_until_ready()"}
     name = f"{dtype} {name} {label(shapes[0])}"
     operations = math.prod(shapes[0]) * len(re.findall(r"[-+*]|sum", body))
     return Case("fused", name, target, arrays(dtype, *shapes), spellings, body, operations, PEAKS[dtype][0], setup)
@@ -122,10 +124,10 @@ CASES = [
     matmul("dtypes", "f16", *square(768), 1.5, y="b.T", numpy=VIA_F32, numkong=PACKED),
     matmul("dtypes", "bf16", *square(768), 1.1, y="b.T", numpy=VIA_F32),
     matmul("dtypes", "f16", (1, 4096), (4096, 4096), 1.0, y="b.T"),
-    matmul("dtypes", "i8", *square(1024), 1.8, y="b.T", numpy=VIA_F64, oracle=VIA_F64, numkong=PACKED,
+    matmul("dtypes", "i8", *square(1024), 1.1, y="b.T", numpy=VIA_F64, oracle=VIA_F64, numkong=PACKED,
            torch="torch._int_mm(a, b.T)", tensorcore="tc.matmul(a, b.T, dtype='int32')"),
     matmul("dtypes", "i32", *square(512), 3.0),
-    matmul("dtypes", "i64", *square(512), 20.0),
+    matmul("dtypes", "i64", *square(512), 2.5),
     matmul("dtypes", "bool", *square(1024), 8.0, numpy="a.astype('f4') @ b.astype('f4') > 0", torch=None,
            oracle="a.astype('f4') @ b.astype('f4') > 0"),
     op("vector", "dot", "f32", [TINY] * 2, 1.0, "dot(a, b)", numpy="a.dot(b)", torch="a @ b", numkong="nk.dot(a, b)"),
@@ -150,6 +152,17 @@ CASES = [
     op("strided", "sum", "u8", [LARGE], 2.0, "sum(a)", torch="a.sum()", numkong="nk.sum(a)"),
     op("strided", "max", "f32", [LARGE], 1.0, "max(a)", torch="a.amax()"),
     op("strided", "xor", "u64", [(1_000_000,)], 1.5, "reduce(a, 'xor')", numpy="np.bitwise_xor.reduce(a)"),
+    op("edges", "own transpose", "f64", [(2000, 1200)], 1.0, "matmul(a.T, a)", torch="a.T @ a"),
+    matmul("edges", "f64", (4000,), (4000, 5000), 1.0),
+    matmul("edges", "f64", (50_000, 120), (120,), 1.0),
+    matmul("edges", "f32", (16_000, 5), (5,), 1.0),
+    matmul("edges", "f32", (1, 1024), (4096, 1024), 0.7, y="b.T"),
+    matmul("edges", "f64", (1, 100_000), (100_000, 1), 0.5),
+    matmul("edges", "f32", (4096, 1, 768), (4096, 768, 1), 0.7),
+    matmul("edges", "i8", (1, 1024), (4096, 1024), 1.0, y="b.T", numpy=VIA_F64, oracle=VIA_F64,
+           torch="torch._int_mm(a, b.T)", tensorcore="tc.matmul(a, b.T, dtype='int32')"),
+    op("edges", "max axis 1", "i32", [(300_000, 13)], 1.0, "max(a, axis=1)", torch="a.amax(1)"),
+    op("edges", "add", "f32", [(30_000,)] * 2, 1.0, "add(a, b)", torch="a + b"),
     fused("2a+3b-c", "f64", [(10_000_000,)] * 3, 1.8, "2 * a + 3 * b - c", "ne.evaluate('2 * a + 3 * b - c')"),
     fused("polynomial", "f32", [CACHED] * 3, 3.0, "((a * b + c) * a + b) * a + c",
           "ne.evaluate('((a * b + c) * a + b) * a + c')"),

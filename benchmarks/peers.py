@@ -2,7 +2,7 @@
 
 Each library runs in its own process and is suspended while another is timed, so that no idle
 thread pool spins against it. Rounds are interleaved, and each library's best round counts.
-All use their default thread count. Peers: pip install numpy ml_dtypes torch==2.13.0 numexpr numkong.
+All use their default thread count. The dependency group `bench` has the peers.
 A row shows lead/target. SHORT: under its target (timings are noisy: repeat it with -k and more --rounds).
 FAIL: a wrong answer, or a contender that is missing or raised. Only that gives exit status 1.
 """
@@ -32,7 +32,15 @@ os.environ.pop("TENSORCORE_NUM_THREADS", None)
 import numpy as np
 from peer_cases import CASES, Case
 
-ALIASES = {"tensorcore": "tc", "numpy": "np", "torch": "torch", "numexpr": "ne", "numkong": "nk"}
+ALIASES = {
+    "tensorcore": "tc",
+    "numpy": "np",
+    "torch": "torch",
+    "numexpr": "ne",
+    "numkong": "nk",
+    "numba": "numba",
+    "jax": "jax",
+}
 TOLERANCE = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 4e-6, "complex64": 4e-6, "float64": 1e-13}
 ROUND_SECONDS = 0.06
 NOISE = 0.97  # a ratio this close to its target meets it
@@ -96,6 +104,9 @@ def prepare(who: str, case: Case, seed: int) -> tuple[timeit.Timer, int, dict[st
             else module.from_numpy(x)
             for x in inputs
         ]
+    if who == "jax":
+        module.config.update("jax_enable_x64", True)
+        inputs = [module.device_put(x) for x in inputs]
     scope = {ALIASES[who]: module, **dict(zip("abc", inputs, strict=False))}
     exec(case.setup.get(who, ""), scope)
     work = None

@@ -18,7 +18,14 @@ from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parent.parent
 BEGIN, END = "<!-- begin: written by make bench -->", "<!-- end: written by make bench -->"
-LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "numexpr": "numexpr", "numkong": "NumKong"}
+LIBRARIES = {
+    "numpy": "NumPy",
+    "torch": "PyTorch",
+    "numexpr": "numexpr",
+    "numkong": "NumKong",
+    "numba": "Numba",
+    "jax": "JAX",
+}
 
 # The chart has no background, and these mid-tones stand out from both white and near-black.
 INK, AHEAD, BEHIND = "#737c87", "#2f81d6", "#d9661f"

@@ -31,9 +31,11 @@ class Point(NamedTuple):
     operands: tuple[Any, ...]
     # One row or column whose chains run along the other operand's contiguous axis: see docs/performance.md.
     exempt: bool = False
+    packs: bool = False  # Our right operand is packed first.
 
     def call(self, library: Any) -> Callable[[], object]:
-        return functools.partial(getattr(library, self.function), *self.operands)
+        operands = (self.operands[0], tc.pack(self.operands[1])) if self.packs and library is tc else self.operands
+        return functools.partial(getattr(library, self.function), *operands)
 
 
 def matrix(values: np.ndarray, rows: int, cols: int, transposed: bool = False) -> np.ndarray:
@@ -52,6 +54,26 @@ def product_points(left: np.ndarray, right: np.ndarray, count: int) -> Iterator[
     for m, k in itertools.product(EXTENTS[2::2], repeat=2):
         yield Point(f"{m}x{k} @ {k}", "matmul", (matrix(left, m, k), right[:k]))
         yield Point(f"{m} @ {m}x{k}", "matmul", (right[:m], matrix(left, m, k)))
+
+
+def special_points(left: np.ndarray, right: np.ndarray) -> Iterator[Point]:
+    """Stacks, packed operands, narrow rows, and a matrix times its own transpose."""
+    for m, k, n in itertools.product((1, 3, 8, 33), (2, 16, 200), (1, 4, 40)):
+        for count in (10, 1000):
+            a, b = left[: count * m * k].reshape(count, m, k), right[: count * k * n].reshape(count, k, n)
+            yield Point(f"{count} of {m}x{k} @ {k}x{n}", "matmul", (a, b), n == 1)
+    for m, k, n in itertools.product((1, 2, 6, 16, 33, 200), (16, 300, 2048), (10, 100, 1000, 4096)):
+        yield Point(f"{m}x{k} @ packed {k}x{n}", "matmul", (matrix(left, m, k), matrix(right, k, n)), packs=True)
+    for rows, width in itertools.product((1000, 100_000), (2, 3, 5, 8, 12, 20)):
+        x = matrix(left, rows, width)
+        yield Point(f"{rows}x{width} @ {width}", "matmul", (x, right[:width]))
+        yield Point(f"{rows} @ {rows}x{width}", "matmul", (right[:rows], x))
+        yield from (Point(f"{name} of {rows}x{width} by row", name, (x, 1)) for name in ("sum", "max"))
+    for rows, width in itertools.product((8, 100, 1000, 20_000), (3, 30, 100, 500)):
+        x = matrix(left, rows, width)
+        yield Point(f"x.T @ x, {rows}x{width}", "matmul", (x.T, x))
+        if rows <= 1000:
+            yield Point(f"x @ x.T, {rows}x{width}", "matmul", (x, x.T))
 
 
 def vector_points(left: np.ndarray, right: np.ndarray, n: int) -> Iterator[Point]:
@@ -116,7 +138,7 @@ def main() -> int:
     for dtype in args.dtype:
         rng = np.random.default_rng(0)
         left, right = ((1 + 7 * rng.random(LONGEST_VECTOR, "float32")).astype(dtype) for _ in range(2))
-        points = list(product_points(left, right, args.products))
+        points = [*product_points(left, right, args.products), *special_points(left, right)]
         for power in range(2 * round(math.log10(LONGEST_VECTOR)) + 1):
             points += vector_points(left, right, round(10 ** (power / 2)))
         for threads in args.threads:

@@ -4,6 +4,7 @@ import statistics
 import time
 import timeit
 from collections.abc import Callable
+from typing import Any
 
 # OpenBLAS's idle threads spin for about this long after a call.
 SETTLE_SECONDS = 0.15
@@ -25,3 +26,14 @@ def race(*calls: Callable[[], object], rounds: int = 3, budget: float = 0.1) -> 
             time.sleep(SETTLE_SECONDS)
             best[i] = min(best[i], seconds(call, budget))
     return best
+
+
+def best_of(call: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
+    """For a long call: its best time within `budget` seconds or one run, and its result."""
+    time.sleep(SETTLE_SECONDS)
+    times: list[float] = []
+    while sum(times) < budget:
+        start = time.perf_counter()
+        result = call()
+        times.append(time.perf_counter() - start)
+    return min(times), result

@@ -20,6 +20,7 @@ Array = np.ndarray
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 QUERIES = ["values common to two arrays", "flip an image horizontally", "running total"]
 BATCH = 32
+MATCHES = 3
 TOLERANCE = 1e-5  # The embeddings have unit length, and the two versions round differently.
 
 
@@ -109,9 +110,11 @@ class Encoder:
         total = (mask[:, None] @ x)[:, 0]
         return total / np.linalg.norm(total, axis=1, keepdims=True)
 
-    def score(self, a: Array, b: Array) -> Array:
+    def nearest(self, queries: Array, rows: Array) -> tuple[Array, Array]:
         # Exact, since no sum of 384 products of int8 values reaches 2**24.
-        return a.astype(np.float32) @ b.astype(np.float32).T
+        scores = queries.astype(np.float32) @ rows.astype(np.float32).T
+        best = np.argsort(-scores, kind="stable")[:, :MATCHES]
+        return np.take_along_axis(scores, best, 1), best
 
 
 @tc.fuse
@@ -161,8 +164,8 @@ class TensorcoreEncoder(Encoder):
     def pool(self, x: Array, mask: Array) -> Array:
         return pooled(x, mask)
 
-    def score(self, a: Array, b: Array) -> Array:
-        return tc.matmul(a, b.T, dtype="int32")
+    def nearest(self, queries: Array, rows: Array) -> tuple[Array, Array]:
+        return tc.search(queries, rows, MATCHES)
 
 
 def summaries() -> dict[str, str]:
@@ -176,11 +179,11 @@ def summaries() -> dict[str, str]:
     return found
 
 
-def search(encoder: Encoder, queries: list[str], sentences: list[str]) -> tuple[Array, Array, Array]:
-    """The embeddings of the queries and sentences, their int8 codes, and each one's score against each sentence."""
+def search(encoder: Encoder, queries: list[str], sentences: list[str]) -> tuple[Array, Array, tuple[Array, Array]]:
+    """The embeddings of the queries and sentences, their int8 codes, and the sentences nearest to each."""
     vectors = encoder.embed(queries + sentences)
     codes = np.rint(vectors * (127 / abs(vectors).max())).astype(np.int8)
-    return vectors, codes, encoder.score(codes, codes[len(queries) :])
+    return vectors, codes, encoder.nearest(codes, codes[len(queries) :])
 
 
 def main() -> None:
@@ -196,22 +199,22 @@ def main() -> None:
     corpus, queries = summaries(), args.queries
     names, sentences = list(corpus), list(corpus.values())
 
-    (expected, _, _), (vectors, codes, scores) = race(
-        f"Embedding and scoring {len(queries + sentences)} sentences",
+    (expected, _, _), (vectors, codes, (scores, best)) = race(
+        f"Embedding and matching {len(queries + sentences)} sentences",
         {
             "NumPy and SciPy": lambda: search(plain, queries, sentences),
             "tensorcore": lambda: search(ours, queries, sentences),
         },
     )
-    for query, row in zip(queries, scores, strict=False):
-        print(f"{query!r}: {', '.join(names[i] for i in np.argsort(-row, kind='stable')[:3])}")
+    for query, row in zip(queries, best, strict=False):
+        print(f"{query!r}: {', '.join(names[i] for i in row)}")
 
     error = abs(vectors - expected).max()
     if not error <= TOLERANCE:
         sys.exit(f"The embeddings differ from NumPy's by {error:.1e}.")
-    if not np.array_equal(scores, codes.astype(np.int64) @ codes[len(queries) :].astype(np.int64).T):
-        sys.exit("The int8 scores differ from NumPy's.")
-    print(f"The embeddings are within {error:.1e} of NumPy's, and the int8 scores are exact.")
+    if not np.array_equal((scores, best), plain.nearest(codes, codes[len(queries) :])):
+        sys.exit("The int8 matches differ from NumPy's.")
+    print(f"The embeddings are within {error:.1e} of NumPy's, and the int8 matches are exact.")
 
     sample = list(enumerate(queries + sentences))[::10]
     same_ours, same_plain = (

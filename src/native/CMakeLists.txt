@@ -11,6 +11,7 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loo
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
+                            gemm/few_rows/kernels.cpp select/kernels.cpp select/bits/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
@@ -21,8 +22,8 @@ set(tile_option -fno-tree-coalesce-vars)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(tile_option -fno-schedule-insns)
 endif()
-set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/halves/kernels.cpp gemm/thin/kernels.cpp APPEND
-             PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:${tile_option}>")
+set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/halves/kernels.cpp gemm/thin/kernels.cpp
+             gemm/few_rows/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:${tile_option}>")
 # The factorisations' loops are in their kernels, which spell out their own vectors.
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
 set_source_files_properties(${factor} PROPERTIES COMPILE_OPTIONS
@@ -54,8 +55,8 @@ function(instruction_set name)
     set(line "TC_EXTENSION(${name}, ({${needs}}), true)")
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
-    target_sources(${name} PRIVATE factor/kernels.cpp)
-    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp gemm/thin/kernels.cpp)
+    target_sources(${name} PRIVATE factor/kernels.cpp select/kernels.cpp)
+    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/few_rows/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(line "TC_SET(${name}, ({${needs}}))")
   endif()
@@ -86,6 +87,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     instruction_set(avx512_vnni EXTENDS avx512 FLAGS ${avx512_flags} -mavx512vnni NEEDS ${avx512_needs} avx512vnni)
     instruction_set(avx512_bf16 EXTENDS avx512 KERNELS gemm/halves FLAGS ${avx512_flags} -mavx512bf16
                     NEEDS ${avx512_needs} avx512bf16)
+    instruction_set(avx512_popcnt EXTENDS avx512 KERNELS select/bits FLAGS ${avx512_flags} -mavx512vpopcntdq
+                    NEEDS ${avx512_needs} avx512vpopcntdq)
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   instruction_set(neon NEEDS neon)

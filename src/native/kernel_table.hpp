@@ -1,6 +1,7 @@
 // The table of function pointers through which the portable drivers reach one instruction set's kernels.
 #pragma once
 
+#include "select/table.hpp"
 #include "view.hpp"
 
 namespace tc {
@@ -175,9 +176,15 @@ using ThinFn = void (*)(const Thin&);
 constexpr int kMostThinRows = 4;
 constexpr int kThinVectors = 2;  // A thin kernel needs at least this many vectors of columns.
 
-struct PairKernel;     // In gemm/pairs.hpp.
-struct FewRowKernel;   // In gemm/few_rows.hpp.
-struct SelectKernels;  // In select/table.hpp.
+// What becomes of the exact sums of a product of bytes.
+enum Settling : int { kKeepExact, kRound, kRoundAndAdd, kSettlings };
+
+// The sums are exact[j] + row_term - column_terms[j], in int32, where null stands for zeros. They round to float32.
+// `out` may be `exact`.
+using SettleFn = void (*)(char* out, const char* exact, const char* column_terms, std::uint32_t row_term, Index count);
+
+struct PairKernel;    // In gemm/pairs.hpp.
+struct FewRowKernel;  // In gemm/few_rows.hpp.
 
 struct KernelTable {
   const char* name;
@@ -192,9 +199,10 @@ struct KernelTable {
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
   const PairKernel* pairs;            // By dtype.
   GemmKernel gemm[kFormatCount];
-  ThinFn thin[kDTypeCount][kMostThinRows];  // By the type of b and rows - 1.
-  const FewRowKernel* few_rows;             // By the type of b.
-  const SelectKernels* select;
+  ThinFn thin[kDTypeCount][kMostThinRows];                  // By the type of b and rows - 1.
+  const FewRowKernel* few_rows[kFormatCount][kDTypeCount];  // By the type of the panels.
+  SettleFn settle[kSettlings];
+  SelectKernels select;
 };
 
 }  // namespace tc

@@ -16,6 +16,7 @@ from tensorcore.ops.generated.functions import *  # noqa: F403 - those that have
 from tensorcore.ops.packing import PackedMatrix, pack
 from tensorcore.ops.products import dot, gemm, matmul
 from tensorcore.ops.reductions import reduce
+from tensorcore.ops.selection import search, topk
 from tensorcore.ops.wide_integers import to_int128, to_pyint, to_uint128
 from tensorcore.spec.dtypes import int128, uint128
 from tensorcore.tensor.creation import asarray, empty, from_dlpack, full, ones, zeros
@@ -61,12 +62,14 @@ __all__ = [
     "pack",
     "reduce",
     "scale",
+    "search",
     "set_num_threads",
     "shard",
     "tensordot",
     "to_int128",
     "to_pyint",
     "to_uint128",
+    "topk",
     "uint128",
     "vdot",
     "vecdot",

@@ -107,14 +107,31 @@ cdef extern from "gemm/matmul.hpp" namespace "tc" nogil:
         const char* alpha
         const char* beta
         const View* addend
+        const View* alphas
+        const View* betas
 
     cppclass Panels:
-        pass
+        Panels()
+        Panels(const KernelTable&, DType, Index, Index)
+        char* data
+        cbool is_plain()
+        Index bytes()
 
-    Panels pack(const Context&, const View&) except +raise_native_error
+    void pack(const Context&, const View&, const Panels&) except +raise_native_error
+    void unpack(const Context&, const Panels&, const View&) except +raise_native_error
     void matmul(
-        const Context&, DType, const View&, const View&, const View&, const Epilogue&, const Panels*
+        const Context&, DType, const View&, const View&, const View&, const Epilogue&
     ) except +raise_native_error
+    void multiply_packed "tc::matmul"(
+        const Context&, DType, const View&, const Panels&, const View&, const Epilogue&
+    ) except +raise_native_error
+
+cdef extern from "select/select.hpp" namespace "tc" nogil:
+    enum Metric:
+        kDotProduct, kSquaredDistance, kHammingDistance
+
+    void topk(const Context&, const View&, cbool, const View&, const View&) except +raise_native_error
+    void search(const Context&, Metric, const View&, const View&, const View&, const View&) except +raise_native_error
 
 cdef extern from "contract/contraction.hpp" namespace "tc" nogil:
     struct Contraction:

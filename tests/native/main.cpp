@@ -18,8 +18,8 @@ int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     present.count(argv[i]) ? checker.pass() : checker.fail(std::string("there is no table ") + argv[i]);
   }
-  for (auto test : {test_assign, test_map, test_reduce, test_statistics, test_dot, test_matmul, test_factor, test_plans,
-                    test_runtime})
+  for (auto test : {test_assign, test_map, test_reduce, test_statistics, test_dot, test_matmul, test_select,
+                    test_factor, test_plans, test_runtime})
     test(checker);
   return checker.report();
 }

@@ -1,6 +1,7 @@
 #include "product.hpp"
 
 #include <cmath>
+#include <memory>
 
 #include "gemm/matmul.hpp"
 #include "orders.hpp"
@@ -50,8 +51,11 @@ void check_product(Checker& checker, DType compute, const Factor& left, const Fa
   if (options & kScaled && epilogue.addend) epilogue.beta = scalars.address(1);
 
   const auto run = [&](const Context& context) {
-    const Panels panels = options & kPacked ? pack(context, b.view()) : Panels{};
-    matmul(context, compute, a.view(), b.view(), out.view(), epilogue, options & kPacked ? &panels : nullptr);
+    if (!(options & kPacked)) return matmul(context, compute, a.view(), b.view(), out.view(), epilogue);
+    Panels panels(*context.kernels, right.dtype, k, n);
+    const std::unique_ptr<char[]> memory(panels.data = new char[panels.bytes()]);
+    pack(context, b.view(), panels);
+    matmul(context, compute, a.view(), panels, out.view(), epilogue);
   };
   const auto oracle = [&](Index i) {
     const auto value = [&](const Array& x, Index element) { return cast(cast(x.get(element), compute), accumulator); };

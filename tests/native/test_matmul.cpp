@@ -14,7 +14,7 @@ void check_shape(Checker& checker, Types types, Index m, Index k, Index n, Layou
   check_product(checker, types.compute, {types.a, {m, k}}, {types.b, {k, n}, b_layout}, options);
 }
 
-// Every height and width of a register tile. A packed operand keeps the product from being transposed.
+// Every height and width of a register tile.
 void test_every_tile(Checker& checker, Types types) {
   const Index cell = greater(4, size_of(types.compute));
   for (Index n = 1; n <= 4 * kWidestVector / cell + 1; ++n) {
@@ -180,7 +180,15 @@ void test_large_products(Checker& checker) {
 
 // With a few more tiles than threads, a tile may change hands between two blocks of K.
 void test_relay(Checker& checker, Types types, Index k) {
-  check_product(checker, types.compute, {types.a, {8, 7, k}, kColumnMajor}, {types.b, {k, 35}}, kPacked);
+  check_product(checker, types.compute, {types.a, {8, 7, k}, kColumnMajor}, {types.b, {k, 67}}, kPacked);
+}
+
+// Each height of the kernels that widen panels, the staging for more rows, and a vector. K ends inside a group.
+void test_packed(Checker& checker, Types types) {
+  for (Index m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 33}) check_shape(checker, types, m, 16 + m, 67, kRowMajor, kPacked);
+  for (Index m : {2, 33}) check_shape(checker, types, m, 1283, 65, kRowMajor, kPacked | kScaled | kWithAddend);
+  check_shape(checker, types, 1, 4099, 65, kRowMajor, kPacked | kAnyResult);
+  check_product(checker, types.compute, {types.a, {35}}, {types.b, {35, 70}}, kPacked | kWithAddend);
 }
 
 }  // namespace
@@ -211,6 +219,11 @@ void test_matmul(Checker& checker) {
   test_range(checker, kInt64, 1 << 27, 1 << 20, kFormatFloat64);
   test_range(checker, kInt64, 1 << 27, 1 << 27, kFormatInt64);
   for (DType dtype : {kInt32, kFloat16, kFloat32, kComplex128}) test_long_epilogues(checker, dtype);
+  for (DType b : {kFloat32, kFloat16, kBFloat16, kInt8, kUInt8}) test_packed(checker, {kFloat32, kFloat32, b});
+  for (DType b : {kFloat64, kInt8}) test_packed(checker, {kFloat64, kFloat64, b});
+  for (DType a : {kInt8, kUInt8}) {
+    for (DType b : {kInt8, kUInt8}) test_packed(checker, {kInt32, a, b}), test_packed(checker, {kFloat32, a, b});
+  }
   test_saturation(checker);
   test_bfloat16_pairs(checker);
   test_large_products(checker);

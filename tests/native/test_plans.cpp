@@ -43,7 +43,7 @@ std::string product_plan(const Matrix& left, const Matrix& right, Index threads,
   const Matrix result(left.shape[0], right.shape[1]);
   const View a = left.view(), b = right.view(), out = result.view();
   const Epilogue none;
-  GemmProblem problem(a, b, out, nullptr);
+  GemmProblem problem(a, b, out, none);
   GemmPlan plan(table, table.gemm[kFormatFloat32], kFloat32, problem, out, none, nullptr);
   plan.cut(threads, cache_bytes);
 

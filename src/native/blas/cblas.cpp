@@ -173,6 +173,7 @@ std::string find_blas(const char* path) {
 
 bool blas_matmul(const Context& context, DType compute, const View& a, const View& b, const View& out,
                  const Epilogue& epilogue) {
+  if (epilogue.alphas || epilogue.betas) return false;
   if (!library || compute < kFloat32 || (epilogue.alpha && is_zero(epilogue.alpha, compute))) return false;
   if (!is_plain(a, compute) || !is_plain(b, compute) || !is_plain(out, compute)) return false;
   Widened left(a), right(b), result(out);

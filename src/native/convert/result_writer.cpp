@@ -14,7 +14,8 @@ void run(MapFn kernel, char* out, const char* a, const char* b, Index count, int
 
 ResultWriter::ResultWriter(const KernelTable& kernels, DType accumulator, DType compute, const View& out,
                            const Epilogue& epilogue)
-    : epilogue_(epilogue),
+    : kernels_(kernels),
+      epilogue_(epilogue),
       working_(accumulator_of(compute)),
       to_working_(kernels, accumulator, working_),
       addend_reader_(kernels, epilogue.addend ? Encoding(*epilogue.addend) : Encoding(compute), compute, working_),
@@ -22,13 +23,14 @@ ResultWriter::ResultWriter(const KernelTable& kernels, DType accumulator, DType 
       multiply_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kMultiply, working_)]),
       add_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kAdd, working_)]) {}
 
-void ResultWriter::write(const Copy& job, const char* addend, Grid grid) const {
+void ResultWriter::write(const Copy& job, const Terms& given) const {
   if (epilogue_.is_empty()) return to_out_.run(job);
   constexpr Index kPiece = 512, kShortRowBytes = 256;
-  alignas(64) char values[kPiece * 16], terms[kPiece * 16];
+  alignas(64) char values[kPiece * 16], terms[kPiece * 16], factors[kPiece * 16];
   const Index size = size_of(working_), most_cols = lesser(job.cols, kPiece);
   const bool joins_rows = most_cols * size < kShortRowBytes || job.dst_col != job.src_col;
   const Index most_rows = joins_rows ? kPiece / most_cols : 1;
+  const char* added = nullptr;
   for (Index j = 0; j < job.cols; j += most_cols) {
     for (Index i = 0; i < job.rows; i += most_rows) {
       const Index rows = lesser(most_rows, job.rows - i), cols = lesser(most_cols, job.cols - j);
@@ -42,17 +44,27 @@ void ResultWriter::write(const Copy& job, const char* addend, Grid grid) const {
       }
       char* dst = job.dst + i * job.dst_row + j * job.dst_col;
       char* result = is_run(to_out_, job.dst_row, job.dst_col) ? dst : values;
-      if (epilogue_.alpha)
-        run(multiply_, epilogue_.addend ? values : result, sums, epilogue_.alpha, count, scalar_flag(1));
+      const Terms here = given.at(i, j);
+      const auto read = [&](int which, const Converter& reader, char* buffer) -> const char* {
+        const Grid grid = here.grid[which];
+        if (is_run(reader, grid.row, grid.col)) return here.data[which];
+        reader.run({buffer, row, size, here.data[which], grid.row, grid.col, rows, cols});
+        return buffer;
+      };
+      const auto scale = [&](char* out, const char* x, const char* scalar, const View* array, int which) {
+        if (!scalar && !array) return x;
+        const char* by = scalar ? scalar : read(which, Converter(kernels_, *array, working_), factors);
+        run(multiply_, out, x, by, count, scalar ? scalar_flag(1) : 0);
+        return static_cast<const char*>(out);
+      };
+      sums = scale(epilogue_.addend ? values : result, sums, epilogue_.alpha, epilogue_.alphas, Terms::kAlphas);
       if (epilogue_.addend) {
-        const char* given = addend + i * grid.row + j * grid.col;
-        const bool in_place = !epilogue_.beta && is_run(addend_reader_, grid.row, grid.col);
         // A bias is the same for every row, so its terms are made once.
-        if (!in_place && (i == 0 || grid.row != 0)) {
-          addend_reader_.run({terms, row, size, given, grid.row, grid.col, rows, cols});
-          if (epilogue_.beta) run(multiply_, terms, terms, epilogue_.beta, count, scalar_flag(1));
+        if (i == 0 || here.grid[Terms::kAddend].row != 0 || here.grid[Terms::kBetas].row != 0) {
+          added = read(Terms::kAddend, addend_reader_, terms);
+          added = scale(terms, added, epilogue_.beta, epilogue_.betas, Terms::kBetas);
         }
-        run(add_, result, epilogue_.alpha ? values : sums, in_place ? given : terms, count, 0);
+        run(add_, result, sums, added, count, 0);
       }
       if (result != dst) to_out_.run({dst, job.dst_row, job.dst_col, values, row, size, rows, cols});
     }

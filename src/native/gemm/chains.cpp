@@ -10,7 +10,7 @@
 namespace tc {
 namespace {
 
-constexpr int kA = GemmProblem::kA, kB = GemmProblem::kB, kOut = GemmProblem::kOut, kAddend = GemmProblem::kAddend;
+constexpr int kA = GemmProblem::kA, kB = GemmProblem::kB, kOut = GemmProblem::kOut;
 
 // The most chains in one call of the kernel. It is a whole number of spans, and of vectors.
 constexpr Index kMostChains = 64;
@@ -33,29 +33,25 @@ class ChainMultiplier {
     if (spans_ == 1 && p_.stack.extent >= kernel_.lanes) return run_members();
     const Index matrices = p_.outer.size() * p_.stack.extent;
     if (matrices >= team_.tasks() && blocks_ <= kMostTaskBlocks) {
-      return team_.run(matrices, [&](Index i) { write(place(i), 1, {sum_blocks(place(i), 0, blocks_)}); });
+      return team_.run(matrices, [&](Index i) { write(p_.place(i), 1, {sum_blocks(p_.place(i), 0, blocks_)}); });
     }
-    for (Index i = 0; i < matrices; ++i) run_pieces(place(i));
+    for (Index i = 0; i < matrices; ++i) run_pieces(p_.place(i));
   }
 
  private:
-  using Place = Loops<4>::Offsets;
+  using Place = GemmProblem::Place;
   using Sums = std::array<Real, 2 * kMostChains>;
   static constexpr Index kSize = sizeof(Real);
   static constexpr double kBytesPerNanosecond = 50, kCachedBytes = 4 << 20;
   static constexpr Index kMostTaskBlocks = 1 << 14;  // After so many, an interrupt is looked for.
 
-  Place place(Index matrix) const {
-    Place at = p_.outer.offsets(matrix / p_.stack.extent);
-    for (int k = 0; k < 4; ++k) at[k] += matrix % p_.stack.extent * p_.stack.stride[k];
-    return at;
-  }
-
   void write(const Place& at, Index count, const Sums& sums) const {
     const auto& step = p_.stack.stride;
     const Copy job = {
         p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(&sums), 0, kSize, 1, count};
-    writer_.write(job, p_.data[kAddend] + at[kAddend], {0, step[kAddend]});
+    Terms terms = p_.terms_at(at);
+    for (int i = 0; i < Terms::kCount; ++i) terms.grid[i] = {0, step[GemmProblem::kTerms + i]};
+    writer_.write(job, terms);
   }
 
   // `count` chains of one length that start at `block` and lie these steps apart.
@@ -79,14 +75,14 @@ class ChainMultiplier {
       const Index most = blocks_ == 1 ? count : kernel_.lanes;
       for (Index next = 0; next < count; next += most) {
         const Index member = lesser(next, count - most);
-        const Place at = place(task / groups * p_.stack.extent + first + member);
+        const Place at = p_.place(task / groups * p_.stack.extent + first + member);
         run_chains(at, 0, most, p_.stack.stride[kA], p_.stack.stride[kB], &sums[member]);
         for (Index block = 1; block < blocks_; ++block) {
           run_chains(at, block, most, p_.stack.stride[kA], p_.stack.stride[kB], more.data());
           for (Index i = 0; i < most; ++i) sums[member + i] += more[i];
         }
       }
-      write(place(task / groups * p_.stack.extent + first), count, sums);
+      write(p_.place(task / groups * p_.stack.extent + first), count, sums);
     });
   }
 

@@ -63,11 +63,11 @@ bool is_far_from_subnormal(const View& x) {
   return least >= kLeastSize - 1;
 }
 
+}  // namespace
+
 Format byte_format(const KernelTable& kernels) {
   return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatPairs;
 }
-
-}  // namespace
 
 Format plain_format(const KernelTable& kernels, DType dtype) {
   if (dtype == kBool) return kFormatBits;
@@ -77,13 +77,18 @@ Format plain_format(const KernelTable& kernels, DType dtype) {
   return size_of(dtype) == 4 ? kFormatInt32 : kFormatInt64;
 }
 
-Format choose_format(const Context& context, DType compute, const View& a, const View& b) {
+Format choose_format(const Context& context, DType compute, const View& a, const View& b, const View* b_values) {
+  const View& right = b_values ? *b_values : b;
   const Index m = a.shape[a.ndim - 2], k = a.shape[a.ndim - 1], n = b.shape[b.ndim - 1];
   const bool repays_reading = lesser(lesser(m, n), k) >= kLeastReuse;
   if ((compute == kBFloat16 || compute == kFloat32) && context.kernels->gemm[kFormatBFloat16Pairs].cell_size) {
     const bool are_halves = a.dtype == kBFloat16 && b.dtype == kBFloat16;
-    if (are_halves && repays_reading && is_far_from_subnormal(a) && is_far_from_subnormal(b))
+    if (are_halves && repays_reading && is_far_from_subnormal(a) && is_far_from_subnormal(right))
       return kFormatBFloat16Pairs;
+  }
+  const auto is_byte = [](const View& x) { return is_integer(x.dtype) && size_of(x.dtype) == 1; };
+  if (accumulator_of(compute) == kFloat32 && is_byte(a) && is_byte(b) && k >= kLeastReuse) {
+    return byte_format(*context.kernels);
   }
   if (!is_integer(compute)) return plain_format(*context.kernels, compute);
   const Format narrow = size_of(a.dtype) == 1 && size_of(b.dtype) == 1 ? byte_format(*context.kernels) : kFormatPairs;
@@ -99,7 +104,17 @@ Format choose_format(const Context& context, DType compute, const View& a, const
   };
   const Format by_type = format_for(range_of(a.dtype), range_of(b.dtype));
   if (by_type == narrow || !repays_reading) return by_type;
-  return format_for(measure(context, a), measure(context, b));
+  return format_for(measure(context, a), measure(context, right));
+}
+
+DepthOrder::DepthOrder(const GemmKernel& kernel, DType compute, DType a, DType b, Index k)
+    : sums(kernel.accumulator), exact(0) {
+  if (is_inexact(compute) && is_integer(sums)) {
+    const auto blocks = static_cast<Index>(0x1p24 / (range_of(a).size() * range_of(b).size() * kDepthBlock));
+    if (k > blocks * kDepthBlock) sums = kFloat32, exact = blocks * kDepthBlock / kernel.cell_depth;
+  }
+  block = is_inexact(sums) ? kDepthBlock / kernel.cell_depth : kDepthBlock;
+  span = block * kBlocksPerSpan;
 }
 
 }  // namespace tc

@@ -15,10 +15,27 @@ struct Bits : SingleChain<u32, add_common_bits> {
   static TC_INLINE V add(V a, V b) { return a | b; }
 };
 
+template <Settling How>
+void settle(char* out, const char* exact, const char* column_terms, u32 row_term, Index count) {
+  const auto run = [&](Index j, auto... lanes) TC_LAMBDA {
+    Vec<u32> sums = Lanes<u32>::read(exact + 4 * j, lanes...) + row_term;
+    if (column_terms) sums -= Lanes<u32>::read(column_terms + 4 * j, lanes...);
+    Vec<float> result = How == kKeepExact ? Vec<float>(sums) : __builtin_convertvector(Vec<i32>(sums), Vec<float>);
+    if constexpr (How == kRoundAndAdd) result += Lanes<float>::read(out + 4 * j, lanes...);
+    Lanes<float>::write(out + 4 * j, result, lanes...);
+  };
+  Index j = 0;
+  for (; j + Lanes<u32>::count <= count; j += Lanes<u32>::count) run(j);
+  if (j < count) run(j, count - j);
+}
+
 }  // namespace
 
 void install_gemm(KernelTable& table) {
   table.byte_products = kByteProducts;
+  table.settle[kKeepExact] = settle<kKeepExact>;
+  table.settle[kRound] = settle<kRound>;
+  table.settle[kRoundAndAdd] = settle<kRoundAndAdd>;
   table.gemm[kFormatFloat32] = make_kernel<RealChain<float>>(kFloat32, kFloat32);
   table.gemm[kFormatFloat64] = make_kernel<RealChain<double>>(kFloat64, kFloat64);
   table.gemm[kFormatComplex64] = make_kernel<ComplexChains<float>>(kComplex64, kComplex64);

@@ -19,7 +19,7 @@
 // is a subtree of spans. If they are a few more, an idle thread takes over a slower one's region at the next block.
 //
 // A matrix times its own transpose is symmetric, so only its lower triangle is computed, and then mirrored. A result of
-// one element has no tile to fill, and goes to chains.cpp.
+// one element has no tile to fill, and goes to chains.cpp. A few rows times a packed matrix go to packed.cpp.
 //
 // The thresholds in this folder were tuned on an AMD Zen 3 with AVX2, and those for these two cases on a Zen 4.
 #include "gemm/matmul.hpp"
@@ -30,6 +30,7 @@
 #include "gemm/chains.hpp"
 #include "gemm/formats.hpp"
 #include "gemm/macrokernel.hpp"
+#include "gemm/packed.hpp"
 #include "gemm/relay.hpp"
 #include "gemm/saturation.hpp"
 #include "gemm/worker.hpp"
@@ -90,7 +91,7 @@ class Multiplier {
   struct Task {
     Region region;
     char* out;
-    Index addend;  // An offset, since there may be no addend.
+    Terms terms;
     Index matrices;
   };
 
@@ -107,13 +108,13 @@ class Multiplier {
     const Index group = i / (down_ * across_);
     const Index matrix = group % groups_ * plan_.group;
     auto at = p_.outer.offsets(group / groups_);
-    for (int k = 0; k < 4; ++k) at[k] += matrix * p_.stack.stride[k];
+    for (int k = 0; k < GemmProblem::kMatrices; ++k) at[k] += matrix * p_.stack.stride[k];
     const char *a = p_.data[GemmProblem::kA] + at[GemmProblem::kA], *b = p_.data[GemmProblem::kB] + at[GemmProblem::kB];
     if (p_.transposed) std::swap(a, b);
     Task t;
     t.region = {a, b, row, end_row - row, col, lesser(plan_.cols, p_.n - col)};
     t.out = p_.data[GemmProblem::kOut] + at[GemmProblem::kOut] + row * p_.out.row + col * p_.out.col;
-    t.addend = at[GemmProblem::kAddend] + row * p_.addend.row + col * p_.addend.col;
+    t.terms = p_.terms_at(at).at(row, col);
     t.matrices = lesser(plan_.group, p_.stack.extent - matrix);
     return t;
   }
@@ -121,19 +122,17 @@ class Multiplier {
   void write(const Task& t, const char* sums, Index sums_row) const {
     const Region& r = t.region;
     Copy job = {t.out, p_.out.row, p_.out.col, sums, sums_row, plan_.kernel.cell_size, 1, 0};
-    const char* addend = p_.data[GemmProblem::kAddend] + t.addend;
     // The rows that cross a triangle's diagonal go one at a time, since their sums end there.
     const Index crossing = p_.is_lower ? std::clamp<Index>(r.first_col + r.cols - 1 - r.first_row, 0, r.rows) : 0;
     for (Index i = 0; i < crossing; ++i) {
       job.cols = r.first_row + i + 1 - r.first_col;
-      plan_.writer.write(job, addend, p_.addend);
+      plan_.writer.write(job, t.terms.at(i, 0));
       job.dst += job.dst_row;
       job.src += job.src_row;
-      addend += p_.addend.row;
     }
     job.rows = r.rows - crossing;
     job.cols = r.cols;
-    if (job.rows) plan_.writer.write(job, addend, p_.addend);
+    if (job.rows) plan_.writer.write(job, t.terms.at(crossing, 0));
   }
 
   // Small plain matrices need nothing that a worker does, and a stack of them would feel its overhead.
@@ -185,7 +184,7 @@ class Multiplier {
           t.region.a += a_step();
           t.region.b += b_step();
           t.out += p_.stack.stride[GemmProblem::kOut];
-          t.addend += p_.stack.stride[GemmProblem::kAddend];
+          for (int k = 0; k < Terms::kCount; ++k) t.terms.data[k] += p_.stack.stride[GemmProblem::kTerms + k];
         }
       }
     });
@@ -195,7 +194,7 @@ class Multiplier {
   bool suits_relay() const {
     constexpr Index kManyTasksPerThread = 32;  // So many come out even by themselves.
     const bool can_pause = plan_.strategy == GemmPlan::kBlocked && plan_.direct_out && plan_.depth < plan_.cells;
-    if (!can_pause || plan_.group > 1 || team_.size() == 1) return false;
+    if (!can_pause || plan_.order.exact || plan_.group > 1 || team_.size() == 1) return false;
     return task_count() > team_.size() && task_count() < kManyTasksPerThread * team_.size();
   }
 
@@ -278,10 +277,9 @@ bool multiply_small_and_finish(const Context& context, DType compute, const View
   const Index strides[] = {out.shape[1] * size, size};
   if (!multiply_small(context, compute, a, b, {sums, compute, false, 2, out.shape, strides})) return false;
   const DefaultFloatMode float_mode;
-  const View* addend = epilogue.addend;
-  const Grid grid = addend ? Grid{broadcast_stride(*addend, 0, 2), broadcast_stride(*addend, 1, 2)} : Grid{};
+  const GemmProblem problem(a, b, out, epilogue);
   const Copy job = {out.data, out.strides[0], out.strides[1], sums, strides[0], size, out.shape[0], out.shape[1]};
-  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, addend ? addend->data : nullptr, grid);
+  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, problem.terms_at({}));
   return true;
 }
 
@@ -304,36 +302,21 @@ bool repays_mirror(const GemmKernel& kernel, const GemmProblem& problem) {
   return cells >= least && problem.n >= kLeastVectors * kernel.lanes;
 }
 
-}  // namespace
+bool is_empty(const View& x) { return std::find(x.shape, x.shape + x.ndim, 0) != x.shape + x.ndim; }
 
-Panels pack(const Context& context, const View& b) {
-  const GemmKernel& kernel = context.kernels->gemm[plain_format(*context.kernels, b.dtype)];
-  const Index n = b.shape[1], cells = ceil_div(b.shape[0], kernel.cell_depth), stride = panel_stride(kernel, cells);
-  const Index count = ceil_div(n, kernel.tile_cols);
-  Panels panels = {&kernel, b.dtype, stride, nullptr, std::unique_ptr<char[]>(new char[count * stride + kLineBytes])};
-  panels.data = panels.memory.get() + (-reinterpret_cast<std::uintptr_t>(panels.memory.get()) % kLineBytes);
-  const GemmOperand operand(*context.kernels, kernel, {&b, b.strides[1], b.strides[0]}, b.dtype, kernel.value,
-                            b.shape[0]);
-  constexpr Index kPanelsPerTask = 16;
-  constexpr double kBytesPerNanosecond = 5;
-  Team team(context, static_cast<double>(count * stride) / kBytesPerNanosecond);
-  team.run(cells ? ceil_div(count, kPanelsPerTask) : 0, [&](Index task) {
-    const Index first = task * kPanelsPerTask * kernel.tile_cols;
-    const Patch patch = {first, lesser(kPanelsPerTask * kernel.tile_cols, n - first), 0, cells};
-    operand.write_panels(b.data, patch, panels.data + task * kPanelsPerTask * stride, stride);
-  });
-  return panels;
+void require_product(const Context& context, DType compute) {
+  if (!context.kernels->reduce[kDot][compute].along) throw std::invalid_argument("there is no product of this dtype");
 }
 
+}  // namespace
+
 void matmul(const Context& context, DType compute, const View& a, const View& b, const View& out,
-            const Epilogue& epilogue, const Panels* panels) {
-  if (!context.kernels->reduce[kDot][compute].along) throw std::invalid_argument("there is no product of this dtype");
+            const Epilogue& epilogue) {
+  require_product(context, compute);
   if (compute == kBool && epilogue.is_empty() && multiply_to_saturation(context, a, b, out)) return;
   if (b.ndim == 1) return dot(context, compute, a, a.ndim - 1, b, out, epilogue);
   if (a.ndim == 1) return dot(context, compute, b, b.ndim - 2, a, out, epilogue);
-  for (int i = 0; i < out.ndim; ++i) {
-    if (out.shape[i] == 0) return;
-  }
+  if (is_empty(out)) return;
   if (epilogue.is_empty()) {
     if (multiply_small(context, compute, a, b, out)) return;
     if (compute <= kUInt64 && multiply_as_vector(context, compute, a, b, out)) return;
@@ -342,21 +325,31 @@ void matmul(const Context& context, DType compute, const View& a, const View& b,
   }
 
   const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, b)];
-  GemmProblem problem(a, b, out, epilogue.addend);
-  if (panels) {
-    // Panels hold the values as they were given, not rounded to a narrower compute type.
-    const bool same_values = is_integer(compute) || compute == panels->source || compute == kernel.value;
-    if (panels->kernel != &kernel || !same_values) panels = nullptr;
-  }
-  if (!panels && suits_chains(kernel, compute, problem))
-    return multiply_chains(context, compute, problem, out, epilogue);
-  const bool mirrors = !epilogue.addend && !panels && problem.is_symmetric() && repays_mirror(kernel, problem);
+  GemmProblem problem(a, b, out, epilogue);
+  if (suits_chains(kernel, compute, problem)) return multiply_chains(context, compute, problem, out, epilogue);
+  const bool mirrors = !epilogue.has_arrays() && problem.is_symmetric() && repays_mirror(kernel, problem);
   if (mirrors && magnitude(problem.out.row) < magnitude(problem.out.col)) problem.transpose();
   problem.is_lower = mirrors;
-  GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, panels);
+  GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, nullptr);
   Multiplier multiplier(context, plan);
   multiplier.run();
   if (mirrors) multiplier.mirror(copy_kernel(*context.kernels, size_of(out.dtype)));
+}
+
+void matmul(const Context& context, DType compute, const View& a, const Panels& b, const View& out,
+            const Epilogue& epilogue) {
+  const View outline = b.outline();
+  if (b.is_plain()) return matmul(context, compute, a, outline, out, epilogue);
+  require_product(context, compute);
+  if (is_empty(out)) return;
+  if (a.ndim == 1) return multiply_vector(context, compute, a, b, out, epilogue);
+  GemmProblem problem(a, outline, out, epilogue);
+  if (multiply_few_rows(context, compute, problem, b, out, epilogue)) return;
+  const Index size = size_of(b.dtype), count = b.bytes() / size;
+  const View values = {b.data, b.dtype, false, 1, &count, &size};
+  const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, outline, &values)];
+  GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, &b);
+  Multiplier(context, plan).run();
 }
 
 }  // namespace tc

@@ -39,6 +39,13 @@ class GemmOperand {
     return matrix + patch.first_line * lines_.line + patch.first_cell * kernel_.cell_depth * lines_.depth;
   }
 
+  // The same for a matrix that has only `k` values in a line.
+  GemmOperand ending_after(Index k) const {
+    GemmOperand shorter = *this;
+    shorter.k_ = k;
+    return shorter;
+  }
+
   // Writes a patch's cells to a buffer with the given strides.
   void write(const char* matrix, const Patch& patch, char* dst, Index dst_line, Index dst_depth) const;
 

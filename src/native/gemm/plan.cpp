@@ -90,45 +90,63 @@ Index part_size(Index total, Index parts, Index unit) { return lesser(total, rou
 
 }  // namespace
 
-GemmProblem::GemmProblem(const View& left, const View& right, const View& result, const View* extra)
+GemmProblem::GemmProblem(const View& left, const View& right, const View& result, const Epilogue& epilogue)
     : m(left.shape[left.ndim - 2]),
       n(right.shape[right.ndim - 1]),
       k(left.shape[left.ndim - 1]),
       a(lines_of(left, left.ndim - 2, left.ndim - 1)),
-      b(lines_of(right, right.ndim - 1, right.ndim - 2)),
-      data{left.data, right.data, result.data, extra ? extra->data : nullptr} {
+      b(lines_of(right, right.ndim - 1, right.ndim - 2)) {
+  const View* views[kMatrices] = {&left, &right, &result, epilogue.addend, epilogue.alphas, epilogue.betas};
   const int ndim = result.ndim;
-  const auto extra_stride = [&](int axis) { return extra ? broadcast_stride(*extra, axis, ndim) : 0; };
+  const auto stride = [&](int matrix, int axis) {
+    return views[matrix] ? broadcast_stride(*views[matrix], axis, ndim) : 0;
+  };
   const Index size = size_of(result.dtype);
   out = {m == 1 ? size : result.strides[ndim - 2], n == 1 ? size : result.strides[ndim - 1]};
-  addend = {extra_stride(ndim - 2), extra_stride(ndim - 1)};
-  for (int i = 0; i < ndim - 2; ++i) {
-    outer.push(
-        {result.shape[i],
-         {broadcast_stride(left, i, ndim), broadcast_stride(right, i, ndim), result.strides[i], extra_stride(i)}});
+  for (int i = 0; i < kMatrices; ++i) data[i] = views[i] ? views[i]->data : nullptr;
+  for (int i = 0; i < Terms::kCount; ++i) terms[i] = {stride(kTerms + i, ndim - 2), stride(kTerms + i, ndim - 1)};
+  for (int axis = 0; axis < ndim - 2; ++axis) {
+    Loops<kMatrices>::Loop loop = {result.shape[axis], {}};
+    for (int i = 0; i < kMatrices; ++i) loop.stride[i] = stride(i, axis);
+    outer.push(loop);
   }
   outer.coalesce();
   stack = outer.take_innermost();
 
   // A stack times one matrix is one product, if its rows lie evenly.
   const auto& step = stack.stride;
-  const bool even = step[kA] == m * a.line && step[kOut] == m * out.row && step[kAddend] == m * addend.row;
+  bool even = step[kA] == m * a.line && step[kOut] == m * out.row;
+  for (int i = 0; i < Terms::kCount; ++i) even &= step[kTerms + i] == m * terms[i].row;
   if (stack.extent > 1 && step[kB] == 0 && (m == 1 || even)) {
     if (m == 1) {
       a.line = step[kA];
       out.row = step[kOut];
-      addend.row = step[kAddend];
+      for (int i = 0; i < Terms::kCount; ++i) terms[i].row = step[kTerms + i];
     }
     m *= stack.extent;
     stack = outer.take_innermost();
   }
 }
 
+GemmProblem::Place GemmProblem::place(Index matrix) const {
+  Place at = outer.offsets(matrix / stack.extent);
+  for (int i = 0; i < kMatrices; ++i) at[i] += matrix % stack.extent * stack.stride[i];
+  return at;
+}
+
+Terms GemmProblem::terms_at(const Place& place) const {
+  Terms found;
+  for (int i = 0; i < Terms::kCount; ++i) {
+    found.data[i] = data[kTerms + i] + place[kTerms + i], found.grid[i] = terms[i];
+  }
+  return found;
+}
+
 void GemmProblem::transpose() {
   std::swap(m, n);
   std::swap(a, b);
   std::swap(out.row, out.col);
-  std::swap(addend.row, addend.col);
+  for (Grid& grid : terms) std::swap(grid.row, grid.col);
   transposed = !transposed;
 }
 
@@ -139,22 +157,31 @@ bool GemmProblem::is_symmetric() const {
   return is_same && stack.stride[kA] == stack.stride[kB];
 }
 
+const FewRowKernel* reader_of(const Panels& panels, const KernelTable& kernels, const GemmKernel& kernel,
+                              DType compute) {
+  const FewRowKernel* reader = kernels.few_rows[&kernel - kernels.gemm][panels.dtype];
+  const bool needs_no_rounding = is_integer(panels.dtype) || compute == panels.dtype || compute == kernel.value;
+  return reader && needs_no_rounding && reader->width == panels.width && reader->group == panels.group ? reader
+                                                                                                       : nullptr;
+}
+
 GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& given,
                    const View& out, const Epilogue& epilogue, const Panels* panels)
-    : kernel(kernel),
+    : kernels(kernels),
+      kernel(kernel),
       panels(panels),
+      widener(panels ? reader_of(*panels, kernels, kernel, compute) : nullptr),
       problem(orient(kernels, kernel, compute, given, size_of(out.dtype), panels)),
       a(kernels, kernel, problem.a, compute, kernel.left_bytes, problem.k),
       b(kernels, kernel, problem.b, compute, kernel.value, problem.k),
-      writer(kernels, kernel.accumulator, compute, out, epilogue),
-      merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][kernel.accumulator].merge),
+      order(kernel, compute, problem.a.view->dtype, problem.b.view->dtype, problem.k),
+      writer(kernels, order.sums, compute, out, epilogue),
+      merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][order.sums].merge),
       thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.k, problem.b)),
-      cells(ceil_div(problem.k, kernel.cell_depth)),
-      block(is_inexact(kernel.accumulator) ? kDepthBlock / kernel.cell_depth : kDepthBlock),
-      span(block * kBlocksPerSpan) {
+      cells(ceil_div(problem.k, kernel.cell_depth)) {
   choose_strategy();
   choose_direct_operands();
-  direct_out = writer.is_identity() && problem.out.col == kernel.cell_size && cells <= span;
+  direct_out = writer.is_identity() && problem.out.col == kernel.cell_size && cells <= order.span;
 }
 
 void GemmPlan::choose_strategy() {
@@ -184,6 +211,8 @@ void GemmPlan::choose_direct_operands() {
   const bool packing_is_idle = is_compact(b, cells) ? problem.n * size <= kShortRowBytes || problem.m <= kRowsForCompact
                                                     : is_narrow(b) && problem.m <= kRowsForNarrow;
   direct_b = has_b_in_rows(*this) && (strategy == kStreamed || packing_is_idle);
+  const bool are_cells = panels && (panels->group == 1 ? b.is_cells() : widener && kernel.cell_depth == kQuad);
+  direct_panels = are_cells && panels->width == kernel.tile_cols;
 }
 
 double GemmPlan::nanoseconds() const {
@@ -215,7 +244,7 @@ void GemmPlan::choose_region(Index cache_bytes) {
   // With one block of K, the packed b serves region after region, so regions can be small enough to stay in cache.
   // With more, each region packs b anew and must be tall to repay that.
   constexpr Index kCachedSumsBytes = 64 << 10;
-  const Index levels = tree_depth(ceil_div(cells, span)) + 1;
+  const Index levels = tree_depth(ceil_div(cells, order.span)) + 1;
   const Index tall_bytes = direct_out ? 2 * kSumsBytes : lesser(kSumsBytes, kTreeBytes / levels);
   const Index bytes = cells <= kDepthBlock ? kCachedSumsBytes : tall_bytes;
   const Index most_rows = greater(2 * kernel.tile_rows, bytes / (cols * size));
@@ -228,10 +257,10 @@ void GemmPlan::split_depth(Index threads) {
   const GemmProblem& p = problem;
   const Index matrices = p.outer.size() * p.stack.extent;
   piece = cells;
-  if (threads == 1 || cells <= span || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
+  if (threads == 1 || cells <= order.span || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
   const Index most = lesser(kMostPiecesPerThread * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
   if (most < 2) return;
-  piece = span;
+  piece = order.span;
   while (ceil_div(cells, piece) > most) piece *= 2;
 }
 
@@ -285,7 +314,7 @@ void GemmPlan::split_regions(Index threads) {
 void GemmPlan::choose_staging(Index cache_bytes) {
   depth = kDepthBlock;
   if (strategy == kThin) {
-    depth = span;
+    depth = order.span;
   } else if (strategy == kStreamed) {
     depth = streamed_depth(*this);
   } else if (direct_a && a.runs_along_depth()) {

@@ -1,6 +1,8 @@
 // How a product is oriented and cut into regions. Nothing decided here changes the result's bits.
 #pragma once
 
+#include "gemm/few_rows.hpp"
+#include "gemm/formats.hpp"
 #include "gemm/matmul.hpp"
 #include "gemm/operand.hpp"
 #include "order.hpp"
@@ -10,9 +12,10 @@ namespace tc {
 
 // A stack of m x k times k x n products.
 struct GemmProblem {
-  enum Matrix { kA, kB, kOut, kAddend };
+  enum Matrix { kA, kB, kOut, kTerms, kMatrices = kTerms + Terms::kCount };
+  using Place = Loops<kMatrices>::Offsets;
 
-  GemmProblem(const View& a, const View& b, const View& out, const View* addend);
+  GemmProblem(const View& a, const View& b, const View& out, const Epilogue& epilogue);
 
   // Makes this the product of the transposes in the other order, which has the same elements.
   void transpose();
@@ -20,12 +23,16 @@ struct GemmProblem {
   // Whether `b` is the transpose of `a`. Multiplication commutes, so the result is then symmetric to the last bit.
   bool is_symmetric() const;
 
+  // Where a matrix of the stack starts. They are numbered through `outer` and then `stack`.
+  Place place(Index matrix) const;
+  Terms terms_at(const Place& place) const;
+
   Index m, n, k;
   Lines a, b;
-  Grid out, addend;
-  char* data[4];
-  Loops<4> outer;
-  Loops<4>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.
+  Grid out, terms[Terms::kCount];
+  char* data[kMatrices];
+  Loops<kMatrices> outer;
+  Loops<kMatrices>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.
   bool transposed = false;
   bool is_lower = false;  // Nothing above the diagonal is wanted. A plan never transposes such a problem.
 };
@@ -47,18 +54,21 @@ struct GemmPlan {
   // Sets the sizes below, for cores with this much second-level cache each.
   void cut(Index threads, Index cache_bytes);
 
+  const KernelTable& kernels;
   const GemmKernel& kernel;
   const Panels* panels;
+  const FewRowKernel* widener;  // If not null, it turns the panels into the kernel's cells.
   const GemmProblem& problem;
   GemmOperand a, b;
+  DepthOrder order;
   ResultWriter writer;
   MergeFn merge;
   ThinFn thin;
   Strategy strategy;
   Index cells;                          // K in cells.
-  Index block, span;                    // In cells. Exact sums have no order to keep, and take longer ones.
   bool direct_a, direct_b, direct_out;  // The microkernel uses the matrix where it lies.
-  bool reads_ahead;                     // For kStreamed: there is enough arithmetic to fetch later rows behind it.
+  bool direct_panels;
+  bool reads_ahead;  // For kStreamed: there is enough arithmetic to fetch later rows behind it.
 
   Index rows, cols;  // Of a region.
   Index depth;       // The cells of b that are packed at once.
@@ -74,5 +84,9 @@ struct GemmPlan {
   void split_regions(Index threads);
   void choose_staging(Index cache_bytes);
 };
+
+// The kernel that reads these panels as cells of `kernel`, rounded as a product in `compute` needs them, or null.
+const FewRowKernel* reader_of(const Panels& panels, const KernelTable& kernels, const GemmKernel& kernel,
+                              DType compute);
 
 }  // namespace tc

@@ -17,14 +17,20 @@ Index sums_row_bytes(const GemmPlan& plan) {
   return bytes % kCrowdingStride ? bytes : bytes + kLineBytes;
 }
 
+// Widening writes whole groups.
+Index packed_stride(const GemmPlan& plan) {
+  return panel_stride(plan.kernel, plan.panels ? round_up(plan.depth, kQuad) : plan.depth);
+}
+
 Index packed_bytes(const GemmPlan& plan) {
-  if (plan.direct_b || plan.panels || plan.strategy == GemmPlan::kThin) return 0;
-  return ceil_div(plan.cols, plan.kernel.tile_cols) * panel_stride(plan.kernel, plan.depth);
+  if (plan.direct_b || plan.direct_panels || plan.strategy == GemmPlan::kThin) return 0;
+  return ceil_div(plan.cols, plan.kernel.tile_cols) * packed_stride(plan);
 }
 
 Index stacked_sums(const GemmPlan& plan) {
   const Index for_chains = is_complex(plan.kernel.value) ? 2 : plan.cells > kDepthBlock;
-  return tree_depth(ceil_div(plan.piece, plan.span)) + (plan.strategy == GemmPlan::kStreamed ? for_chains : 0);
+  return tree_depth(ceil_div(plan.piece, plan.order.span)) +
+         (plan.strategy == GemmPlan::kStreamed ? for_chains : plan.order.exact > 0);
 }
 
 }  // namespace
@@ -62,15 +68,18 @@ void GemmWorker::merge(Sums sums, const char* more) const {
 }
 
 void GemmWorker::tree(Index first, Index end, Sums sums, char* free) {
-  if (end - first > plan_.span) {
-    const Index middle = tree_middle(first, end, plan_.span);
+  if (end - first > plan_.order.span) {
+    const Index middle = tree_middle(first, end, plan_.order.span);
     tree(first, middle, sums, free);
     tree(middle, end, {free, sums_row_}, free + sums_bytes_);
     return merge(sums, free);
   }
   switch (plan_.strategy) {
     case GemmPlan::kBlocked:
-      return blocked(first, end, sums);
+      if (plan_.order.exact) return in_exact_blocks(first, end, sums, {free, sums_row_});
+      blocked(first, end, first % plan_.order.span != 0, sums);
+      if (has_offsets_) settle(kKeepExact, first, end, sums, sums);
+      return;
     case GemmPlan::kStreamed:
       return streamed(first, end, sums, free);
     case GemmPlan::kThin:
@@ -97,6 +106,31 @@ void GemmWorker::point_at_a(const Patch& patch, Tile& tile) {
   }
 }
 
+// Makes the kernel's cells from panels that hold something else.
+void GemmWorker::stage_panels(const Patch& patch, Index stride) const {
+  const Panels& panels = *plan_.panels;
+  const Index size = kernel_.cell_size, wide = kernel_.tile_cols, first_row = patch.first_cell * kernel_.cell_depth;
+  for (Index done = 0, cols; done < patch.lines; done += cols) {
+    const Index col = patch.first_line + done, inside = col % panels.width;
+    cols = lesser(patch.lines - done, lesser(wide - done % wide, panels.width - inside));
+    char* dst = b_buffer_ + done / wide * stride + done % wide * size;
+    if (plan_.widener) {
+      plan_.widener->widen(dst, panels.address(first_row, col), patch.cells);
+    } else if (panels.group == 1) {
+      plan_.b.write(panels.address(0, col), {0, cols, patch.first_cell, patch.cells}, dst, size, wide * size);
+    } else {
+      constexpr Index kCells = 64;
+      char rows[kCells * kQuad * kNarrowPanelWidth];
+      for (Index cell = 0; cell < patch.cells; cell += kCells) {
+        const Index cells = lesser(kCells, patch.cells - cell), row = first_row + cell * kernel_.cell_depth;
+        const Index values = lesser(cells * kernel_.cell_depth, plan_.problem.k - row);
+        panels.separate(row, values, col, cols, rows, panels.row_bytes());
+        plan_.b.ending_after(values).write(rows, {0, cols, 0, cells}, dst + cell * wide * size, size, wide * size);
+      }
+    }
+  }
+}
+
 // Returns the stride from one panel to the next.
 Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
   const Index panel_row = kernel_.tile_cols * kernel_.cell_size;
@@ -106,16 +140,17 @@ Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
     tile.b = source;
     return panel_row;
   }
-  if (const Panels* panels = plan_.panels) {
-    tile.b = panels->data + patch.first_line / kernel_.tile_cols * panels->stride + patch.first_cell * panel_row;
-    return panels->stride;
+  if (plan_.direct_panels) {
+    tile.b = plan_.panels->address(patch.first_cell * kernel_.cell_depth, patch.first_line);
+    return plan_.panels->panel_bytes();
   }
+  if (plan_.panels) source = plan_.panels->address(patch.first_cell * kernel_.cell_depth, patch.first_line);
   // The last cell of K may be part empty, so it is told apart from a full one at the same address.
   const bool ends_depth = patch.first_cell + patch.cells == plan_.cells;
   const std::array<Index, 3> wanted = {reinterpret_cast<Index>(source), patch.lines, 2 * patch.cells + ends_depth};
-  const Index stride = panel_stride(kernel_, plan_.depth);
+  const Index stride = packed_stride(plan_);
   if (packed_ != wanted) {
-    plan_.b.write_panels(region_.b, patch, b_buffer_, stride);
+    plan_.panels ? stage_panels(patch, stride) : plan_.b.write_panels(region_.b, patch, b_buffer_, stride);
     packed_ = wanted;
   }
   tile.b = b_buffer_;
@@ -128,7 +163,15 @@ void GemmWorker::multiply(const Tile& block, Index first_row, Index rows, Index 
   multiply_lower_block(kernel_, block, rows, region_.cols, panel_stride, diagonal);
 }
 
-void GemmWorker::blocked(Index first, Index end, Sums sums) {
+void GemmWorker::in_exact_blocks(Index first, Index end, Sums sums, Sums exact) {
+  for (Index cell = first, stop; cell < end; cell = stop) {
+    stop = lesser(end, cell + (cell == first ? plan_.order.exact : plan_.order.block));
+    blocked(cell, stop, false, exact);
+    settle(cell == first ? kRound : kRoundAndAdd, cell, stop, exact, sums);
+  }
+}
+
+void GemmWorker::blocked(Index first, Index end, bool continues, Sums sums) {
   if (has_offsets_) std::memset(totals_, 0, static_cast<std::size_t>(totals_bytes_));
   Tile tile;
   tile.c_row = sums.row;
@@ -142,19 +185,18 @@ void GemmWorker::blocked(Index first, Index end, Sums sums) {
       rows = left > strip && left < strip + kernel_.tile_rows ? (left + 1) / 2 : lesser(strip, left);
       point_at_a({region_.first_row + i, rows, cell, depth}, tile);
       tile.c = sums.data + i * sums.row;
-      for (Index done = 0; done < depth; done += plan_.block) {
+      for (Index done = 0; done < depth; done += plan_.order.block) {
         Tile block = tile;
         block.a += done * tile.a_depth;
         block.b += done * tile.b_depth;
-        block.depth = lesser(plan_.block, depth - done);
-        block.mode = (cell + done) % plan_.span == 0 ? kOverwrite : kAccumulate;
+        block.depth = lesser(plan_.order.block, depth - done);
+        block.mode = cell + done == first && !continues ? kOverwrite : kAccumulate;
         multiply(block, i, rows, stride);
         if (has_offsets_) add_byte_sums(block, i, rows, stride);
       }
       if (i % kRowsPerPoll < rows) team_.poll();
     }
   }
-  if (has_offsets_) undo_offsets(lesser(end * 4, plan_.problem.k) - first * 4, sums);
 }
 
 // The microkernel gives the sums too, as products with bytes of one.
@@ -181,21 +223,15 @@ void GemmWorker::add_byte_sums(const Tile& block, Index first_row, Index rows, I
 }
 
 // The kernel summed x * y, and the operands' values are x + p and y + q.
-void GemmWorker::undo_offsets(Index values, Sums sums) const {
-  const auto word = [](const char* address) {
-    std::uint32_t value;
-    std::memcpy(&value, address, 4);
-    return value;
-  };
+void GemmWorker::settle(Settling how, Index first, Index end, Sums exact, Sums sums) const {
   const auto p = static_cast<std::uint32_t>(plan_.a.offset()), q = static_cast<std::uint32_t>(plan_.b.offset());
-  const char* col_totals = totals_ + 4 * plan_.rows;
-  for (Index i = 0, cols = region_.cols; i < region_.rows; ++i) {
-    const std::uint32_t row_term = q * (word(totals_ + 4 * i) + p * static_cast<std::uint32_t>(values));
-    char* row = sums.data + i * sums.row;
-    for (Index j = 0; j < cols; ++j) {
-      const std::uint32_t exact = word(row + 4 * j) + row_term + p * word(col_totals + 4 * j);
-      std::memcpy(row + 4 * j, &exact, 4);
-    }
+  const auto values = static_cast<std::uint32_t>(lesser(end * kQuad, plan_.problem.k) - first * kQuad);
+  auto* const row_totals = reinterpret_cast<std::uint32_t*>(totals_);
+  std::uint32_t* const col_terms = p ? row_totals + plan_.rows : nullptr;
+  for (Index j = 0; p && j < region_.cols; ++j) col_terms[j] *= -p;
+  for (Index i = 0; i < region_.rows; ++i) {
+    plan_.kernels.settle[how](sums.data + i * sums.row, exact.data + i * exact.row, reinterpret_cast<char*>(col_terms),
+                              q ? q * (row_totals[i] + p * values) : 0, region_.cols);
   }
 }
 

@@ -32,7 +32,8 @@ class GemmWorker {
   };
 
   void tree(Index first, Index end, Sums sums, char* free);
-  void blocked(Index first, Index end, Sums sums);
+  void blocked(Index first, Index end, bool continues, Sums sums);
+  void in_exact_blocks(Index first, Index end, Sums sums, Sums exact);
   void streamed(Index first, Index end, Sums sums, char* free);
   void multiply_and_fetch(Tile tile, Index panel_stride) const;
   void thin(Index first, Index end, Sums sums);
@@ -41,9 +42,10 @@ class GemmWorker {
 
   void point_at_a(const Patch& patch, Tile& tile);
   Index point_at_b(const Patch& patch, Tile& tile);
+  void stage_panels(const Patch& patch, Index stride) const;
 
   void add_byte_sums(const Tile& block, Index first_row, Index rows, Index panel_stride);
-  void undo_offsets(Index values, Sums sums) const;
+  void settle(Settling how, Index first, Index end, Sums exact, Sums sums) const;
 
   const GemmPlan& plan_;
   const GemmKernel& kernel_;

@@ -13,14 +13,16 @@
 
 // CMake writes this file from its list of instruction sets. Its lines are TC_SET(name, "features") and
 // TC_EXTENSION(name, "features", is_another_table), each extension after the set that it extends.
-#define TC_SET(name, features)        \
-  namespace tc::name {                \
-  void install_convert(KernelTable&); \
-  void install_map(KernelTable&);     \
-  void install_reduce(KernelTable&);  \
-  void install_gemm(KernelTable&);    \
-  void install_pairs(KernelTable&);   \
-  void install_thin(KernelTable&);    \
+#define TC_SET(name, features)         \
+  namespace tc::name {                 \
+  void install_convert(KernelTable&);  \
+  void install_map(KernelTable&);      \
+  void install_reduce(KernelTable&);   \
+  void install_gemm(KernelTable&);     \
+  void install_pairs(KernelTable&);    \
+  void install_thin(KernelTable&);     \
+  void install_few_rows(KernelTable&); \
+  void install_select(KernelTable&);   \
   }
 #define TC_EXTENSION(name, features, is_another_table) \
   namespace tc::name {                                 \
@@ -78,6 +80,7 @@ std::vector<std::string> cpu_features() {
   note("avx512dq", __builtin_cpu_supports("avx512dq"));
   note("avx512vl", __builtin_cpu_supports("avx512vl"));
   note("avx512vnni", __builtin_cpu_supports("avx512vnni"));
+  note("avx512vpopcntdq", __builtin_cpu_supports("avx512vpopcntdq"));
   unsigned a, b, c, d;
   note("f16c", __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C));
   note("avxvnni", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 4)));
@@ -112,6 +115,7 @@ const std::vector<KernelTable>& kernel_tables() {
     set::install_convert(table), set::install_map(table);           \
     set::install_reduce(table), set::install_gemm(table);           \
     set::install_pairs(table), set::install_thin(table);            \
+    set::install_few_rows(table), set::install_select(table);       \
     result.push_back(table);                                        \
   }
 #define TC_EXTENSION(set, features, is_another_table)      \

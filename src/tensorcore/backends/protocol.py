@@ -10,7 +10,7 @@ from tensorcore._kernels import Panels
 from tensorcore.backends.devices import Device, DeviceArray
 from tensorcore.formula.stages import Schedule
 from tensorcore.formula.terms import Formula
-from tensorcore.spec.dtypes import Array, DType, Shape
+from tensorcore.spec.dtypes import Array, DType, Shape, UnsupportedError
 from tensorcore.spec.reductions import Reduction
 
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
@@ -45,7 +45,10 @@ class Reduce(NamedTuple):
 
 
 class Product(NamedTuple, Generic[Held]):
-    """``alpha * matmul(a, b) + beta * addend``. The scalars are 0-d, in the accumulator's type; None stands for 1."""
+    """``alpha * matmul(a, b) + beta * addend``. The scalars are 0-d, in the accumulator's type; None stands for 1.
+
+    With `panels`, `b` is only their outline.
+    """
 
     a: Held
     b: Held
@@ -55,6 +58,10 @@ class Product(NamedTuple, Generic[Held]):
     beta: Array | None = None
     addend: Held | None = None
     panels: Panels | None = None
+
+    def unpacked(self) -> Product[Held | Array]:
+        request: Product[Any] = self
+        return request if self.panels is None else request._replace(b=self.panels.unpacked(), panels=None)
 
 
 class RowSum(NamedTuple):
@@ -97,6 +104,25 @@ class Correlation(NamedTuple):
     v: Operand
     reverses: bool
     lags: range
+    dtype: DType
+
+
+class Selection(NamedTuple):
+    """The `k` largest or smallest values along an axis, and their indices."""
+
+    x: Operand
+    k: int
+    axis: int
+    largest: bool
+
+
+class Search(NamedTuple):
+    """For each row of `queries`, its scores in `dtype` with the `k` nearest `rows`, and their indices."""
+
+    queries: Array
+    rows: Operand
+    k: int
+    metric: str
     dtype: DType
 
 
@@ -152,6 +178,11 @@ class Backend(ABC):
 
     def _sum_rows(self, request: RowSum) -> Operand:
         return request.function(request.cut, request.shared)
+
+    def _select(self, request: Selection | Search) -> tuple[Array, Array]:
+        """Both results are on the CPU."""
+        name = "topk" if isinstance(request, Selection) else "search"
+        raise UnsupportedError(f"{name} is not supported by backend {self.name!r}; move the tensor with .to('cpu')")
 
     def _device_named(self, operation: str, name: str) -> Device | None:
         """None if the name is not of the form that this backend's devices have."""

@@ -320,7 +320,7 @@ cdef class InnerOperation(ContractionOperation):
             out.ndim, out.shape, out.strides = 1, &ONE_VALUE, &size
             call.engine.run_contraction(call.settings, native.Contraction(x.dtype, 1, True, True), x, &y, out)
         else:
-            call.engine.run_matmul(call.settings, x.dtype, x, y, out, none, NULL)
+            call.engine.run_matmul(call.settings, x.dtype, x, y, out, none, None)
         return call.close_result(None, numpy_dtype(code))
 
 

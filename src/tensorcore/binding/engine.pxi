@@ -5,6 +5,7 @@ from tensorcore.spec.reductions import Finish, Taken
 cdef double GIL_WORK = 16384
 
 cdef list REDUCTION_NAMES = [native.kReductionNames[number].decode() for number in range(native.kReduceOpCount)]
+cdef dict METRICS = {"dot": native.kDotProduct, "l2": native.kSquaredDistance, "hamming": native.kHammingDistance}
 
 
 cdef inline bint is_short(Code code, const View* operands) noexcept:
@@ -35,13 +36,6 @@ cdef inline int contract(
     else:
         native.contract(context, contraction, a, b[0], out)
     return 0
-
-
-@cython.final
-cdef class Panels:
-    """A right operand in the layout of one engine's microkernel."""
-
-    cdef native.Panels panels
 
 
 @cython.final
@@ -108,16 +102,28 @@ cdef class Engine:
 
     cdef int run_matmul(
         self, Settings settings, DType compute, const View& a, const View& b, const View& out,
-        const native.Epilogue& epilogue, const native.Panels* panels,
+        const native.Epilogue& epilogue, Panels panels,
     ) except -1:
+        """With `panels`, `b` is only their outline."""
         cdef Context context = context_for(self.kernels, settings)
+        cdef const native.Panels* packed = <native.Panels*>NULL if panels is None else &panels.panels
+        if packed and self.blas:
+            matrix = panels.unpacked()
+            return self.run_matmul(settings, compute, a, view_of(matrix), out, epilogue, None)
         if size_of(out) * (a.shape[a.ndim - 1] + 1) < 4 * GIL_WORK:
-            if not (self.blas and native.blas_matmul(context, compute, a, b, out, epilogue)):
-                native.matmul(context, compute, a, b, out, epilogue, panels)
-        else:
-            with nogil:
-                if not (self.blas and native.blas_matmul(context, compute, a, b, out, epilogue)):
-                    native.matmul(context, compute, a, b, out, epilogue, panels)
+            return self.multiply(context, compute, a, b, out, epilogue, packed)
+        with nogil:
+            self.multiply(context, compute, a, b, out, epilogue, packed)
+        return 0
+
+    cdef inline int multiply(
+        self, const Context& context, DType compute, const View& a, const View& b, const View& out,
+        const native.Epilogue& epilogue, const native.Panels* packed,
+    ) except -1 nogil:
+        if packed:
+            native.multiply_packed(context, compute, a, packed[0], out, epilogue)
+        elif not (self.blas and native.blas_matmul(context, compute, a, b, out, epilogue)):
+            native.matmul(context, compute, a, b, out, epilogue)
         return 0
 
     cdef int run_contraction(
@@ -185,10 +191,7 @@ cdef class Engine:
         if addend is not None:
             addend_view = view_of(addend)
             epilogue.addend = &addend_view
-        self.run_matmul(
-            get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue,
-            <native.Panels*>NULL if panels is None else &panels.panels,
-        )
+        self.run_matmul(get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue, panels)
 
     def contract(
         self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, axes, bint as_vectors, bint conjugates, cnp.ndarray out
@@ -202,13 +205,21 @@ cdef class Engine:
         cdef DType compute = dtype_of(out.descr)
         self.run_correlation(get_value(scoped), compute, view_of(a), view_of(v), first, conjugates, view_of(out))
 
-    def pack(self, cnp.ndarray b):
+    def topk(self, cnp.ndarray x, bint largest, cnp.ndarray values, cnp.ndarray indices):
         cdef Context context = context_for(self.kernels, get_value(scoped))
-        cdef View view = view_of(b)
-        cdef Panels packed = Panels()
+        cdef View source = view_of(x), best = view_of(values), places = view_of(indices)
+        if size_of(source) < GIL_WORK:
+            native.topk(context, source, largest, best, places)
+        else:
+            with nogil:
+                native.topk(context, source, largest, best, places)
+
+    def search(self, str metric, cnp.ndarray queries, cnp.ndarray rows, cnp.ndarray scores, cnp.ndarray indices):
+        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef native.Metric number = METRICS[metric]
+        cdef View wanted = view_of(queries), known = view_of(rows), best = view_of(scores), places = view_of(indices)
         with nogil:
-            packed.panels = native.pack(context, view)
-        return packed
+            native.search(context, number, wanted, known, best, places)
 
 
 def destination(cnp.ndarray out, cnp.dtype dtype, extents, read_anywhere, read_in_step):

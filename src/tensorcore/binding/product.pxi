@@ -11,7 +11,7 @@ cdef enum:
 cdef class Packed:
     """The base of PackedMatrix."""
 
-    cdef public object _matrix
+    cdef public object _matrix  # The panels' outline, or else an array on a device.
     cdef public Panels _panels
 
 
@@ -86,13 +86,12 @@ cdef class ProductOperation(Operation):
         for k in (ALPHA, BETA):
             factor = <object>slots[OWN + k]
             call.read(k, factor, True)
-            call.require_scalar(k, self.parameters[k])
-            if call.is_placed(k):
+            if call.is_placed(k) and call.views[k].ndim == 0:
                 call.read(k, call.keep((<object>call.values[k]).read()), True)
             # The whole numbers 0 and 1 only switch a term off or on, so they leave a bool product bool.
             if type(factor) is int and factor in (0, 1):
                 call.codes[k] = ABSENT
-        call.engine = engine
+        call.engine = None if call.is_placed(ALPHA) or call.is_placed(BETA) else engine
         if slots[OWN + ADDEND] == <PyObject*>None:
             call.codes[ADDEND] = call.codes[BETA] = ABSENT
         else:
@@ -127,23 +126,45 @@ cdef class ProductOperation(Operation):
         call.views[k] = scalar_view(&call.scalars[k], working)
         return <char*>NULL if equals(&value, working, 1) else call.views[k].data
 
-    cdef int fill_epilogue(self, Call call, DType compute, const Shape* shape, native.Epilogue* epilogue) except -1:
-        cdef const View* addend = &call.views[ADDEND]
-        epilogue.alpha = self.factor(call, ALPHA, compute)
+    cdef const View* array(self, Call call, int k, const Shape* shape) except NULL:
+        cdef const View* x = &call.views[k]
+        if not broadcasts_to(x.ndim, x.shape, shape.ndim, shape.extents):
+            given, whole = shape_of(x[0]), as_tuple(shape.ndim, shape.extents)
+            fault = f"{self.parameters[k]} has shape {given}, which does not broadcast to the product's {whole}"
+            raise ValueError(f"{call.name}: {fault}")
+        return x
+
+    cdef const View* factors(self, Call call, int k, const Shape* shape, View* place) except NULL:
+        """An array for alpha or beta. Its view moves to `place`, since that of the result may take its own."""
+        if call.engine is not None and call.out is not None and spans_meet(call.views[k], view_of(call.out)):
+            call.read(k, call.keep((<object>call.values[k]).copy()), False)
+        place[0] = self.array(call, k, shape)[0]
+        return place
+
+    cdef int fill_epilogue(
+        self, Call call, DType compute, const Shape* shape, native.Epilogue* epilogue, View* arrays
+    ) except -1:
+        if call.views[ALPHA].ndim:
+            epilogue.alphas = self.factors(call, ALPHA, shape, arrays)
+        else:
+            epilogue.alpha = self.factor(call, ALPHA, compute)
         if call.codes[ADDEND] == ABSENT:
             return 0
         call.settle(ADDEND, compute)
-        if not broadcasts_to(addend.ndim, addend.shape, shape.ndim, shape.extents):
-            given, whole = shape_of(addend[0]), as_tuple(shape.ndim, shape.extents)
-            raise ValueError(f"{call.name}: c has shape {given}, which does not broadcast to the product's {whole}")
-        cdef const char* beta = self.factor(call, BETA, compute)
-        if beta == NULL or not equals(&call.scalars[BETA], call.views[BETA].dtype, 0):
-            epilogue.beta, epilogue.addend = beta, addend
+        epilogue.addend = self.array(call, ADDEND, shape)
+        if call.views[BETA].ndim:
+            epilogue.betas = self.factors(call, BETA, shape, arrays + 1)
+            return 0
+        epilogue.beta = self.factor(call, BETA, compute)
+        if epilogue.beta and equals(&call.scalars[BETA], call.views[BETA].dtype, 0):
+            epilogue.beta = NULL
+            epilogue.addend = NULL
         return 0
 
     cdef multiply(self, Call call, PyObject** slots):
         cdef Shape shape
         cdef native.Epilogue epilogue
+        cdef View arrays[2]
         b = <object>slots[OWN + RIGHT]
         cdef bint is_packed = slots[OWN + RIGHT] != call.values[RIGHT] and isinstance(b, Packed)
         cdef Panels panels = (<Packed>b)._panels if is_packed else None
@@ -152,21 +173,23 @@ cdef class ProductOperation(Operation):
             self.read_epilogue(call, slots)
         cdef Typing typing = self.typing_of(call, <object>slots[DTYPE], MOST_OPERANDS if self.is_gemm else 2)
         if self.is_gemm:
-            self.fill_epilogue(call, typing.compute, &shape, &epilogue)
+            self.fill_epilogue(call, typing.compute, &shape, &epilogue, arrays)
         if call.out is not None:
             call.check_out(typing.result, &shape, False, False)
-        if call.engine is None:
+        cdef bint has_arrays = epilogue.alphas or epilogue.betas
+        if call.engine is None or (has_arrays and min(call.views[LEFT].ndim, call.views[RIGHT].ndim) == 1):
             request = self.facade.Product(
                 call.operand(LEFT), call.operand(RIGHT), typing.result, as_tuple(shape.ndim, shape.extents),
-                call.operand(ALPHA) if epilogue.alpha else None, call.operand(BETA) if epilogue.beta else None,
+                call.operand(ALPHA) if epilogue.alpha or epilogue.alphas else None,
+                call.operand(BETA) if epilogue.beta or epilogue.betas else None,
                 call.operand(ADDEND) if epilogue.addend else None, panels,
             )
-            return self.facade.multiply_elsewhere(call.name, request, call.out, <object>slots[BACKEND], is_packed)
+            multiply = self.facade.multiply_in_steps if has_arrays else self.facade.multiply_elsewhere
+            return multiply(call.name, request, call.out, <object>slots[BACKEND], is_packed)
         cdef int count = 3 if epilogue.addend else 2
         result = call.open_result(typing.result, &shape, count, 2)
         call.engine.run_matmul(
-            call.settings, typing.compute, call.views[LEFT], call.views[RIGHT], call.views[count], epilogue,
-            <native.Panels*>NULL if panels is None else &panels.panels,
+            call.settings, typing.compute, call.views[LEFT], call.views[RIGHT], call.views[count], epilogue, panels
         )
         return call.close_result(result, typing.result)
 

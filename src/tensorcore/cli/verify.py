@@ -11,7 +11,7 @@ import numpy as np
 import tensorcore as tc
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.cli.accuracy import error_meter
-from tensorcore.cli.families import contractions, factorisations, functions, statistics
+from tensorcore.cli.families import contractions, factorisations, functions, selections, statistics
 from tensorcore.cli.samples import draw
 
 _INEXACT = ("float16", "float32", "float64", "complex64", "complex128")
@@ -24,6 +24,7 @@ _FAMILIES = {
     "contractions": contractions.results,
     "statistics": statistics.results,
     "factorisations": factorisations.results,
+    "selections": selections.results,
 }
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import _kernels
 from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.protocol import Operand
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.ops.coercion import to_operand
 from tensorcore.spec.dtypes import Array, DType
@@ -34,10 +34,12 @@ class PackedMatrix(_kernels.Packed):
             if self._matrix is not None:
                 return
             source = source.read()
-        # The plain matrix serves what the panels cannot: a 1-D left operand, another compute type, another backend.
-        self._matrix = REPRODUCIBLE._fill(source, np.empty(source.shape, target))
-        self._matrix.flags.writeable = False
-        self._panels = REPRODUCIBLE._engine.pack(self._matrix)
+        self._panels = _kernels.Panels(REPRODUCIBLE._engine, source, target)
+        self._matrix = self._panels.outline
+
+    def _unpacked(self) -> Operand:
+        matrix: Operand = self._matrix if self._panels is None else self._panels.unpacked()
+        return matrix
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -53,7 +55,7 @@ class PackedMatrix(_kernels.Packed):
 
     def __reduce__(self) -> tuple[Callable[[Array], PackedMatrix], tuple[Array]]:
         # The panels' layout depends on the CPU.
-        return pack, (self._matrix.read() if isinstance(self._matrix, DeviceArray) else self._matrix,)
+        return pack, (self._matrix.read() if self._panels is None else self._panels.unpacked(),)
 
     def __repr__(self) -> str:
         return f"PackedMatrix(shape={self.shape}, dtype={self.dtype})"
@@ -61,6 +63,8 @@ class PackedMatrix(_kernels.Packed):
 
 def pack(b: Any, dtype: DTypeLike | None = None) -> PackedMatrix:
     """Lay a matrix out once as the right operand of many products. The results keep their bits.
+
+    It is kept once, in its own type. Half precision and 8-bit integers are widened as they are multiplied.
 
     Parameters
     ----------
@@ -76,5 +80,5 @@ def pack(b: Any, dtype: DTypeLike | None = None) -> PackedMatrix:
     array([[1., 2.]])
     """
     packed = PackedMatrix.__new__(PackedMatrix)
-    packed._fill(b._matrix if isinstance(b, PackedMatrix) else b, dtype)
+    packed._fill(b._unpacked() if isinstance(b, PackedMatrix) else b, dtype)
     return packed

@@ -16,8 +16,9 @@ from tensorcore.backends.protocol import Backend, Operand
 from tensorcore.backends.protocol import Product as Product  # The binding finds it here.
 from tensorcore.backends.routing import backend_for
 from tensorcore.ops import coercion
-from tensorcore.ops.elementwise import Function, running
-from tensorcore.spec.dtypes import DType
+from tensorcore.ops.elementwise import Function, positive, running
+from tensorcore.ops.generated import functions
+from tensorcore.spec.dtypes import DType, accumulator_of
 
 
 def multiply_elsewhere(
@@ -28,6 +29,30 @@ def multiply_elsewhere(
     if is_packed and isinstance(result, DeviceArray) and not any(isinstance(x, DeviceArray) for x in others):
         return result.read()  # A matrix that was packed on a device is no Tensor, so none comes out.
     return result
+
+
+def multiply_in_steps(
+    name: str, request: Product[Operand], out: Operand | None, backend: str | Backend | None, is_packed: bool
+) -> Any:
+    """Where alpha or beta is an array that the product cannot apply. The steps round as those of the epilogue do."""
+    dtype, working = request.dtype, accumulator_of(request.dtype)
+
+    def rounded(x: Operand) -> Operand:
+        is_kept = dtype == working or x.dtype == dtype or x.dtype.itemsize == 1
+        return x if is_kept else positive(x, ..., dtype=dtype, backend=backend)
+
+    if dtype != working:
+        request = request.unpacked()
+    product = Product(rounded(request.a), rounded(request.b), working, request.shape, panels=request.panels)
+    total = multiply_elsewhere(name, product, None, backend, is_packed)
+    if request.alpha is not None:
+        total = functions.multiply(total, request.alpha, ..., dtype=working, backend=backend)
+    if request.addend is not None:
+        term = rounded(request.addend)
+        if request.beta is not None:
+            term = functions.multiply(term, request.beta, ..., dtype=working, backend=backend)
+        total = functions.add(total, term, ..., dtype=working, backend=backend)
+    return total if out is None and dtype == working else positive(total, out, dtype=dtype, backend=backend)
 
 
 def _view(x: Operand, method: str, argument: Any) -> Any:
@@ -126,9 +151,10 @@ def gemm(
     a, b : array_like
         As for `matmul`.
     c : array_like, optional
-        Broadcasts to the product's shape. It is not read if `beta` is 0.
-    alpha, beta : scalar
-        They promote together with `a`, `b` and `c` to one compute type.
+        Broadcasts to the product's shape. It is not read if `beta` is the scalar 0.
+    alpha, beta : scalar or array_like
+        Arrays broadcast to the product's shape, as scales for each row or column do. They promote together with
+        `a`, `b` and `c` to one compute type.
     out, dtype, backend
         As for `matmul`. ``out=c`` updates `c` in place.
 

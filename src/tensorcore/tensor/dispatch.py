@@ -53,6 +53,10 @@ class Dispatching(Operators, Holder):
     def _wrap(data: Any, viewed: Any = None) -> Any:
         raise NotImplementedError
 
+    def _wrap_local(self, data: Array) -> Any:
+        """A result that is on the CPU, wherever this tensor is."""
+        return self._wrap(data)
+
     @property
     def device(self) -> str | Device:
         """Where the storage is: "cpu", or a device object."""

@@ -13,7 +13,18 @@ import numpy as np
 from tensorcore import _kernels
 from tensorcore._kernels import Engine, destination
 from tensorcore.backends.cpu.program import codes_of, describe, program_of
-from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
+from tensorcore.backends.cpu.selection import select
+from tensorcore.backends.protocol import (
+    Backend,
+    Contraction,
+    Correlation,
+    Map,
+    Operand,
+    Product,
+    Reduce,
+    Search,
+    Selection,
+)
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
 from tensorcore.spec.dtypes import Array
@@ -81,6 +92,14 @@ class CpuBackend(Backend):
         result = np.empty(len(request.lags), request.dtype)
         self._engine.correlate(a, v[::-1] if request.reverses else v, request.lags.start, not request.reverses, result)
         return result
+
+    def _select(self, request: Selection | Search) -> tuple[Array, Array]:
+        if isinstance(request, Search):
+            shape = len(request.queries), request.k
+            scores, indices = np.empty(shape, request.dtype), np.empty(shape, np.int64)
+            self._engine.search(request.metric, request.queries, cast(Array, request.rows), scores, indices)
+            return scores, indices
+        return select(self._engine, cast(Array, request.x), request.k, request.axis, request.largest)
 
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
         program = schedule.prepared.get(self._engine)

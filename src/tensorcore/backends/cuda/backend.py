@@ -127,7 +127,7 @@ class Cuda(StagedBackend):
         from tensorcore.backends.cuda import requests
 
         gpu = self.gpu_for("matmul", (request.a, request.b, request.addend, out))
-        return requests.answer_product(gpu, request, out)
+        return requests.answer_product(gpu, request.unpacked(), out)
 
     def _contract(self, request: Contraction) -> Operand:
         from tensorcore.backends.cuda import requests

@@ -13,8 +13,19 @@ from tensorcore.backends.pool import contractions, operations
 from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import Handle, Worker
 from tensorcore.backends.pool.row_sums import run_row_sum
+from tensorcore.backends.pool.selection import run_selection
 from tensorcore.backends.pool.sharded import PackedCopies
-from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce, RowSum
+from tensorcore.backends.protocol import (
+    Contraction,
+    Correlation,
+    Map,
+    Operand,
+    Product,
+    Reduce,
+    RowSum,
+    Search,
+    Selection,
+)
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.backends.staged import StagedBackend
 from tensorcore.errors import BackendUnavailableError
@@ -119,6 +130,9 @@ class Pool(StagedBackend):
 
     def _sum_rows(self, request: RowSum) -> Operand:
         return run_row_sum(request)
+
+    def _select(self, request: Selection | Search) -> tuple[Array, Array]:
+        return run_selection(request)
 
     def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
         return operations.deliver_any(result, out, placed)

@@ -214,13 +214,16 @@ def run_product(pool: Pool, request: Product[Operand], out: Operand | None) -> O
         partition = found
     else:
         return REPRODUCIBLE._product(request, out)
+    if partition.axis_in(roles[1]) is not None:
+        request = request.unpacked()
+        operands[1] = request.b
     if partition.axis == _SUMMED:
         shards = [shard for shard in partition.by_cut(partition.parts(operands[:2], roles[:2])) if shard[1]]
         addend = None if request.addend is None else distribute(request.addend, None, partition.busy[:1])[0]
         return deliver(ShardedArray([fold_across(ProductFold(request), shards, addend)], None), out, operands)
-    if request.panels is not None and isinstance(request.b, np.ndarray) and partition.axis_in(roles[1]) is None:
+    if request.panels is not None:
         parts = partition.parts(operands[::2], roles[::2])
-        parts.insert(1, pool._packed.distribute(request.b, partition.busy))
+        parts.insert(1, pool._packed.distribute(request.panels, partition.busy))
     else:
         parts = partition.parts(operands, roles)
     result = partition.run(

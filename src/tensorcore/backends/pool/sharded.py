@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tensorcore._kernels import Panels
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.pool import indexing, tasks
 from tensorcore.backends.pool.blocks import along
@@ -205,14 +206,15 @@ class PackedCopies:
     """The workers' copies of packed matrices. Those never change, so each is sent once and kept while it lives."""
 
     def __init__(self) -> None:
-        self._entries: dict[int, tuple[weakref.ref[Array], dict[Worker, Part]]] = {}
+        self._entries: dict[int, tuple[weakref.ref[Panels], dict[Worker, Part]]] = {}
 
-    def distribute(self, matrix: Array, cuts: Sequence[Cut]) -> list[Part]:
-        entries, key = self._entries, id(matrix)
+    def distribute(self, panels: Panels, cuts: Sequence[Cut]) -> list[Part]:
+        entries, key = self._entries, id(panels)
         # The callback runs no Python code, so Ctrl-C cannot leave the entry for the next matrix with the same id.
-        copies = entries.setdefault(key, (weakref.ref(matrix, functools.partial(entries.pop, key)), {}))[1]
-        missing = [cut for cut in cuts if self._lacks(copies.get(cut.device))]
-        copies.update(zip([cut.device for cut in missing], distribute(matrix, None, missing), strict=True))
+        copies = entries.setdefault(key, (weakref.ref(panels, functools.partial(entries.pop, key)), {}))[1]
+        if missing := [cut for cut in cuts if self._lacks(copies.get(cut.device))]:
+            sent = distribute(panels.unpacked(), None, missing)
+            copies.update(zip([cut.device for cut in missing], sent, strict=True))
         return [copies[cut.device] for cut in cuts]
 
     @staticmethod

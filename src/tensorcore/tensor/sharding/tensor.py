@@ -10,7 +10,9 @@ from numpy.typing import DTypeLike
 from tensorcore.backends.pool import dask_arrays, files
 from tensorcore.backends.pool.sharded import ShardedArray
 from tensorcore.spec import dtypes
+from tensorcore.spec.dtypes import Array
 from tensorcore.tensor.base import BaseTensor, cast_target
+from tensorcore.tensor.tensor import Tensor
 
 
 class ShardedTensor(BaseTensor):
@@ -40,6 +42,9 @@ class ShardedTensor(BaseTensor):
         tensor = ShardedTensor.__new__(ShardedTensor)
         tensor._data = data
         return tensor
+
+    def _wrap_local(self, data: Array) -> Tensor:
+        return Tensor._wrap(data)
 
     @property
     def device(self) -> Any:

@@ -1,0 +1,18 @@
+// Hamming distances with AVX-512's population count.
+#include "select/comparison.hpp"
+
+namespace tc::TC_ISA {
+namespace {
+
+struct ByWords {
+  static constexpr Index kMostWords = Index{1} << 32;
+
+  static TC_INLINE Vec<u32> count(Vec<u32> v) { return Vec<u32>(_mm512_popcnt_epi32(__m512i(v))); }
+  static TC_INLINE Vec<u32> total(Vec<u32> counts) { return counts; }
+};
+
+}  // namespace
+
+void install_extension(KernelTable& table) { table.select.compare = compare_rows<ByWords>; }
+
+}  // namespace tc::TC_ISA
