@@ -13,9 +13,8 @@ set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kerne
                             gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
                             gemm/few_rows/kernels.cpp select/kernels.cpp select/bits/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
-# The reductions have nothing left to vectorise, and the generic set's are plain loops that need no more than -O1.
-set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize
-             "$<$<AND:$<CONFIG:Release>,$<STREQUAL:$<TARGET_PROPERTY:NAME>,generic>>:-O1>")
+# The reductions have nothing left to vectorise.
+set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # Otherwise GCC on x86 moves every accumulator to another register and back in each step of an edge tile, and on Arm
 # loads so far ahead that the accumulators spill.
 set(tile_option -fno-tree-coalesce-vars)

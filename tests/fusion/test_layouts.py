@@ -172,3 +172,11 @@ def test_outs_may_interleave_but_not_overlap():
         pair(np.zeros(3), out=(memory[:3], memory[2:5]))
     pair(np.zeros(3), out=(memory[::2], memory[1::2]))
     assert memory.tolist() == [1, 2] * 3
+
+
+def test_out_may_be_a_torch_tensor_or_an_ellipsis(require):
+    torch, doubled = require("torch"), tc.fuse(lambda x: 2 * x)
+    out = torch.zeros(3)
+    assert doubled(np.float32([1, 2, 3]), out=out) is out
+    assert out.tolist() == [2, 4, 6]
+    assert type(doubled(np.array(1.5), out=...)) is np.ndarray

@@ -197,3 +197,8 @@ def test_mistakes_are_refused_at_the_call(processes, cluster):
     ]:
         with pytest.raises(error, match=message):
             call()
+
+
+def test_an_integer_rounds_once_on_its_way_to_bfloat16(pool, require):
+    bfloat16 = require("ml_dtypes").bfloat16
+    assert tc.shard([2**24 + 2**16 + 1] * 7, pool).astype(bfloat16).read().tolist() == [2**24 + 2**17] * 7

@@ -156,7 +156,7 @@ def test_a_type_that_opts_out_of_ufuncs_gets_its_reflected_operator():
 
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
-@pytest.mark.parametrize("symbol", ["add", "sub", "mul", "matmul", "imul", "iadd"])
+@pytest.mark.parametrize("symbol", ["add", "sub", "mul", "matmul", "lt", "imul", "iadd"])
 def test_a_tensor_gives_way_wherever_an_array_does(require, symbol):
     class Reflecting(np.ndarray):
         def __rmul__(self, left):

@@ -72,6 +72,38 @@ void separate(char* __restrict dst, Index dst_row, const char* __restrict src, I
   }
 }
 
+// For lane i, value i * Step of some vectors. It is taken if it lies in vector `Next`, or for the first two in either.
+template <int Step, int Next>
+struct EveryStep {
+  static constexpr int source(int i, int count) {
+    const int vector = i * Step / count, lane = i * Step % count;
+    return vector == Next ? count + lane : Next == 1 && vector == 0 ? lane : i;
+  }
+};
+
+template <int Step, int Next = 1, class V>
+TC_INLINE V take_steps(V taken, const char* p) {
+  taken = shuffle<EveryStep<Step, Next>>(taken, load<V>(p + Next * kVectorBytes));
+  if constexpr (Next + 1 < Step) return take_steps<Step, Next + 1>(taken, p);
+  return taken;
+}
+
+// Every second, third or fourth value. The gaps are read too, but nothing beyond the last value is.
+template <class T, int Step>
+void copy_steps(const Copy c) {
+  constexpr Index size = sizeof(T), lanes = kVectorBytes / size, kAhead = 2048;
+  for (Index i = 0; i < c.rows; ++i) {
+    char* dst = c.dst + i * c.dst_row;
+    const char* src = c.src + i * c.src_row;
+    Index left = c.cols;
+    for (; left > lanes; left -= lanes, dst += kVectorBytes, src += Step * kVectorBytes) {
+      TC_UNROLL for (Index byte = 0; byte < Step * kVectorBytes; byte += 64) __builtin_prefetch(src + kAhead + byte);
+      store(dst, take_steps<Step>(load<Vec<T>>(src), src));
+    }
+    for (Index j = 0; j < left; ++j) store(dst + j * size, load<T>(src + j * Step * size));
+  }
+}
+
 Copy with_axes_exchanged(const Copy& c) {
   return {c.dst, c.dst_col, c.dst_row, c.src, c.src_col, c.src_row, c.cols, c.rows};
 }
@@ -91,6 +123,11 @@ void copy(const Copy& given) {
         if (c.rows == 4) return separate<T, 4>(c.dst, c.dst_row, c.src, c.cols);
       }
       if (c.src_row == size && c.rows * size >= 16) return transpose<T>(c);
+      if constexpr (kIsTuned && size >= 4) {
+        if (c.src_col == 2 * size) return copy_steps<T, 2>(c);
+        if (c.src_col == 3 * size) return copy_steps<T, 3>(c);
+        if (c.src_col == 4 * size) return copy_steps<T, 4>(c);
+      }
     } else if (c.src_row == size && c.cols >= 4) {
       return transpose_wide(c);
     }

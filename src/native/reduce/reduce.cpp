@@ -25,6 +25,7 @@
 #include "reduce/reduce.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "order.hpp"
@@ -211,6 +212,22 @@ bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, con
   return true;
 }
 
+// The same for the position of the first true value, if that comes early.
+bool find_early_truth(const Reduction& reduction, const View& x, const View& out) {
+  constexpr Index kEarly = 512;
+  if (reduction.op != kArgMax || reduction.partial || x.dtype != kBool || x.ndim != 1) return false;
+  if (x.strides[0] != 1 || out.dtype != kInt64 || out.swapped) return false;
+  for (Index i = 0; i + 8 <= lesser(kEarly, x.shape[0]); i += 8) {
+    std::uint64_t word;
+    std::memcpy(&word, x.data + i, 8);
+    if (word == 0) continue;
+    const Index position = i + __builtin_ctzll(word) / 8;
+    std::memcpy(out.data, &position, 8);
+    return true;
+  }
+  return false;
+}
+
 // The same for a dot product with each contiguous row of a small matrix.
 bool multiply_small_matrix(const Context& context, DType compute, const View& x, int axis, const View& weights,
                            const View& out) {
@@ -235,6 +252,7 @@ void reduce(const Context& context, const Reduction& reduction, const View& x, c
   const bool plain =
       reduction.axes == 1 && !reduction.mean && !reduction.source && !reduction.opposite && !reduction.is_statistic();
   if (plain && reduce_short_vector(context, reduction.op, reduction.compute, x, nullptr, out)) return;
+  if (plain && find_early_truth(reduction, x, out)) return;
   Reducer(context, reduction, x, nullptr, out, Epilogue{}).run();
 }
 

@@ -11,7 +11,7 @@ import textwrap
 from pathlib import Path
 from types import FrameType
 
-from tensorcore.accelerator import switch
+from tensorcore.accelerator import logistic, switch
 
 _LIBRARIES = (
     *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
@@ -56,7 +56,7 @@ class Report:
                 left[call] += 1
                 lines.setdefault(call, line)
         taken: collections.Counter[str] = collections.Counter()
-        for hook in switch.hooks() if switch.hooks.cache_info().currsize else ():
+        for hook in (*switch.hooks(), *logistic.hooks()) if switch.hooks.cache_info().currsize else ():
             taken[hook.name] += hook.taken
         ran = ", ".join(f"{name}\N{NO-BREAK SPACE}{count:,}" for name, count in (+taken).most_common()) or "nothing"
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]

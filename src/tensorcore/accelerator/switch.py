@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import operator
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from tensorcore.accelerator import (
     contractions,
     factorisations,
     leftovers,
+    logistic,
     products,
     reductions,
     statistics,
@@ -90,15 +92,32 @@ def _remove(some: Iterable[Hook]) -> None:
         hook.remove()
 
 
+def _follow_scipy() -> None:
+    # Another library's insides must not stop its import, or NumPy's acceleration.
+    with _forks.unforked, contextlib.suppress(LookupError):
+        if _requests:
+            _install([hook for hook in logistic.hooks() if not hook.live])
+
+
+_import_watcher = logistic.ImportWatcher(_follow_scipy)
+
+
 def _turn_on() -> None:
     _install(hooks())
     _takeover.use_result_cache(True)
+    # A new list, since another thread may be in the middle of an import.
+    sys.meta_path = [_import_watcher, *(finder for finder in sys.meta_path if finder is not _import_watcher)]
+    _follow_scipy()
 
 
 def _turn_off() -> None:
     if hooks.cache_info().currsize:
         _remove(hooks())
     _takeover.use_result_cache(False)
+    if _import_watcher in sys.meta_path:
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not _import_watcher]
+        with contextlib.suppress(LookupError):
+            _remove(logistic.hooks())
 
 
 def _only_watched() -> list[Hook]:

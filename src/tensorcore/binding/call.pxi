@@ -70,11 +70,12 @@ cdef class Call:
     cdef object out  # None, or an array here or on a device.
     cdef bint gives_scalar  # A result without axes is to be a NumPy scalar.
     cdef list kept
-    # For each operand. The views have room for the result's too.
-    cdef View views[MOST_OPERANDS + 1]
+    # For each operand. The views have room for the result's too. They and the scalars lie on the caller's stack, since
+    # clearing them would take a twentieth of a small call.
+    cdef View* views
     cdef int codes[MOST_OPERANDS]
     cdef PyObject* values[MOST_OPERANDS]  # An array here or on a device, a NumPy scalar, or a Python number.
-    cdef Scalar scalars[MOST_OPERANDS]
+    cdef Scalar* scalars
     cdef Scalar result
 
     cdef keep(self, x):
@@ -83,13 +84,17 @@ cdef class Call:
         self.kept.append(x)
         return x
 
-    cdef int read(self, int k, x, bint may_be_weak) except -1:
+    cdef inline int read(self, int k, x, bint may_be_weak) except -1:
         cdef int code = plain_type(x)
         self.values[k] = <PyObject*>x
-        if code >= 0:
-            self.views[k], self.codes[k] = view_as(<cnp.ndarray>x, <DType>code), code
-            return 0
-        code = number_code(x)
+        if code < 0:
+            return self.read_other(k, x, may_be_weak)
+        set_view(&self.views[k], <cnp.ndarray>x, <DType>code)
+        self.codes[k] = code
+        return 0
+
+    cdef int read_other(self, int k, x, bint may_be_weak) except -1:
+        cdef int code = number_code(x)
         if code >= 0 and may_be_weak:
             self.views[k], self.codes[k] = scalar_view(&self.scalars[k], native.kBool), FIRST_NUMBER + code
             return 0
@@ -164,7 +169,7 @@ cdef class Call:
             self.views[count] = scalar_view(&self.result, dtype_of(dtype))
             return None
         cdef cnp.ndarray result = place_for(self.out, dtype, shape, self.views, count, read_anywhere)
-        self.views[count] = view_of(result)
+        set_any_view(&self.views[count], result)
         return result
 
     cdef close_result(self, cnp.ndarray result, cnp.dtype dtype):

@@ -32,6 +32,21 @@ cdef class ElementwiseOperation(Operation):
             call.require_scalar(self.arity - 1, self.parameters[self.arity - 1])
         return self.compute(call, slots)
 
+    cdef run_again(self, Settings settings, PyObject** args, Py_ssize_t count):
+        cdef View views[MOST_OPERANDS + 1]
+        cdef Shape shape
+        cdef Typing typing = self.typings.repeated(args, count, views) if count == self.arity else None
+        if typing is None or typing.check is not None or self.needs_scalar:
+            return None
+        shape.ndim = 0
+        for k in range(count):
+            if views[k].ndim == 0 or not broadcast(&shape, views[k].ndim, views[k].shape):
+                return None
+        result = allocate_like(typing.result, shape.ndim, shape.extents, views, count)
+        set_any_view(&views[count], result)
+        default_engine.run_map(settings, typing.code, views)
+        return result
+
     cdef known_exponent(self, Call call):
         """As a Python number, or None. A NumPy scalar counts if it is whole, where no short cut changes a bit."""
         given = <object>call.values[1]

@@ -104,6 +104,9 @@ cdef class Operation:
     cdef answer(self, PyObject** slots, Holder like):
         """The result for arguments whose tensors are all on the CPU. If there are any, `like` is one of them."""
         cdef Call call = Call.__new__(Call)
+        cdef View views[MOST_OPERANDS + 1]
+        cdef Scalar scalars[MOST_OPERANDS]
+        call.views, call.scalars = views, scalars
         out = <object>slots[OUT]
         call.name, call.coercion, call.settings = self._name, self.coercion, <Settings>get_value(scoped)
         if slots[BACKEND] == <PyObject*>None:
@@ -133,6 +136,12 @@ cdef class Operation:
         like._is_scalar = is_scalar
         return like
 
+    cdef run_again(self, Settings settings, PyObject** args, Py_ssize_t count):
+        """For a call with nothing but plain arrays, whose types `run` has last had. Returns None for any other.
+
+        Such a call needs no parsing, coercion or `out`, which would take as long as its arithmetic.
+        """
+
     cdef run(self, Call call, PyObject** slots):
         slots[OUT] = <PyObject*>call.out
         return self.function(**{name: <object>slots[self.slots[i]] for i, name in enumerate(self.parameters)})
@@ -157,6 +166,12 @@ cdef dispatch(wrapper, Operation operation, PyObject** args, Py_ssize_t given, t
 cdef call_operation(Operation operation, PyObject** args, size_t count_and_flag, PyObject* keywords):
     cdef PyObject* slots[MOST_PARAMETERS]
     cdef Py_ssize_t given = PyVectorcall_NARGS(count_and_flag)
+    cdef Settings settings
+    if keywords == NULL and default_engine is not None:
+        settings = <Settings>get_value(scoped)
+        result = operation.run_again(settings, args, given) if settings.backend is None else None
+        if result is not None:
+            return result
     cdef tuple names = <tuple>keywords if keywords else EMPTY
     wrapper = leading_wrapper(args, given + len(names))
     if wrapper is not None and not is_on_cpu(wrapper):
@@ -193,6 +208,18 @@ cdef class Typings:
         if found is None or found.key != key:
             self.last = found = self.known.get(key)
         return found
+
+    cdef inline Typing repeated(self, PyObject** args, Py_ssize_t count, View* views):
+        """The last one, if it is for these arguments, as plain arrays without `dtype`. It fills in their views."""
+        cdef uint64_t key = ABSENT
+        cdef int code
+        for k in range(count):
+            code = plain_type(<object>args[k])
+            if code < 0:
+                return None
+            set_view(&views[k], <cnp.ndarray>args[k], <DType>code)
+            key = key << CODE_BITS | code
+        return self.last if self.last is not None and self.last.key == key else None
 
     cdef Typing add(self, uint64_t key, Typing typing, cnp.dtype result):
         typing.key, typing.result = key, result

@@ -75,6 +75,27 @@ cdef class ProductOperation(Operation):
         self.read_right(call, slots, False)
         return self.multiply(call, slots)
 
+    cdef run_again(self, Settings settings, PyObject** args, Py_ssize_t count):
+        cdef View views[3]
+        cdef Index shape[2]
+        cdef Scalar value
+        cdef native.Epilogue none
+        cdef Typing typing = self.typings.repeated(args, 2, views) if count == 2 and not self.is_gemm else None
+        if typing is None or views[0].ndim not in (1, 2) or views[1].ndim not in (1, 2):
+            return None
+        cdef int rows = views[0].ndim - 1, ndim = rows + views[1].ndim - 1
+        if views[0].shape[rows] != views[1].shape[0]:
+            return None
+        cdef cnp.ndarray result = None
+        views[2] = scalar_view(&value, typing.compute)
+        if ndim:
+            shape[0] = views[0].shape[0]
+            shape[rows] = views[1].shape[views[1].ndim - 1]
+            result = allocate(typing.result, ndim, shape, NULL)
+            set_view(&views[2], result, typing.compute)
+        default_engine.run_matmul(settings, typing.compute, views[0], views[1], views[2], none, None)
+        return result if ndim else PyArray_Scalar(&value, typing.result, NULL)
+
     cdef inline int read_right(self, Call call, PyObject** slots, bint may_be_weak) except -1:
         b = <object>slots[OWN + RIGHT]
         is_packed = not cnp.PyArray_CheckExact(b) and isinstance(b, Packed)

@@ -126,6 +126,20 @@ cdef class ReductionOperation(Operation):
             raise UnsupportedError(f"{call.name}: where must be bool, not None; leave it out, or pass True")
         return self.reduce(call, slots, reducer, None if where is True else where)
 
+    cdef run_again(self, Settings settings, PyObject** args, Py_ssize_t count):
+        cdef View views[2]
+        cdef Scalar value
+        if count != 1 or self.only is None or self.only.is_statistic:
+            return None
+        cdef Typing typing = self.only.typings.repeated(args, 1, views)
+        if typing is None or views[0].ndim == 0 or size_of(views[0]) == 0 or typing.result.type_num == cnp.NPY_VOID:
+            return None
+        cdef native.Reduction reduction = self.only.reduction
+        reduction.compute, reduction.axes = typing.compute, ~<uint64_t>0 >> (64 - views[0].ndim)
+        views[1] = scalar_view(&value, dtype_of(typing.result))
+        default_engine.run_reduce(settings, reduction, views[0], views[1])
+        return PyArray_Scalar(&value, typing.result, NULL)
+
     cdef double ddof_of(self, PyObject** slots) except? -1:
         ddof, correction = <object>slots[DDOF], <object>slots[CORRECTION]
         if correction is None and (type(ddof) is int or type(ddof) is float):

@@ -47,17 +47,32 @@ cdef inline int plain_type(x) noexcept:
     return known_type(cnp.PyArray_TYPE(<cnp.ndarray>x)) if cnp.PyArray_CheckExact(x) else -1
 
 
+cdef inline void set_view(View* view, cnp.ndarray x, DType dtype) noexcept:
+    """Copying a view that has just been put together would wait for its fields to reach the cache."""
+    view.data = cnp.PyArray_BYTES(x)
+    view.dtype = dtype
+    view.swapped = cnp.PyArray_ISBYTESWAPPED(x)
+    view.ndim = cnp.PyArray_NDIM(x)
+    view.shape = <Index*>cnp.PyArray_DIMS(x)
+    view.strides = <Index*>cnp.PyArray_STRIDES(x)
+
+
 cdef inline View view_as(cnp.ndarray x, DType dtype) noexcept:
-    return View(
-        cnp.PyArray_BYTES(x), dtype, cnp.PyArray_ISBYTESWAPPED(x), cnp.PyArray_NDIM(x),
-        <Index*>cnp.PyArray_DIMS(x), <Index*>cnp.PyArray_STRIDES(x),
-    )
+    cdef View view
+    set_view(&view, x, dtype)
+    return view
+
+
+cdef inline int set_any_view(View* view, cnp.ndarray x) except -1:
+    set_view(view, x, dtype_of(x.descr))
+    if cnp.PyArray_TYPE(x) == cnp.NPY_VOID:
+        view.swapped = not x.descr.isnative
+    return 0
 
 
 cdef View view_of(cnp.ndarray x) except *:
-    cdef View view = view_as(x, dtype_of(x.descr))
-    if cnp.PyArray_TYPE(x) == cnp.NPY_VOID:
-        view.swapped = not x.descr.isnative
+    cdef View view
+    set_any_view(&view, x)
     return view
 
 

@@ -13,15 +13,27 @@ struct EverySecond {
   static constexpr int source(int i, int) { return 2 * i + First; }
 };
 
+struct EvensThenOdds {
+  static constexpr int source(int i, int count) { return 2 * i % count + 2 * i / count; }
+};
+
+// Each lane of `pairs` holds two neighbouring steps of one column.
+TC_INLINE void split_pairs(BFloat16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
+  even = Vec<float>(pairs << 16), odd = Vec<float>(pairs & 0xffff0000);
+}
+
+TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
+  const Vec<u64> halves = Vec<u64>(shuffle<EvensThenOdds>(Vec<u16>(pairs), Vec<u16>(pairs)));
+  even = from_float16(HalfVec<u16>(low_half(halves))), odd = from_float16(HalfVec<u16>(high_half(halves)));
+}
+
 // 16 bytes of each of a vector's worth of columns, as one vector for each step of K.
 template <class T>
 TC_INLINE void load_steps(const char* b, Index b_col, VectorFor<T> (&steps)[16 / Lanes<T>::size]) {
   if constexpr (std::is_same_v<T, BFloat16>) {
     Vec<u32> pairs[4];
     load_columns(b, b_col, pairs);
-    TC_UNROLL for (int i = 0; i < 4; ++i) {
-      steps[2 * i] = Vec<float>(pairs[i] << 16), steps[2 * i + 1] = Vec<float>(pairs[i] & 0xffff0000);
-    }
+    TC_UNROLL for (int i = 0; i < 4; ++i) split_pairs(T{}, pairs[i], steps[2 * i], steps[2 * i + 1]);
   } else if constexpr (std::is_same_v<T, Float16>) {
     Vec<u16> pairs[4];
     load_columns(b, b_col, pairs);
@@ -44,8 +56,8 @@ struct ThinChains {
   // Where a step of float16 is one 16-byte part, converting it from memory is faster than moving it within a vector.
   static constexpr bool kViaMemory = std::is_same_v<T, Float16> && In::count == 8;
   // Where a vector is a whole cache line, each line is read at once: so many columns may not stay in the cache.
-  static constexpr bool kBySquares = std::is_floating_point_v<T> && kVectorBytes == 64;
-  static constexpr Index kPart = 16 / In::size, kSteps = kBySquares ? In::count : kViaMemory ? 2 * kPart : kPart;
+  static constexpr bool kBySquares = kVectorBytes == 64;
+  static constexpr Index kPart = 16 / In::size, kSteps = kBySquares ? 64 / In::size : kViaMemory ? 2 * kPart : kPart;
 
   const Thin& t;
   const char* b;
@@ -68,10 +80,10 @@ struct ThinChains {
 
   // Long columns are more streams than the hardware follows, so the next group is fetched, as a few streams.
   TC_INLINE void fetch_next_group(Index k) const {
-    constexpr Index kLongColumnBytes = 2048, kColumns = kSteps / kStreams;
+    constexpr Index kLongColumnBytes = 2048, kColumns = In::count / kStreams;
     if (t.b_col != t.depth * In::size || t.b_col < kLongColumnBytes) return;
-    TC_UNROLL for (Index i = 0; i < kSteps; ++i) {
-      const char* stream = b + (kSteps + i % kStreams * kColumns) * t.b_col;
+    TC_UNROLL for (Index i = 0; i < In::count; ++i) {
+      const char* stream = b + (In::count + i % kStreams * kColumns) * t.b_col;
       __builtin_prefetch(stream + k * kColumns * In::size + i / kStreams * 64, 0, 2);
     }
   }
@@ -90,9 +102,17 @@ struct ThinChains {
       TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(k + s, In::read(stored + s % 8 * kVectorBytes + s / 8 * 16));
     } else if constexpr (kBySquares) {
       fetch_next_group(k);
-      V steps[kSteps];
-      load_square(b + k * In::size, t.b_col, steps);
-      TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(k + s, steps[s]);
+      V square[In::count];
+      load_square(b + k * In::size, t.b_col, square);
+      TC_UNROLL for (Index s = 0; s < In::count; ++s) {
+        if constexpr (In::size == 2) {
+          V even, odd;
+          split_pairs(T{}, Vec<u32>(square[s]), even, odd);
+          add(k + 2 * s, even), add(k + 2 * s + 1, odd);
+        } else {
+          add(k + s, square[s]);
+        }
+      }
     } else {
       add_part(k);
     }
@@ -157,8 +177,8 @@ void multiply_thin(const Thin& job) {
   if constexpr (Chains::kBySquares) {
     // The shuffles of a square take as long as its FMAs wait, so one vector of columns is enough.
     const Thin t = job;
-    for (Index next = 0; next < t.cols; next += Chains::kSteps) {
-      Chains chains(t, lesser(next, t.cols - Chains::kSteps));
+    for (Index next = 0; next < t.cols; next += Lanes<T>::count) {
+      Chains chains(t, lesser(next, t.cols - Lanes<T>::count));
       for (Index k = 0; k < t.depth; k += kDepthBlock) chains.run_to(k, lesser(t.depth, k + kDepthBlock));
     }
   } else {

@@ -110,7 +110,7 @@ cdef bint read_operand(PyObject* x, int code, DType dtype, View* view, Number* s
         view[0] = scalar_view(storage, dtype)
         return store_python_number(<object>x, code, dtype, storage)
     if cnp.PyArray_CheckExact(<object>x):
-        view[0] = view_as(<cnp.ndarray>x, <DType>known_type(code))
+        set_view(view, <cnp.ndarray>x, <DType>known_type(code))
     elif type(<object>x) is bool:
         view[0] = scalar_view(&TRUTH_VALUES[<object>x is True], native.kBool)
     else:

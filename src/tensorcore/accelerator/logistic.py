@@ -1,0 +1,54 @@
+"""Hooks for SciPy's ``expit``, which calls the C library's ``exp`` and is the last step of every binary classifier."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensorcore.accelerator._takeover import Flags, Hook, Kernel, KernelLoop
+from tensorcore.backends.cpu.chain import chain_of
+from tensorcore.formula.graph import live_graph
+from tensorcore.formula.recorder import Recorder
+from tensorcore.formula.stages import Schedule
+from tensorcore.formula.terms import Formula
+from tensorcore.spec.dtypes import DType
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import signature_for
+
+
+def _formula(dtype: DType) -> Formula:
+    recorder = Recorder((), "expit")
+
+    def apply(name: str, *inputs: Any) -> Any:
+        return recorder.apply(OPERATIONS[name], signature_for(OPERATIONS[name], dtype), list(inputs))
+
+    one = recorder.literal(1.0)
+    result = apply("divide", one, apply("add", one, apply("exp", apply("negative", recorder.argument(dtype, 1)))))
+    return Schedule(live_graph(recorder.nodes, 1, [result], returns_tuple=False)).stages[0].formula
+
+
+@functools.cache
+def _hooks_for(expit: np.ufunc) -> list[Hook]:
+    kernels = [Kernel(expit, (x, x), chain_of(_formula(x)), Flags.NEVER_RAISED) for x in map(np.dtype, "fd")]
+    return [KernelLoop(expit, kernel, False) for kernel in kernels]
+
+
+def hooks() -> list[Hook]:
+    """There are none until the program has imported SciPy's special functions."""
+    expit = getattr(sys.modules.get("scipy.special._ufuncs"), "expit", None)
+    return _hooks_for(expit) if isinstance(expit, np.ufunc) else []
+
+
+class ImportWatcher:
+    """For ``sys.meta_path``. It finds nothing, but calls `notice` as ``scipy.special`` imports each of its parts."""
+
+    def __init__(self, notice: Callable[[], None]) -> None:
+        self._notice = notice
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name.startswith("scipy.special."):
+            self._notice()
