@@ -48,6 +48,22 @@ void transpose(const Copy c) {
   }
 }
 
+// The same for rows that are shorter than a vector, in squares of 16 bytes.
+template <class T>
+void transpose_narrow(const Copy c) {
+  constexpr Index size = sizeof(T), side = 16 / size;
+  for (Index next_col = 0; next_col < c.cols; next_col += side) {
+    const Index j = lesser(next_col, c.cols - side);
+    for (Index next_row = 0; next_row < c.rows; next_row += side) {
+      const Index i = lesser(next_row, c.rows - side);
+      Vec<T, 16> rows[side];
+      TC_UNROLL for (Index r = 0; r < side; ++r) rows[r] = load<Vec<T, 16>>(c.src + (j + r) * c.src_col + i * size);
+      transpose_parts(rows);
+      TC_UNROLL for (Index r = 0; r < side; ++r) store(c.dst + (i + r) * c.dst_row + j * size, rows[r]);
+    }
+  }
+}
+
 // Values of 16 bytes need no shuffles, but four columns at a time still fill whole cache lines.
 void transpose_wide(const Copy c) {
   for (Index next = 0; next < c.cols; next += 4) {
@@ -131,6 +147,10 @@ void copy(const Copy& given) {
     } else if (c.src_row == size && c.cols >= 4) {
       return transpose_wide(c);
     }
+  }
+  if constexpr (kVectorBytes > 16 && size < 16) {
+    const bool is_transposition = c.dst_col == size && c.src_row == size;
+    if (is_transposition && lesser(c.rows, c.cols) * size >= 16) return transpose_narrow<T>(c);
   }
   copy_scalars<T>(c.cols < 8 && c.rows > c.cols ? with_axes_exchanged(c) : c);
 }

@@ -46,7 +46,8 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
   const double per_step = 3.0 / static_cast<double>(kernel.tile_rows);
   if (is_shallow(kernel, m, ceil_div(k, kernel.cell_depth), n)) return rows * (0.5 + cells * per_step) + writing;
   const double per_vector = per_step * (vectors > 1 ? 1 : 1.5);
-  const double packing = vectors * (magnitude(b.depth) < magnitude(b.line) ? 5 * cells + 8 : 1.5 * cells);
+  const double packing =
+      magnitude(b.depth) < magnitude(b.line) ? vectors * (5 * cells + 8) + 120 : vectors * 1.5 * cells;
   return rows * vectors * (cells * per_vector + 1) + packing + writing;
 }
 

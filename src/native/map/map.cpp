@@ -42,7 +42,7 @@ bool is_run(const View& view, Index count) {
   return !view.swapped && stride == count * size_of(view.dtype);
 }
 
-// Planning would take longer than one kernel on short contiguous operands does. Says whether the call was such a one.
+// Planning would take longer than one kernel on short vectors does. Says whether the call was such a one.
 bool map_short_run(const Context& context, const Formula& formula, const View* operands) {
   if (!formula.is_one_kernel()) return false;
   const View& out = operands[formula.inputs];
@@ -56,6 +56,12 @@ bool map_short_run(const Context& context, const Formula& formula, const View* o
   int flags = 0;
   for (int k = 0; k < formula.inputs; ++k) {
     const View& x = operands[k];
+    const Index size = size_of(x.dtype);
+    if (x.ndim == 1 && x.shape[0] == count && x.strides[0] != size && x.dtype == formula.types[k] && !x.swapped) {
+      if (count * size > kShortCastBytes) return false;
+      copy_kernel(*context.kernels, size)({inputs[k] = buffers[k], 0, size, x.data, 0, x.strides[0], 1, count});
+      continue;
+    }
     const Index length = is_run(x, count) ? count : 1;
     if (length == 1 && !is_run(x, 1)) return false;
     if (length != count) flags |= scalar_flag(k);

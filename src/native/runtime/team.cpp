@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 // Idle workers spin for longer than this. But a longer gap may hide another library's threaded call, whose workers
 // would wait for ours to fall asleep.
-constexpr auto kWakeful = 15us;
+constexpr auto kWakeful = 50us;
 constexpr auto kCheckInterval = 50ms;
 constexpr double kLengthyNanoseconds = 1e6, kTaskNanoseconds = 30e3, kShortestTaskNanoseconds = 6e3;
 

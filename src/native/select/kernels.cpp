@@ -29,13 +29,13 @@ struct Order {
     const V flip = flip_for(run);
     const Index whole = run.count / L::count * kVectorBytes, rest = run.count % L::count;
     for (Index at = 0; at < whole; at += kVectorBytes) L::write(keys + at, key_of(L::read(run.values + at), flip));
-    if (rest) L::write(keys + whole, key_of(L::read(run.values + whole, rest), flip), rest);
+    if (rest) L::write(keys + whole, key_of(L::read(run.values + whole, rest), flip));
   }
 
   static void rank(const char* keys, Index count, char* ranks) {
     for (Index first = 0; first < count; first += L::count) {
       const Index end = lesser(count, first + L::count);
-      const V own = L::read(keys + first * L::size, end - first);
+      const V own = L::read(keys + first * L::size);
       V before{};
       Index j = 0;
       for (; j < first; ++j) before = L::repeat(keys + j * L::size) >= own ? before + 1 : before;
@@ -44,7 +44,7 @@ struct Order {
         before -= (other > own) | ((other == own) & ~first_lanes<V>(j - first + 1));
       }
       for (; j < count; ++j) before = L::repeat(keys + j * L::size) > own ? before + 1 : before;
-      L::write(ranks + first * L::size, before, end - first);
+      L::write(ranks + first * L::size, before);
     }
   }
 

@@ -183,6 +183,9 @@ class BitFeeder : public DotFeeder<std::int32_t> {
     Index stride;
     const char* rows = in_words(p_.rows, first, count, stride);
     copy_kernel(kernels_, 4)({transposed, 4 * padded, 4, rows, 4, stride, words, count});
+    // Memory would idle while the bits are counted.
+    const char* next = p_.rows.data + (first + count) * p_.rows.strides[0];
+    for (Index byte = 0; byte < count * p_.width(); byte += 64) __builtin_prefetch(next + byte, 0, 2);
     for (Index i = 0; i < lines_; ++i) {
       kernels_.select.compare({counts, in_words(p_.queries, first_query_ + i, 1, stride), transposed, padded, words});
       selectors[i].scan(shared, counts, count, first);
@@ -217,9 +220,11 @@ void search(const Context& context, Metric metric, const View& queries, const Vi
   if (lines == 0 || k == 0) return;
   // A band's scores for one tile stay in the second-level cache, and a tile of bits in the first.
   constexpr Index kMostLines = 512, kMostScores = 64 << 10, kLeastTile = 256, kBitTileBytes = 24 << 10;
+  constexpr Index kBitBytesPerQuery = 6 << 10;  // With few queries, a tile is short enough to be prefetched at once.
   const Index bands = ceil_div(lines, lesser(kMostLines, most_lines_for(k))), band = ceil_div(lines, bands);
   const bool of_bits = metric == kHammingDistance;
-  const Index wanted = of_bits ? kBitTileBytes / greater(1, width) : greater(kLeastTile, kMostScores / band);
+  const Index wanted = of_bits ? lesser(kBitTileBytes, band * kBitBytesPerQuery) / greater(1, width)
+                               : greater(kLeastTile, kMostScores / band);
   const Index tile = std::clamp(wanted / kComparedRows * kComparedRows, kComparedRows, Selection<int>::kMostScanned);
   const SearchProblem problem = {{context.kernels, 1, false, nullptr}, queries, rows, scores, indices, band, tile};
 

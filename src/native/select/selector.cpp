@@ -66,13 +66,20 @@ void Selector<Key>::make_room(Index more) {
 
 template <class Key>
 Key* Selector<Key>::keys(Selection<Key>& shared) const {
-  Key* keys = with_room(shared.keys, count_);
+  Key* keys = with_room(shared.keys, count_ + kSpareKeys);
   shared.kernels.keys({values(), count_, shared.largest}, bytes_of(keys));
   return keys;
 }
 
 template <class Key>
 void Selector<Key>::scan(Selection<Key>& shared, const char* values, Index count, Index first) {
+  constexpr Index kFewValues = 16;  // Ranking so many takes no longer than finding a floor does.
+  if (count_ == 0 && count <= kFewValues) {
+    make_room(count);
+    for (; count_ < count; ++count_) indices_[count_] = first + count_;
+    std::memcpy(values_.data(), values, count * sizeof(Key));
+    return;
+  }
   const auto raise_floor = [&] {
     const auto own = static_cast<Key>(shared.kernels.floor({values, count, shared.largest}, shared.k));
     return own > floor_ && (floor_ = own, true);

@@ -18,6 +18,9 @@ struct Run {
   bool largest;  // Whether the largest are the best.
 };
 
+// Keys and ranks are read and written in whole vectors, so they need room for up to this many more.
+constexpr Index kSpareKeys = 16;
+
 struct OrderKernels {
   void (*keys)(const Run&, char* keys);
   // A key that at least `k` of the values reach, and not many more. It may be the least of all keys.

@@ -66,7 +66,7 @@ class ByOwner(Handler):
     def __init__(self, handlers: dict[Any, list[Handler]]) -> None: ...
 
 class Guarded(Handler):
-    def __init__(self, handler: Handler, kinds: str) -> None: ...
+    def __init__(self, handler: Handler, kinds: str, *, reduces: bool = False) -> None: ...
 
 class NoteVectors(Handler): ...
 
@@ -95,6 +95,8 @@ class Forward(Delegate):
         kinds: str = ...,
         dimensions: range = ...,
         ordered_from: int = ...,
+        least_size: int = 1,
+        exact_out: bool = False,
         reports: str | None = ...,
         is_silent: bool = ...,
         warns_of_nan: bool = ...,

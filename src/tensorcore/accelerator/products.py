@@ -74,7 +74,9 @@ def hooks() -> Iterator[Hook]:
     stacks = Guarded(Delegate(_matmul_of_stacks, reports="matmul"), "fc")
     yield CallHook("matmul", np.matmul, [common, stacks, NoteVectors()])
 
-    common = Forward(products.dot, ("a", "b"), {"out": (None, ())}, reports="dot", is_silent=DOT_IS_SILENT)
+    common = Forward(
+        products.dot, ("a", "b"), {"out": (None, ())}, exact_out=True, reports="dot", is_silent=DOT_IS_SILENT
+    )
     general = Guarded(Delegate(_dot, reports="dot", is_silent=DOT_IS_SILENT), "buifc")
     yield CallHook("dot", np.dot, [common])
     yield CallHook("dot", CORE._multiarray_umath.dot, [common, general])

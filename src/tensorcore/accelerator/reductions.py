@@ -25,6 +25,7 @@ _NO_INITIAL: Option = (NO_VALUE, ())
 _MASK: Option = (True, (np.ndarray,))
 
 _UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
+_LEAST_SEARCHED = 1 << 16  # For argmax and argmin, whose loops in NumPy are vectorised.
 _ALIASES = {"max": ("amax",), "min": ("amin",)}
 
 
@@ -41,7 +42,8 @@ def _forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dty
     return Forward(
         getattr(functions, name), ("a",), options, positional=positional, ordered_from=3,
         implied={} if axis_default is None else {"axis": axis_default}, kinds="buifc" if rounds else "buif",
-        reports="reduce", is_silent=not rounds,
+        reports="reduce", is_silent=not rounds, exact_out=name in _UFUNCS,
+        least_size=_LEAST_SEARCHED if name.startswith("arg") else 1,
     )  # fmt: skip
 
 
@@ -68,6 +70,8 @@ def _reduce(
     where: Any = True,
 ) -> Any:
     """Any call of ``ufunc.reduce`` that computes in one of our floating types."""
+    if type(array) in (list, tuple) and dtype is out is None and initial is NO_VALUE and where is True:
+        return ufunc.reduce(np.asarray(array), axis, keepdims=keepdims)
     if isinstance(out, tuple):
         (out,) = out
     if overrides("__array_ufunc__", (array, out, where)) or not isinstance(keepdims, int | np.integer | np.bool_):
@@ -75,8 +79,6 @@ def _reduce(
     given = array
     x = np.asarray(array)
     if not isinstance(array, np.ndarray) and x.dtype.kind in "biu" and dtype is None and out is None:
-        if isinstance(array, list | tuple) and initial is NO_VALUE and where is True:
-            return ufunc.reduce(x, axis, keepdims=keepdims)  # This saves NumPy from reading the list again.
         return NotImplemented
     if x.ndim == 0 or x.size == 0 or initial is None or not (out is None or isinstance(out, np.ndarray)):
         return NotImplemented
@@ -96,7 +98,7 @@ def _reduce(
         result = ours(x.astype(compute, copy=False), axis, keepdims=bool(keepdims), **options)
     else:
         result = ours(x, axis, dtype=compute, keepdims=bool(keepdims), **options)
-    if ufunc is np.add and initial is not NO_VALUE:
+    if ufunc is np.add and initial is not NO_VALUE and (compute.kind == "c" or options["initial"] == 0):
         result = _with_negative_zeros(result, x, axis, bool(keepdims), **options)
     if out is not None:
         if out.shape != result.shape:
@@ -114,7 +116,7 @@ def _of_ufunc(name: str) -> list[Handler]:
     general = Delegate(
         functools.partial(_reduce, ufunc, getattr(functions, name)), reports="reduce", is_silent=not rounds
     )
-    return [_forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f")]
+    return [_forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f", reduces=True)]
 
 
 def hooks() -> Iterator[Hook]:

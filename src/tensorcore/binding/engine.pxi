@@ -205,14 +205,32 @@ cdef class Engine:
         cdef DType compute = dtype_of(out.descr)
         self.run_correlation(get_value(scoped), compute, view_of(a), view_of(v), first, conjugates, view_of(out))
 
-    def topk(self, cnp.ndarray x, bint largest, cnp.ndarray values, cnp.ndarray indices):
+    cpdef tuple topk(self, cnp.ndarray x, Index k, int axis, bint largest):
         cdef Context context = context_for(self.kernels, get_value(scoped))
-        cdef View source = view_of(x), best = view_of(values), places = view_of(indices)
-        if size_of(source) < GIL_WORK:
-            native.topk(context, source, largest, best, places)
+        cdef View views[3]
+        cdef Index shapes[3][native.kMaxDims]
+        cdef Index strides[3][native.kMaxDims]
+        cdef int i, last = cnp.PyArray_NDIM(x) - 1
+        set_any_view(&views[0], x)
+        memcpy(shapes[0], views[0].shape, views[0].ndim * sizeof(Index))
+        shapes[0][axis] = k
+        values = allocate(numpy_dtype(views[0].dtype), last + 1, shapes[0], NULL)
+        indices = allocate(numpy_dtype(native.kInt64), last + 1, shapes[0], NULL)
+        set_any_view(&views[1], values)
+        set_any_view(&views[2], indices)
+        for i in range(3):  # The driver selects along the last axis.
+            memcpy(shapes[i], views[i].shape, views[i].ndim * sizeof(Index))
+            memcpy(strides[i], views[i].strides, views[i].ndim * sizeof(Index))
+            shapes[i][axis], shapes[i][last] = shapes[i][last], shapes[i][axis]
+            strides[i][axis], strides[i][last] = strides[i][last], strides[i][axis]
+            views[i].shape = shapes[i]
+            views[i].strides = strides[i]
+        if size_of(views[0]) < GIL_WORK:
+            native.topk(context, views[0], largest, views[1], views[2])
         else:
             with nogil:
-                native.topk(context, source, largest, best, places)
+                native.topk(context, views[0], largest, views[1], views[2])
+        return values, indices
 
     def search(self, str metric, cnp.ndarray queries, cnp.ndarray rows, cnp.ndarray scores, cnp.ndarray indices):
         cdef Context context = context_for(self.kernels, get_value(scoped))
@@ -229,3 +247,16 @@ def destination(cnp.ndarray out, cnp.dtype dtype, extents, read_anywhere, read_i
     for x in (*read_anywhere, *read_in_step):
         inputs.push_back(view_of(x))
     return place_for(out, dtype, &shape, inputs.data(), inputs.size(), len(read_anywhere))
+
+
+def topk_of_plain(x, k, axis, largest):
+    """For a plain array and Python's own integers. It is None wherever there is more to check, or an error to name."""
+    cdef int code = plain_type(x)
+    if code < 0 or kind_of(code) == b"c" or type(k) is not int or type(axis) is not int:
+        return None
+    cdef int ndim = cnp.PyArray_NDIM(<cnp.ndarray>x)
+    if not (-ndim <= axis < ndim and 0 <= k <= cnp.PyArray_DIM(<cnp.ndarray>x, (<int>axis + ndim) % ndim)):
+        return None
+    if default_engine is None or (<Settings>get_value(scoped)).backend is not None:
+        return None
+    return default_engine.topk(x, k, (<int>axis + ndim) % ndim, largest)

@@ -80,7 +80,7 @@ struct ThinChains {
 
   // Long columns are more streams than the hardware follows, so the next group is fetched, as a few streams.
   TC_INLINE void fetch_next_group(Index k) const {
-    constexpr Index kLongColumnBytes = 2048, kColumns = In::count / kStreams;
+    constexpr Index kLongColumnBytes = 512, kColumns = In::count / kStreams;
     if (t.b_col != t.depth * In::size || t.b_col < kLongColumnBytes) return;
     TC_UNROLL for (Index i = 0; i < In::count; ++i) {
       const char* stream = b + (In::count + i % kStreams * kColumns) * t.b_col;

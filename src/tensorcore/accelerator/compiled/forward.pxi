@@ -66,13 +66,15 @@ cdef bint has_nan(result) except -1:
 
 @cython.final
 cdef class Guarded(Handler):
-    """Spares a handler that runs Python the calls whose first argument is an array of none of these `kinds`."""
+    """Spares a handler that runs Python the calls whose first argument is an array of none of these `kinds`, and
+    if it `reduces`, those for a sequence of Python's integers."""
 
     cdef Handler handler
     cdef uint32_t numbers
+    cdef bint reduces
 
-    def __init__(self, Handler handler not None, str kinds):
-        self.handler, self.numbers = handler, numbers_of(kinds)
+    def __init__(self, Handler handler not None, str kinds, *, bint reduces=False):
+        self.handler, self.numbers, self.reduces = handler, numbers_of(kinds), reduces
 
     cdef take(self, const Arguments* call):
         cdef unsigned int number
@@ -80,7 +82,23 @@ cdef class Guarded(Handler):
             number = cnp.PyArray_TYPE(<cnp.ndarray>call.values[0])
             if number >= PYTHON_INT or not self.numbers >> number & 1:
                 return NotImplemented
+        elif call.given and self.reduces and is_list_of_integers(<object>call.values[0]) and keeps_type(call):
+            return NotImplemented
         return self.handler.take(call)
+
+
+cdef bint is_list_of_integers(x) except -1:
+    if type(x) is not tuple and type(x) is not list:
+        return False
+    for item in x:
+        if type(item) is not int:
+            return False
+    return True
+
+
+cdef bint keeps_type(const Arguments* call) noexcept:
+    """Whether `dtype` and `out` are None in a call of `reduce`, as NumPy's functions pass them."""
+    return named(call) == 0 and call.given == 4 and call.values[2] == call.values[3] == <PyObject*>None
 
 
 @cython.final
@@ -125,16 +143,22 @@ cdef class Forward(Delegate):
         The kinds of the operands' dtypes, and the range of their number of axes.
     ordered_from : int
         With this many axes, an operand must be in C order, as our result will be. NumPy's follows the operand.
+    least_size : int
+        NumPy is quicker with fewer values in an operand, and has the same bits.
+    exact_out : bool
+        An `out` must be in C order, and have the operands' type, which must be inexact.
     """
 
     cdef tuple parameters, defaults, classes, implied
     cdef list names  # By the set of options that are passed on, as bits.
-    cdef int operands, positional, least_ndim, most_ndim, ordered_from
+    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size
+    cdef bint exact_out
     cdef uint32_t numbers
 
     def __init__(
         self, function, tuple operands, dict options, *, positional=None, dict implied=None, str kinds="buifc",
-        dimensions=range(1, native.kMaxDims + 1), int ordered_from=native.kMaxDims + 1, **reporting,
+        dimensions=range(1, native.kMaxDims + 1), int ordered_from=native.kMaxDims + 1, int least_size=1,
+        bint exact_out=False, **reporting,
     ):
         Delegate.__init__(self, function, **reporting)
         self.parameters, self.operands = (*operands, *options), len(operands)
@@ -146,6 +170,7 @@ cdef class Forward(Delegate):
         self.implied = tuple([(implied or {}).get(name, NO_VALUE) for name in options])
         self.names = [None] * (1 << len(options))
         self.numbers, self.ordered_from = numbers_of(kinds), ordered_from
+        self.least_size, self.exact_out = least_size, exact_out
         self.least_ndim, self.most_ndim = dimensions[0], dimensions[len(dimensions) - 1]
 
     cdef bint suits(self, PyObject* x) noexcept:
@@ -153,10 +178,10 @@ cdef class Forward(Delegate):
         if number < 0 or not self.numbers >> number & 1:
             return False
         cdef int ndim = cnp.PyArray_NDIM(<cnp.ndarray>x)
+        cdef Index size = 1
         for i in range(ndim):
-            if cnp.PyArray_DIM(<cnp.ndarray>x, i) == 0:
-                return False
-        if ndim >= self.ordered_from and not has_falling_strides(<cnp.ndarray>x):
+            size *= cnp.PyArray_DIM(<cnp.ndarray>x, i)
+        if size < self.least_size or (ndim >= self.ordered_from and not has_falling_strides(<cnp.ndarray>x)):
             return False
         return self.least_ndim <= ndim <= self.most_ndim
 
@@ -176,8 +201,14 @@ cdef class Forward(Delegate):
             slots[position] = call.values[call.given + i]
         return True
 
-    cdef bint allows(self, int option, value) except -1:
+    cdef bint allows(self, int option, value, PyObject** operands) except -1:
         cdef int number = plain_number(<PyObject*>value)
+        if self.exact_out and number >= 0 and self.parameters[self.operands + option] is OUT:
+            if not (number == plain_number(operands[0]) == plain_number(operands[self.operands - 1])):
+                return False
+            if not (cnp.PyArray_NDIM(<cnp.ndarray>value) and cnp.PyArray_ISCARRAY(<cnp.ndarray>value)):
+                return False
+            return native.is_inexact(<DType>known_type(number))
         if cnp.PyArray_CheckExact(value) and (number < 0 or not ALL_NUMBERS >> number & 1):
             return False
         if number >= 0 and number != cnp.NPY_BOOL and self.parameters[self.operands + option] is WHERE:
@@ -206,7 +237,7 @@ cdef class Forward(Delegate):
                     continue
             elif value == <PyObject*>self.defaults[option]:
                 continue
-            elif not self.allows(option, <object>value):
+            elif not self.allows(option, <object>value, call.values):
                 return NotImplemented
             slots[count] = value
             count, passed = count + 1, passed | 1 << option

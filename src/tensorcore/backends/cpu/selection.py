@@ -17,15 +17,4 @@ def _select_wide(engine: Engine, x: Array, k: int, axis: int, largest: bool) -> 
 
 
 def select(engine: Engine, x: Array, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
-    if x.itemsize == 16:
-        return _select_wide(engine, x, k, axis, largest)
-    shape = (*x.shape[:axis], k, *x.shape[axis + 1 :])
-    values, indices = (
-        np.empty(shape, x.dtype if x.dtype.isnative else x.dtype.newbyteorder()),
-        np.empty(shape, np.int64),
-    )
-    if axis == x.ndim - 1:
-        engine.topk(x, largest, values, indices)
-    else:
-        engine.topk(x.swapaxes(axis, -1), largest, values.swapaxes(axis, -1), indices.swapaxes(axis, -1))
-    return values, indices
+    return _select_wide(engine, x, k, axis, largest) if x.itemsize == 16 else engine.topk(x, k, axis, largest)
