@@ -1,7 +1,7 @@
 """Times everyday NumPy calls plainly and accelerated, from a few values to a million, and lists those that lose.
 
-In each expression `a` and `b` are float64 vectors, `f` is float32, `z` complex, `i` int64, `u` uint8 and `t` bool. `m` is
-a square matrix, `p` has three columns and `c` is a cube, all of about as many values.
+In each expression `a` and `b` are float64 vectors, `f` is float32, `z` complex, `i` int64, `u` uint8 and `t` bool.
+`m` is a square matrix, `p` has three columns and `c` is a cube, all of about as many values.
 """
 
 import argparse
@@ -20,14 +20,15 @@ CALLS = """
 a + b; a * 2.0; a / b; a < b; -a; abs(a); a ** 2; a ** 0.5; a ** b; a % b; a // b; f * f; f * a; a * i; i + i; i * 3
 i // 7; i % 7; i >> 1; i / i; u + u; u * 0.5; u > 9; t & t; ~t; a * t; z * z; z + z; z / z; abs(z); z * a; z.real + a
 np.exp(z); np.add(a, b, out=out); out.__iadd__(b); a[::2] + b[::2]; a[::-1] + b; a[::7] * 2; m + m.T; m * m[0]
-m - m[:, :1]; m[1:, 1:] + m[:-1, :-1]; m[:, 0] + m[:, 1]; p - p[0]; p * p[:, :1]; c[1:, 1:, 1:] * 2; m[0, :, None] * m[0]
+m - m[:, :1]; m[1:, 1:] + m[:-1, :-1]; m[:, 0] + m[:, 1]; p - p[0]; p * p[:, :1]; c[1:, 1:, 1:] * 2
+m[0, :, None] * m[0]; z.sum()
 2 * a + 3 * b - a * b; ((a * b + a) * b + a) * b; np.sqrt(a * a + b * b); (a + b).copy(); np.cumsum(a + b)
 np.sqrt(a); np.exp(a); np.log(a); np.sin(a); np.tanh(a); np.arctan2(a, b); np.exp(f); np.log(f); np.sin(f); np.tanh(f)
 np.floor(a); np.isnan(a); np.sign(a); np.maximum(a, 0); np.minimum(a, b); np.clip(a, 0.6, 0.9); np.where(t, a, b)
 np.where(a > 1, a, 0); np.exp(a, where=t, out=out); np.exp(a, dtype="f4"); np.exp(i % 5); np.maximum.accumulate(a)
 np.logaddexp.reduce(a); np.multiply.outer(m[0], m[0]); np.multiply.accumulate(z); np.add.at(out, i % 4, b)
 np.maximum.at(out, i % 4, b); np.maximum.reduceat(a, i[:3] % 4); np.add.reduceat(a, i[:3] % 4)
-a.sum(); np.sum(a); a.mean(); a.max(); a.argmax(); a.std(); i.sum(); i.max(); t.sum(); t.any(); t.all(); u.sum(); z.sum()
+a.sum(); np.sum(a); a.mean(); a.max(); a.argmax(); a.std(); i.sum(); i.max(); t.sum(); t.any(); t.all(); u.sum()
 m.sum(0); m.sum(1); m.max(0); m.max(1); m.argmax(0); m.argmax(1); m.mean(1, keepdims=True); m.T.sum(0); m.var(0)
 p.sum(0); p.sum(1); p.min(1); p.argmin(1); c.sum(1); c.sum((0, 2)); c.T.sum(1); c.T.max(0); a[::7].sum(); m[:, 0].sum()
 m.trace(); np.sum(a, initial=1); np.sum([a, b], axis=0); m.sum(0, out=out[: len(m)]); np.prod(m.shape); np.nanmean(a)

@@ -39,7 +39,8 @@ def listed():
 
 def test_modules_show_the_listed_names(listed):
     for name, module in {"tc": tc, "tc.ir": ir, "tc.linalg": tc.linalg}.items():
-        assert set(module.__all__) == visible(module) == listed[name]
+        assert visible(module) == listed[name]
+        assert set(module.__all__) == listed[name] - {"abs", "all", "any"}  # `import *` leaves the built-in ones.
         assert all(hasattr(module, member) for member in module.__all__)
 
 

@@ -75,7 +75,9 @@ __all__ = [
     "vecdot",
     "zeros",
 ]
-__all__ += _functions.__all__
+# `import *` must leave these built-in functions as they are.
+_BUILT_IN = ("abs", "all", "any")
+__all__ += [name for name in _functions.__all__ if name not in _BUILT_IN]
 
 # These load on first use, since a program seldom needs them all.
 _DEFERRED = {
@@ -112,10 +114,10 @@ def unload_ipython_extension(shell: object) -> None:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, "__version__"})
+    return sorted({*__all__, *_BUILT_IN, "__version__"})
 
 
 # Pickles name these by their public path, which leaves the modules behind it free to move.
-for _name in __all__:
+for _name in (*__all__, *_BUILT_IN):
     if callable(globals().get(_name)):
         globals()[_name].__module__ = __name__

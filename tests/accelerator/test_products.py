@@ -92,3 +92,8 @@ def test_another_backend_for_our_own_functions_changes_nothing(accelerated):
     with tc.options(backend="blas"):
         got = a @ a.T
     assert_same_bits(got, tc.matmul(a, a.T))
+
+
+def test_a_scalar_product_does_not_broadcast_into_out(accelerated):
+    with pytest.raises(ValueError, match="output array"):
+        np.dot(np.ones((1, 3), complex), 2j, out=np.zeros((3, 3), complex))

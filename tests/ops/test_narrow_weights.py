@@ -61,7 +61,7 @@ SHAPES = [((5, 7), (7, 9)), ((3, 300), (300, 700)), ((70, 20), (20, 65)), ((4, 1
 
 
 @pytest.mark.parametrize("backend", [None, "simd"])
-@pytest.mark.parametrize("dtype", ["f2", "f4", "c16", "i4"])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "c16", "i4", "?"])
 @pytest.mark.parametrize(("left", "right"), SHAPES, ids=str)
 def test_alpha_and_beta_may_be_arrays(left, right, dtype, backend):
     a, b = draw(dtype, left), draw(dtype, right, 1)
@@ -74,7 +74,8 @@ def test_alpha_and_beta_may_be_arrays(left, right, dtype, backend):
         scaled = tc.multiply(product, alpha, dtype=working)
         for operand in (b, tc.pack(b)) if b.ndim == 2 else (b,):
             given = LAYOUTS["reversed" if i % 2 else "swapped"](alpha)
-            assert_same_bits(tc.gemm(a, operand, alpha=given, backend=backend), scaled.astype(dtype))
+            out = np.empty(shape, dtype)
+            assert_same_bits(tc.gemm(a, operand, alpha=given, out=out, backend=backend), scaled.astype(dtype))
             wanted = tc.add(scaled, tc.multiply(c, beta, dtype=working)).astype(dtype)
             assert_same_bits(tc.gemm(a, operand, c, alpha=alpha, beta=beta, backend=backend), wanted)
             wanted = tc.add(product, tc.multiply(c, alpha, dtype=working)).astype(dtype)

@@ -111,7 +111,12 @@ def test_no_queries_or_no_neighbours_give_empty_results():
         ({"metric": "hamming"}, TypeError, "packbits"),
         ({"rows": np.ones((5, 4), "i4")}, TypeError, "rows int32"),
         ({"rows": np.ones((5, 4), "c8")}, TypeError, "rows complex64"),
-        ({"queries": np.ones((1, 2**15 + 1), "u1"), "rows": np.ones((5, 2**15 + 1), "u1")}, ValueError, "overflow"),
+        ({"queries": np.ones((1, 2**15 + 1), "u1"), "rows": np.ones((5, 2**15 + 1), "u1")}, ValueError, "too wide"),
+        (
+            {"queries": np.ones((1, 15_000), "u1"), "rows": np.ones((5, 15_000), "i1"), "metric": "l2"},
+            ValueError,
+            "wide",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(change, error, cause):

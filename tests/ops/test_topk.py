@@ -93,6 +93,7 @@ def test_a_tensor_gives_tensors():
         (([1, 2], 3), ValueError, "from 0 to 2"),
         (([1, 2], 1.0), TypeError, "k must be an integer"),
         (([1, 2], 1, 1), np.exceptions.AxisError, "axis 1"),
+        (([1, 2], 1, None), TypeError, "axis must be an integer"),
         ((3.0, 1), np.exceptions.AxisError, "dimension 0"),
         (([1j], 1), TypeError, "complex128 has no order"),
         ((["a"], 1), TypeError, "string"),

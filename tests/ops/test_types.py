@@ -116,3 +116,16 @@ def test_any_python_number_has_a_truth(number):
 def test_narrow_integers_meet_in_the_narrowest_float_that_holds_each():
     assert tc.hypot(np.int8([3]), np.uint8([4])).dtype == np.float16
     assert tc.arctan2(np.int16([3]), np.uint16([4])).dtype == np.float32
+
+
+def test_three_operands_promote_together_but_those_of_gemm_in_turn():
+    a, b, c = (np.ones(2, dtype) for dtype in ("u1", "i1", "f2"))
+    assert tc.einsum("i,i,i", a, b, c).dtype == tc.clip(a, b, c).dtype == np.result_type(a, b, c) == "f2"
+    assert tc.gemm(a, b, c[0]).dtype == (a @ b + c[0]).dtype == "f4"
+
+
+@pytest.mark.parametrize(("initial", "error"), [(np.inf, OverflowError), (np.nan, ValueError), (300.0, OverflowError)])
+def test_an_initial_float_must_fit_an_integer_reduction(initial, error):
+    assert tc.max(np.uint8([1, 2]), initial=7.5) == 7
+    with pytest.raises(error):
+        tc.max(np.uint8([1, 2]), initial=initial)

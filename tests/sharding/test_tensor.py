@@ -202,3 +202,10 @@ def test_mistakes_are_refused_at_the_call(processes, cluster):
 def test_an_integer_rounds_once_on_its_way_to_bfloat16(pool, require):
     bfloat16 = require("ml_dtypes").bfloat16
     assert tc.shard([2**24 + 2**16 + 1] * 7, pool).astype(bfloat16).read().tolist() == [2**24 + 2**17] * 7
+
+
+def test_numpys_other_spellings_of_products_run_on_shards(processes):
+    x = draw("f4", (9, 300))
+    assert np.linalg.matmul(tc.shard(x, processes), x.T).read().tobytes() == tc.matmul(x, x.T).tobytes()
+    assert np.cov(tc.asarray(x[0])).read().shape == ()
+    assert tc.cov(tc.shard(x[:0], processes)).read().shape == (0, 0)

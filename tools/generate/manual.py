@@ -54,4 +54,7 @@ float64. [Complex values](numerics.md#elementwise-functions) have bounds of thei
 | yes | yes | yes | not traced |
 | `convolve`, `correlate` | Dot products over sliding windows. | bool, integer, float, complex \
 | {_ORDERS[Order.IF_INEXACT]} | yes | yes | yes | not traced |
+| `topk` | The best few values along an axis. | bool, integer, float | Exact | yes | yes | not there | not traced |
+| `search` | The nearest rows. | 8-bit integer, float | {_ORDERS[Order.IF_INEXACT]} \
+| yes | yes | not there | not traced |
 """

@@ -42,4 +42,8 @@ TC_INLINE Vec<u8> bits_in_bytes(Vec<u8> v) {
 #endif
 }
 
+#ifdef __AVX512VPOPCNTDQ__
+TC_INLINE Vec<u32> bits_in_words(Vec<u32> v) { return Vec<u32>(_mm512_popcnt_epi32(__m512i(v))); }
+#endif
+
 }  // namespace tc::TC_ISA

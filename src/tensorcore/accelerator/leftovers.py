@@ -50,20 +50,23 @@ def _always(call: str, /, *args: Any, **kwargs: Any) -> None:
 
 def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, Any]) -> DType | None:
     types = [type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands]
-    named: dict[str, Any] = (
-        {"signature": (*[None] * ufunc.nin, type(np.dtype(options["dtype"])))} if options.get("dtype") else {}
-    )
     try:
+        named: dict[str, Any] = {"signature": options["signature"]} if options.get("signature") else {}
+        if (wanted := options.get("dtype")) is not None:
+            is_class = isinstance(wanted, type) and issubclass(wanted, np.dtype)
+            named = {"signature": (*[None] * ufunc.nin, wanted if is_class else type(np.dtype(wanted)))}
         dtype: DType = ufunc.resolve_dtypes((*types, None), casting="unsafe", **named)[0]
     except TypeError:
         return None
     return dtype
 
 
-def _by_dtype(ufunc: np.ufunc, left: set[DType], /, *args: Any, **kwargs: Any) -> None:
-    if not overrides("__array_ufunc__", args) and len(args) >= ufunc.nin:
-        dtype = _compute_type(ufunc, args[: ufunc.nin], kwargs)
-        if dtype is not None and dtype in left:
+def _by_method(method: str, left: dict[np.ufunc, set[DType]], ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> None:
+    """A call of the ufunc itself counts as `outer`, whose operands also come first."""
+    operands = (args if method == "outer" else args[::2] if method == "at" else args[:1] * 2)[: ufunc.nin]
+    if ufunc in left and len(operands) == ufunc.nin and not overrides("__array_ufunc__", args):
+        dtype = _compute_type(ufunc, operands, kwargs)
+        if dtype is not None and dtype in left[ufunc]:
             _tell(f"{ufunc.__name__} of {dtype}", _caller())
 
 
@@ -88,10 +91,13 @@ def _partition(call: str, x: Any, /, *args: Any, **kwargs: Any) -> None:
 
 def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:
     taken = {(hook.ufunc, hook.dtypes) for hook in hooks if isinstance(hook, LoopHook)}
+    left: dict[np.ufunc, set[DType]] = {}
     for name in (*_ROUNDED, *_ROUNDED_IF_COMPLEX):
         ufunc, kinds = getattr(np, name), "fc" if name in _ROUNDED else "c"
-        left = {dtypes[0] for dtypes in loops_of(ufunc) if dtypes[0].kind in kinds and (ufunc, dtypes) not in taken}
-        yield name, ufunc, functools.partial(_by_dtype, ufunc, left)
+        left[ufunc] = {loop[0] for loop in loops_of(ufunc) if loop[0].kind in kinds and (ufunc, loop) not in taken}
+        yield name, ufunc, functools.partial(_by_method, "outer", left, ufunc)
+    for name in ("outer", "at", "reduce", "accumulate", "reduceat"):
+        yield name, getattr(np.ufunc, name), functools.partial(_by_method, name, left)
     for name in ("eig", "eigvals"):
         yield name, getattr(np.linalg, name), functools.partial(_always, f"linalg.{name}")
     for name in _TRANSFORMS:

@@ -60,7 +60,7 @@ def _dot(a: Any, b: Any, out: Any = None) -> Any:
         return like_the_foremost(plain_dot(x, y), a, b)
     if not (isinstance(out, np.ndarray) and out.dtype == x.dtype and out.flags.carray):
         return NotImplemented
-    if out.ndim != (x.ndim + y.ndim - 2 if x.ndim and y.ndim else x.ndim + y.ndim):
+    if out.ndim != x.ndim + y.ndim - 2 if x.ndim and y.ndim else out.shape != x.shape + y.shape:
         return NotImplemented
     products.dot(x, y, np.asarray(out))
     return out if out.ndim else out[()]

@@ -47,7 +47,7 @@ class Reduce(NamedTuple):
 class Product(NamedTuple, Generic[Held]):
     """``alpha * matmul(a, b) + beta * addend``. The scalars are 0-d, in the accumulator's type; None stands for 1.
 
-    With `panels`, `b` is only their outline.
+    The CPU also takes arrays for them, if both operands are matrices. With `panels`, `b` is only their outline.
     """
 
     a: Held

@@ -240,7 +240,11 @@ cdef class ContractionOperation(Operation):
     cdef cnp.dtype common_dtype(self, Terms terms):
         cdef DType common = terms.views[0].dtype
         cdef size_t k
-        for k in range(terms.labels.inputs.size()):
+        cdef size_t count = terms.labels.inputs.size()
+        for k in range(count):
+            if count > 2 and terms.views[k].dtype != common:  # Three types may meet lower than their pairs do.
+                types = [numpy_dtype(terms.views[i].dtype) for i in range(count)]
+                return promotion.compute_type(self._name, types, None)
             common = common_type(self._name, common, terms.views[k].dtype)
         return numpy_dtype(common)
 

@@ -107,7 +107,7 @@ cdef class Engine:
         """With `panels`, `b` is only their outline."""
         cdef Context context = context_for(self.kernels, settings)
         cdef const native.Panels* packed = <native.Panels*>NULL if panels is None else &panels.panels
-        if packed and self.blas:
+        if packed and self.blas and b.dtype == compute == native.accumulator_of(compute) and native.is_inexact(compute):
             matrix = panels.unpacked()
             return self.run_matmul(settings, compute, a, view_of(matrix), out, epilogue, None)
         if size_of(out) * (a.shape[a.ndim - 1] + 1) < 4 * GIL_WORK:
@@ -183,14 +183,17 @@ cdef class Engine:
         cnp.ndarray alpha=None, cnp.ndarray beta=None, cnp.ndarray addend=None, Panels panels=None,
     ):
         cdef native.Epilogue epilogue
-        cdef View addend_view
-        if alpha is not None:
+        cdef View views[3]
+        if alpha is not None and cnp.PyArray_NDIM(alpha):
+            views[0], epilogue.alphas = view_of(alpha), &views[0]
+        elif alpha is not None:
             epilogue.alpha = cnp.PyArray_BYTES(alpha)
-        if beta is not None:
+        if beta is not None and cnp.PyArray_NDIM(beta):
+            views[1], epilogue.betas = view_of(beta), &views[1]
+        elif beta is not None:
             epilogue.beta = cnp.PyArray_BYTES(beta)
         if addend is not None:
-            addend_view = view_of(addend)
-            epilogue.addend = &addend_view
+            views[2], epilogue.addend = view_of(addend), &views[2]
         self.run_matmul(get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue, panels)
 
     def contract(

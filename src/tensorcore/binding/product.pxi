@@ -127,7 +127,7 @@ cdef class ProductOperation(Operation):
         if typing is None:
             in_order = (LEFT, RIGHT, ALPHA, BETA, ADDEND)
             types = [call.type_of(k) for k in in_order if k < count and call.codes[k] != ABSENT]
-            compute = promotion.compute_type(call.name, types, dtype)
+            compute = promotion.compute_type(call.name, types, dtype, in_turn=True)
             typing = Typing.__new__(Typing)
             typing.compute = dtype_of(compute)
             self.typings.add(key, typing, compute)

@@ -178,6 +178,8 @@ cdef class ReductionOperation(Operation):
             is_count = is_plain and view.dtype == native.kBool and native.is_integer(typing.compute)
             call.check_out(typing.result, &shape, False, reducer.finds_position or is_count)
 
+        if initial is not None and native.is_integer(typing.compute) and isinstance(initial, (float, np.floating)):
+            initial = int(initial)  # One that does not fit is then refused.
         cdef bint has_extras = initial is not None or mask is not None or mean is not None
         cdef bint has_kernels = reducer.has_kernels and not (reduction.skips_nan and kind_of(typing.compute) == b"c")
         if call.engine is not None and has_kernels and not has_extras:

@@ -121,8 +121,7 @@ def cov(
     _kernels.check_out("cov", out, result_type, () if variables == 1 else (variables, variables))
     placed = [x for x in tables if not isinstance(x, np.ndarray)]
     if variables == 0:
-        nothing = np.empty((0, 0), result_type)
-        return placed[0].device._place(nothing) if placed else nothing
+        return products.matmul(transposed(tables[0]), tables[0], dtype=result_type, backend=backend)
 
     working = accumulator_of(result_type)
     if fweights is None and aweights is None:

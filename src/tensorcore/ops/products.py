@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import _kernels
+from tensorcore.backends.cpu.backend import CpuBackend
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Backend, Operand
 from tensorcore.backends.protocol import Product as Product  # The binding finds it here.
@@ -34,14 +35,19 @@ def multiply_elsewhere(
 def multiply_in_steps(
     name: str, request: Product[Operand], out: Operand | None, backend: str | Backend | None, is_packed: bool
 ) -> Any:
-    """Where alpha or beta is an array that the product cannot apply. The steps round as those of the epilogue do."""
+    """For arrays as alpha or beta, which only the CPU's product of matrices applies. The steps round as that does."""
     dtype, working = request.dtype, accumulator_of(request.dtype)
+    chosen = backend_for(name, backend, request.a, request.b, request.addend, request.alpha, request.beta, out)
+    if isinstance(chosen, CpuBackend) and min(request.a.ndim, request.b.ndim) > 1:
+        return chosen._product(request, out)
+
+    def is_kept(x: Operand) -> bool:
+        return dtype in (working, x.dtype) or x.dtype.itemsize == 1
 
     def rounded(x: Operand) -> Operand:
-        is_kept = dtype == working or x.dtype == dtype or x.dtype.itemsize == 1
-        return x if is_kept else positive(x, ..., dtype=dtype, backend=backend)
+        return x if is_kept(x) else positive(x, ..., dtype=dtype, backend=backend)
 
-    if dtype != working:
+    if not is_kept(request.b):
         request = request.unpacked()
     product = Product(rounded(request.a), rounded(request.b), working, request.shape, panels=request.panels)
     total = multiply_elsewhere(name, product, None, backend, is_packed)
@@ -52,7 +58,11 @@ def multiply_in_steps(
         if request.beta is not None:
             term = functions.multiply(term, request.beta, ..., dtype=working, backend=backend)
         total = functions.add(total, term, ..., dtype=working, backend=backend)
-    return total if out is None and dtype == working else positive(total, out, dtype=dtype, backend=backend)
+    if out is None and dtype == working:
+        return total
+    if dtype.kind == "b":
+        return functions.logical_or(total, False, out, backend=backend)
+    return positive(total, out, dtype=dtype, backend=backend)
 
 
 def _view(x: Operand, method: str, argument: Any) -> Any:

@@ -16,20 +16,23 @@ from tensorcore.spec.dtypes import Array, DType, UnsupportedError, accumulator_o
 
 _METRICS = ("dot", "l2", "hamming")
 _INT32 = np.dtype(np.int32)
-# With wider rows, a score could overflow int32.
-_MOST_BYTES = 2**15
-_MOST_BIT_BYTES = 2**27
+# With wider rows of bytes, a score could overflow int32. A difference between int8 and uint8 can exceed a byte.
+_MOST_BYTES, _MOST_MIXED_BYTES = 2**15, 2**13
 
 
 def _operand(name: str, x: Any) -> Operand:
     return to_operand(name, x._data if isinstance(x, Holder) else x)
 
 
-def _count(name: str, k: SupportsIndex, most: int, what: str) -> int:
+def _integer(name: str, parameter: str, value: SupportsIndex) -> int:
     try:
-        count = operator.index(k)
+        return operator.index(value)
     except TypeError:
-        raise TypeError(f"{name}: k must be an integer, not {type(k).__name__}") from None
+        raise TypeError(f"{name}: {parameter} must be an integer, not {type(value).__name__}") from None
+
+
+def _count(name: str, k: SupportsIndex, most: int, what: str) -> int:
+    count = _integer(name, "k", k)
     if not 0 <= count <= most:
         raise ValueError(f"{name}: k is {count}, but must be from 0 to {most}, the number of {what}")
     return count
@@ -77,7 +80,7 @@ def topk(
     values = _operand("topk", x)
     if kind_of(dtype := element_type("topk", values.dtype)) == "c":
         raise UnsupportedError(f"topk: {name_of(dtype)} has no order; pass abs(x) or x.real")
-    along = np.lib.array_utils.normalize_axis_index(operator.index(axis), values.ndim, "topk")
+    along = np.lib.array_utils.normalize_axis_index(_integer("topk", "axis", axis), values.ndim, "topk")
     count = _count("topk", k, values.shape[along], "values along the axis")
     chosen = backend_for("topk", backend, values)
     if count == 0 or 0 in values.shape:
@@ -92,10 +95,10 @@ def _score_type(metric: str, queries: Operand, rows: Operand) -> DType:
     if metric == "hamming" and types != [np.uint8, np.uint8]:
         raise UnsupportedError(f"search: 'hamming' takes bits that np.packbits has packed in uint8, but {given}")
     if all(are_bytes):
-        most = _MOST_BIT_BYTES if metric == "hamming" else _MOST_BYTES
+        most = _MOST_MIXED_BYTES if metric == "l2" and types[0] != types[1] else _MOST_BYTES
         if rows.shape[1] > most:
             raise ValueError(
-                f"search: rows of {rows.shape[1]} bytes could overflow int32; the most for {metric!r} is {most}"
+                f"search: rows of {rows.shape[1]} bytes are too wide; {metric!r} takes {most} where {given}"
             )
         return _INT32
     reals = [accumulator_of(dtype) for dtype in types if kind_of(dtype) == "f"]

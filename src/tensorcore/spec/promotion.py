@@ -35,8 +35,8 @@ def _ancestors(name: str) -> frozenset[str]:
     return frozenset({name}).union(*map(_ancestors, ELEMENT_TYPES[name].parents))
 
 
-def _promote_pair(a: DType, b: DType) -> DType:
-    shared = [ELEMENT_TYPES[name] for name in _ancestors(name_of(a)) & _ancestors(name_of(b))]
+def _least_above(*given: DType) -> DType:
+    shared = [ELEMENT_TYPES[name] for name in frozenset.intersection(*(_ancestors(name_of(x)) for x in given))]
     return dtypes.dtype_named(min(shared, key=lambda row: (KINDS.index(row.kind), row.bits)).name)
 
 
@@ -45,15 +45,15 @@ def holds(dtype: DType, number: type) -> bool:
     return KINDS.index(kind_of(dtype)) >= KINDS.index(_LOWEST_KIND[number])
 
 
-def promote(types: Iterable[OperandType]) -> DType:
-    """The common type of arrays and Python numbers."""
+def promote(types: Iterable[OperandType], in_turn: bool = False) -> DType:
+    """The common type of arrays and Python numbers. Taken `in_turn`, as separate steps take them, it may be wider."""
     given = list(types)
     numbers = [kind for kind in given if isinstance(kind, type)]
     arrays = [kind for kind in given if not isinstance(kind, type)] or [np.dtype(numbers[0])]
-    common = functools.reduce(_promote_pair, arrays)
+    common = functools.reduce(_least_above, arrays) if in_turn else _least_above(*arrays)
     for number in numbers:
         if not holds(common, number):
-            common = _promote_pair(common, COMPLEX64) if kind_of(common) == "f" else np.dtype(number)
+            common = _least_above(common, COMPLEX64) if kind_of(common) == "f" else np.dtype(number)
     return common
 
 
@@ -74,11 +74,11 @@ def arithmetic_type(operation: str, dtype: DTypeLike) -> DType:
     return found
 
 
-def compute_type(operation: str, types: Sequence[OperandType], dtype: DTypeLike | None) -> DType:
+def compute_type(operation: str, types: Sequence[OperandType], dtype: DTypeLike | None, in_turn: bool = False) -> DType:
     """`dtype` if the operands can be cast to it; without one, their common type."""
     types = [kind if isinstance(kind, type) else arithmetic_type(operation, kind) for kind in types]
     if dtype is None:
-        return promote(types)
+        return promote(types, in_turn)
     requested = arithmetic_type(operation, dtype)
     for kind in types:
         if not isinstance(kind, type):

@@ -33,7 +33,9 @@ FUNCTIONS: dict[Any, Any] = {
 FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.dot}
 # These take NumPy's arguments just as they come.
 ALIKE = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
-ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.cov: covariance.cov}
+ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.linalg.tensordot: contractions.tensordot}
+# This `matmul` stays out of KEEP_TENSORS. For one variable, `cov` gives an array without axes.
+ALIKE |= {np.linalg.matmul: functools.partial(products.matmul), np.cov: functools.partial(covariance.cov, out=...)}
 ALIKE |= {getattr(np.linalg, name): getattr(linalg, name) for name in linalg.__all__}
 
 # In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs

@@ -1,5 +1,6 @@
 // Hamming distances with AVX-512's population count.
 #include "select/comparison.hpp"
+#include "simd/bits.hpp"
 
 namespace tc::TC_ISA {
 namespace {
@@ -7,7 +8,7 @@ namespace {
 struct ByWords {
   static constexpr Index kMostWords = Index{1} << 32;
 
-  static TC_INLINE Vec<u32> count(Vec<u32> v) { return Vec<u32>(_mm512_popcnt_epi32(__m512i(v))); }
+  static TC_INLINE Vec<u32> count(Vec<u32> v) { return bits_in_words(v); }
   static TC_INLINE Vec<u32> total(Vec<u32> counts) { return counts; }
 };
 

@@ -208,7 +208,8 @@ cdef class Forward(Delegate):
                 return False
             if not (cnp.PyArray_NDIM(<cnp.ndarray>value) and cnp.PyArray_ISCARRAY(<cnp.ndarray>value)):
                 return False
-            return native.is_inexact(<DType>known_type(number))
+            is_shared = cnp.PyArray_FLAGS(<cnp.ndarray>value) & kWarnsOnWrite
+            return native.is_inexact(<DType>known_type(number)) and not is_shared
         if cnp.PyArray_CheckExact(value) and (number < 0 or not ALL_NUMBERS >> number & 1):
             return False
         if number >= 0 and number != cnp.NPY_BOOL and self.parameters[self.operands + option] is WHERE:

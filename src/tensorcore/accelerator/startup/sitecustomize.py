@@ -48,7 +48,8 @@ def _finish() -> None:
     """Prints the report, if NumPy was ever imported, and removes its log."""
     if os.getpid() == _SETTINGS["owner"]:
         program = sys.modules.get("tensorcore.accelerator.program")
-        sys.stdout.flush()
+        if sys.stdout is not None and not sys.stdout.closed:
+            sys.stdout.flush()
         print(program.table() if program else "tensorcore: the main process did not import NumPy", file=sys.stderr)
         os.remove(_SETTINGS["log"])
 

@@ -77,7 +77,9 @@ class CpuBackend(Backend):
 
     def _product(self, request: Product[Any], out: Any) -> Array:
         a, b, dtype, shape, alpha, beta, addend, panels = request
-        result = destination(out, dtype, shape, (a, b), () if addend is None else (addend,))
+        result = destination(
+            out, dtype, shape, [x for x in (a, b, alpha, beta) if x is not None], () if addend is None else (addend,)
+        )
         self._engine.matmul(dtype, a, b, result, alpha, beta, addend, panels)
         return self._fill(result, out)
 
