@@ -8,13 +8,18 @@ from typing import Any
 
 # OpenBLAS's idle threads spin for about this long after a call.
 SETTLE_SECONDS = 0.15
+# A longer call is timed only once in a round.
+LONG_SECONDS = 0.3
 
 
 def seconds(call: Callable[[], object], budget: float = 0.1) -> float:
     """The median time of one call, over five runs that take about `budget` seconds together."""
     timer = timeit.Timer(call)
     timer.timeit(1)
-    calls = max(1, int(budget / 5 / timer.timeit(1)))
+    once = timer.timeit(1)
+    if once > LONG_SECONDS:
+        return once
+    calls = max(1, int(budget / 5 / once))
     return statistics.median(timer.repeat(5, calls)) / calls
 
 

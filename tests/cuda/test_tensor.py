@@ -291,3 +291,18 @@ def test_a_pickle_holds_plain_values_and_opens_on_the_cpu(gpu):
 def test_scalars_rebind_and_arrays_without_axes_change(gpu):
     check_scalars(lambda x: tc.asarray(x, device=gpu))
     check_arrays_without_axes(lambda x: tc.asarray(x, device=gpu))
+
+
+def test_scales_and_a_matrix_that_was_packed_on_the_cpu(gpu):
+    x, w, scales = draw("i1", (3, 32)), draw("i1", (32, 80), 1), draw("i4", 80, 2)
+    wanted = tc.gemm(x, w, 7, alpha=scales, beta=scales).tolist()
+    there = [tc.asarray(values, device="cuda") for values in (x, w, scales)]
+    assert tc.gemm(*there[:2], 7, alpha=there[2], beta=there[2]).tolist() == wanted
+    assert tc.gemm(x, tc.pack(w), 7, alpha=scales, beta=scales, backend="cuda").tolist() == wanted
+
+
+def test_selections_say_how_to_get_to_the_cpu(gpu):
+    t = tc.asarray(np.ones((3, 4), "f4"), device="cuda")
+    for call in (lambda: tc.topk(t, 1), lambda: tc.search(t, t, 1)):
+        with pytest.raises(TypeError, match=r"\.to\('cpu'\)"):
+            call()

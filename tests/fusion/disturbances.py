@@ -103,6 +103,7 @@ def interrupts_in_llvmlite(_):
 def in_a_child(*works):
     pid = os.fork()
     if pid == 0:
+        faulthandler.register(signal.SIGALRM, chain=True)
         signal.alarm(PATIENCE // 3)
         try:
             for work in works:
@@ -111,7 +112,8 @@ def in_a_child(*works):
         finally:
             sys.excepthook(*sys.exc_info())
             os._exit(1)
-    assert os.waitpid(pid, 0)[1] == 0, "the child hung or failed"
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    assert status == 0, f"the child hung or failed, with status {status}"
 
 
 def random_forks(tries):
@@ -185,6 +187,11 @@ def fork_in_trace(_):
 
 def fork_in_launch(_):
     fork_while_paused(compile_anew, lambda code: code.co_name == "guarded_code", compile_anew)
+
+
+def fork_in_borrowing(_):
+    compile_anew()
+    fork_while_paused(compile_anew, lambda code: code.co_qualname == "Allocation.__init__", compile_anew)
 
 
 def exit_after_interrupt(_):

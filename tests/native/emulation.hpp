@@ -86,7 +86,7 @@ TC_EMULATION __m512 add_bfloat16_products(__m512 sum, __m512 a, __m512 b) {
   using Words = As<std::uint32_t, __m512>;
   using Floats = As<float, __m512>;
   auto total = Floats(sum);
-  for (int shift : {0, 16}) {
+  for (int shift = 0; shift <= 16; shift += 16) {
     const auto x = Floats(Words(a) << shift & 0xffff0000), y = Floats(Words(b) << shift & 0xffff0000);
     for (int i = 0; i < 16; ++i) total[i] = flushed(__builtin_fmaf(flushed(x[i]), flushed(y[i]), flushed(total[i])));
   }

@@ -146,7 +146,7 @@ AxisError = np.exceptions.AxisError
         (lambda out: tc.matmul(X, X, out.view(int)), TypeError, "float64 to int64"),
         (lambda out: tc.dot(X, np.ones((2, 3, 2)), out), ValueError, "do not align"),
         (lambda out: tc.gemm(X, X, np.ones((3, 2, 2)), out=out), ValueError, "c has shape"),
-        (lambda out: tc.gemm(X, X, X, beta=[1, 2], out=out), ValueError, "beta must be a scalar"),
+        (lambda out: tc.gemm(X, X, X, beta=[1, 2, 3], out=out), ValueError, "beta has shape"),
         (lambda out: tc.gemm(X, X, alpha=None, out=out), TypeError, "NoneType"),
         (lambda out: tc.sum(X, 2, out=out[0]), AxisError, "axis 2"),
         (lambda out: tc.sum(X, -3, out=out[0]), AxisError, "axis -3"),

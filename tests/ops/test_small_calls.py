@@ -127,3 +127,21 @@ def test_an_operation_passes_for_a_function():
     assert list(inspect.signature(tc.sum).parameters)[:2] == ["x", "axis"]
     assert tc.sum.__doc__.splitlines()[0] in pydoc.render_doc(tc.sum)
     assert tc.sum.__call__(np.ones((2, 3)), keepdims=True, axis=1).tolist() == [[3], [3]]
+
+
+@pytest.mark.parametrize(
+    "name", ["add", "less", "power", "maximum", "arctan2", "dot", "matmul", "sum", "argmax", "var"]
+)
+def test_a_repeated_call_has_the_answer_of_a_first_one(name):
+    x = np.arange(1.0, 10).reshape(3, 3)
+    values = [x, x.T, x[0], x.astype("f4"), x.astype(">i2"), x[:0], x[0, 0, ...], x[0, 1], 0.5, 2.0, 1e300]
+    function = getattr(tc, name)
+    for arguments in itertools.product(values, repeat=1 if name in ("sum", "argmax", "var") else 2):
+        outcomes = []
+        for options in ({"out": None}, {}, {}):
+            try:
+                result = function(*arguments, **options)
+                outcomes.append((type(result), result.dtype, result.shape, result.strides, result.tobytes()))
+            except ValueError as error:
+                outcomes.append(str(error))
+        assert outcomes == [outcomes[0]] * 3

@@ -1,6 +1,7 @@
 import contextlib
 import importlib
 import os
+from unittest import mock
 
 import pytest
 
@@ -20,10 +21,15 @@ def start_cluster(distributed):
     def start(workers, **options):
         quiet = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
         private = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+        # Dask leaves OMP_NUM_THREADS=1 in our environment. A later import of torch would apply that to our OpenMP.
+        environment = dict(os.environ)
         with (
+            mock.patch.dict(os.environ),
             distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **quiet, **private, **options) as cluster,
             distributed.Client(cluster, set_as_default=False, timeout=120) as client,
         ):
+            os.environ.clear()
+            os.environ.update(environment)
             yield client
 
     return start

@@ -33,6 +33,7 @@ class FewRowMultiplier {
         span_(is_integer(order_.sums) ? cells_ : order_.span),
         rows_(p_.m + (a_.offset() != 0)),
         passes_(ceil_div(rows_, kernel.most_rows)),
+        is_one_tile_(rows_ <= format.tile_rows && b.width <= (rows_ == 1 ? 8 * format.lanes : format.tile_cols)),
         staged_(new char[rows_ * cells_ * size_]),
         team_(context, static_cast<double>(b.bytes()) / kBytesPerNanosecond +
                            static_cast<double>(rows_ * cells_ * p_.n / format.lanes) / kVectorsPerNanosecond) {}
@@ -56,6 +57,8 @@ class FewRowMultiplier {
 
  private:
   static constexpr Index kMostCols = 256;  // In one task.
+  // A single tile reads a block from start to end, and needs to fetch only a little ahead.
+  static constexpr Index kNearBytes = 4096;
   static constexpr double kVectorsPerNanosecond = 4;
 
   Index sums_row() const { return kMostCols * size_ + kLineBytes; }
@@ -100,12 +103,13 @@ class FewRowMultiplier {
   // Each pass over a block takes some of the rows, and fetches its share of the next block.
   void multiply(const char* panel, Index first, Index end, char* sums) const {
     const Index block = kDepthBlock / cell_depth_, cell_bytes = cell_depth_ * b_.row_bytes();
+    const Index distance = is_one_tile_ ? kNearBytes : block * cell_bytes;
     for (Index cell = first; cell < end; cell += block) {
       const Index cells = lesser(block, end - cell);
       const char* values = panel + cell * cell_bytes;
       for (Index pass = 0, row = 0; pass < passes_; ++pass) {
         const Index rows = (rows_ - row) / (passes_ - pass);
-        const char* ahead = values + block * cell_bytes + pass * cells * cell_bytes / passes_;
+        const char* ahead = values + distance + pass * cells * cell_bytes / passes_;
         kernel_.multiply[rows - 1]({staged_.get() + (cell * rows_ + row) * size_, rows_ * size_, values,
                                     sums + row * sums_row(), sums_row(), cells, cell > first, ahead, passes_});
         row += rows;
@@ -121,6 +125,7 @@ class FewRowMultiplier {
   const DepthOrder order_;
   const ResultWriter writer_;
   const Index size_, cell_depth_, cells_, span_, rows_, passes_;
+  const bool is_one_tile_;
   const std::unique_ptr<char[]> staged_;
   Team team_;
 };

@@ -112,6 +112,7 @@ void Team::check_interrupt() {
 struct alignas(64) Team::Queue::Share {
   std::atomic<Index> next;
   Index end;
+  double busy = 0;  // How long the thread that began here has worked, if it has had a task.
 };
 
 bool Team::Queue::next_shared(Index& task) {
@@ -134,7 +135,6 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   std::atomic<int> workers_flags{0};
   std::exception_ptr failure;
   const auto started = Clock::now();
-  double alone = 0;  // How long all the tasks would have taken at the caller's pace.
 
   const int callers_cpu = current_cpu();
 
@@ -147,11 +147,9 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     if (lengthy_ && !watches) ++working;
     try {
       Queue queue(*this, shares.data(), threads, me);
-      const double began = me == 0 ? nanoseconds_of(Clock::now()) : 0;
+      const double began = nanoseconds_of(Clock::now());
       call(erased, queue);
-      if (me == 0 && queue.taken_) {
-        alone = (nanoseconds_of(Clock::now()) - began) * static_cast<double>(count) / static_cast<double>(queue.taken_);
-      }
+      if (queue.taken_) shares[me].busy = nanoseconds_of(Clock::now()) - began;
       // Only the caller can see an interrupt, so it must not sit in OpenMP's barrier while long tasks remain.
       while (watches && working > 0) {
         Clock::now() - started < kCheckInterval ? std::this_thread::yield() : std::this_thread::sleep_for(100us);
@@ -171,7 +169,9 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   region.from_asleep = wakes_workers_;
   run_region(region, [](const void* job, int me) { (*static_cast<decltype(&work)>(job))(me); }, &work);
   const double ended = nanoseconds_of(Clock::now());
-  if (alone > 0) account.record(alone, ended - nanoseconds_of(started), ended);
+  double alone = 0;
+  for (const Queue::Share& share : shares) alone += share.busy;
+  account.record(alone, ended - nanoseconds_of(started), ended);
   raise_float_flags(workers_flags);
   if (failure) std::rethrow_exception(failure);
 }

@@ -18,9 +18,11 @@ class ThreadAccount {
   // A threaded call has ended.
   void record(double alone, double taken, double now) {
     balance_ = std::min(balance_ + alone - taken, kMostCredit);
+    if (balance_ >= kMostDebt) rest_per_loss_ = kLeastRest;
     if (balance_ >= -kMostDebt) return;
     loss_ = std::min(-balance_, kMostLoss);
-    rest_until_ = now + kRestPerLoss * loss_;
+    rest_until_ = now + std::min(rest_per_loss_ * loss_, kLongestRest);
+    rest_per_loss_ = std::min(2 * rest_per_loss_, kMostRest);
     balance_ = 0;
   }
 
@@ -29,14 +31,15 @@ class ThreadAccount {
   static constexpr double kMostDebt = 150e3;
   // Past gains excuse one slow call, but do not hide the start of a bad spell for long.
   static constexpr double kMostCredit = 2e6;
-  // While a bad spell lasts, the tries that would notice its end add a tenth to the time.
-  static constexpr double kRestPerLoss = 10;
+  // A rest is so many times as long as the loss. One mishap costs little, and in a long bad spell the tries that would
+  // notice its end become rare. They cost more than is seen here, since the worker spins on after each.
+  static constexpr double kLeastRest = 1, kMostRest = 64, kLongestRest = 25e6;
   // A call that is this much longer than the loss risks little by trying.
   static constexpr double kLossesPerCall = 5;
   // A process that was stopped for a while says nothing about its cores.
   static constexpr double kMostLoss = 5e6;
 
-  double balance_ = 0, loss_ = 0, rest_until_ = 0;
+  double balance_ = 0, loss_ = 0, rest_until_ = 0, rest_per_loss_ = kLeastRest;
 };
 
 }  // namespace tc

@@ -36,12 +36,16 @@ cdef class ElementwiseOperation(Operation):
         cdef View views[MOST_OPERANDS + 1]
         cdef Shape shape
         cdef Typing typing = self.typings.repeated(args, count, views) if count == self.arity else None
-        if typing is None or typing.check is not None or self.needs_scalar:
+        if typing is None or typing.check is not None or self.needs_scalar or self.is_power:
             return None
         shape.ndim = 0
         for k in range(count):
-            if views[k].ndim == 0 or not broadcast(&shape, views[k].ndim, views[k].shape):
+            if views[k].ndim == 0 and views[k].dtype != typing.code.types[k]:
                 return None
+            if not broadcast(&shape, views[k].ndim, views[k].shape):
+                return None
+        if shape.ndim == 0:
+            return None
         result = allocate_like(typing.result, shape.ndim, shape.extents, views, count)
         set_any_view(&views[count], result)
         default_engine.run_map(settings, typing.code, views)

@@ -10,7 +10,10 @@ cdef extern from *:
       Py_TYPE(instance)->tp_vectorcall_offset = static_cast<char*>(slot) - reinterpret_cast<char*>(instance);
       Py_TYPE(instance)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
     }
+
+    static inline double* value_of_float(PyObject* x) { return &reinterpret_cast<PyFloatObject*>(x)->ob_fval; }
     """
+    double* value_of_float(PyObject* x)
     void enable_vectorcall(object instance, void* slot)
     object PyMethod_New(object function, object instance)
     Py_ssize_t PyVectorcall_NARGS(size_t count_and_flag)
@@ -26,7 +29,7 @@ cdef enum:
     DTYPE = 2
     OWN = 3
 
-cdef object REQUIRED = inspect.Parameter.empty
+cdef object REQUIRED = inspect.Parameter.empty, FLOAT64 = np.float64
 
 
 cdef class Operation:
@@ -137,7 +140,7 @@ cdef class Operation:
         return like
 
     cdef run_again(self, Settings settings, PyObject** args, Py_ssize_t count):
-        """For a call with nothing but plain arrays, whose types `run` has last had. Returns None for any other.
+        """For a call with only plain arrays and floats, whose types `run` has last had. Returns None for any other.
 
         Such a call needs no parsing, coercion or `out`, which would take as long as its arithmetic.
         """
@@ -210,14 +213,21 @@ cdef class Typings:
         return found
 
     cdef inline Typing repeated(self, PyObject** args, Py_ssize_t count, View* views):
-        """The last one, if it is for these arguments, as plain arrays without `dtype`. It fills in their views."""
+        """The last one, if it is for these plain arrays without `dtype`. It fills in their views.
+
+        A float, Python's or NumPy's, counts as one without axes.
+        """
         cdef uint64_t key = ABSENT
         cdef int code
         for k in range(count):
             code = plain_type(<object>args[k])
-            if code < 0:
+            if code >= 0:
+                set_view(&views[k], <cnp.ndarray>args[k], <DType>code)
+            elif type(<object>args[k]) is float or type(<object>args[k]) is FLOAT64:
+                views[k] = scalar_view(value_of_float(args[k]), native.kFloat64)
+                code = FIRST_NUMBER + number_code(0.0) if type(<object>args[k]) is float else native.kFloat64
+            else:
                 return None
-            set_view(&views[k], <cnp.ndarray>args[k], <DType>code)
             key = key << CODE_BITS | code
         return self.last if self.last is not None and self.last.key == key else None
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import os
 import threading
 import weakref
 from collections.abc import Callable
@@ -79,6 +80,8 @@ class _Export:
 _allocations: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDictionary()
 # Reentrant, because the collector may run a user's __del__ while it is held.
 _lock = threading.RLock()
+# What it guards is whole between any two steps, so a fork need not wait for it.
+os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 
 def _allocation_at(address: int) -> Allocation:
