@@ -22,7 +22,7 @@ from tensorcore.spec.dtypes import int128, uint128
 from tensorcore.tensor.creation import asarray, empty, from_dlpack, full, ones, zeros
 from tensorcore.tensor.tensor import Tensor
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BackendUnavailableError",

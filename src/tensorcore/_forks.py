@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import contextlib
 import importlib
-import os
 import threading
 from types import ModuleType
 from typing import Any
+
+from tensorcore._system import at_fork
 
 # A fork waits for this lock. Its holder must not import, trace or wait for another of our locks.
 unforked = threading.RLock()
@@ -88,4 +89,4 @@ def _after_fork_in_child() -> None:
         lock._at_fork_reinit()
 
 
-os.register_at_fork(before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child)
+at_fork(before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child)

@@ -24,6 +24,7 @@ from libcpp.vector cimport vector
 from tensorcore cimport _native as native
 from tensorcore._native cimport Context, DType, Index, View
 
+from tensorcore._system import at_fork
 from tensorcore.spec import dtypes, promotion
 from tensorcore.spec.dtypes import UnsupportedError
 

@@ -8,7 +8,7 @@ def _note_main_thread():
     main_thread = PyThread_get_thread_ident()
 
 
-os.register_at_fork(after_in_child=_note_main_thread)
+at_fork(after_in_child=_note_main_thread)
 
 
 cdef extern from *:

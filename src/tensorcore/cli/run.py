@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import NoReturn
 
-from tensorcore import _openmp
+from tensorcore import _openmp, _system
 
 _STARTUP = Path(__file__).parent.parent / "accelerator" / "startup"
 _OPTIONS = {
@@ -45,8 +45,8 @@ def run(arguments: list[str]) -> NoReturn:
     if options.report:
         descriptor, log = tempfile.mkstemp(prefix="tensorcore-report-")
         os.close(descriptor)
-    settings = {"strict": options.strict, "log": log, "owner": os.getpid(), "prefix": sys.prefix}
+    settings = {"strict": options.strict, "log": log, "prefix": sys.prefix}
     path = os.pathsep.join(filter(None, [str(_STARTUP), os.environ.get("PYTHONPATH")]))
     environment = dict(os.environ) | {"PYTHONPATH": path, "TENSORCORE_RUN": json.dumps(settings)}
     with _openmp.on_all_places():
-        os.execve(sys.executable, [sys.executable, *flags, *program], environment)
+        _system.become([sys.executable, *flags, *program], environment)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import math
 import operator
-import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable
@@ -13,6 +12,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
+from tensorcore._system import renew_in_forked_child
 from tensorcore.errors import IRError
 from tensorcore.ir import numerics
 from tensorcore.ir.dtypes import DType, bool_, int64, is_value, void
@@ -30,7 +30,7 @@ Operand: TypeAlias = "UOp | float"
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], UOp] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
 # The table is whole between any two steps, so a fork need not wait for the lock.
-os.register_at_fork(after_in_child=_interning._at_fork_reinit)  # type: ignore[attr-defined]
+renew_in_forked_child(_interning)
 
 _REDUCTIONS = [row.name for row in REDUCTIONS.values() if row.is_plain_fold]
 

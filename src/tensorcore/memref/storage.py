@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import os
 import threading
 import weakref
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tensorcore._system import renew_in_forked_child
 from tensorcore.spec.dtypes import Array, DType
 
 # What MLIR stores in `allocated` for a memref.global, so that freeing it fails loudly.
@@ -81,7 +81,7 @@ _allocations: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDi
 # Reentrant, because the collector may run a user's __del__ while it is held.
 _lock = threading.RLock()
 # What it guards is whole between any two steps, so a fork need not wait for it.
-os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
+renew_in_forked_child(_lock)
 
 
 def _allocation_at(address: int) -> Allocation:

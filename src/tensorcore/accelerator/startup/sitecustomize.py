@@ -67,6 +67,9 @@ def _step_aside() -> None:
 if __name__ == "sitecustomize":
     # The program may start another installation of Python, which has another NumPy and perhaps no tensorcore.
     if _SETTINGS.get("prefix") == sys.prefix:
+        if "owner" not in _SETTINGS:  # This is the program itself, and none of its workers.
+            _SETTINGS["owner"] = os.getpid()
+            os.environ["TENSORCORE_RUN"] = json.dumps(_SETTINGS)
         sys.meta_path.insert(0, _AfterImport())
         if _SETTINGS["log"]:
             importlib.import_module("atexit").register(_finish)

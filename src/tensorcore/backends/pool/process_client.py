@@ -8,12 +8,9 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import mmap
 import multiprocessing
 import os
 import queue
-import signal
-import subprocess
 import sys
 import threading
 import weakref
@@ -21,6 +18,7 @@ from collections.abc import Callable
 from multiprocessing.heap import Arena
 from typing import Any
 
+from tensorcore import _system
 from tensorcore._openmp import on_all_places, unbound_environment
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError, Destination
 from tensorcore.backends.pool.process_server import Failure
@@ -33,22 +31,17 @@ _PROGRAM = """\
 import sys
 sys.path[:] = sys.argv[5:]
 from tensorcore.backends.pool.process_server import main
-main(*map(int, sys.argv[1:5]))"""
+main(sys.argv[1], *map(int, sys.argv[2:5]))"""
 
 
-def _shared_memory(size: int) -> Arena:
-    """It has no name, so it cannot outlive its users. It is in /dev/shm if there is room, else in a temporary file."""
+def _shared_memory(size: int) -> tuple[Arena, str]:
     try:
-        arena = Arena(size)
-        # Writing claims the pages now, where a shortage is an exception. Later it would be SIGBUS.
-        with open(arena.fd, "wb", closefd=False) as file:
-            file.write(bytes(size))
+        return _system.shared_memory(size)
     except OSError as error:
         raise BackendUnavailableError(
             f"ProcessPool: a worker needs {size >> 20} MiB of shared memory, and cannot have it ({error}); "
             "make room in /dev/shm or in TMPDIR, or use fewer workers"
         ) from error
-    return arena
 
 
 class _Lease(weakref.ref[Any]):
@@ -135,22 +128,18 @@ class WorkerProcess:
     @on_all_places()
     def __init__(self, name: str, threads: int) -> None:
         self._name, self._stopped, self._closed = name, False, False
-        arena = _shared_memory(2 * WINDOW_BYTES)
+        _arena, memory = _shared_memory(2 * WINDOW_BYTES)
         ours, theirs = zip(multiprocessing.Pipe(), multiprocessing.Pipe(), strict=True)
-        files = [arena.fd, *(pipe.fileno() for pipe in theirs)]
+        pipes = [pipe.fileno() for pipe in theirs]
         counts = dict.fromkeys(("TENSORCORE_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         with contextlib.ExitStack() as stack:
             for pipe in theirs:
                 stack.enter_context(pipe)
-            self.process = subprocess.Popen(
-                [sys.executable, "-c", _PROGRAM, *map(str, [os.getpid(), *files, *sys.path])],
-                stdin=subprocess.DEVNULL,
-                env=unbound_environment() | counts,
-                pass_fds=files,
-                start_new_session=True,  # Ctrl-C is for the parent, which may catch it and go on using its shards.
-            )
+            # Ctrl-C is for the parent, which may catch it and go on using its shards.
+            arguments = ["-c", _PROGRAM, memory, *map(str, [os.getpid(), *pipes, *sys.path])]
+            self.process = _system.start_python(arguments, unbound_environment() | counts, memory, pipes)
         self.calls, self.data = (
-            Line(self, Channel(pipe, mmap.mmap(arena.fd, WINDOW_BYTES, offset=i * WINDOW_BYTES), self.lives))
+            Line(self, Channel(pipe, _system.map_shared(memory, WINDOW_BYTES, i * WINDOW_BYTES), self.lives))
             for i, pipe in enumerate(ours)
         )
         # For each other worker, by its index, the latest of its calls that need a value from this one.
@@ -175,8 +164,7 @@ class WorkerProcess:
         self._closed |= closing
         self._stopped = True
         if self.process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(self.process.pid, signal.SIGKILL)
+            _system.kill(self.process)
 
     def join(self) -> None:
         # The collector may run a finalizer that closes the pool on one of the very threads that have to end.

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import mmap
 import os
 import pickle
 import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
 from typing import Any
 
+from tensorcore._system import inherited_pipe, map_shared
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError
 from tensorcore.backends.pool.layout import Layout
 
@@ -85,12 +84,12 @@ def _serve(store: Store, channel: Channel) -> None:
         os._exit(0)  # Whatever the other thread is computing, nobody waits for it now.
 
 
-def main(parent: int, memory: int, *pipes: int) -> None:
+def main(memory: str, parent: int, *pipes: int) -> None:
     """Calls come through the first pipe. The second has a thread of its own, so that data moves while they run."""
     store = Store()
     calls, data = (
         Channel(
-            Connection(pipe), mmap.mmap(memory, WINDOW_BYTES, offset=i * WINDOW_BYTES), lambda: os.getppid() == parent
+            inherited_pipe(pipe), map_shared(memory, WINDOW_BYTES, i * WINDOW_BYTES), lambda: os.getppid() == parent
         )
         for i, pipe in enumerate(pipes)
     )
