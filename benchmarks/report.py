@@ -3,7 +3,7 @@
 import argparse
 import itertools
 import json
-import math
+import re
 import statistics
 import sys
 import textwrap
@@ -26,6 +26,16 @@ LIBRARIES = {
     "numba": "Numba",
     "jax": "JAX",
 }
+# The headings of the groups in peer_cases.py. A group that is not here goes by its own name.
+HEADINGS = {
+    "gemm": "Large products",
+    "shapes": "Small, thin and stacked products",
+    "dtypes": "Products of other types",
+    "vector": "Vectors",
+    "strided": "Axes, strides and reductions",
+    "edges": "Hard cases",
+    "fused": "Fused expressions",
+}
 
 # The chart has no background, and these mid-tones stand out from both white and near-black.
 INK, AHEAD, BEHIND = "#737c87", "#2f81d6", "#d9661f"
@@ -45,9 +55,19 @@ STYLE = {
 class Result:
     group: str
     case: str
-    target: float
     seconds: dict[str, float]
     work: Work
+
+    @property
+    def heading(self) -> str:
+        return HEADINGS.get(self.group, self.group)
+
+    @property
+    def label(self) -> str:
+        """The case's name, with its shapes made easier to read."""
+        parted = re.sub(r"(axis \d) ", r"\1 of ", self.case)
+        crossed = re.sub(r"(?<=\d)x(?=\d)", "\N{MULTIPLICATION SIGN}", parted)
+        return re.sub(r"\d{5,}", lambda digits: f"{int(digits[0]):,}", crossed)
 
     @property
     def peer(self) -> str:
@@ -74,17 +94,21 @@ def table(header: str, alignment: str, rows: Iterable[Iterable[str]]) -> str:
     return "\n".join([f"| {header} |", f"|{alignment}|", *(f"| {' | '.join(row)} |" for row in rows)])
 
 
+def grouped(results: list[Result]) -> list[list[Result]]:
+    return [list(group) for _, group in itertools.groupby(results, lambda result: result.group)]
+
+
 def cells(result: Result, machine: Machine) -> list[str]:
     time, floor = result.seconds["tensorcore"], machine.floor(result.work)
     share = [f"{floor[0] / time:.0%}", floor[1]] if floor else ["", "call overhead"]
-    ratios = f"{result.speedup:.2f}", f"{result.target:.1f}", f"{result.lead_over('numpy'):.2f}"
-    return [result.group, result.case, duration(time), LIBRARIES[result.peer], *ratios, *share]
+    speedup = f"**{result.speedup:.2f}**" if result.loses else f"{result.speedup:.2f}"
+    return [result.label, duration(time), LIBRARIES[result.peer], speedup, f"{result.lead_over('numpy'):.2f}", *share]
 
 
 def summary(results: list[Result]) -> str:
     speedups = [result.speedup for result in results]
     return (
-        f"Over {len(results)} cases, the speed-up on the fastest peer has a geometric mean of "
+        f"Over {len(results)} cases, the speed-up over the fastest peer has a geometric mean of "
         f"{statistics.geometric_mean(speedups):.2f}, and runs from {min(speedups):.2f} to {max(speedups):.2f}."
     )
 
@@ -93,22 +117,22 @@ def section(results: list[Result], machine: Machine, software: dict[str, str]) -
     l2, llc = (machine.caches[level] / 2**20 for level in ("l2", "llc"))
     versions = ", ".join(f"{LIBRARIES.get(name, name)} {version}" for name, version in software.items())
     hardware = f"{machine.threads} threads of {machine.cpu}, with {l2:g} MiB of L2 and {llc:g} MiB of last-level cache"
-    losses = [
-        f"- {result.case}: {result.speedup:.2f} of the speed of {LIBRARIES[result.peer]}"
-        for result in sorted(results, key=lambda result: result.speedup)
-        if result.loses
-    ]
+    losses = sum(result.loses for result in results)
+    verdict = f"A peer was faster in the {losses} cases in bold." if losses else "No peer was faster in any case."
+    rows = []
+    for group in grouped(results):
+        rows.append([f"**{group[0].heading}**", *[""] * 6])
+        rows += [cells(result, machine) for result in group]
     parts = [
         textwrap.fill(f"Measured on {hardware}. Software: {versions}.", 120, break_on_hyphens=False),
-        summary(results),
-        "![Speed-up on the fastest peer in each case](speedup.svg)",
+        f"{summary(results)}\n{verdict}",
+        "![Speed-up over the fastest peer in each case](speedup.svg)",
         table(
-            "Group | Case | Time | Fastest peer | Speed-up | Target | Over NumPy | Share of ceiling | Ceiling",
-            "---|---|--:|---|--:|--:|--:|--:|---",
-            (cells(result, machine) for result in results),
+            "Case | Time | Fastest peer | Speed-up | Over NumPy | Share of ceiling | Ceiling",
+            "---|--:|---|--:|--:|--:|---",
+            rows,
         ),
-        "\n".join(["A peer was faster in these cases:", "", *losses]) if losses else "No peer was faster in any case.",
-        table("Ceiling | All threads together", "---|--:", machine.describe_rates()),
+        table("Ceiling | Rate of all threads together", "---|--:", machine.describe_rates()),
     ]
     return "\n\n".join(parts)
 
@@ -118,16 +142,16 @@ def draw_panel(axes: Axes, groups: list[list[Result]], rows: int, limits: tuple[
     headings = []
     for group in groups:
         headings.append(len(labels))
-        labels.append(group[0].group)
+        labels.append(group[0].heading)
         for result in group:
             y, x, colour = len(labels), result.speedup, BEHIND if result.loses else AHEAD
-            labels.append(result.case)
+            labels.append(result.label)
             axes.barh(y, x - 1, left=1, height=0.7, color=colour)
             text = f"{x:.{2 if x < 10 else 0}f}"
             axes.annotate(text, (max(x, 1), y), (3, 0), textcoords="offset points", va="center", color=colour)
     axes.set(xscale="log", xlim=limits, ylim=(rows - 0.4, -0.6))
     ticks = [x for power in range(-2, 4) for step in (1, 2, 5) if limits[0] <= (x := step * 10.0**power) <= limits[1]]
-    axes.set_xticks(ticks, [f"{x:g}" for x in ticks])
+    axes.set_xticks(ticks, [f"{x:g}\N{MULTIPLICATION SIGN}" for x in ticks])
     axes.set_yticks(range(len(labels)), labels)
     for row in headings:
         axes.get_yticklabels()[row].set(fontweight="bold", fontsize=9)
@@ -141,17 +165,21 @@ def draw_panel(axes: Axes, groups: list[list[Result]], rows: int, limits: tuple[
 
 def chart(results: list[Result], machine: Machine) -> Figure:
     """Bars from 1, in two columns of whole groups, so that the chart fits on one screen."""
-    groups = [list(group) for _, group in itertools.groupby(results, lambda result: result.group)]
-    middle = math.ceil(len(groups) / 2)
+    groups = grouped(results)
+    heights = [len(group) + 1 for group in groups]
+    rows, middle = min((max(sum(heights[:i]), sum(heights[i:])), i) for i in range(1, len(groups) + 1))
     columns = [column for column in (groups[:middle], groups[middle:]) if column]
-    rows = max(sum(len(group) + 1 for group in column) for column in columns)
     speedups = [result.speedup for result in results]
     limits = 0.85 * min(1, *speedups), 1.7 * max(1, *speedups)
-    figure = Figure(figsize=(9.5, 0.8 + 0.17 * rows), layout="constrained")
+    figure = Figure(figsize=(9.5, 0.95 + 0.17 * rows), layout="constrained")
     for axes, column in zip(figure.subplots(1, len(columns), squeeze=False)[0], columns, strict=True):
         draw_panel(axes, column, rows, limits)
-    figure.suptitle(f"Speed-up on the fastest of {', '.join(LIBRARIES.values())}", fontsize=11, fontweight="bold")
-    figure.supxlabel(f"Logarithmic scale; 1 is level. {machine.threads} threads of {machine.cpu}.", fontsize=8)
+    figure.suptitle(f"Speed-up over the fastest of {', '.join(LIBRARIES.values())}", fontsize=11, fontweight="bold")
+    figure.supxlabel(
+        "The fastest peer's time divided by tensorcore's, on a logarithmic scale. Orange: a peer is faster.\n"
+        f"{machine.threads} threads of {machine.cpu}.",
+        fontsize=8,
+    )
     return figure
 
 
@@ -165,9 +193,7 @@ def main() -> None:
     peers = json.loads((args.results / "peers.json").read_text())
     if failed := [row["case"] for row in peers["cases"] if not row["ratio"]]:
         sys.exit(f"No report, because these cases failed: {'; '.join(failed)}")
-    results = [
-        Result(row["group"], row["case"], row["target"], row["seconds"], Work(**row["work"])) for row in peers["cases"]
-    ]
+    results = [Result(row["group"], row["case"], row["seconds"], Work(**row["work"])) for row in peers["cases"]]
 
     page = args.docs / "performance.md"
     before, _, rest = page.read_text("utf-8").partition(BEGIN)
