@@ -10,7 +10,9 @@ BUILD_INPUTS := pyproject.toml CMakeLists.txt \
 # These variables would hold OpenBLAS to slower kernels than it chooses, and flatter us.
 BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
-.PHONY: demo test numpy-test examples bench generate install neighbours native-test wheel check-installs lint format clean
+.PHONY: demo test numpy-test examples bench generate install neighbours native-test lint format clean
+.PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang gpu-check
+.PRECIOUS: $(VENV)/.group-%
 
 demo: install
 	$(BENCH) -m tensorcore bench
@@ -68,8 +70,39 @@ WAYS ?= host sanitized foreign
 native-test: $(VENV)/.group-build
 	tests/native/run $(WAYS)
 
-wheel: $(VENV)/.group-wheel
+# Compilers, libraries and Pythons for other systems, each a conda-forge environment under build/tools.
+TOOLS := $(abspath build/tools)
+CONDA_ARCH := $(if $(filter x86_64,$(shell uname -m)),64,aarch64)
+PYTHON_VERSION = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
+packages-manylinux = gxx_impl_linux-$(CONDA_ARCH)=13 sysroot_linux-$(CONDA_ARCH)=2.28
+packages-free-threaded = python-freethreading=3.14
+packages-windows = --platform win-64 python=$(PYTHON_VERSION) llvm-openmp
+packages-macos = --platform osx-arm64 llvm-openmp
+
+$(TOOLS)/%/.created:
+	CONDA_OVERRIDE_OSX=11.0 micromamba create --quiet --yes --prefix $(@D) --channel conda-forge $(packages-$*)
+	touch $@
+
+manylinux-tools: $(TOOLS)/manylinux/.created
+
+wheel: $(VENV)/.group-wheel manylinux-tools
 	wheels/build
+
+windows-wheel: $(VENV)/.group-cross $(TOOLS)/windows/.created
+	wheels/build-windows
+
+check-windows: install windows-wheel
+	.ci/check-windows
+
+check-macos: $(VENV)/.group-cross $(TOOLS)/macos/.created
+	.ci/check-macos
+
+# For a machine with a GPU. It has no prerequisite, since that machine may have no network.
+gpu-check:
+	$(PYTHON) -m tools.gpu_check
+
+check-clang: install $(TOOLS)/free-threaded/.created
+	.ci/check-clang
 
 check-installs: install wheel
 	.ci/check-installs

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import ml_dtypes
 import numpy as np
@@ -152,7 +152,11 @@ CASES = [
     op("strided", "sum", "u8", [LARGE], 2.0, "sum(a)", torch="a.sum()", numkong="nk.sum(a)"),
     op("strided", "max", "f32", [LARGE], 1.0, "max(a)", torch="a.amax()"),
     op("strided", "xor", "u64", [(1_000_000,)], 1.5, "reduce(a, 'xor')", numpy="np.bitwise_xor.reduce(a)"),
-    op("edges", "own transpose", "f64", [(2000, 1200)], 1.0, "matmul(a.T, a)", torch="a.T @ a"),
+    replace(
+        op("edges", "own transpose", "f64", [(2000, 1200)], 1.0, "matmul(a.T, a)", torch="a.T @ a"),
+        operations=2000 * 1200 * 1201,  # one triangle
+        unit="float64",
+    ),
     matmul("edges", "f64", (4000,), (4000, 5000), 1.0),
     matmul("edges", "f64", (50_000, 120), (120,), 1.0),
     matmul("edges", "f32", (16_000, 5), (5,), 1.0),

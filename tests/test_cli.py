@@ -68,6 +68,14 @@ def test_bench_prints_a_speed_up_and_errors_for_each_operation(monkeypatch, caps
         assert error == "exact" or float(error) < 4
 
 
+@pytest.mark.parametrize("version", [0, 201511])
+def test_bench_warns_of_a_build_without_openmp(monkeypatch, capsys, version):
+    monkeypatch.setattr(bench, "_CASES", [])
+    monkeypatch.setattr("tensorcore._kernels.openmp_version", lambda: version)
+    assert bench.run() == 0
+    assert ("no OpenMP" in capsys.readouterr().err) == (version == 0)
+
+
 def test_a_missing_command_lists_the_commands():
     done = run()
     assert done.returncode == 2

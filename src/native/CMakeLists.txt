@@ -1,5 +1,15 @@
 include(CheckCXXCompilerFlag)
+
+if(APPLE)
+  # Apple's compiler comes without libomp, and Homebrew keeps its own off the search path.
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX} $ENV{HOMEBREW_PREFIX}/opt/libomp /opt/homebrew/opt/libomp
+       /usr/local/opt/libomp)
+endif()
 find_package(OpenMP COMPONENTS CXX)
+if(NOT OpenMP_CXX_FOUND)
+  message(WARNING "OpenMP was not found, so tensorcore will run on one thread. Install libomp and build again: "
+                  "`brew install libomp`, `conda install llvm-openmp` or `apt install libomp-dev`.")
+endif()
 find_package(Threads REQUIRED)
 
 set(generated_kernels generated/kernels.cpp generated/function_kernels.cpp)
@@ -8,6 +18,8 @@ set(generated_kernels generated/kernels.cpp generated/function_kernels.cpp)
 add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
 # GCC would regroup the microkernels' integer sums until they spill, and copy each loop for a stride of one byte.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loops-for-strides>")
+# Conditions are joined by & and | on purpose: vectors need that, and scalars then take no branch.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-conditional-parentheses;-Wno-bitwise-instead-of-logical>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
                             gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
@@ -33,8 +45,8 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # Everything but the *kernels.cpp files, which are compiled once for each instruction set.
 file(GLOB drivers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
-list(FILTER drivers EXCLUDE REGEX "kernels\\.cpp$")
-add_library(native STATIC ${drivers})
+list(FILTER drivers EXCLUDE REGEX "kernels\\.cpp$|/system_")
+add_library(native STATIC ${drivers} runtime/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
 target_include_directories(native INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(native PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
@@ -67,7 +79,7 @@ endfunction()
 
 instruction_set(generic DEFINES TC_RARE_KERNELS)
 
-set(avx2_flags -mavx2 -mfma -mf16c -mtune=haswell)
+set(avx2_flags -mavx2 -mfma -mf16c $<$<CXX_COMPILER_ID:GNU>:-mtune=haswell>)
 set(avx2_needs avx2 fma f16c)
 set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 set(avx512_needs ${avx2_needs} avx512f avx512bw avx512dq avx512vl)
@@ -91,7 +103,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   instruction_set(neon NEEDS neon)
-  instruction_set(neon_dot EXTENDS neon FLAGS -march=armv8.2-a+dotprod NEEDS dotprod)
+  # Every Apple core has dotprod, so the compiler assumes it there.
+  instruction_set(neon_dot EXTENDS neon FLAGS $<$<NOT:$<PLATFORM_ID:Darwin>>:-march=armv8.2-a+dotprod> NEEDS dotprod)
   if(TENSORCORE_EMULATE)
     instruction_set(avx2 FLAGS ${emulated_flags})
   endif()

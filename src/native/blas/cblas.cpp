@@ -1,7 +1,5 @@
 #include "blas/cblas.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <complex>
 #include <cstring>
@@ -10,6 +8,7 @@
 
 #include "map/map.hpp"
 #include "runtime/loops.hpp"
+#include "runtime/system.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
@@ -147,12 +146,10 @@ bool is_zero(const char* scalar, DType dtype) {
 }  // namespace
 
 std::string find_blas(const char* path) {
-  void* module = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-  if (!module) return {};
   for (const Naming& naming : kNamings) {
     bool complete = true;
     const auto find = [&](const std::string& name) {
-      void* symbol = dlsym(module, (naming.prefix + name + naming.suffix).c_str());
+      void* symbol = system::find_symbol(path, (naming.prefix + name + naming.suffix).c_str());
       complete &= symbol != nullptr;
       return symbol;
     };
@@ -165,8 +162,8 @@ std::string find_blas(const char* path) {
     if (!complete) continue;
     library = found;
     if (void* config = find("openblas_get_config")) return reinterpret_cast<const char* (*)()>(config)();
-    Dl_info info;
-    return dladdr(found.gemm[0], &info) ? info.dli_fname : "CBLAS";
+    const std::string holder = system::library_of(found.gemm[0]);
+    return holder.empty() ? "CBLAS" : holder;
   }
   return {};
 }

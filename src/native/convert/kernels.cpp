@@ -80,7 +80,9 @@ void transpose_wide(const Copy c) {
 template <class T, Index Channels>
 void separate(char* __restrict dst, Index dst_row, const char* __restrict src, Index cols) {
   constexpr Index size = sizeof(T);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (Index j = 0; j < cols; ++j) {
     TC_UNROLL for (Index i = 0; i < Channels; ++i) {
       store(dst + i * dst_row + j * size, load<T>(src + (j * Channels + i) * size));

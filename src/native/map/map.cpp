@@ -4,8 +4,8 @@
 #include "map/audit.hpp"
 #include "map/domain.hpp"
 #include "map/evaluator.hpp"
-#include "runtime/pages.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/system.hpp"
 
 namespace tc {
 namespace {
@@ -101,7 +101,7 @@ bool should_bypass_cache(const Domain& domain, const View& out, int operand) {
   if (domain.size() * size_of(out.dtype) < kBypassBytes) return false;
   const char* middle = out.data;
   for (int axis = 0; axis < domain.depth(); ++axis) middle += domain.extent(axis) / 2 * domain.stride(axis, operand);
-  return !is_fresh(middle);
+  return !system::is_fresh(middle);
 }
 
 // Whether built kernels will wait for a buffer, which takes about as long again as their own loads and stores.

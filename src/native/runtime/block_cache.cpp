@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/pages.hpp"
+#include "runtime/system.hpp"
 
 namespace tc {
 namespace {
@@ -126,7 +126,7 @@ void BlockCache::offer_cold_blocks() {
     if (newer + block.capacity <= kWarmBytes) {
       newer += block.capacity;
     } else {
-      offer_pages(static_cast<char*>(block.address), block.capacity);
+      system::offer_pages(static_cast<char*>(block.address), block.capacity);
       block.is_offered = true;
     }
   }

@@ -1,14 +1,11 @@
 #include "runtime/cpu.hpp"
 
 #include <algorithm>
-#include <fstream>
+
+#include "runtime/system.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
-#elif defined(__APPLE__)
-#include <sys/sysctl.h>
 #endif
 
 // CMake writes this file from its list of instruction sets. Its lines are TC_SET(name, "features") and
@@ -47,19 +44,8 @@ Index reported_l2_bytes() {
     }
   }
   return 0;
-#elif defined(__APPLE__)
-  const auto ask = [](const char* name) {
-    Index value = 0;
-    std::size_t size = sizeof value;
-    sysctlbyname(name, &value, &size, nullptr, 0);
-    return value;
-  };
-  return ask("hw.perflevel0.l2cachesize") / greater(1, ask("hw.perflevel0.cpusperl2"));
 #else
-  // Only the kernel may read an Arm core's registers. The first two entries are the first level's two halves.
-  Index kibibytes = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index2/size") >> kibibytes;
-  return kibibytes << 10;
+  return system::l2_bytes();  // Only the system may read an Arm core's registers.
 #endif
 }
 
@@ -88,11 +74,7 @@ std::vector<std::string> cpu_features() {
   note("avx512bf16", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 5)) && __builtin_cpu_is("amd"));
 #elif defined(__aarch64__)
   note("neon", true);
-#if defined(__linux__)
-  note("dotprod", getauxval(AT_HWCAP) & HWCAP_ASIMDDP);
-#elif defined(__APPLE__)
-  note("dotprod", true);
-#endif
+  note("dotprod", system::has_arm_dot_product());
 #endif
   return found;
 }

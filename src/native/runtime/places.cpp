@@ -2,7 +2,6 @@
 
 #ifdef _OPENMP
 #include <omp.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,7 +18,7 @@ bool binds_threads() { return omp_get_proc_bind() != omp_proc_bind_false && omp_
 thread_local bool introduced = false;
 
 // libomp starts afresh in a forked child.
-const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { introduced = false; });
+[[maybe_unused]] const bool kForkHandler = system::at_fork(nullptr, [] { introduced = false; });
 
 void introduce_caller() {
   if (introduced) return;
@@ -32,20 +31,9 @@ void introduce_caller() {
 
 }  // namespace
 
-#ifdef __linux__
-void Affinity::read() { known_ = sched_getaffinity(0, sizeof cpus_, &cpus_) == 0; }
-
 void Affinity::apply() const {
-  if (!known_ || binds_threads()) return;
-  // Linux remembers a mask that was set, and would keep the thread off the CPUs that its container gains later.
-  cpu_set_t current;
-  if (sched_getaffinity(0, sizeof current, &current) == 0 && CPU_EQUAL(&current, &cpus_)) return;
-  sched_setaffinity(0, sizeof cpus_, &cpus_);
+  if (!binds_threads()) cpus_.confine_this_thread();
 }
-#else
-void Affinity::read() {}
-void Affinity::apply() const {}
-#endif
 
 std::vector<int> bound_cpus() {
   introduce_caller();
@@ -68,12 +56,9 @@ int usable_cpus() {
     if (count == 0) count = static_cast<int>(bound_cpus().size());
     return count;
   }
-#ifdef __linux__
   // libomp's own answer dates from its start.
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return omp_get_num_procs();
+  const int allowed = system::CpuSet::of_this_thread().count();
+  return allowed ? allowed : omp_get_num_procs();
 }
 
 }  // namespace tc

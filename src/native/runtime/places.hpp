@@ -3,9 +3,7 @@
 
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
+#include "runtime/system.hpp"
 
 namespace tc {
 
@@ -19,16 +17,13 @@ int usable_cpus();
 // child libomp 16 pins them one to a CPU, so that every child's main thread lands on the first.
 class Affinity {
  public:
-  void read();
+  void read() { cpus_ = system::CpuSet::of_this_thread(); }
 
   // Gives the calling thread the affinity that was read, if any, unless the user has told OpenMP to bind threads.
   void apply() const;
 
  private:
-#ifdef __linux__
-  cpu_set_t cpus_;
-  bool known_ = false;
-#endif
+  system::CpuSet cpus_;
 };
 
 }  // namespace tc

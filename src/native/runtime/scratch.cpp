@@ -1,14 +1,13 @@
 #include "runtime/scratch.hpp"
 
-#include <sys/mman.h>
-
 #include <new>
 #include <utility>
 
 namespace tc {
 namespace {
 
-constexpr Index kHugePage = 2 << 20;
+using system::kHugePage;
+
 #ifdef __SANITIZE_ADDRESS__
 constexpr Index kMostKept = 0;  // A block larger than was asked for would hide an overrun.
 #else
@@ -25,11 +24,9 @@ Scratch::Block& Scratch::kept() {
 Scratch::Block Scratch::allocate(Index bytes) {
   // A packed block that lies in one huge page spreads evenly over the second-level cache and needs one TLB entry.
   const Index unit = kMostKept && bytes >= (128 << 10) ? kHugePage : kAlignment, size = round_up(bytes, unit);
-  Block block = {std::unique_ptr<char, Free>(static_cast<char*>(std::aligned_alloc(unit, size))), size};
+  Block block = {std::unique_ptr<char, Free>(static_cast<char*>(system::allocate_aligned(unit, size))), size};
   if (!block.memory) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  if (unit == kHugePage) madvise(block.memory.get(), size, MADV_HUGEPAGE);
-#endif
+  if (unit == kHugePage) system::prefer_huge_pages(block.memory.get(), size);
   return block;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 
+#include "runtime/system.hpp"
 #include "view.hpp"
 
 namespace tc {
@@ -26,7 +26,7 @@ class Scratch {
  private:
   static constexpr Index kAlignment = 64;
   struct Free {
-    void operator()(char* memory) const { std::free(memory); }
+    void operator()(char* memory) const { system::free_aligned(memory); }
   };
   struct Block {
     std::unique_ptr<char, Free> memory;

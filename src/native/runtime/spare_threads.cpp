@@ -1,37 +1,16 @@
 #include "runtime/spare_threads.hpp"
 
-// std::thread would not do: it has no stack size, and it calls free(), for which glibc maps 64 MiB for each thread.
-#include <pthread.h>
-
 #include <cctype>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <string_view>
-#include <thread>
 #include <vector>
 
-#ifdef __linux__
-#include <sys/syscall.h>
-#include <unistd.h>
-#endif
+#include "runtime/system.hpp"
 
 namespace tc {
 namespace {
-
-using namespace std::chrono_literals;
-
-#ifdef __linux__
-long own_id() { return syscall(SYS_gettid); }
-bool is_counted(long id) { return syscall(SYS_tgkill, getpid(), id, 0) == 0; }
-#else
-long own_id() { return 0; }
-bool is_counted(long) { return false; }
-#endif
-
-// An ended thread is gone within microseconds, unless a debugger holds on to it.
-constexpr auto kLongestExit = 1s;
 
 // The bytes of stack that the user has asked OpenMP to give a thread, or 0.
 std::size_t read_stack_bytes() {
@@ -54,35 +33,24 @@ class TrialThread {
   bool start(std::mutex& gate, int (*function)()) {
     gate_ = &gate;
     function_ = function;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    if (kStackBytes) pthread_attr_setstacksize(&attributes, kStackBytes);
-    const int error = pthread_create(&handle_, &attributes, run, this);
-    pthread_attr_destroy(&attributes);
-    return error == 0;
+    return thread_.start(kStackBytes, run, this);
   }
 
   int finish() {
-    pthread_join(handle_, nullptr);
-    // Linux lets a join return a moment before it stops counting the thread against the limits.
-    const auto deadline = std::chrono::steady_clock::now() + kLongestExit;
-    while (is_counted(id_) && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    thread_.join();
     return result_;
   }
 
  private:
-  static void* run(void* erased) {
+  static void run(void* erased) {
     TrialThread& self = *static_cast<TrialThread*>(erased);
-    self.id_ = own_id();
     if (self.function_) self.result_ = self.function_();
     const std::lock_guard<std::mutex> pass(*self.gate_);
-    return nullptr;
   }
 
-  pthread_t handle_{};
+  system::Thread thread_;
   std::mutex* gate_ = nullptr;
   int (*function_)() = nullptr;
-  long id_ = 0;
   int result_ = 0;
 };
 

@@ -1,13 +1,12 @@
 #include "runtime/team.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <exception>
 #include <vector>
 
 #include "runtime/float_flags.hpp"
 #include "runtime/places.hpp"
+#include "runtime/system.hpp"
 #include "runtime/thread_account.hpp"
 #include "runtime/workers.hpp"
 
@@ -40,24 +39,6 @@ int recent_cpus(bool in_loop) {
   if (!in_loop || cpus == 0) cpus = usable_cpus();
   return cpus;
 }
-
-#ifdef __linux__
-int current_cpu() { return sched_getcpu(); }
-
-// When no core is idle, as while OpenBLAS's workers spin, the kernel wakes a worker on its caller's core and leaves the
-// two to share it. Excluding that core for a moment moves the worker.
-void leave_cpu(int cpu, Index threads) {
-  cpu_set_t allowed;
-  if (sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  if (CPU_COUNT(&allowed) < threads) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(cpu, &others);
-  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
-}
-#else
-int current_cpu() { return 0; }
-void leave_cpu(int, Index) {}
-#endif
 
 }  // namespace
 
@@ -136,10 +117,12 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
   std::exception_ptr failure;
   const auto started = Clock::now();
 
-  const int callers_cpu = current_cpu();
+  const int callers_cpu = system::current_cpu();
 
   const auto work = [&](Index me) {
-    if (me > 0) leave_cpu(callers_cpu, threads);
+    // When no core is idle, as while OpenBLAS's workers spin, Linux wakes a worker on its caller's core and leaves
+    // the two to share it.
+    if (me > 0) system::leave_cpu(callers_cpu, static_cast<int>(threads));
     if (me == 0 && wakes_workers_) std::this_thread::yield();  // A worker on this core must run before it can leave.
     const DefaultFloatMode float_mode;
     if (me > 0) exchange_float_flags(0);

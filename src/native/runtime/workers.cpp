@@ -9,7 +9,6 @@
 
 #ifdef _OPENMP
 #include <omp.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,6 +19,7 @@
 
 #include "runtime/places.hpp"
 #include "runtime/spare_threads.hpp"
+#include "runtime/system.hpp"
 
 #ifndef KMP_VERSION_MAJOR
 // Only libomp has these, so they are null under libgomp.
@@ -107,7 +107,7 @@ void in_forked_child() {
 
 // Nothing that runs as the library loads may call OpenMP or wait for a thread: the loader's lock is held, and libomp
 // takes it as it starts.
-const int kForkHandlers = pthread_atfork(before_fork, nullptr, in_forked_child);
+[[maybe_unused]] const bool kForkHandlers = system::at_fork(before_fork, in_forked_child);
 
 // Inside a region the setting lasts for that region's thread alone, so other users of libomp keep their own.
 void shorten_spinning() {

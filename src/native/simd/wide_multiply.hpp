@@ -11,7 +11,7 @@ namespace tc::TC_ISA {
 // Some Intel cores make this instruction wait for the old value of its destination, unless that has just been cleared.
 TC_INLINE Vec<u64> add_wide_product(Vec<u64> sum, Vec<u64> a, Vec<u64> b) {
   Vec<u64> product;
-  asm("vpxord %x0, %x0, %x0\n\tvpmullq %2, %1, %0" : "=&v"(product) : "v"(a), "v"(b));
+  asm("vpxord %0, %0, %0\n\tvpmullq %2, %1, %0" : "=&v"(product) : "v"(a), "v"(b));
   return sum + product;
 }
 

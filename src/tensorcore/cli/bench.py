@@ -1,6 +1,7 @@
 """Time the five main operations beside NumPy, and measure the error of both."""
 
 import statistics
+import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import tensorcore as tc
+from tensorcore import _kernels
 from tensorcore.cli.accuracy import error_meter
 from tensorcore.spec.dtypes import Array
 
@@ -54,6 +56,12 @@ def _errors(case: _Case, inputs: list[Array]) -> list[str]:
 
 
 def run() -> int:
+    if not _kernels.openmp_version():
+        print(
+            "warning: this build has no OpenMP, so tensorcore runs on one thread and NumPy's products on all. "
+            "Install libomp (`brew install libomp` or `conda install llvm-openmp`) and build again.",
+            file=sys.stderr,
+        )
     rng = np.random.default_rng(0)
     print(
         f"backend {tc.get_backend().name}, {tc.get_num_threads()} threads; errors are in units of the dtype's epsilon"

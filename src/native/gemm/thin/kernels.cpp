@@ -18,11 +18,11 @@ struct EvensThenOdds {
 };
 
 // Each lane of `pairs` holds two neighbouring steps of one column.
-TC_INLINE void split_pairs(BFloat16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
+[[maybe_unused]] TC_INLINE void split_pairs(BFloat16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
   even = Vec<float>(pairs << 16), odd = Vec<float>(pairs & 0xffff0000);
 }
 
-TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
+[[maybe_unused]] TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
   const Vec<u64> halves = Vec<u64>(shuffle<EvensThenOdds>(Vec<u16>(pairs), Vec<u16>(pairs)));
   even = from_float16(HalfVec<u16>(low_half(halves))), odd = from_float16(HalfVec<u16>(high_half(halves)));
 }
