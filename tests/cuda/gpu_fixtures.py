@@ -4,8 +4,13 @@ from types import SimpleNamespace
 import pytest
 from cupy_stand_in import Machine
 
-from tensorcore.backends.cuda import device, nvrtc
+from tensorcore.backends.cuda import contexts, device, nvrtc
 from tensorcore.backends.registry import CUDA
+
+
+def forget_plans():
+    for runner in CUDA._found.runners:
+        runner.plan_for.cache_clear()
 
 
 @pytest.fixture
@@ -13,6 +18,7 @@ def search_for_gpus(monkeypatch):
     """Makes the backend look for GPUs anew, with the given object as CuPy, for the length of the test."""
 
     def search(cupy):
+        monkeypatch.setattr(contexts, "load_driver", lambda: cupy._bindings)
         with monkeypatch.context() as patch:
             patch.setitem(sys.modules, "cupy", cupy)
             patch.setattr(nvrtc, "load", lambda: None)
@@ -41,5 +47,7 @@ def gpu(request):
     elif not CUDA.available:
         pytest.skip(f"no GPU: {CUDA.info}")
     found = CUDA.gpu("test")
+    forget_plans()  # A test may change a constant that plans follow.
     yield found
+    forget_plans()
     found.synchronize()  # A fault belongs to the test that queued the kernel.

@@ -1,10 +1,12 @@
-"""DLPack on a GPU: no copy, the right order of streams, and memory that outlives the work on it."""
+"""Sharing GPU memory: no copy, the right order of streams, and memory that outlives the work on it."""
 
 import ctypes
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from arrays import BFLOAT16, DTYPES, assert_same_bits, draw
+from cupy_stand_in import DLPACK_PINNED, set_device
 
 import tensorcore as tc
 from tensorcore.memref import dlpack
@@ -77,6 +79,63 @@ def test_a_copy_is_made_only_when_asked_for(gpu):
     assert_same_bits(on_host, VALUES)
 
 
+@pytest.mark.parametrize(
+    ("options", "is_copied"),
+    [({}, False), ({"copy": True}, True), ({"dl_device": (1, 0)}, True), ({"dl_device": (1, 0), "copy": True}, True)],
+)
+def test_a_capsule_says_whether_it_holds_a_copy(gpu, options, is_copied):
+    capsule = tc.asarray(VALUES, device="cuda").__dlpack__(max_version=(1, 0), **options)
+    assert dlpack._flags(capsule).value == 2 * is_copied
+
+
+def test_pinned_host_memory_is_shared_like_any_other_on_the_cpu():
+    class Pinned:
+        def __dlpack__(self, **options):
+            return set_device(values.__dlpack__(**options), *self.__dlpack_device__())
+
+        def __dlpack_device__(self):
+            return DLPACK_PINNED, 0
+
+    values = VALUES.copy()
+    for take in (tc.from_dlpack, tc.asarray):
+        t = take(Pinned())
+        assert t.device == "cpu"
+        assert np.shares_memory(t.read(), values)
+    assert_same_bits(tc.sum(Pinned()), tc.sum(VALUES))
+
+
+def test_the_array_interface_describes_the_tensors_own_memory(gpu):
+    t = tc.asarray(VALUES, device="cuda")
+    whole = {"version": 3, "shape": (3, 4), "typestr": "<f4", "strides": None, "stream": 1}
+    assert t.__cuda_array_interface__ == whole | {"data": (t._data.pointer, False)}
+    part = {"shape": (4, 2), "strides": (4, 16), "data": (t._data.pointer + 16, False)}
+    assert t[1:].T.__cuda_array_interface__ == whole | part
+    assert t[:0].__cuda_array_interface__["data"] == (0, False)
+    t._data.storage.writeable = False
+    assert t.__cuda_array_interface__["data"] == (t._data.pointer, True)
+
+
+def test_only_what_the_array_interface_can_describe_has_one(gpu):
+    wide, halves = tc.asarray([1], tc.int128, "cuda"), tc.asarray(draw(BFLOAT16, 2), device="cuda")
+    for t in (tc.asarray(VALUES), tc.asarray(VALUES, device="cuda")[::-1], wide, halves):
+        assert not hasattr(t, "__cuda_array_interface__")
+
+
+def test_a_write_through_the_array_interface_is_seen(machine):
+    t = tc.zeros(VALUES.shape, "f4", "cuda")
+    fill(machine, machine.cupy.asarray(t), VALUES)
+    assert_same_bits(t.read(), VALUES)
+
+
+def test_memory_lent_by_the_array_interface_is_ready_and_outlives_the_consumers_work(machine):
+    with machine.cupy.cuda.Stream(non_blocking=True) as theirs:
+        seen = fetch(machine, machine.cupy.asarray(tc.asarray(VALUES, device="cuda") * 2))
+    assert machine.bytes_in_use == 0
+    machine.cupy.cuda.Stream.null.synchronize()
+    theirs.synchronize()
+    assert_same_bits(seen, 2 * VALUES)
+
+
 def test_what_dlpack_cannot_share_is_a_buffer_error(gpu):
     t = tc.asarray(VALUES, device="cuda")
     for refused, pattern in [
@@ -120,6 +179,13 @@ def test_an_import_keeps_its_device(machine):
     t = tc.from_dlpack(array)
     assert (t.device, t.__dlpack_device__()) == ("cuda:1", (2, 1))
     assert_same_bits(t.read(), VALUES)
+
+
+def test_an_import_from_another_gpu_leaves_a_new_threads_device_alone(machine):
+    with machine.cupy.cuda.Device(1):
+        array = machine.cupy.ndarray(VALUES.shape, "f4")
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(lambda: (tc.from_dlpack(array).device, machine.device)).result() == ("cuda:1", 0)
 
 
 def test_an_import_waits_for_the_producers_stream_and_outlives_its_owner(machine):
@@ -189,6 +255,14 @@ def test_cupy_shares_memory_both_ways_on_a_stream_of_its_own(gpu):
         back = cupy.from_dlpack(t)
         assert back.data.ptr == array.data.ptr
         assert_same_bits(back.get(), 2 * np.arange(1 << 24, dtype="f4"))
+
+
+@on_a_real_gpu
+def test_cupy_takes_a_tensor_without_a_copy(gpu):
+    t = tc.asarray(VALUES, device="cuda") * 2
+    array = gpu.cupy.asarray(t.T)
+    assert array.data.ptr == t._data.pointer
+    assert_same_bits(array.get(), 2 * VALUES.T)
 
 
 @on_a_real_gpu

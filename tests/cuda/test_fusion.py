@@ -18,8 +18,8 @@ def _needs_a_gpu_and_the_cpus_compiler(gpu, require):
 @pytest.fixture
 def launches(gpu, monkeypatch):
     """The names of the kernels that are launched."""
-    names, launch = [], gpu.launch
-    monkeypatch.setattr(gpu, "launch", lambda kernel, *rest: (names.append(kernel.name), launch(kernel, *rest)))
+    names, load = [], gpu.load
+    monkeypatch.setattr(gpu, "load", lambda kernel, *rest: names.append(kernel.name) or load(kernel, *rest))
     return names
 
 
@@ -92,8 +92,8 @@ def test_empty_arguments_give_empty_results_and_identities():
 
 def test_out_may_be_an_argument_and_then_takes_no_copy(gpu, monkeypatch):
     x, fused = values((12, 68)), tc.fuse(softmax)
-    y, shapes, empty = on_gpu(x), [], gpu.empty
-    monkeypatch.setattr(gpu, "empty", lambda shape, *rest: (shapes.append(shape), empty(shape, *rest))[1])
+    y, shapes, allocate = on_gpu(x), [], gpu.allocate
+    monkeypatch.setattr(gpu, "allocate", lambda *args: shapes.append(args[1]) or allocate(*args))
     assert fused(y, out=y) is y
     assert shapes == [(12, 1), (12, 1)]
     assert_same_bits(y, fused(x))

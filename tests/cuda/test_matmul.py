@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from arrays import BFLOAT16, DTYPES, assert_same_bits, draw, widened
+from gpu_fixtures import forget_plans
 
 import tensorcore as tc
 from tensorcore.backends.cuda import products
@@ -55,6 +56,7 @@ def use_tiling(gpu, monkeypatch):
         if tiling.shared_bytes > gpu.most_shared_bytes:
             pytest.skip("this GPU has too little shared memory")
         monkeypatch.setattr(mma, "choose_tiling", lambda *_: tiling)
+        forget_plans()
 
     return use
 
@@ -246,6 +248,7 @@ def test_a_rows_bits_depend_on_no_other_row_tiling_or_layout(gpu, monkeypatch, s
     assert_same_bits(tc.matmul(cuda(a.reshape(4, 5, 150)), cuda(b), dtype="float32").read().reshape(20, 24), wanted)
     for tiling in (tiling for tiling in mma.TILINGS if tiling.shared_bytes <= gpu.most_shared_bytes):
         monkeypatch.setattr(mma, "choose_tiling", lambda *_, tiling=tiling: tiling)
+        forget_plans()
         assert_same_bits(tc.matmul(aligned(a, False), aligned(b, False), dtype="float32").read(), wanted)
 
 

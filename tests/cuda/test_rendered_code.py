@@ -32,7 +32,7 @@ def kernels_of(machine, monkeypatch):
 
     def record(function, *operands):
         found = []
-        monkeypatch.setattr(CUDA.gpu("test"), "launch", lambda kernel, *rest: found.append(kernel))
+        monkeypatch.setattr(CUDA.gpu("test"), "load", lambda kernel, _: lambda *args: found.append(kernel))
         function(*(tc.Tensor._wrap(CUDA.gpu("test").empty(shape, np.dtype(dtype))) for shape, dtype in operands))
         assert found
         return list(dict.fromkeys(found))

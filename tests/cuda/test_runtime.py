@@ -88,7 +88,8 @@ def test_info_names_the_cards_and_says_that_none_has_run_the_code(machine, capsy
 def test_the_stand_in_offers_only_what_cupy_has(require):
     real, fake = require("cupy"), Machine().cupy
     # Importing cuBLAS's module would load that library.
-    names = [f"cuda.{name}" for name in vars(fake.cuda) if name != "cublas"] + list(vars(fake))
+    names = [f"cuda.{name}" for name in vars(fake.cuda) if name != "cublas"]
+    names += [name for name in vars(fake) if not name.startswith("_")]
     for path in ("runtime", "driver", "device", "Device", "Event", "Stream", "Module"):
         names += [f"cuda.{path}.{name}" for name in vars(getattr(fake.cuda, path)) if not name.startswith("_")]
     for name in names:
@@ -106,10 +107,17 @@ def test_the_indexing_kernels_compile(require, arch):
 
 def test_the_compiler_keeps_subnormals_and_does_not_contract(require):
     require("cuda.core")
-    source = '#include <mma.h>\nextern "C" __global__ void f(float* x) { x[0] = x[1] * x[2] + x[3] / x[4]; }'
+    source = 'extern "C" __global__ void f(float* x) { x[0] = x[1] * x[2] + x[3] / x[4]; }'
     ptx = nvrtc.compile(nvrtc.Kernel("f", source), "sm_80", "ptx").decode()
     assert all(instruction in ptx for instruction in ("mul.rn.f32", "add.rn.f32", "div.rn.f32"))
-    assert all("site-packages" in folder for folder in nvrtc.header_folders())
+
+
+def test_no_kernel_includes_a_header_so_none_need_be_installed():
+    package = Path(tc.__file__).parent
+    sources = [path for folder in ("backends", "ir") for path in (package / folder / "cuda").rglob("*.*")]
+    texts = {path.name: path.read_text("utf-8") for path in sources if path.suffix in (".py", ".cuh")}
+    assert {"prelude.cuh", "mma.cuh"} <= texts.keys()
+    assert [name for name, text in texts.items() if re.search(r"#\s*include", text)] == []
 
 
 @pytest.mark.parametrize("target", ["cubin", "ptx"])
@@ -262,6 +270,52 @@ def test_each_gpu_keeps_its_own_tensors(machine):
             first.to(name)
 
 
+def test_using_the_second_gpu_creates_no_context_on_the_first(machine):
+    def work():
+        t = tc.asarray(A, device="cuda:1")
+        for _ in range(2):
+            assert_same_bits(((t + t) * t[0].sum())[::-1, ::2].read(), (2 * A * A[0].sum())[::-1, ::2])
+        assert not (t * 2).is_ready
+        t.device.synchronize()
+        scalar, _ = tc.fuse(lambda x, k: (np.sqrt(k), x + 1))(t, np.float32(4))
+        assert (scalar.device, scalar.item()) == ("cuda:1", 2)
+
+    work()
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(work).result()
+    assert machine.contexts == {1}
+    assert tc.zeros(1, device="cuda").device == "cuda:0"
+
+
+def test_the_callers_device_stays_current(machine):
+    machine.set_device(1)
+    t = tc.asarray(A, device="cuda:0")
+    assert_same_bits((t + t).read(), 2 * A)
+    assert machine.device == 1
+
+
+def test_downloads_share_one_arena_of_the_pool_whatever_their_threads(machine):
+    t, start = tc.asarray(A, device="cuda"), threading.Barrier(4)
+
+    def read(_):
+        start.wait()
+        return t[::2].read()  # It is made dense in new memory first.
+
+    with ThreadPoolExecutor(4) as threads:
+        assert_same_bits(list(threads.map(read, range(4))), [A[::2]] * 4)
+    assert len(machine.arenas - {(0, 0)}) == 1
+
+
+def test_an_event_is_reused_only_when_no_tensor_waits_for_it(machine):
+    t = tc.asarray(A, device="cuda")
+    early = t * 2
+    early.read()
+    for _ in range(50):
+        late = t * 3
+    assert (early.is_ready, late.is_ready) == (True, False)
+    assert len(t.device._marks._all) < 10
+
+
 def test_work_is_queued_and_read_waits_for_it(machine):
     t = tc.asarray(A, device="cuda") * 2
     assert not t.is_ready
@@ -331,6 +385,12 @@ def test_running_out_of_memory_is_a_memory_error_and_the_backend_goes_on(gpu):
         with pytest.raises(MemoryError, match="cuda:0 has no room"):
             too_much()
         assert_same_bits((t + t).read(), 2 * A)
+
+
+@pytest.mark.parametrize(("count", "dtype"), [(2**62, "u1"), (2**63 - 1, "u1"), (2**60, "f8"), (2**62, "c16")])
+def test_an_absurd_size_is_a_memory_error(gpu, count, dtype):
+    with pytest.raises(MemoryError, match=f"no room for {count * np.dtype(dtype).itemsize:,} bytes"):
+        tc.empty(count, dtype, "cuda")
 
 
 def test_no_room_for_a_kernel_is_a_memory_error_too(require, machine, monkeypatch):

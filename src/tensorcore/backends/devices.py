@@ -101,6 +101,10 @@ class DeviceArray(ABC):
         """A capsule, if there is a `dlpack_device`."""
         raise NotImplementedError
 
+    def cuda_array_interface(self) -> dict[str, Any] | None:
+        """None if that protocol cannot describe this memory."""
+        return None
+
 
 def spreading_indices(placement: Sequence[int], ndim: int) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     """The two indices that, one after the other, do what `DeviceArray.spread` says."""

@@ -11,11 +11,7 @@ from tensorcore.backends.protocol import Backend
 from tensorcore.backends.registry import get_backend
 
 
-def backend_for(operation: str, named: str | Backend | None, *operands: Any) -> Backend:
-    """The backend of the device that the operands are on; for NumPy arrays, the one that is named or chosen."""
-    placed = [x for x in operands if isinstance(x, DeviceArray)]
-    if not placed:
-        return get_backend(named)
+def _check_mix(operation: str, placed: list[DeviceArray]) -> None:
     if not any(x.spans_devices for x in placed):
         check_same_device(operation, [x.device for x in placed])
     elif strangers := [x for x in placed if x.backend is not placed[0].backend]:
@@ -23,12 +19,27 @@ def backend_for(operation: str, named: str | Backend | None, *operands: Any) -> 
             f"{operation}: the operands are on {placed[0].device} and {strangers[0].device}, which are not of one "
             "pool; move one with tc.shard or .to()"
         )
+
+
+def backend_for(operation: str, named: str | Backend | None, *operands: Any) -> Backend:
+    """The backend of the device that the operands are on; for NumPy arrays, the one that is named or chosen."""
+    placed, has_host_array = [], False
+    for x in operands:
+        if isinstance(x, np.ndarray):
+            has_host_array |= x.ndim > 0
+        elif x is not None and isinstance(x, DeviceArray):
+            placed.append(x)
+    if not placed:
+        return get_backend(named)
+    for x in placed[1:]:
+        if x.spans_devices or placed[0].spans_devices or x.device is not placed[0].device:
+            _check_mix(operation, placed)
+            break
     if named is not None and get_backend(named) is not placed[0].backend:
         raise ValueError(
             f"{operation}: backend {get_backend(named).name!r} cannot reach {placed[0].device}; "
             "leave backend out, or bring the operand here with .read()"
         )
-    has_host_array = any(isinstance(x, np.ndarray) and x.shape for x in operands)
     if has_host_array and not placed[0].mixes_with_host and get_backend(named) is not placed[0].backend:
         raise ValueError(
             f"{operation}: the operands are on different devices, {placed[0].device} and cpu; move one with .to(), "

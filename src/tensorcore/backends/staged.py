@@ -49,6 +49,16 @@ class StagedBackend(Backend):
         return [self._reduce(request, outs[0]), *others]
 
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
+        return self._run_stages(schedule, arguments, outs)
+
+    def _run_stages(
+        self,
+        schedule: Schedule,
+        arguments: Sequence[Any],
+        outs: tuple[Any, ...] | None,
+        numbers: dict[int, Any] | None = None,
+    ) -> list[Operand]:
+        """`numbers` fill the schedule's `number_slots`. By default they are computed from the arguments."""
         graph, last_reads = schedule.graph, schedule.last_reads
         lengths = graph.measure(arguments)
         if outs is not None:
@@ -59,7 +69,7 @@ class StagedBackend(Backend):
                 raise ValueError(f"fuse: shape {domain} has too many elements")
         targets = dict(zip(schedule.results, outs or [None] * len(schedule.results), strict=True))
         placed = [x for x in (*arguments, *targets.values()) if isinstance(x, DeviceArray)]
-        slots = graph.numbers(arguments, lengths)
+        slots = graph.numbers(arguments, lengths) if numbers is None else dict(numbers)
         slots |= {slot: self._bring(x, placed) for slot, x in enumerate(arguments) if slot in last_reads}
 
         for number, (stage, domain) in enumerate(zip(schedule.stages, domains, strict=True)):

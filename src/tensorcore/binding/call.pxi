@@ -16,6 +16,8 @@ cdef enum:
 
 # Whether `promotion.check_cast` has allowed the cast from one DType to another.
 cdef bint allowed_casts[FIRST_NUMBER][FIRST_NUMBER]
+# The one element of every outline.
+cdef uint64_t outline_element[2]
 
 
 cdef int dtype_code(str name, dtype) except -1:
@@ -31,7 +33,18 @@ cdef int dtype_code(str name, dtype) except -1:
 
 cdef cnp.ndarray outline_of(x):
     """For an array on a device: one of its shape and dtype that takes no memory, for the checks to look at."""
-    return np.broadcast_to(np.zeros((), x.dtype), x.shape)
+    cdef Shape shape, strides
+    cdef cnp.dtype dtype = x.dtype
+    cdef tuple extents = tuple(x.shape)
+    if len(extents) > native.kMaxDims:
+        raise ValueError(f"an array has {len(extents)} axes, but may have at most {<int>native.kMaxDims}")
+    for axis in range(len(extents)):
+        shape.extents[axis], strides.extents[axis] = extents[axis], 0
+    Py_INCREF(dtype)  # NumPy steals this reference.
+    return <cnp.ndarray>PyArray_NewFromDescr(
+        &PyArray_Type, dtype, len(extents), <cnp.npy_intp*>shape.extents, <cnp.npy_intp*>strides.extents,
+        outline_element, 0, NULL
+    )
 
 
 cdef int check_target(str name, out, cnp.dtype dtype, bint is_natural) except -1:

@@ -150,16 +150,21 @@ class Graph(NamedTuple):
                 )
         return lengths
 
-    def numbers(self, arguments: Sequence[Any], lengths: dict[Extent, int]) -> dict[int, Any]:
-        """The value in a call of each node that is a Python number, or is made of one."""
+    def numbers(self, arguments: Sequence[Any], lengths: dict[Extent, int] | None = None) -> dict[int, Any]:
+        """The value in a call of each node that is a Python number, or is made of one.
+
+        Without `lengths`, it measures only the extents that it needs.
+        """
         values: dict[int, Any] = {}
         for position, node in enumerate(self.nodes):
             if node.op in ("python", "number"):
                 values[position] = function_of(node)(*(values[source] for source in node.sources))
             elif node.op == "literal":
                 values[position] = node.arg.value
-            elif node.is_number:
-                values[position] = lengths[node.arg] if node.op == "extent" else arguments[position]
+            elif node.op == "extent":
+                values[position] = _length_of(node.arg, arguments) if lengths is None else lengths[node.arg]
+            elif node.op == "parameter":
+                values[position] = arguments[position]
         return values
 
     def result_shapes(self, arguments: Sequence[Any]) -> list[Shape]:

@@ -7,10 +7,11 @@ position, and those of the results follow the nodes'.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import functools
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from tensorcore.formula.graph import Extents, Graph, Node, Reducing
+from tensorcore.formula.graph import Extents, Graph, Node, Reducing, live_graph
 from tensorcore.formula.terms import Formula, Term
 from tensorcore.spec.dtypes import DType
 from tensorcore.spec.elementwise import COSTLY
@@ -183,3 +184,20 @@ class Schedule:
         # For each slot that is read, the number of the last stage that reads it.
         self.last_reads = {read.slot: number for number, stage in enumerate(self.stages) for read in stage.reads}
         self.prepared: dict[Hashable, Any] = {}  # Whatever backends have made of it.
+
+    @functools.cached_property
+    def number_slots(self) -> list[int]:
+        """Those of the scalars that are computed on the host, from Python numbers."""
+        return [slot for slot, node in enumerate(self.graph.nodes) if node.op == "number"]
+
+    @functools.cached_property
+    def _numbers_graph(self) -> Graph:
+        return live_graph(self.graph.nodes, self.graph.arity, self.number_slots, returns_tuple=True)
+
+    def numbers(self, arguments: Sequence[Any]) -> list[Any]:
+        """The 0-d array for each of `number_slots` in a call."""
+        graph = self._numbers_graph
+        if len(graph.nodes) == graph.arity:
+            return []
+        values = graph.numbers(arguments)
+        return [values[result] for result in graph.results]

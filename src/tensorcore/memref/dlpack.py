@@ -9,7 +9,8 @@ import numpy as np
 
 from tensorcore.spec.dtypes import ELEMENT_TYPES, Array, DType, dtype_named, name_of
 
-CPU, CUDA_MEMORY, _CUDA_MANAGED = 1, 2, 13  # DLDeviceType
+CPU, CUDA_MEMORY, _CUDA_PINNED, _CUDA_MANAGED = 1, 2, 3, 13  # DLDeviceType
+ON_HOST = (CPU, _CUDA_PINNED)
 _UINT = ELEMENT_TYPES["uint16"].dlpack or 0
 # The types that NumPy lacks, by their DLDataTypeCode.
 _FOREIGN = {row.dlpack: row.name for row in ELEMENT_TYPES.values() if row.package != "numpy"}
@@ -59,9 +60,9 @@ def is_on_gpu(x: Any) -> bool:
     return x.__dlpack_device__()[0] in (CUDA_MEMORY, _CUDA_MANAGED)
 
 
-def export(array: Array, options: dict[str, Any]) -> Any:
+def export(array: Array, options: dict[str, Any], *, copied: bool = False) -> Any:
     capsule = array.view(carrier_of(array.dtype)).__dlpack__(**options)
-    label(capsule, array.dtype)
+    label(capsule, array.dtype, copied=copied)
     return capsule
 
 

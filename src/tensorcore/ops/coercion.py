@@ -56,7 +56,7 @@ def from_producer(operation: str, x: Any) -> Array:
         return _from_torch(operation, torch, x)
     if isinstance(x, np.ndarray):
         return np.asarray(x).view()
-    if hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] != dlpack.CPU:
+    if hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] not in dlpack.ON_HOST:
         share = ", or pass tc.from_dlpack(x) to stay on the GPU" if dlpack.is_on_gpu(x) else ""
         raise UnsupportedError(f"{operation}: the {type(x).__name__} is not in CPU memory; copy it there first{share}")
     return dlpack.consume(operation, x)

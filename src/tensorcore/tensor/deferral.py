@@ -9,6 +9,7 @@ import numpy as np
 from tensorcore._kernels import Wrapper
 
 _PLAIN = frozenset({np.ndarray, bool, int, float, complex, list, tuple})
+_SILENT = (Wrapper, np.generic)
 _ARRAYS = np.ndarray.__array_ufunc__
 
 
@@ -23,7 +24,7 @@ def opts_out(other: Any) -> bool:
 def has_its_say(other: Any, reflected: str = "") -> bool:
     """Whether `other` would take part in NumPy's call, or in the operator whose reflected method has that name."""
     kind = type(other)
-    if kind in _PLAIN or isinstance(other, Wrapper | np.generic):
+    if kind in _PLAIN or isinstance(other, _SILENT):
         return False
     if getattr(kind, "__array_ufunc__", _ARRAYS) is not _ARRAYS or opts_out(other):
         return True

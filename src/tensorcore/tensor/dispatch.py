@@ -22,6 +22,7 @@ from tensorcore.tensor.operators import Operators, Use
 _STORES_NUMBERS = frozenset(("fill", "put", "ones_like", "full_like"))
 # NumPy may know these operands or this cast, or wrap an integer that does not fit. If not, it raises its own error.
 _DECLINED = (UnsupportedError, OverflowError)
+_STORAGE = (np.ndarray, DeviceArray)
 
 
 def _unwrap(value: Any, seen: list[Any]) -> Any:
@@ -75,11 +76,15 @@ class Dispatching(Operators, Holder):
     @staticmethod
     def _leader(name: str, values: Sequence[Any]) -> Dispatching:
         """The tensor among `values` whose kind the results of a call have. Raises if their devices do not mix."""
-        tensors = [x for x in values if isinstance(x, Dispatching)]
-        for tensor in tensors:
-            if isinstance(tensor._data, DeviceArray) and tensor._data.spans_devices:
-                return tensor
-        check_same_device(name, [x.device for x in tensors])
+        tensors, devices = [], []
+        for x in values:
+            if isinstance(x, Dispatching):
+                if not isinstance(x._data, np.ndarray) and x._data.spans_devices:
+                    return x
+                tensors.append(x)
+                devices.append(x.device)
+        if devices.count(devices[0]) < len(devices):
+            check_same_device(name, devices)
         return tensors[0]
 
     def _wrap_result(self, data: Any, may_be_scalar: bool = True) -> Any:
@@ -91,19 +96,21 @@ class Dispatching(Operators, Holder):
         """The binding hands over a call of one of our operations if this tensor is on a device."""
         given = (*args, *kwargs.values())
         leader = self._leader(operation.__name__, given)
-
-        def unwrapped(value: Any) -> Any:
-            return value._data if isinstance(value, Holder) else value
-
-        result = operation(*map(unwrapped, args), **{name: unwrapped(value) for name, value in kwargs.items()})
-        for value in given:
-            if result is unwrapped(value):  # It was given as `out`.
-                return value
-        return leader._wrap_answer(result, may_be_scalar=not any(value is Ellipsis for value in given))
+        plain = [x._data if isinstance(x, Holder) else x for x in given]
+        if kwargs:
+            result = operation(*plain[: len(args)], **dict(zip(kwargs, plain[len(args) :], strict=True)))
+        else:
+            result = operation(*plain)
+        may_be_scalar = True
+        for position, value in enumerate(plain):
+            if value is result:  # It was given as `out`.
+                return given[position]
+            may_be_scalar &= value is not Ellipsis
+        return leader._wrap_answer(result, may_be_scalar=may_be_scalar)
 
     def _wrap_answer(self, result: Any, *, may_be_scalar: bool) -> Any:
         """What an operation gave for operands among which this tensor leads."""
-        return self._wrap_result(result, may_be_scalar) if isinstance(result, np.ndarray | DeviceArray) else result
+        return self._wrap_result(result, may_be_scalar) if isinstance(result, _STORAGE) else result
 
     def _adopt(self, result: Any, tensors: list[Any]) -> Any:
         """Wrap the arrays in NumPy's answer to a call on `tensors`."""
@@ -131,7 +138,7 @@ class Dispatching(Operators, Holder):
             return NotImplemented
         operands = (*other, self) if use.reflected else (self, *other)
         writes = use.in_place and not self._is_scalar  # For a scalar, Python binds the name to the result.
-        if not any(has_its_say(x, f"__r{use.symbol}__") for x in other):
+        if not (other and has_its_say(other[0], f"__r{use.symbol}__")):
             try:
                 result = use.operation(*operands, self if writes else None)
                 return result if use.keeps_tensors else _with_numpy_scalars(result)

@@ -219,6 +219,14 @@ class Tensor(BaseTensor):
         named = self._data.dlpack_device() if isinstance(self._data, DeviceArray) else None
         return named or self._on_cpu("DLPack").__dlpack_device__()
 
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        """Lets CuPy, Numba and others share a GPU tensor's memory. Elsewhere there is no such attribute."""
+        interface = self._data.cuda_array_interface() if isinstance(self._data, DeviceArray) else None
+        if interface is None:
+            raise AttributeError("__cuda_array_interface__")
+        return interface
+
     def __getattr__(self, name: str) -> Any:
         if name not in _BORROWED:
             raise AttributeError(f"'Tensor' object has no attribute {name!r}", name=name, obj=self)

@@ -13,6 +13,7 @@ import numpy as np
 
 from tensorcore import ir
 from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.cuda.launches import scalar_argument
 from tensorcore.backends.cuda.values import Parts, part_types
 from tensorcore.backends.protocol import Operand
 from tensorcore.ir.node import UOp, elementwise
@@ -85,10 +86,10 @@ def widest_vector(operands: Sequence[Operand], axis: Axis) -> int:
 def arguments_of(x: Operand, number: int, axes: Sequence[Axis]) -> list[Any]:
     """What the sources of the operand's Port take."""
     dtype = x.dtype if isinstance(x, GpuArray) else element_type("cuda", x.dtype)
-    part = storage(part_types(dtype)[0])
+    types = part_types(dtype)
     if isinstance(x, GpuArray):
-        return [x, *(np.int64(axis.strides[number] // part.itemsize) for axis in axes)]
-    return [x != 0] if dtype.kind == "b" else list(np.asarray(x, dtype).reshape(1).view(part))
+        return [x, *(np.int64(axis.strides[number] // storage(types[0]).itemsize) for axis in axes)]
+    return [scalar_argument(x, dtype, part, len(types)) for part in range(len(types))]
 
 
 def position_of(index: UOp, extents: Sequence[UOp]) -> list[UOp]:

@@ -42,7 +42,7 @@ class GpuArray(DeviceArray):
     @property
     def is_ready(self) -> bool:
         self.device.release_finished()
-        return self.device.is_done(self.storage.written)
+        return self.device.is_done(self.storage.last_write())
 
     def mark_written(self) -> None:
         """Note that the work queued so far writes to this array. `is_ready` and `read` wait for no more than that."""
@@ -123,9 +123,16 @@ class GpuArray(DeviceArray):
 
         return export(self, **options)
 
+    def cuda_array_interface(self) -> dict[str, Any] | None:
+        from tensorcore.backends.cuda.exchange import array_interface
+
+        return array_interface(self)
+
     def overlaps(self, other: GpuArray) -> bool:
         """Whether some byte may belong to both. Two imports of one array overlap, though their storages differ."""
-        return layout.overlap(self, self.pointer, other, other.pointer)
+        ours, theirs = self.storage, other.storage
+        may_meet = ours is theirs or ours.is_borrowed or theirs.is_borrowed
+        return may_meet and layout.overlap(self, self.pointer, other, other.pointer)
 
     def is_same_view(self, other: GpuArray) -> bool:
         """Whether each element is the other's element of the same index."""

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
-from tensorcore.backends.staged import StagedBackend
+from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
 from tensorcore.memref import dlpack
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.device import Gpu
+    from tensorcore.backends.cuda.runners import Planned
 
 _DEVICE_NAME = re.compile(r"cuda(?::([0-9]+))?")
 
@@ -32,6 +32,7 @@ _FAULTS = {
 
 class _Found(NamedTuple):
     gpus: tuple[Gpu, ...] = ()
+    runners: tuple[Planned, ...] = ()  # One for each GPU.
     fault: str = ""
 
 
@@ -48,7 +49,7 @@ def _first_line(error: Exception) -> str:
     return next((line.strip() for line in str(error).splitlines() if line.strip("= ")), type(error).__name__)
 
 
-class Cuda(StagedBackend):
+class Cuda(Backend):
     """Runs requests on the GPU that holds their operands, or for NumPy arrays on the current one."""
 
     name = "cuda"
@@ -71,6 +72,7 @@ class Cuda(StagedBackend):
             return _Found(fault=f"CuPy cannot be imported ({_first_line(error)}); {_INSTALL}")
         from tensorcore.backends.cuda import nvrtc
         from tensorcore.backends.cuda.device import Gpu
+        from tensorcore.backends.cuda.runners import Planned
 
         try:
             gpus = tuple(Gpu(self, cupy, index) for index in range(cupy.cuda.runtime.getDeviceCount()))
@@ -85,7 +87,7 @@ class Cuda(StagedBackend):
             nvrtc.load()
         except (ImportError, RuntimeError) as error:
             return _Found(fault=f"NVRTC cannot be loaded ({_first_line(error)}); {_INSTALL}")
-        return _Found(gpus)
+        return _Found(gpus, tuple(map(Planned, gpus)))
 
     @property
     def available(self) -> bool:
@@ -108,51 +110,34 @@ class Cuda(StagedBackend):
             raise BackendUnavailableError(f"{operation}: {_describe(gpus[index])}; use a GPU with 8.0 or later")
         return gpus[index]
 
-    def gpu_for(self, operation: str, operands: Iterable[Any]) -> Gpu:
-        """The GPU that holds some of the operands, else the current one. `backend_for` has checked that they agree."""
-        held = next((x for x in operands if getattr(x, "backend", None) is self), None)
-        return self.gpu(operation, None if held is None else held.device.index)
+    def _runner_for(self, operation: str, operands: Iterable[Any]) -> Planned:
+        """That of the GPU with some of the operands, else of the current one. `backend_for` has compared them."""
+        for x in operands:
+            if getattr(x, "backend", None) is self:
+                return self._found.runners[x.device.index]  # type: ignore[no-any-return]
+        index = self.gpu(operation).index
+        return self._found.runners[index]
 
     def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
-        from tensorcore.backends.cuda import requests
-
-        return requests.answer_map(self.gpu_for(request.name, (*request.operands, *outs)), request, outs)
+        return self._runner_for(request.name, (*request.operands, *outs))._map(request, outs)
 
     def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
-        from tensorcore.backends.cuda import requests
-
-        return requests.answer_reduce(self.gpu_for(request.row.name, (*request.operands, out)), request, out)
+        return self._runner_for(request.row.name, (*request.operands, out))._reduce(request, out)
 
     def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
-        from tensorcore.backends.cuda import requests
-
-        gpu = self.gpu_for("matmul", (request.a, request.b, request.addend, out))
-        return requests.answer_product(gpu, request.unpacked(), out)
+        return self._runner_for("matmul", (request.a, request.b, request.addend, out))._product(request, out)
 
     def _contract(self, request: Contraction) -> Operand:
-        from tensorcore.backends.cuda import requests
-
-        return requests.answer_contraction(self.gpu_for("einsum", (request.a, request.b)), request)
+        return self._runner_for("einsum", (request.a, request.b))._contract(request)
 
     def _correlate(self, request: Correlation) -> Operand:
-        from tensorcore.backends.cuda import requests
+        return self._runner_for("correlate", (request.a, request.v))._correlate(request)
 
-        return requests.answer_correlation(self.gpu_for("correlate", (request.a, request.v)), request)
-
-    def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
-        from tensorcore.backends.cuda import requests
-
-        return requests.bring(self.gpu_for("fuse", placed), x)
-
-    def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
-        from tensorcore.backends.cuda import requests
-
-        return requests.deliver(self.gpu_for("fuse", placed), result, out, stays=bool(placed))
+    def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
+        return self._runner_for("fuse", (*arguments, *(outs or ())))._run(schedule, arguments, outs)
 
     def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
-        from tensorcore.backends.cuda import rehearsal
-
-        return rehearsal.describe(self.gpu_for("fuse", arguments), schedule, arguments)
+        return self._runner_for("fuse", arguments)._describe(schedule, arguments)
 
     def _device_named(self, operation: str, name: str) -> Gpu | None:
         found = _DEVICE_NAME.fullmatch(name)

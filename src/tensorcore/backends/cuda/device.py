@@ -8,17 +8,17 @@ from __future__ import annotations
 
 import contextlib
 import math
-import sys
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from tensorcore.backends.cuda import layout, nvrtc, transfers
 from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.cuda.contexts import UNCHANGED, Context
+from tensorcore.backends.cuda.launches import Action, Derived, Launch, by_value
+from tensorcore.backends.cuda.marks import Mark, Marks
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.backends.devices import Device
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 # Loaded code takes device memory, and a program may fuse new functions without end.
 _MOST_KERNELS = 512
+# No GPU has this much. CuPy rounds a size up, and raises OverflowError if it then reaches 2**63.
+_MOST_BYTES = 2**62
 _OUT_OF_MEMORY = 2  # The error code, in the driver and in the runtime.
 _NOT_READY = 600
 
@@ -39,20 +41,18 @@ class _Loaded:
     shared_bytes: int = 0
 
 
-class _Downloads(threading.local):
-    """Each thread has its own stream for them, so that none waits for another's result."""
-
-    stream: Any = None
-    is_active = False
+class _ThreadState(threading.local):
+    is_downloading = False
 
 
 def _extents(size: int | Sequence[int]) -> Shape:
     return tuple(map(int, size)) if isinstance(size, Sequence) else (int(size),)
 
 
-def _by_value(argument: Any) -> Array:
-    """CuPy passes the bytes of a NumPy array with one element, whatever its dtype."""
-    return np.array(argument.pointer, np.uint64) if isinstance(argument, GpuArray) else np.asarray(argument)
+def _resolved(argument: Any) -> Any:
+    if isinstance(argument, Derived):
+        return argument.make(*map(_resolved, argument.sources))
+    return argument.pointer if isinstance(argument, GpuArray) else argument
 
 
 class Gpu(Device):
@@ -65,18 +65,21 @@ class Gpu(Device):
         self.capability: tuple[int, int] = (properties["major"], properties["minor"])
         self.multiprocessors: int = properties["multiProcessorCount"]
         self.most_shared_bytes: int = properties["sharedMemPerBlockOptin"]
-        self._device = cupy.cuda.Device(index)
-        self._downloads = _Downloads()
+        self._context, self._marks = Context(cupy, index), Marks(cupy)
+        self._thread = _ThreadState()
+        # Threads share this stream, since CuPy's pool keeps the freed blocks of each stream apart.
+        self._downloads: Any = None
+        self._opening = threading.Lock()
         self._kernels: OrderedDict[Kernel, _Loaded] = OrderedDict()
         self._loading = threading.Lock()
-        self._kept: deque[tuple[Any, Any]] = deque()
+        self._kept: deque[tuple[Mark, Any]] = deque()
         self._releasing = threading.Lock()
 
     def __repr__(self) -> str:
         return f"cuda:{self.index}"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, str | Gpu) and str(other) == str(self)
+        return other is self or (isinstance(other, str | Gpu) and str(other) == str(self))
 
     def __hash__(self) -> int:
         return hash(str(self))
@@ -91,12 +94,21 @@ class Gpu(Device):
     @property
     def stream(self) -> Any:
         """Where this thread's work is queued."""
-        return self._downloads.stream if self._downloads.is_active else self.cupy.cuda.Stream.null
+        return self._downloads if self._thread.is_downloading else self.cupy.cuda.Stream.null
+
+    def entered(self) -> contextlib.AbstractContextManager[None]:
+        """Make this device the current one, and leave the caller's stream current."""
+        return self._context.entered()
+
+    def current(self) -> contextlib.AbstractContextManager[None]:
+        """Make this device and its stream CuPy's current ones, whichever the caller has chosen."""
+        cuda = self.cupy.cuda
+        is_current = cuda.runtime.getDevice() == self.index and cuda.get_current_stream() is self.stream
+        return UNCHANGED if is_current else self._made_current()
 
     @contextlib.contextmanager
-    def current(self) -> Iterator[None]:
-        """Make this device and its stream CuPy's current ones, whichever the caller has chosen."""
-        with self._device:
+    def _made_current(self) -> Iterator[None]:
+        with self.entered():
             # At its end, `with stream` would forget one that the caller has chosen by `use`.
             theirs = self.cupy.cuda.get_current_stream()
             try:
@@ -106,64 +118,74 @@ class Gpu(Device):
                 theirs.use()
 
     @contextlib.contextmanager
-    def overtaking(self, event: Any) -> Iterator[None]:
-        """Run the block's work right after `event`, ahead of what was queued since, and wait for it."""
-        with self._device:
-            stream = self._downloads.stream = self._downloads.stream or self.cupy.cuda.Stream(non_blocking=True)
-            stream.wait_event(event)
+    def overtaking(self, mark: Mark) -> Iterator[None]:
+        """Run the block's work right after `mark`, ahead of what was queued since, and wait for it."""
+        self.wait(mark)  # If the stream waited instead, it would hold up the other threads' downloads.
+        with self.entered():
+            if self._downloads is None:
+                with self._opening:
+                    self._downloads = self._downloads or self.cupy.cuda.Stream(non_blocking=True)
             try:
-                self._downloads.is_active = True
+                self._thread.is_downloading = True
                 yield
             finally:
-                self._downloads.is_active = False
-                stream.synchronize()
+                self._thread.is_downloading = False
+                self._downloads.synchronize()
 
-    def record(self) -> Any:
-        """An event that is done when all the work queued so far is."""
-        with self._device:
-            return self.stream.record(self.cupy.cuda.Event(disable_timing=True))
+    def record(self, stream: Any = None) -> Mark:
+        """A mark that is done when all the work queued so far is, by default on our own stream."""
+        with self._context.entered():
+            return self._marks.record(stream or self.stream)
 
-    def is_done(self, event: Any) -> bool:
+    def wait(self, mark: Mark) -> None:
+        with self.entered():
+            mark.event.synchronize()
+
+    def is_done(self, mark: Mark) -> bool:
         """This raises the fault of any kernel that has failed, where CuPy's `done` would be False for ever."""
         runtime = self.cupy.cuda.runtime
-        status: int = runtime.eventQuery(event.ptr)
+        with self.entered():
+            status: int = runtime.eventQuery(mark.event.ptr)
         if status not in (0, _NOT_READY):
             raise runtime.CUDARuntimeError(status)
         return status == 0
 
     def synchronize(self) -> None:
         """Wait for the work on every stream, other libraries' too."""
-        self._device.synchronize()
+        with self.entered():
+            self.cupy.cuda.runtime.deviceSynchronize()
         self.release_finished()
 
     def keep(self, resource: Any) -> None:
         """Hold on to something that the queued work may use, until that work is done."""
-        with self._device:
-            # A finalizer may call this in the middle of a download, whose stream says nothing of the queue.
-            event = self.cupy.cuda.Stream.null.record(self.cupy.cuda.Event(disable_timing=True))
-        self._kept.append((event, resource))
+        # A finalizer may call this in the middle of a download, whose stream says nothing of the queue.
+        self._kept.append((self.record(self.cupy.cuda.Stream.null), resource))
         self.release_finished()
 
     def release_finished(self) -> None:
         # Letting go of one resource may run the finalizer of another, which comes back here.
         if self._kept and self._releasing.acquire(blocking=False):
             try:
-                while self._kept and self._kept[0][0].done:
-                    self._kept.popleft()
+                with self.entered():
+                    while self._kept and self._kept[0][0].event.done:
+                        self._kept.popleft()
             finally:
                 self._releasing.release()
 
     def empty(self, shape: Shape, dtype: DType, order: Sequence[int] | None = None) -> GpuArray:
         """A dense array whose start is aligned to 256 bytes. `order` lists the axes from the outermost in memory."""
         dtype = element_type("empty", dtype)
-        size = math.prod(shape) * dtype.itemsize
         self.release_finished()
         with self.current():
-            # CuPy's rounding of a larger size would wrap.
-            memory = self._with_room(self.cupy.cuda.alloc, min(max(size, 1), sys.maxsize))
+            memory = self.allocate(math.prod(shape) * dtype.itemsize, shape, dtype)
+        return GpuArray(Storage(self, memory), memory.ptr, shape, layout.dense(shape, dtype.itemsize, order), dtype)
+
+    def allocate(self, size: int, shape: Shape, dtype: DType) -> Any:
+        """CuPy's pointer to a block for an array of this shape and dtype. The GPU must be `current`."""
+        memory = self._with_room(self.cupy.cuda.alloc, size or 1) if size <= _MOST_BYTES else None
         if memory is None:
             raise self._no_room(f"{size:,} bytes (shape {shape}, dtype {name_of(dtype)})")
-        return GpuArray(Storage(self, memory), memory.ptr, shape, layout.dense(shape, dtype.itemsize, order), dtype)
+        return memory
 
     def _with_room(self, take: Callable[..., Any], *args: Any) -> Any:
         """The result of a call that takes device memory, or None if there is too little even with all spare let go."""
@@ -195,18 +217,22 @@ class Gpu(Device):
     ) -> None:
         """Queue a kernel. A GpuArray is passed as its pointer, and a NumPy scalar or 0-d array by value."""
         blocks = _extents(grid)
-        if 0 in blocks:  # CuPy would launch one block.
-            return
-        with self._device:
-            function = self._load(kernel, shared_bytes)
-            function(blocks, _extents(block), tuple(map(_by_value, args)), shared_bytes, self.stream)
+        if 0 not in blocks:  # CuPy would launch one block.
+            arguments = [x if isinstance(x, GpuArray | Derived) else by_value(x) for x in args]
+            self.submit(Launch(kernel, blocks, _extents(block), shared_bytes), arguments)
+
+    def submit(self, action: Action, args: Sequence[Any]) -> None:
+        """All work within the GPU comes this way, so that a plan can be made of it."""
+        with self.current():
+            action(self, list(map(_resolved, args)))
 
     def _function_in(self, cubin: bytes, name: str) -> Any:
         module = self.cupy.cuda.Module()
         module.load(cubin)
         return module.get_function(name)
 
-    def _load(self, kernel: Kernel, shared_bytes: int) -> Any:
+    def load(self, kernel: Kernel, shared_bytes: int) -> Any:
+        """CuPy's function for a kernel. The GPU must be `current`."""
         with self._loading:
             loaded = self._kernels.get(kernel)
             if loaded is None:

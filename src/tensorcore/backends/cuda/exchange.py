@@ -1,25 +1,48 @@
-"""DLPack for GPU arrays. CuPy makes and opens the capsules, and orders the two sides' streams by an event.
+"""Shares GPU memory with other libraries, by DLPack and by the CUDA array interface.
 
-As on the CPU, bfloat16 passes labelled as uint16.
+CuPy makes and opens the capsules, and orders the two sides' streams by an event. As on the CPU, bfloat16 passes
+labelled as uint16.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
+from tensorcore.backends.cuda import layout
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.memref import dlpack
 from tensorcore.spec.dtypes import element_type, name_of, row_of
 
-# DLPack's names for CUDA's default stream. PyTorch has also used 0.
-_DEFAULT_STREAM = (None, 0, 1)
+# Both protocols give this number to CUDA's default stream. DLPack also has None, and PyTorch has used 0.
+_LEGACY_STREAM = 1
+_DEFAULT_STREAM = (_LEGACY_STREAM, None, 0)
+
+
+def _runs_backwards(x: GpuArray) -> bool:
+    """PyTorch has no negative strides, so such a view is not shared."""
+    return any(stride < 0 and extent > 1 for extent, stride in zip(x.shape, x.strides, strict=True))
+
+
+def array_interface(x: GpuArray) -> dict[str, Any] | None:
+    """Version 3 of the CUDA array interface, or None for a view that cannot be shared by it."""
+    if x.dtype.kind not in "biufc" or _runs_backwards(x):
+        return None
+    x.storage.lend(to_another_stream=True)  # The consumer does not say where it works.
+    return {
+        "version": 3,
+        "shape": x.shape,
+        "typestr": x.dtype.str,
+        "strides": None if layout.is_dense(x) else tuple(map(abs, x.strides)),
+        "data": (x.pointer if x.size else 0, not x.writeable),
+        "stream": _LEGACY_STREAM,
+    }
 
 
 def _lend(x: GpuArray, options: dict[str, Any]) -> Any:
     """A capsule of `x`. The consumer's stream waits for the work that has been queued."""
-    if any(stride < 0 and extent > 1 for extent, stride in zip(x.shape, x.strides, strict=True)):
+    if _runs_backwards(x):
         raise BufferError("DLPack: a GPU tensor with negative strides cannot be shared; export t.copy()")
     with x.device.current():
         capsule = x.view(x.shape, tuple(map(abs, x.strides))).cupy().__dlpack__(**options)
@@ -33,7 +56,8 @@ def export(x: GpuArray, *, dl_device: tuple[int, int] | None = None, copy: bool 
     if dl_device is not None and tuple(dl_device) != x.dlpack_device():
         if dl_device[0] != dlpack.CPU or copy is False:
             raise BufferError(f"DLPack: the tensor is on {x.device}, not on device {dl_device}; move it with .to()")
-        return dlpack.export(x.read(), {name: value for name, value in options.items() if name != "stream"})
+        options.pop("stream", None)
+        return dlpack.export(x.read(), options, copied=True)
     if copy:
         x = x.copy("K")
     if not x.writeable and (options.get("max_version") or (0,))[0] < 1:
@@ -47,12 +71,12 @@ def borrow(operation: str, gpu: Gpu, producer: Any, *, writeable: bool) -> GpuAr
     """The producer's memory. Our stream waits for the work that the producer has queued."""
     cuda, source = gpu.cupy.cuda, dlpack.Relabelling(operation, producer)
     # A CuPy producer takes the current stream to be its own, so the caller's must stay current while it is asked.
-    with cuda.Device(gpu.index):
+    with gpu.entered():
         array = gpu.cupy.from_dlpack(source)
-        produced = cuda.get_current_stream().record(cuda.Event(disable_timing=True))
+        produced = gpu.record(cuda.get_current_stream())
     gpu = gpu.backend.gpu(operation, array.data.device_id)  # Managed memory need not name its device to DLPack.
     with gpu.current():
-        gpu.stream.wait_event(produced)
+        gpu.stream.wait_event(produced.event)
     dtype, pointer = element_type(operation, array.dtype if source.dtype is None else source.dtype), array.data.ptr
     if pointer % dtype.itemsize:
         raise BufferError(f"{operation}: the GPU memory is not aligned to its {dtype} elements; pass a copy")

@@ -101,9 +101,9 @@ def overlap(a: Strided, a_pointer: int, b: Strided, b_pointer: int) -> bool:
     (a_start, a_end), (b_start, b_end) = span(a), span(b)
     if max(a_pointer + a_start, b_pointer + b_start) >= min(a_pointer + a_end, b_pointer + b_end):
         return False
-    # NumPy solves this from the addresses alone.
+    # NumPy solves this from the distance between the addresses alone.
     return np.may_share_memory(
-        _describe(a_pointer, a.shape, a.strides, a.dtype.itemsize),
-        _describe(b_pointer, b.shape, b.strides, b.dtype.itemsize),
+        _describe(_ORIGIN, a.shape, a.strides, a.dtype.itemsize),
+        _describe(_ORIGIN + b_pointer - a_pointer, b.shape, b.strides, b.dtype.itemsize),
         _OVERLAP_EFFORT,  # type: ignore[arg-type]
     )

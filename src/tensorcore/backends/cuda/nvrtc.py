@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 from typing import Any, Literal, NamedTuple
 
@@ -12,13 +11,6 @@ class Kernel(NamedTuple):
 
     name: str
     source: str
-
-
-@functools.cache
-def header_folders() -> list[str]:
-    """Where CUDA's headers are. The search starts with the packages of the `cuda` extra."""
-    find = importlib.import_module("cuda.pathfinder").find_nvidia_header_directory
-    return [folder for folder in map(find, ("cudart", "cccl")) if folder is not None]
 
 
 def load() -> None:
@@ -45,7 +37,10 @@ def _to_ptx(kernel: Kernel, options: Any) -> bytes:
 
 
 def compile(kernel: Kernel, arch: str, target: Literal["cubin", "ptx"] = "cubin") -> bytes:
-    """The kernel's code for an architecture such as "sm_80", with no contraction and with subnormals kept."""
+    """The kernel's code for an architecture such as "sm_80", with no contraction and with subnormals kept.
+
+    It may include no header, so that CUDA's need not be installed.
+    """
     core = importlib.import_module("cuda.core")
     options = core.ProgramOptions(
         name=f"{kernel.name}.cu",
@@ -56,7 +51,6 @@ def compile(kernel: Kernel, arch: str, target: Literal["cubin", "ptx"] = "cubin"
         prec_div=True,
         prec_sqrt=True,
         device_int128=True,
-        include_path=header_folders(),
     )
     if target == "ptx":
         return _to_ptx(kernel, options)

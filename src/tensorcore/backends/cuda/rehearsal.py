@@ -9,19 +9,19 @@ import numpy as np
 
 from tensorcore.backends.cuda import elementwise, layout, reduction_kernels, reductions
 from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.backend import Cuda
 from tensorcore.backends.cuda.computation import computation_of
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.requests import order_of
+from tensorcore.backends.cuda.runners import Direct
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Map, Operand, Reduce
 from tensorcore.formula.stages import Schedule
 from tensorcore.spec.dtypes import DType, Shape, element_type
 
 
-class _Rehearsal(Cuda):
+class _Rehearsal(Direct):
     def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
+        super().__init__(gpu)
         self.passes: list[str] = []
 
     def _empty(self, shape: Shape, dtype: DType, order: Shape | None = None) -> GpuArray:

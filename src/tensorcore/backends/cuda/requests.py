@@ -11,6 +11,7 @@ from tensorcore.backends.cuda import contractions, layout, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import run_map
+from tensorcore.backends.cuda.planning import BlankScalar, Unplannable
 from tensorcore.backends.cuda.products import run_product
 from tensorcore.backends.cuda.reductions import run_reduce
 from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
@@ -19,6 +20,8 @@ from tensorcore.spec.dtypes import DType, Shape, element_type
 
 
 def _on(gpu: Gpu, x: Operand | None) -> Any:
+    if isinstance(x, BlankScalar):
+        raise Unplannable
     return transfers.upload(gpu, x) if isinstance(x, np.ndarray) else x
 
 
@@ -26,9 +29,7 @@ def bring(gpu: Gpu, x: Operand) -> Operand:
     """An operand of a formula. A scalar stays on the host, and travels among the kernel's arguments."""
     if isinstance(x, np.ndarray) and not x.shape:
         return x.astype(element_type("cuda", x.dtype), copy=False)
-    with gpu.current():
-        brought: Operand = _on(gpu, x)
-    return brought
+    return transfers.upload(gpu, x) if isinstance(x, np.ndarray) else x
 
 
 def deliver(gpu: Gpu, result: Operand, out: Operand | None, *, stays: bool) -> Operand:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.device import Gpu
+    from tensorcore.backends.cuda.marks import Mark
 
 
 def _release_when_idle(gpu: Gpu, memory: Any) -> None:
@@ -22,22 +23,22 @@ class Storage:
 
     def __init__(self, gpu: Gpu, memory: Any, *, borrowed: bool = False, writeable: bool = True) -> None:
         self.gpu, self.memory, self.writeable = gpu, memory, writeable
+        self.is_borrowed = borrowed
         # Whether another library can write to it, which none of our events would tell.
         self.is_shared = borrowed
-        self._written: Any = None
+        self.written: Mark | None = None  # After the last write.
         self._is_on_other_streams = False
         if borrowed:  # Its owner would reuse it at once, perhaps on another stream.
             weakref.finalize(self, gpu.keep, memory).atexit = False
 
     def mark_written(self) -> None:
-        self._written = self.gpu.record()
+        self.written = self.gpu.record()
 
-    @property
-    def written(self) -> Any:
-        """The event after the last write. Until one is marked, all that is queued counts as writing."""
-        if self._written is None:
-            self.mark_written()
-        return self._written
+    def last_write(self) -> Mark:
+        """Until one is marked, all that is queued counts as writing."""
+        if self.written is None:
+            self.written = self.gpu.record()
+        return self.written
 
     def lend(self, *, to_another_stream: bool) -> None:
         self.is_shared = True

@@ -33,12 +33,17 @@ def copy(out: GpuArray, source: GpuArray) -> None:
         spread = source.copy("K").broadcast_to(out.shape)
     order = layout.axis_order(out)
     if out.dtype == spread.dtype and layout.is_dense(out, order) and layout.is_dense(spread, order):
-        _queue_copy(gpu, out.pointer, spread.pointer, out.size * out.dtype.itemsize, "memcpyDeviceToDevice")
+        gpu.submit(_copy_within, [out, spread, out.size * out.dtype.itemsize])
     elif out.dtype == spread.dtype and is_storage_only(out.dtype):
         assign(_halves(out), _halves(spread))
     else:
         assign(out, spread)
     out.mark_written()
+
+
+def _copy_within(gpu: Gpu, args: list[int]) -> None:
+    target, source, size = args
+    _queue_copy(gpu, target, source, size, "memcpyDeviceToDevice")
 
 
 def _queue_copy(gpu: Gpu, target: int, source: int, size: int, direction: str) -> None:
@@ -59,7 +64,7 @@ def upload(gpu: Gpu, values: Array) -> GpuArray:
         if is_small:
             gpu.keep(host)
         else:  # The caller may change its array as soon as we return.
-            gpu.record().synchronize()
+            gpu.wait(gpu.record())
     result.mark_written()
     return result.broadcast_to(values.shape)
 
@@ -76,10 +81,10 @@ def download(x: GpuArray) -> Array:
     ordered = x.transpose(order)
     host = np.empty(ordered.shape, x.dtype)
     # Another library may have queued a write that we know nothing of, so a shared array waits its turn.
-    with contextlib.nullcontext() if x.storage.is_shared else gpu.overtaking(x.storage.written):
+    with contextlib.nullcontext() if x.storage.is_shared else gpu.overtaking(x.storage.last_write()):
         if host.size:
             source = ordered if layout.is_dense(ordered) else ordered.copy()
             _queue_copy(gpu, host.ctypes.data, source.pointer, host.nbytes, "memcpyDeviceToHost")
-            gpu.record().synchronize()
+            gpu.wait(gpu.record())
     gpu.release_finished()
     return host.transpose([order.index(axis) for axis in range(x.ndim)])

@@ -17,11 +17,12 @@ from tensorcore.backends.routing import backend_for
 from tensorcore.formula.stages import Schedule
 from tensorcore.ir.llvm import jit
 from tensorcore.ops.coercion import to_target
-from tensorcore.spec.dtypes import is_number, name_of
+from tensorcore.spec.dtypes import NUMBERS, is_number, name_of
 from tensorcore.tensor.dispatch import Dispatching
 from tensorcore.tensor.fusion import pickling
 from tensorcore.tensor.fusion.survey import Survey
 from tensorcore.tensor.fusion.tracer import Traced, to_argument, trace
+from tensorcore.tensor.tensor import Tensor
 
 MOST_SIGNATURES = 64
 # A call tries the variants in turn. Four powers that change their types independently make this many.
@@ -106,7 +107,8 @@ class Fused(_kernels.Dispatcher):
             return cache[key]
 
     def _schedule(self, values: list[Any], names: tuple[str, ...]) -> Schedule:
-        return self._cached(self._schedules, _signature(values, names), lambda: self._trace(values, names))
+        key = _signature(values, names)
+        return self._schedules.get(key) or self._cached(self._schedules, key, lambda: self._trace(values, names))
 
     def _compile(
         self, key: Hashable, values: list[Any], names: tuple[str, ...], engine: _kernels.Engine
@@ -115,7 +117,29 @@ class Fused(_kernels.Dispatcher):
             self._programs, key, lambda: program_of(self._schedule(values, names), engine.instruction_set)
         )
 
+    def _call_on_device(self, args: tuple[Any, ...]) -> Any:
+        """A short way for a call with only Python numbers and Tensors on a device. It gives None for any other."""
+        values, leader = [], None
+        for x in args:
+            if type(x) is Tensor and not isinstance(x._data, np.ndarray):
+                values.append(x._data)
+                leader = x
+            elif type(x) in NUMBERS:
+                values.append(x)
+            else:
+                return None
+        if leader is None:
+            return None
+        backend = backend_for("fuse", None, *values)
+        schedule = self._schedule(values, ())
+        results = backend._run(schedule, values, None)
+        if schedule.graph.returns_tuple:
+            return tuple(map(leader._wrap_result, results))
+        return leader._wrap_result(results[0])
+
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not kwargs and (answer := self._call_on_device(args)) is not None:
+            return answer
         out = kwargs.pop("out", None)
         given, names = (*args, *kwargs.values()), tuple(kwargs)
         outs = () if out is None else out if type(out) is tuple else (out,)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import assign
 from tensorcore.backends.cuda.matmul import stacks
 from tensorcore.errors import BackendUnavailableError
-from tensorcore.spec.dtypes import DType
+from tensorcore.spec.dtypes import Array, DType
 
 # The values of cublasMath_t, of which CuPy does not name the second.
 _DEFAULT_MATH, _PEDANTIC_MATH = 0, 2
@@ -44,66 +42,87 @@ def _pitch(x: GpuArray) -> int:
     return _row_pitch(x) or _row_pitch(stacks.transposed(x))
 
 
-@contextlib.contextmanager
-def _library(gpu: Gpu) -> Iterator[Any]:
+def _library(gpu: Gpu) -> Any:
     try:
-        library = gpu.cupy.cuda.cublas
+        return gpu.cupy.cuda.cublas
     except ImportError as error:
         raise BackendUnavailableError(
             "matmul: on a GPU, float32, float64 and complex products need cuBLAS, which did not load; "
             "install tensorcore's `cuda` extra"
         ) from error
-    try:
-        yield library
-    except library.CUBLASError as error:
-        if error.status != _ALLOC_FAILED:
-            raise
-        raise MemoryError(f"matmul: {gpu} has no room for cuBLAS's own memory; delete tensors") from None
 
 
-@contextlib.contextmanager
-def _handle(gpu: Gpu, library: Any, math_mode: int) -> Iterator[int]:
-    """This thread's handle. It is CuPy's, so its modes are put back afterwards."""
+def _handle(gpu: Gpu, library: Any) -> Any:
+    """This thread's, which is CuPy's too."""
     try:
-        handle = gpu.cupy.cuda.device.get_cublas_handle()
+        return gpu.cupy.cuda.device.get_cublas_handle()
     except library.CUBLASError:
         # A new handle takes memory from outside CuPy's pool, which may be holding all that is free.
         gpu.cupy.get_default_memory_pool().free_all_blocks()
-        handle = gpu.cupy.cuda.device.get_cublas_handle()
-    their_math, their_pointers = library.getMathMode(handle), library.getPointerMode(handle)
-    try:
-        library.setMathMode(handle, math_mode)
-        library.setPointerMode(handle, library.CUBLAS_POINTER_MODE_HOST)
-        yield handle
-    finally:
-        library.setMathMode(handle, their_math)
-        library.setPointerMode(handle, their_pointers)
+        return gpu.cupy.cuda.device.get_cublas_handle()
+
+
+class _Matrices(NamedTuple):
+    """A stack as cuBLAS sees it. The steps are in elements."""
+
+    is_transposed: bool
+    pitch: int
+    stride: int
+
+    @classmethod
+    def of(cls, x: GpuArray) -> _Matrices:
+        pitch = _pitch(x)
+        # A stride of 0 repeats an operand. It is never valid for the result, even in a stack of one.
+        stride = x.strides[0] // x.dtype.itemsize if x.shape[0] > 1 else pitch * max(x.shape)
+        return cls(not _row_pitch(x), pitch, stride)
+
+
+class _Gemm:
+    """The action that multiplies two stacks. cuBLAS counts in columns, so it is asked for ``b.T @ a.T``."""
+
+    def __init__(self, a: GpuArray, b: GpuArray, out: GpuArray) -> None:
+        self.data_name, self.compute_name, self.math_mode = _SETTINGS[out.dtype.name]
+        self.count, rows, columns = out.shape
+        self.sizes = columns, rows, a.shape[-1]
+        self.matrices = tuple(map(_Matrices.of, (a, b, out)))
+        self.factors: tuple[Array, Array] = np.ones((), out.dtype), np.zeros((), out.dtype)
+        self.one, self.zero = (factor.ctypes.data for factor in self.factors)
+
+    def __call__(self, gpu: Gpu, pointers: list[int]) -> None:
+        library = _library(gpu)
+        try:
+            handle = _handle(gpu, library)
+            their_math, their_pointers = library.getMathMode(handle), library.getPointerMode(handle)
+            try:
+                library.setMathMode(handle, self.math_mode)
+                library.setPointerMode(handle, library.CUBLAS_POINTER_MODE_HOST)
+                self._queue(library, handle, getattr(gpu.cupy.cuda.runtime, self.data_name), pointers)
+            finally:
+                library.setMathMode(handle, their_math)
+                library.setPointerMode(handle, their_pointers)
+        except library.CUBLASError as error:
+            if error.status != _ALLOC_FAILED:
+                raise
+            raise MemoryError(f"matmul: {gpu} has no room for cuBLAS's own memory; delete tensors") from None
+
+    def _queue(self, library: Any, handle: int, data_type: int, pointers: list[int]) -> None:
+        (a, b, out), (a_pointer, b_pointer, out_pointer) = self.matrices, pointers
+        library.gemmStridedBatchedEx(
+            handle,
+            library.CUBLAS_OP_T if b.is_transposed else library.CUBLAS_OP_N,
+            library.CUBLAS_OP_T if a.is_transposed else library.CUBLAS_OP_N,
+            *self.sizes,
+            *(self.one, b_pointer, data_type, b.pitch, b.stride, a_pointer, data_type, a.pitch, a.stride),
+            *(self.zero, out_pointer, data_type, out.pitch, out.stride),
+            *(self.count, getattr(library, self.compute_name), library.CUBLAS_GEMM_DEFAULT),
+        )
 
 
 def _run(a: GpuArray, b: GpuArray, out: GpuArray) -> None:
     if not _row_pitch(out):
         a, b, out = map(stacks.transposed, (b, a, out))
-    gpu, (data_name, compute_name, math_mode) = out.device, _SETTINGS[out.dtype.name]
-    data_type, one, zero = getattr(gpu.cupy.cuda.runtime, data_name), np.ones((), out.dtype), np.zeros((), out.dtype)
-
-    def matrices(x: GpuArray) -> tuple[int, int, int, int]:
-        pitch = _pitch(x)
-        # A stride of 0 repeats an operand. It is never valid for the result, even in a stack of one.
-        stride = x.strides[0] // x.dtype.itemsize if x.shape[0] > 1 else pitch * max(x.shape)
-        return x.pointer, data_type, pitch, stride
-
-    with _library(gpu) as library, _handle(gpu, library, math_mode) as handle:
-        for left, right, result in stacks.batches([a, b, out], 1):
-            count, rows, columns = result.shape
-            # cuBLAS counts in columns, so it sees every matrix transposed, and is asked for b.T @ a.T.
-            library.gemmStridedBatchedEx(
-                handle,
-                *(library.CUBLAS_OP_N if _row_pitch(x) else library.CUBLAS_OP_T for x in (right, left)),
-                *(columns, rows, left.shape[-1]),
-                *(one.ctypes.data, *matrices(right), *matrices(left)),
-                *(zero.ctypes.data, *matrices(result)),
-                *(count, getattr(library, compute_name), library.CUBLAS_GEMM_DEFAULT),
-            )
+    for batch in stacks.batches([a, b, out], 1):
+        out.device.submit(_Gemm(*batch), batch)
 
 
 def multiply(element: DType, a: GpuArray, b: GpuArray, out: GpuArray) -> None:

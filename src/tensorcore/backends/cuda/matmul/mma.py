@@ -9,6 +9,7 @@ import numpy as np
 
 from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.cuda.launches import scalar_argument
 from tensorcore.backends.cuda.matmul import problem, stacks
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.spec.dtypes import Array, DType, Shape, name_of
@@ -107,7 +108,7 @@ def multiply(
     a, b = _readable(a, element), _readable(b, element)
     tiling = choose_tiling(results[0].shape, gpu.multiprocessors, gpu.most_shared_bytes)
     code = kernel(name_of(element), _has_aligned_rows(a), _has_aligned_rows(stacks.transposed(b)), tiling)
-    factors = [np.asarray(1 if x is None else x, sum_type(element)) for x in (alpha, beta)]
+    factors = [scalar_argument(1 if x is None else x, sum_type(element)) for x in (alpha, beta)]
     for blocks, argument in problem.launches([a, b, *results], tiling.rows, tiling.columns):
         arguments = [argument, *factors, np.bool_(out.dtype == element)]
         gpu.launch(code, blocks, tiling.threads, arguments, tiling.shared_bytes)

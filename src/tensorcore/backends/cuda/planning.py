@@ -1,0 +1,159 @@
+"""Makes a plan by running the backend's ordinary code on a GPU that only takes notes.
+
+That code is given arrays that have a layout but no memory, and scalars that have a type but no value. They are built
+from the key under which the plan is kept, so a plan cannot depend on anything that is missing from its key.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+
+from tensorcore.backends.cuda import layout
+from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.cuda.contexts import UNCHANGED
+from tensorcore.backends.cuda.device import Gpu
+from tensorcore.backends.cuda.launches import Action, Derived
+from tensorcore.backends.cuda.plans import Allocation, Plan, Result, Step
+from tensorcore.backends.cuda.storage import Storage
+from tensorcore.spec.dtypes import DType, Shape, element_type
+
+# No kernel asks more of a pointer than this, in bytes.
+ALIGNMENT = 16
+# A call with more steps is not worth the memory that its plan would take.
+_MOST_STEPS = 256
+# The slots' made-up addresses are too far apart to meet, and too large to pass for real ones.
+_SLOT_BITS = 80
+
+# The dtype, shape and strides of an array, and its pointer modulo ALIGNMENT; a scalar's dtype alone; or None.
+Layout: TypeAlias = tuple[Any, ...] | None
+# Given a GPU, what to compute, the operands and the outs, it gives the results.
+Compute: TypeAlias = Callable[[Gpu, Any, Sequence[Any], Sequence[Any]], Sequence[Any]]
+
+
+class Unplannable(Exception):
+    """The call moves values between the host and the GPU, or has too many steps."""
+
+
+class BlankScalar:
+    """Stands for a 0-d array on the host."""
+
+    shape: Shape = ()
+    strides: Shape = ()
+    ndim = 0
+
+    def __init__(self, dtype: DType, slot: int) -> None:
+        self.dtype, self.slot = dtype, slot
+
+
+class _Origin(NamedTuple):
+    """The `memory` of an array that has none."""
+
+    slot: int
+    pointer: int
+
+
+def _place_of(x: GpuArray) -> tuple[int, int]:
+    """Its slot, and how many bytes from the start of that it lies."""
+    slot, pointer = x.storage.memory
+    return slot, x.pointer - pointer
+
+
+class _NotingGpu(Gpu):
+    def __init__(self, real: Gpu, slots: int) -> None:
+        self.backend, self.index = real.backend, real.index
+        self.multiprocessors, self.most_shared_bytes = real.multiprocessors, real.most_shared_bytes
+        self.slots = slots
+        self.steps: list[Step] = []
+        self.waiting: list[Allocation] = []  # For the next step.
+        self.last_uses: dict[int, int] = {}
+
+    def __getattr__(self, name: str) -> NoReturn:
+        """The rest of a GPU's state serves copies to the host and from it."""
+        raise Unplannable
+
+    def current(self) -> contextlib.AbstractContextManager[None]:
+        return UNCHANGED
+
+    def record(self, stream: Any = None) -> Any:
+        """A plan marks its results at its end."""
+
+    def storage_in(self, slot: int, remainder: int) -> Storage:
+        return Storage(self, _Origin(slot, (slot << _SLOT_BITS) + remainder))
+
+    def empty(self, shape: Shape, dtype: DType, order: Sequence[int] | None = None) -> GpuArray:
+        dtype, storage = element_type("empty", dtype), self.storage_in(self.slots, 0)
+        self.waiting.append(Allocation(self.slots, math.prod(shape) * dtype.itemsize, shape, dtype))
+        self.slots += 1
+        return GpuArray(storage, storage.memory.pointer, shape, layout.dense(shape, dtype.itemsize, order), dtype)
+
+    def _use(self, x: GpuArray) -> tuple[int, int]:
+        slot, offset = _place_of(x)
+        self.last_uses[slot] = len(self.steps)
+        return slot, offset
+
+    def submit(self, action: Action, args: Sequence[Any]) -> None:
+        if len(self.steps) == _MOST_STEPS:
+            raise Unplannable
+        step = Step(self.waiting, action, [None] * len(args), [], [], [], [])
+        for position, x in enumerate(args):
+            if isinstance(x, GpuArray):
+                step.pointers.append((position, *self._use(x)))
+            elif not isinstance(x, Derived):
+                step.constants[position] = x
+            elif isinstance(x.sources[0], GpuArray):
+                step.records.append((position, x.make, list(map(self._use, x.sources))))
+            elif isinstance(x.sources[0], BlankScalar):
+                step.scalars.append((position, x.make, x.sources[0].slot))
+            else:
+                step.constants[position] = x.make(*x.sources)
+        self.steps.append(step)
+        self.waiting = []
+
+
+def _blanks(gpu: _NotingGpu, layouts: Sequence[Layout], twins: dict[int, int]) -> list[Any]:
+    blanks: list[Any] = []
+    storages: dict[int, Storage] = {}
+    for slot, described in enumerate(layouts):
+        if described is None or len(described) == 1:
+            blanks.append(described and BlankScalar(described[0], slot))
+            continue
+        dtype, shape, strides, remainder = described
+        home = twins.get(slot, slot)
+        # The address is as badly aligned as the key allows.
+        storage = storages.setdefault(home, gpu.storage_in(home, ALIGNMENT + remainder))
+        blanks.append(GpuArray(storage, storage.memory.pointer, shape, strides, dtype))
+    return blanks
+
+
+def _result_of(x: Any, blanks: list[Any]) -> Result | int:
+    for slot, blank in enumerate(blanks):
+        if x is blank and isinstance(x, GpuArray):
+            return slot
+    if not isinstance(x, GpuArray) or _place_of(x)[0] < len(blanks):
+        raise Unplannable
+    return Result(*_place_of(x), x.shape, x.strides, x.dtype)
+
+
+def make_plan(
+    real: Gpu, compute: Compute, what: Any, layouts: tuple[Layout, ...], count: int, twins: tuple[tuple[int, int], ...]
+) -> Plan | None:
+    """The plan, if the call can have one. The first `count` layouts are the operands', and the rest the outs'.
+
+    Each of `twins` is the slot of an operand, and that of an out with the very same elements. No others overlap an out.
+    """
+    gpu = _NotingGpu(real, len(layouts))
+    blanks = _blanks(gpu, layouts, dict(twins))
+    try:
+        results = [_result_of(x, blanks) for x in compute(gpu, what, blanks[:count], blanks[count:])]
+    except Unplannable:
+        return None
+    if gpu.waiting:  # Results without elements.
+        gpu.steps.append(Step(gpu.waiting, lambda gpu, args: None, [], [], [], [], []))
+    kept = {result.slot for result in results if isinstance(result, Result)}
+    for slot, number in gpu.last_uses.items():
+        if slot >= len(layouts) and slot not in kept:
+            gpu.steps[number].releases.append(slot)
+    return Plan(gpu.steps, results, [0] * (gpu.slots - len(layouts)))

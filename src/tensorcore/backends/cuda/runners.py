@@ -1,0 +1,155 @@
+"""Runs requests and graphs on one GPU: by a plan that is kept where that is possible, and otherwise directly."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from tensorcore.backends.cuda import requests
+from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.cuda.device import Gpu
+from tensorcore.backends.cuda.planning import ALIGNMENT, Compute, Layout, make_plan
+from tensorcore.backends.devices import DeviceArray
+from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
+from tensorcore.backends.staged import StagedBackend
+from tensorcore.formula.stages import Schedule
+from tensorcore.spec.dtypes import NUMBERS
+
+# A plan takes a few kilobytes, and a program may meet new shapes without end.
+MOST_PLANS = 1024
+
+
+class Direct(StagedBackend):
+    """Works out the launches of each call anew."""
+
+    name, available, info = "cuda", True, "one GPU"
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+
+    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+        return requests.answer_map(self._gpu, request, outs)
+
+    def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
+        return requests.answer_reduce(self._gpu, request, out)
+
+    def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
+        return requests.answer_product(self._gpu, request.unpacked(), out)
+
+    def _contract(self, request: Contraction) -> Operand:
+        return requests.answer_contraction(self._gpu, request)
+
+    def _correlate(self, request: Correlation) -> Operand:
+        return requests.answer_correlation(self._gpu, request)
+
+    def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
+        return requests.bring(self._gpu, x)
+
+    def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
+        return requests.deliver(self._gpu, result, out, stays=bool(placed))
+
+    def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
+        from tensorcore.backends.cuda import rehearsal  # Its own imports lead back here.
+
+        return rehearsal.describe(self._gpu, schedule, arguments)
+
+
+# Each of these puts together again the call that `Planned` has split into its operands and all the rest.
+
+
+def _compute_map(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
+    name, formula, shape = what
+    return Direct(gpu)._map(Map(name, formula, tuple(operands), shape), outs)
+
+
+def _compute_reduce(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
+    row, rest = what
+    return [Direct(gpu)._reduce(Reduce(row, tuple(operands), *rest), *outs)]
+
+
+def _compute_product(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
+    (dtype, shape), (a, b, alpha, beta, addend) = what, operands
+    return [Direct(gpu)._product(Product(a, b, dtype, shape, alpha, beta, addend), *outs)]
+
+
+def _compute_contraction(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
+    return [Direct(gpu)._contract(Contraction(*operands, *what))]
+
+
+def _compute_graph(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
+    schedule, has_outs = what
+    arguments, numbers = operands[: schedule.graph.arity], operands[schedule.graph.arity :]
+    by_slot = dict(zip(schedule.number_slots, numbers, strict=True))
+    return Direct(gpu)._run_stages(schedule, arguments, tuple(outs) if has_outs else None, by_slot)
+
+
+def _twins(given: Sequence[Any], count: int) -> tuple[tuple[int, int], ...] | None:
+    """The slot of each operand that is the very same elements as an out, with that out's; None for another overlap."""
+    twins = []
+    for home, out in enumerate(given[count:], count):
+        for slot, x in enumerate(given[:home] if out is not None else ()):
+            if type(x) is not GpuArray:
+                continue
+            if slot < count and (x is out or (x.pointer == out.pointer and x.is_same_view(out))):
+                twins.append((slot, home))
+            elif x.overlaps(out):
+                return None
+    return tuple(twins)
+
+
+class Planned(Direct):
+    """Keeps the plans of the calls whose arrays are all on the GPU."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        super().__init__(gpu)
+        self.plan_for = functools.lru_cache(MOST_PLANS)(functools.partial(make_plan, gpu))
+
+    def _by_plan(
+        self, compute: Compute, what: Hashable, operands: Sequence[Any], outs: Sequence[Any]
+    ) -> list[Any] | None:
+        """The results, or None if the call can have no plan."""
+        given = (*operands, *outs)
+        layouts: list[Layout] = []
+        slots = []
+        for x in given:
+            if type(x) is GpuArray:
+                layouts.append((x.dtype, x.shape, x.strides, x.pointer % ALIGNMENT))
+                slots.append(x.pointer)
+            elif x is None or not x.shape:
+                layouts.append(None if x is None else (x.dtype,))
+                slots.append(x)
+            else:
+                return None
+        written = []
+        for out in outs:
+            if type(out) is GpuArray and out.storage.writeable:
+                written.append(out)
+            elif out is not None:
+                return None
+        twins = _twins(given, len(operands)) if written else ()
+        plan = None if twins is None else self.plan_for(compute, what, tuple(layouts), len(operands), twins)
+        return None if plan is None else plan.run(self._gpu, given, slots, written)
+
+    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+        name, formula, operands, shape = request
+        return self._by_plan(_compute_map, (name, formula, shape), operands, outs) or super()._map(request, outs)
+
+    def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
+        results = self._by_plan(_compute_reduce, (request.row, request[2:]), request.operands, (out,))
+        return results[0] if results else super()._reduce(request, out)
+
+    def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
+        a, b, dtype, shape, alpha, beta, addend, _ = request  # The outline of panels is an array on the host.
+        results = self._by_plan(_compute_product, (dtype, shape), (a, b, alpha, beta, addend), (out,))
+        return results[0] if results else super()._product(request, out)
+
+    def _contract(self, request: Contraction) -> Operand:
+        results = self._by_plan(_compute_contraction, request[2:], request[:2], ())
+        return results[0] if results else super()._contract(request)
+
+    def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
+        # A Python number reaches the stages only through the scalars that are computed from it.
+        operands = [None if type(x) in NUMBERS else x for x in arguments] + schedule.numbers(arguments)
+        results = self._by_plan(_compute_graph, (schedule, outs is not None), operands, outs or ())
+        return results or super()._run(schedule, arguments, outs)
