@@ -4,6 +4,7 @@ A missed target is printed. A wrong answer stops the run.
 """
 
 import argparse
+import functools
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -15,6 +16,8 @@ import numpy as np
 import tensorcore as tc
 
 ROUNDS, CALLS = 7, 10
+# On matrices of this side, a call takes as long as the host needs to queue it.
+SMALL_SIDE, SMALL_CALLS = 32, 500
 
 
 class Case(NamedTuple):
@@ -37,6 +40,7 @@ def matmul_cases(torch: Any, device: str, sides: list[int]) -> Iterator[Case]:
     # We accumulate in float32 throughout, so the peer must too.
     torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
     torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_tf32 = False
 
     def case(dtype: np.dtype, side: int) -> Case:
         values = rng.standard_normal((2, side, side), np.float32)
@@ -48,14 +52,14 @@ def matmul_cases(torch: Any, device: str, sides: list[int]) -> Iterator[Case]:
             peer_name="cuBLAS",
             peer=lambda: p @ q,
             reference=lambda: p.double() @ q.double(),
-            tolerance=float(ml_dtypes.finfo(dtype).eps),
+            tolerance=max(float(ml_dtypes.finfo(dtype).eps), 1e-5),
             unit="TFLOP/s",
             work=2 * side**3,
             peer_work=2 * side**3,
             target=0.9,
         )
 
-    return (case(np.dtype(dtype), side) for dtype in (np.float16, ml_dtypes.bfloat16) for side in sides)
+    return (case(np.dtype(dtype), side) for dtype in (np.float16, ml_dtypes.bfloat16, np.float32) for side in sides)
 
 
 def distance(a: Any, b: Any, c: Any) -> Any:
@@ -89,33 +93,54 @@ def streaming_cases(torch: Any, device: str, size: int) -> Iterator[Case]:
     )
 
 
-def check(case: Case) -> None:
-    found, wanted = np.asarray(case.ours().read(), np.float64), case.reference().double().cpu().numpy()
+def check(name: str, ours: Any, reference: Any, tolerance: float) -> None:
+    found, wanted = np.asarray(ours.read(), np.float64), reference.double().cpu().numpy()
     error = np.linalg.norm(found - wanted) / np.linalg.norm(wanted)
-    if not error <= case.tolerance:
-        sys.exit(f"{case.name}: wrong answer, with a relative error of {error:.3g}")
+    if not error <= tolerance:
+        sys.exit(f"{name}: wrong answer, with a relative error of {error:.3g}")
 
 
-def seconds(torch: Any, call: Callable[[], Any]) -> float:
+def seconds(torch: Any, call: Callable[[], Any], calls: int) -> float:
     """Both libraries work on CUDA's default stream, so the same events time either."""
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     call()  # The device is busy with this one while the host queues the rest.
     start.record()
-    for _ in range(CALLS):
+    for _ in range(calls):
         call()
     end.record()
     end.synchronize()
-    return start.elapsed_time(end) / 1e3 / CALLS
+    return start.elapsed_time(end) / 1e3 / calls
+
+
+def race(torch: Any, ours: Callable[[], Any], peer: Callable[[], Any], calls: int) -> list[float]:
+    """Each one's median time. Taking turns, the two meet the same clocks and temperature."""
+    rounds = [(seconds(torch, ours, calls), seconds(torch, peer, calls)) for _ in range(ROUNDS)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
+
+
+def report_small(torch: Any, device: str) -> None:
+    values = np.random.default_rng(2).random((3, SMALL_SIDE, SMALL_SIDE), np.float32)
+    ours, theirs = [tc.asarray(x, device="cuda") for x in values], [torch.from_numpy(x).to(device) for x in values]
+    print(f"| On float32 matrices of side {SMALL_SIDE} | tensorcore, µs | PyTorch, µs |\n" + "|---" * 3 + "|")
+    for name, function, is_fused in [
+        ("`a + b`", lambda a, b, c: a + b, False),
+        ("`a * 1.5`", lambda a, b, c: a * 1.5, False),
+        ("`a.sum()`", lambda a, b, c: a.sum(), False),
+        ("`a @ b`", lambda a, b, c: a @ b, False),
+        ("`((a - b) ** 2 * c).sum()`, fused", distance, True),
+    ]:
+        call = functools.partial(tc.fuse(function) if is_fused else function, *ours)
+        check(name, call(), function(*(x.double() for x in theirs)), 1e-5)
+        our_time, peer_time = race(torch, call, functools.partial(function, *theirs), SMALL_CALLS)
+        print(f"| {name} | {our_time * 1e6:.1f} | {peer_time * 1e6:.1f} |", flush=True)
 
 
 def report(torch: Any, device: str, sides: list[int], size: int) -> None:
     print("| Operation | tensorcore | Peer | Peer's rate | Ratio | Target | Met |\n" + "|---" * 7 + "|")
     for cases in (matmul_cases(torch, device, sides), streaming_cases(torch, device, size)):
         for case in cases:
-            check(case)
-            # Taking turns, the two meet the same clocks and temperature.
-            rounds = [(seconds(torch, case.ours), seconds(torch, case.peer)) for _ in range(ROUNDS)]
-            our_time, peer_time = map(statistics.median, zip(*rounds, strict=True))
+            check(case.name, case.ours(), case.reference(), case.tolerance)
+            our_time, peer_time = race(torch, case.ours, case.peer, CALLS)
             ours, theirs = case.work / our_time / 1e12, case.peer_work / peer_time / 1e12
             cells = case.name, f"{ours:.3g} {case.unit}", case.peer_name, f"{theirs:.3g} {case.unit}"
             verdict = f"{ours / theirs:.2f}", str(case.target), "yes" if ours / theirs >= case.target else "no"
@@ -135,6 +160,8 @@ def main() -> None:
     if not torch.cuda.is_available():
         sys.exit(f"PyTorch {torch.__version__} cannot use the GPU; install a build for CUDA")
     print(f"{torch.cuda.get_device_name()}; tensorcore {tc.__version__}, PyTorch {torch.__version__}\n")
+    report_small(torch, "cuda")
+    print()
     report(torch, "cuda", options.sides, options.bytes)
 
 
