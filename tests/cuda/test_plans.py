@@ -136,6 +136,12 @@ def test_the_next_out_may_have_the_same_layout_and_overlap_an_operand(name):
         check(write, whole((104, 32)), first)
 
 
+def test_the_next_out_of_a_product_of_several_tiles_may_be_its_operand():
+    x = whole((72, 72), "int32")
+    check(lambda a, out: tc.matmul(a, a, out=out), x, x)
+    check(lambda a: tc.matmul(a, a, out=a), x)
+
+
 def test_an_out_that_is_another_import_of_an_operand_is_seen_to_overlap(gpu):
     if np.lib.NumpyVersion(np.__version__) < "2.1.0":
         pytest.skip("the stand-in for CuPy needs NumPy's versioned DLPack")
