@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import sys
 
 import ml_dtypes
 import numpy as np
@@ -83,7 +84,11 @@ def guarded(x, at_end=True):
     room = -(-x.nbytes // page) * page
     memory = np.frombuffer(mmap.mmap(-1, room + 2 * page), np.uint8)
     for offset in (0, page + room):
-        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(memory.ctypes.data + offset), ctypes.c_size_t(page), 0) == 0
+        guard = ctypes.c_void_p(memory.ctypes.data + offset), ctypes.c_size_t(page)
+        if sys.platform == "win32":
+            assert ctypes.windll.kernel32.VirtualProtect(*guard, 1, ctypes.byref(ctypes.c_uint32()))  # PAGE_NOACCESS
+        else:
+            assert ctypes.CDLL(None).mprotect(*guard, 0) == 0
     start = page + room - x.nbytes if at_end else page
     return _filled(memory[start : start + x.nbytes].view(x.dtype).reshape(x.shape), x)
 

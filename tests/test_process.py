@@ -19,7 +19,7 @@ def test_importing_loads_no_extra_and_leaves_the_environment_alone(run_python):
         import tensorcore as tc
         tc.sum(tc.matmul([[1.0]], [[2]]))
         assert dict(os.environ) == environment
-        getenv = ctypes.CDLL(None).getenv
+        getenv = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).getenv
         assert not getenv(b"GOMP_SPINCOUNT")
         print(*{name.split(".")[0] for name in set(sys.modules) - modules} - sys.stdlib_module_names)
     """
@@ -71,6 +71,7 @@ def test_large_calls_release_the_gil(call):
         thread.join()
 
 
+@pytest.mark.posix
 def test_a_forked_child_and_its_parent_both_go_on_using_threads(run_python):
     script = """
         import os, signal, threading
@@ -117,9 +118,9 @@ def test_the_interpreter_can_exit_while_daemon_threads_compute(run_python):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_stops_calls_that_would_take_hours(run_python, threads):
     script = f"""
-        import os, signal, threading
+        import faulthandler, signal, threading
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        signal.alarm(60)  # Kills a process that does not listen.
+        faulthandler.dump_traceback_later(60, exit=True)  # Kills a process that does not listen.
         tc.set_num_threads({threads})
         def ones(*shape, dtype="f4"):
             return np.broadcast_to(np.ones((), dtype), shape)
@@ -132,7 +133,7 @@ def test_ctrl_c_stops_calls_that_would_take_hours(run_python, threads):
             lambda: tc.sum(ones(10**14)),
         ):
             try:
-                threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+                threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
                 call()
             except KeyboardInterrupt:
                 print(tc.sum(np.ones(10**6, int)))
@@ -140,6 +141,7 @@ def test_ctrl_c_stops_calls_that_would_take_hours(run_python, threads):
     assert run_python(script).split() == ["1000000"] * 6
 
 
+@pytest.mark.posix
 def test_a_signal_handler_may_compute_in_the_middle_of_a_product(run_python):
     script = """
         import signal

@@ -10,9 +10,12 @@ import importlib
 import os
 from collections.abc import Iterator
 
+from tensorcore._system import allow_other_openmps
+
 _USER_CHOSE = "GOMP_SPINCOUNT" in os.environ or "OMP_WAIT_POLICY" in os.environ
 _BINDING_VARIABLES = ("OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY")
 
+allow_other_openmps()
 if not _USER_CHOSE:
     os.environ["GOMP_SPINCOUNT"] = "5000"
 try:

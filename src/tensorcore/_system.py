@@ -1,4 +1,4 @@
-"""What differs between Windows and the POSIX systems: forks, and how a process starts, is reached and ends."""
+"""What differs between operating systems: forks, libraries, and how a process starts, is reached and ends."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from multiprocessing.heap import Arena
+
+# The name by which ctypes finds malloc and free.
+C_LIBRARY = "ucrtbase" if sys.platform == "win32" else None
 
 if sys.platform == "win32":
 
@@ -108,3 +111,12 @@ else:
 def renew_in_forked_child(lock: Any) -> None:
     """Free `lock` in each forked child, which lacks the thread that may hold it."""
     at_fork(after_in_child=lambda: lock._at_fork_reinit())
+
+
+def allow_other_openmps() -> None:
+    """Our wheels for Windows and macOS bring libomp, as PyTorch's do, and its second copy would end the process.
+
+    Each copy runs only its own library's loops, so they can coexist. The setting stays, since ours may start first.
+    """
+    if sys.platform in ("win32", "darwin"):
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")

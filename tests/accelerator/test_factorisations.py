@@ -81,6 +81,7 @@ def test_principal_components_run_under_strict():
 
 
 @pytest.mark.parametrize("kind", [np.ndarray, Subclass])
+@pytest.mark.posix
 def test_a_signal_stops_a_long_call(accelerated, request, kind):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -1,5 +1,6 @@
 """``python -m tensorcore run`` is Python, but with NumPy accelerated."""
 
+import multiprocessing
 import os
 import re
 import subprocess
@@ -64,14 +65,15 @@ def work():
 
 if __name__ == "__main__":
     import multiprocessing, joblib
-    for method in ("fork", "spawn", "forkserver"):
+    for method in multiprocessing.get_all_start_methods():
         with multiprocessing.get_context(method).Pool(1) as pool:
             print(pool.apply(work))
     print(*joblib.Parallel(2)([joblib.delayed(work)()]))
 """
     status, out, err = python(source, *RUN, "--report", "program.py")
-    assert (status, out.split()) == (0, ["True"] * 4)
-    assert re.search(r"argsort that is not stable +4  first at .*program.py:8\n", err)
+    workers = len(multiprocessing.get_all_start_methods()) + 1
+    assert (status, out.split()) == (0, ["True"] * workers)
+    assert re.search(rf"argsort that is not stable +{workers}  first at .*program.py:8\n", err)
     assert err.count("left to NumPy") == 1
 
 

@@ -98,6 +98,7 @@ def test_it_is_safe_beside_running_threads():
     assert not failures
 
 
+@pytest.mark.posix
 def test_a_thread_that_starts_later_and_a_forked_child_are_accelerated(accelerated):
     seen = []
     thread = threading.Thread(target=lambda: seen.append(is_on()))

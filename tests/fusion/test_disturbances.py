@@ -28,6 +28,7 @@ def test_an_interrupted_compilation_leaves_the_compiler_working(scenario):
     "scenario",
     ["random_forks", "fork_in_import", "fork_in_llvm", "fork_in_trace", "fork_in_launch", "fork_in_borrowing"],
 )
+@pytest.mark.posix
 def test_a_child_forked_during_a_compilation_can_compile(scenario):
     survives(scenario)
 

@@ -218,6 +218,7 @@ def test_bad_arguments_are_named(name, args, error, message):
         getattr(tc.linalg, name)(*args)
 
 
+@pytest.mark.posix
 def test_ctrl_c_stops_a_long_call(run_python):
     """A call that ran to its end would see the signal only afterwards, and the handler would have run just once."""
     script = """

@@ -28,7 +28,9 @@ LAYOUTS = {
 }
 layouts = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 
-malloc = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(("malloc", ctypes.CDLL(None)))
+malloc = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(
+    ("malloc", ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None))
+)
 
 
 def words(pointer, count):

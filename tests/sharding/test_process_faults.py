@@ -12,11 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from sharding.workloads import eventually, fail, fail_stubbornly, have_begun, hold, is_running, on_shards, worker_pids
 
 import tensorcore as tc
 
+KILLED = "exited with status 15" if sys.platform == "win32" else "signal 9"
 PREAMBLE = f"""
 import functools, os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
@@ -74,9 +76,9 @@ def test_a_worker_killed_in_a_call_is_reported_and_replaced(tmp_path):
         assert float((s @ w).sum()) == 160000
         result = on_shards(functools.partial(hold, tmp_path), s)
         eventually(lambda: have_begun(tmp_path) == 2)
-        os.kill(pids[1], signal.SIGKILL)
+        psutil.Process(pids[1]).kill()
         for tensor in (result, result.sum()):
-            with pytest.raises(tc.WorkerLostError, match=f"process:1 .*{pids[1]}.* signal 9"):
+            with pytest.raises(tc.WorkerLostError, match=f"process:1 .*{pids[1]}.* {KILLED}"):
                 tensor.read()  # The other worker is still busy.
         (tmp_path / "go").touch()
         for call in (s.read, s.sum().read, lambda: s.save(tmp_path / "s.npy")):
@@ -91,7 +93,7 @@ def test_a_worker_killed_in_a_call_is_reported_and_replaced(tmp_path):
 def test_a_worker_killed_while_idle_costs_only_its_shards():
     with tc.ProcessPool(2) as pool:
         pid, s, short = worker_pids(pool)[1], tc.shard([1, 2], pool), tc.shard([5], pool)
-        os.kill(pid, signal.SIGKILL)
+        psutil.Process(pid).kill()
         with pytest.raises(tc.WorkerLostError):
             eventually(lambda: s.read() is None)
         assert int(short.sum()) == 5
@@ -99,7 +101,8 @@ def test_a_worker_killed_while_idle_costs_only_its_shards():
 
 
 def test_close_ends_busy_workers_and_wakes_their_callers(tmp_path):
-    files = len(os.listdir("/dev/fd"))
+    count_files = psutil.Process().num_handles if sys.platform == "win32" else psutil.Process().num_fds
+    files = count_files()
     with ThreadPoolExecutor(1) as thread:
         with tc.ProcessPool(2) as pool:
             pids = worker_pids(pool)
@@ -108,7 +111,7 @@ def test_close_ends_busy_workers_and_wakes_their_callers(tmp_path):
         assert not any(map(is_running, pids))
         with pytest.raises(tc.BackendUnavailableError, match="closed"):
             reading.result()
-    assert len(os.listdir("/dev/fd")) <= files  # Each mapping of shared memory holds one.
+    assert count_files() <= files  # Each mapping of shared memory holds one.
 
 
 def test_a_forgotten_pool_ends_with_its_last_tensor():
@@ -120,7 +123,9 @@ def test_a_forgotten_pool_ends_with_its_last_tensor():
     eventually(lambda: gc.collect() >= 0 and not is_running(pid))
 
 
-@pytest.mark.parametrize("ending", ["exit", "ctrl-c", "kill", "kill after fork"])
+@pytest.mark.parametrize(
+    "ending", ["exit", "kill", *(pytest.param(way, marks=pytest.mark.posix) for way in ("ctrl-c", "kill after fork"))]
+)
 def test_nothing_outlives_the_parent(start_script, tmp_path, ending):
     parent = start_script(f"""
         pool = tc.ProcessPool(2)
@@ -150,6 +155,7 @@ def test_nothing_outlives_the_parent(start_script, tmp_path, ending):
     eventually(lambda: not any(map(is_running, pids)))
 
 
+@pytest.mark.posix
 def test_shards_survive_a_ctrl_c_that_is_caught(start_script, tmp_path):
     parent = start_script("""
         with tc.ProcessPool(2) as pool:
@@ -165,6 +171,7 @@ def test_shards_survive_a_ctrl_c_that_is_caught(start_script, tmp_path):
     assert parent.communicate(timeout=120) == ("3\n", "")
 
 
+@pytest.mark.posix
 def test_a_forked_child_neither_uses_nor_ends_the_workers(start_script):
     parent = start_script("""
         import warnings
@@ -183,6 +190,7 @@ def test_a_forked_child_neither_uses_nor_ends_the_workers(start_script):
     assert parent.communicate(timeout=120) == ("True\n3\n", "")
 
 
+@pytest.mark.posix
 def test_a_full_dev_shm_is_not_used(start_script):
     parent = start_script("""
         os.statvfs = lambda path: os.statvfs_result((4096, 4096, *[0] * 8))
@@ -193,6 +201,7 @@ def test_a_full_dev_shm_is_not_used(start_script):
     assert parent.communicate(timeout=120) == ("3000000.0\nFalse\n", "")
 
 
+@pytest.mark.posix
 def test_no_shared_memory_at_all_is_a_clear_error(start_script):
     parent = start_script("""
         import resource

@@ -45,6 +45,7 @@ def test_a_pool_survives_ctrl_c_at_random_moments(upset):
     assert upset("interrupt_at_random", TRIES) >= 0.9 * TRIES
 
 
+@pytest.mark.posix
 def test_a_child_that_is_forked_at_a_random_moment_is_refused_and_disturbs_nothing(upset, tmp_path):
     assert upset("fork_at_random", TRIES, str(tmp_path)) == TRIES
     assert not list(tmp_path.iterdir())

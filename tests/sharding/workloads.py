@@ -3,12 +3,12 @@
 import functools
 import gc
 import os
-import subprocess
 import time
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import tensorcore as tc
 from tensorcore.backends.pool import folds, tasks
@@ -114,8 +114,10 @@ def on_each_worker(function, pool):
 
 def is_running(pid):
     """A process that has ended, but that nobody has waited for, is not."""
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 _blocks = [0]

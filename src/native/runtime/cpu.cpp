@@ -32,6 +32,19 @@
 namespace tc {
 namespace {
 
+#if defined(__x86_64__)
+// What cpuid leaves in the four registers, or zeros if the CPU has no such leaf.
+struct Leaf {
+  unsigned a = 0, b = 0, c = 0, d = 0;
+};
+
+Leaf leaf_of(unsigned number, unsigned part = 0) {
+  Leaf leaf;
+  __get_cpuid_count(number, part, &leaf.a, &leaf.b, &leaf.c, &leaf.d);
+  return leaf;
+}
+#endif
+
 // One core's share of its second-level cache, or 0 if nobody says.
 Index reported_l2_bytes() {
 #if defined(__x86_64__)
@@ -57,21 +70,25 @@ std::vector<std::string> cpu_features() {
     if (present) found.emplace_back(name);
   };
 #if defined(__x86_64__)
-  // The builtin also checks that the operating system saves the registers. Not every compiler knows the last three.
-  __builtin_cpu_init();
-  note("avx2", __builtin_cpu_supports("avx2"));
-  note("fma", __builtin_cpu_supports("fma"));
-  note("avx512f", __builtin_cpu_supports("avx512f"));
-  note("avx512bw", __builtin_cpu_supports("avx512bw"));
-  note("avx512dq", __builtin_cpu_supports("avx512dq"));
-  note("avx512vl", __builtin_cpu_supports("avx512vl"));
-  note("avx512vnni", __builtin_cpu_supports("avx512vnni"));
-  note("avx512vpopcntdq", __builtin_cpu_supports("avx512vpopcntdq"));
-  unsigned a, b, c, d;
-  note("f16c", __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C));
-  note("avxvnni", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 4)));
+  // Not __builtin_cpu_supports, whose data is in a runtime library that some toolchains leave empty.
+  const Leaf basic = leaf_of(1), extended = leaf_of(7), later = leaf_of(7, 1);
+  // An instruction is of use only if the system saves its registers.
+  unsigned saved = 0, high;
+  if (basic.c & bit_OSXSAVE) asm volatile("xgetbv" : "=a"(saved), "=d"(high) : "c"(0));
+  constexpr unsigned kYmmState = 0x06, kZmmState = 0xe6, kAvxVnni = 1 << 4, kAvx512Bf16 = 1 << 5;
+  const bool has_ymm = (saved & kYmmState) == kYmmState, has_zmm = (saved & kZmmState) == kZmmState;
+  note("avx2", has_ymm && (extended.b & bit_AVX2));
+  note("fma", has_ymm && (basic.c & bit_FMA));
+  note("avx512f", has_zmm && (extended.b & bit_AVX512F));
+  note("avx512bw", has_zmm && (extended.b & bit_AVX512BW));
+  note("avx512dq", has_zmm && (extended.b & bit_AVX512DQ));
+  note("avx512vl", has_zmm && (extended.b & bit_AVX512VL));
+  note("avx512vnni", has_zmm && (extended.c & bit_AVX512VNNI));
+  note("avx512vpopcntdq", has_zmm && (extended.c & bit_AVX512VPOPCNTDQ));
+  note("f16c", has_ymm && (basic.c & bit_F16C));
+  note("avxvnni", has_ymm && (later.a & kAvxVnni));
   // Intel's cores take longer for vdpbf16ps than for the two FMAs that it stands for.
-  note("avx512bf16", __get_cpuid_count(7, 1, &a, &b, &c, &d) && (a & (1u << 5)) && __builtin_cpu_is("amd"));
+  note("avx512bf16", has_zmm && (later.a & kAvx512Bf16) && leaf_of(0).b == signature_AMD_ebx);
 #elif defined(__aarch64__)
   note("neon", true);
   note("dotprod", system::has_arm_dot_product());

@@ -284,7 +284,8 @@ class MemRef:
         --------
         Here ``calloc`` and a write to the descriptor play the callee.
 
-        >>> calloc = ctypes.CDLL(None).calloc
+        >>> import os
+        >>> calloc = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).calloc
         >>> calloc.restype = ctypes.c_void_p
         >>> block = calloc(ctypes.c_size_t(3), ctypes.c_size_t(8))
         >>> result = MemRef.unallocated("float64", 1)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore._system import renew_in_forked_child
+from tensorcore._system import C_LIBRARY, renew_in_forked_child
 from tensorcore.spec.dtypes import Array, DType
 
 # What MLIR stores in `allocated` for a memref.global, so that freeing it fails loudly.
@@ -177,7 +177,7 @@ def view(lease: Lease, address: int, dtype: DType, shape: tuple[int, ...], byte_
 @functools.cache
 def _c_free() -> Callable[[int], None]:
     # The process's global `free`, which is the partner of the `malloc` that a loaded kernel binds to.
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(("free", ctypes.CDLL(None)))
+    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(("free", ctypes.CDLL(C_LIBRARY)))
 
 
 def free(address: int) -> None:
