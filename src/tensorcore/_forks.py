@@ -38,12 +38,6 @@ def wait_for_import(name: str) -> None:
             _imports.add(name)
 
 
-def load(name: str) -> ModuleType:
-    """A module that is imported on first use."""
-    wait_for_import(name)
-    return importlib.import_module(name)
-
-
 class ProcessLock:
     """Gives each process a reentrant lock of its own: ``with lock.current():``."""
 
@@ -53,6 +47,18 @@ class ProcessLock:
     def current(self) -> threading.RLock:
         # A bare lock, because Ctrl-C could land inside an `__enter__` written in Python.
         return self._by_process.setdefault(_process, threading.RLock())
+
+
+# Python locks a module before it imports that module's package. So if two threads come to one package by different
+# ways, each may hold the lock that the other needs, and one of the imports then fails.
+_loading = ProcessLock()
+
+
+def load(name: str) -> ModuleType:
+    """A module that is imported on first use, by one thread at a time."""
+    with _loading.current():
+        wait_for_import(name)
+        return importlib.import_module(name)
 
 
 def _before_fork() -> None:
