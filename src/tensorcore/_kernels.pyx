@@ -1,4 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, infer_types=True
+# cython: freethreading_compatible=True
 """The binding: it checks a call, makes views of its arrays, releases the GIL and turns C++ errors into exceptions.
 
 Every call of an operation is checked here, whichever device it is for. One on the CPU then runs no Python at all,
@@ -7,6 +8,7 @@ once the tables have been asked about its types.
 
 import contextvars
 import os
+import sys
 import threading
 
 import numpy as np
@@ -30,6 +32,7 @@ from tensorcore.spec.dtypes import UnsupportedError
 
 cnp.import_array()
 
+include "binding/sharing.pxi"
 include "binding/views.pxi"
 include "binding/settings.pxi"
 include "binding/allocation.pxi"

@@ -1,4 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, infer_types=True
+# cython: freethreading_compatible=True
 """The accelerator's compiled half: the hooks, and the handlers that answer common calls without running Python.
 
 Loading it changes nothing in NumPy.

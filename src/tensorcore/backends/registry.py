@@ -73,7 +73,7 @@ def get_backend(name: str | Backend | None = None) -> Backend:
     True
     """
     if name is None:
-        name = _kernels.scoped_settings.get().backend
+        name = _kernels.settings_in_force().backend
         if name is None:
             return _AUTOMATIC
     if isinstance(name, str):

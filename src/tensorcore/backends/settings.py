@@ -92,7 +92,7 @@ def options(*, threads: int | None = None, backend: str | Backend | None = None)
     ...     tc.get_num_threads(), tc.get_backend().name
     (1, 'portable')
     """
-    outer = _kernels.scoped_settings.get()
+    outer = _kernels.settings_in_force()
     count = outer.threads if threads is None else checked_threads("options: threads", threads)
     chosen = outer.backend if backend is None else get_backend(backend)
     engine = chosen._engine if isinstance(chosen, CpuBackend) else None

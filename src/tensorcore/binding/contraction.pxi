@@ -58,16 +58,16 @@ cdef class Labels:
     cdef Steps steps  # If there are at most two operands.
     cdef dict steps_by_call
 
-    def __init__(self, equation):
+    def __init__(self, facade, equation):
         self.equation, self.inputs, self.steps_by_call = equation, equation.inputs, {}
         self.ndim, self.kept, self.is_strict = len(equation.names), equation.kept, equation.is_strict
+        if self.inputs.size() <= 2:
+            self.steps = Steps(facade.steps_of(equation, ()))
 
     cdef Steps steps_for(self, facade, const Index* extents, path):
         cdef Index planned[native.kMaxDims]
         cdef double terms = 1
-        if path is None and self.inputs.size() <= 2:
-            if self.steps is None:
-                self.steps = Steps(facade.steps_of(self.equation, ()))
+        if path is None and self.steps is not None:
             return self.steps
         for i in range(self.ndim):
             terms *= extents[i]
@@ -76,7 +76,7 @@ cdef class Labels:
             while planned[i] < min(extents[i], <Index>TERMS_WORTH_A_SEARCH):
                 planned[i] *= 2
         key = (<char*>planned)[: self.ndim * sizeof(Index)] if path is None else path
-        found = self.steps_by_call.get(key)
+        found = item_or(self.steps_by_call, key, None)
         if found is None:
             found = Steps(facade.steps_of(self.equation, as_tuple(self.ndim, planned), path))
             remember(self.steps_by_call, key, found)
@@ -227,9 +227,9 @@ cdef class ContractionOperation(Operation):
             key = (option, ndim_of(operands[0]), ndim_of(operands[1]))
         else:
             key = (option, *[ndim_of(x) for x in operands])
-        labels = self.known.get(key)
+        labels = item_or(self.known, key, None)
         if labels is None:
-            labels = remember(self.known, key, Labels(self.equation_of(*key)))
+            labels = remember(self.known, key, Labels(self.facade, self.equation_of(*key)))
         terms.allocate(<Labels>labels)
         for k in range(len(operands)):
             fault = terms.add_operand(k, view_or_outline(call, operands[k]), &seen)
@@ -290,7 +290,7 @@ cdef class ContractionOperation(Operation):
         cdef const View* b = <const View*>NULL if step.right < 0 else &terms.views[step.right]
         if step.axes:
             return call.engine.run_contraction(call.settings, contraction, terms.views[step.left], b, out[0])
-        code = multiplications.get(<int>compute)
+        code = item_or(multiplications, <int>compute, None)
         if code is None:
             code = multiplications[<int>compute] = self.facade.multiplication(numpy_dtype(compute))
         views[0], views[1], views[2] = terms.views[step.left], b[0], out[0]

@@ -157,17 +157,17 @@ cdef class Engine:
         cdef vector[View] operands
         for x in arrays:
             operands.push_back(view_of(x))
-        self.run_map(get_value(scoped), code, operands.data())
+        self.run_map(current_settings(), code, operands.data())
 
     def reduce_formula(self, Code code, row, cnp.dtype compute, arrays, axes):
         """`arrays` are the inputs, then the result, which is broadcast to their whole shape."""
         cdef vector[View] operands
         for x in arrays:
             operands.push_back(view_of(x))
-        self.run_reduce_formula(get_value(scoped), code, reduction_of(row, compute, axes, False), operands.data())
+        self.run_reduce_formula(current_settings(), code, reduction_of(row, compute, axes, False), operands.data())
 
     cpdef assign(self, cnp.ndarray x, cnp.ndarray out):
-        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef Context context = context_for(self.kernels, current_settings())
         cdef View source = view_of(x), target = view_of(out)
         if size_of(target) < GIL_WORK:
             native.assign(context, source, target)
@@ -176,7 +176,7 @@ cdef class Engine:
                 native.assign(context, source, target)
 
     def reduce(self, row, cnp.dtype compute, cnp.ndarray x, axes, cnp.ndarray out, bint partial=False):
-        self.run_reduce(get_value(scoped), reduction_of(row, compute, axes, partial), view_of(x), view_of(out))
+        self.run_reduce(current_settings(), reduction_of(row, compute, axes, partial), view_of(x), view_of(out))
 
     def matmul(
         self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, cnp.ndarray out,
@@ -194,7 +194,7 @@ cdef class Engine:
             epilogue.beta = cnp.PyArray_BYTES(beta)
         if addend is not None:
             views[2], epilogue.addend = view_of(addend), &views[2]
-        self.run_matmul(get_value(scoped), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue, panels)
+        self.run_matmul(current_settings(), dtype_of(compute), view_of(a), view_of(b), view_of(out), epilogue, panels)
 
     def contract(
         self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, axes, bint as_vectors, bint conjugates, cnp.ndarray out
@@ -202,14 +202,14 @@ cdef class Engine:
         cdef View right = view_of(b)
         cdef uint64_t mask = sum([1 << axis for axis in axes])
         cdef native.Contraction contraction = native.Contraction(dtype_of(compute), mask, as_vectors, conjugates)
-        self.run_contraction(get_value(scoped), contraction, view_of(a), &right, view_of(out))
+        self.run_contraction(current_settings(), contraction, view_of(a), &right, view_of(out))
 
     def correlate(self, cnp.ndarray a, cnp.ndarray v, Index first, bint conjugates, cnp.ndarray out):
         cdef DType compute = dtype_of(out.descr)
-        self.run_correlation(get_value(scoped), compute, view_of(a), view_of(v), first, conjugates, view_of(out))
+        self.run_correlation(current_settings(), compute, view_of(a), view_of(v), first, conjugates, view_of(out))
 
     cpdef tuple topk(self, cnp.ndarray x, Index k, int axis, bint largest):
-        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef Context context = context_for(self.kernels, current_settings())
         cdef View views[3]
         cdef Index shapes[3][native.kMaxDims]
         cdef Index strides[3][native.kMaxDims]
@@ -236,7 +236,7 @@ cdef class Engine:
         return values, indices
 
     def search(self, str metric, cnp.ndarray queries, cnp.ndarray rows, cnp.ndarray scores, cnp.ndarray indices):
-        cdef Context context = context_for(self.kernels, get_value(scoped))
+        cdef Context context = context_for(self.kernels, current_settings())
         cdef native.Metric number = METRICS[metric]
         cdef View wanted = view_of(queries), known = view_of(rows), best = view_of(scores), places = view_of(indices)
         with nogil:
@@ -260,6 +260,6 @@ def topk_of_plain(x, k, axis, largest):
     cdef int ndim = cnp.PyArray_NDIM(<cnp.ndarray>x)
     if not (-ndim <= axis < ndim and 0 <= k <= cnp.PyArray_DIM(<cnp.ndarray>x, (<int>axis + ndim) % ndim)):
         return None
-    if default_engine is None or (<Settings>get_value(scoped)).backend is not None:
+    if default_engine is None or current_settings().backend is not None:
         return None
     return default_engine.topk(x, k, (<int>axis + ndim) % ndim, largest)

@@ -17,7 +17,7 @@ cdef const native.Formula* formula_of(code) except NULL:
 
 cdef Context reproducible_context() except *:
     """With the threads that `tc.options` allows. A signal does not stop a call that has this context."""
-    cdef Context context = context_for(reproducible_engine.kernels, <Settings>get_value(scoped))
+    cdef Context context = context_for(reproducible_engine.kernels, current_settings())
     context.interrupted = NULL
     return context
 
@@ -34,7 +34,7 @@ cdef int cast_value(const View& x, DType dtype, char* result) except -1:
 
 cdef call_reproducibly(function, PyObject** args, size_t given, PyObject* names):
     """Calls a function that is made of the package's operations."""
-    cdef Settings settings = <Settings>get_value(scoped)
+    cdef Settings settings = current_settings()
     if (default_engine if settings.backend is None else settings.engine) is reproducible_engine:
         return PyObject_Vectorcall(function, args, given, names)
     token = scoped.set(Settings(settings.threads, reproducible_backend, reproducible_engine))

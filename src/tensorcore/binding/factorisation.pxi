@@ -120,7 +120,7 @@ cdef class Factoriser:
 
     def run(self, cnp.ndarray a not None, cnp.ndarray b=None, double cutoff=0):
         """Whether it succeeded for every matrix, and a list of the results. They are float64 or complex128."""
-        cdef Settings settings = get_value(scoped)
+        cdef Settings settings = current_settings()
         cdef FactorCall call = FactorCall.__new__(FactorCall)
         cdef bint succeeded
         if (b is not None) != (self.what == kSolve or self.what == kOrthogonalFactor or self.what == kLeastSquares):

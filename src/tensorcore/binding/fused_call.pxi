@@ -60,13 +60,20 @@ cdef class Dispatcher:
         self._programs, self.guards = {}, ()
 
     def _set_guards(self, guards):
-        self.guards = tuple([<Guard?>guard for guard in guards])
+        cdef tuple checked = tuple([<Guard?>guard for guard in guards])
+        with cython.critical_section(self):
+            self.guards, checked = checked, self.guards  # The old ones are freed outside, since that may run Python.
+
+    cdef inline bint is_fresh(self) except -1:
+        with cython.critical_section(self):
+            guards = self.guards
+        return all_hold(guards)
 
     def _is_fresh(self):
-        return all_hold(self.guards)
+        return self.is_fresh()
 
     def __call__(self, *args, **kwargs):
-        if not all_hold(self.guards):
+        if not self.is_fresh():
             self._refresh()
         try:
             return self.call(args, kwargs)
@@ -75,7 +82,7 @@ cdef class Dispatcher:
         return self._call_variant(args, kwargs)
 
     cdef call(self, tuple args, dict kwargs):
-        cdef Settings settings = <Settings>get_value(scoped)
+        cdef Settings settings = current_settings()
         cdef bint on_cpu = settings.backend is None or settings.engine is not None
         out = kwargs.get("out")
         if on_cpu and len(kwargs) == (out is not None) and (out is None or cnp.PyArray_CheckExact(out)):
@@ -86,13 +93,13 @@ cdef class Dispatcher:
 
     cpdef _run(self, list values, tuple names, out):
         """The last values are the keywords `names`. Returns None if one is no plain array, scalar or number."""
-        cdef Settings settings = <Settings>get_value(scoped)
+        cdef Settings settings = current_settings()
         cdef Engine engine = default_engine if settings.engine is None else settings.engine
         key = signature_key(engine, values)
         if key is None:
             return None
         cdef object full_key = (key, names) if names else key
-        program = self._programs.get(full_key)
+        program = item_or(self._programs, full_key, None)
         if program is None:
             program = self._compile(full_key, with_numpy_scalars(values, key), names, engine)
         return (<Program?>program).run(engine, settings, values, out, True)

@@ -2,7 +2,6 @@
 import operator
 import types
 
-from cpython.dict cimport PyDict_GetItemWithError
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.function cimport PyFunction_Check, PyFunction_GetCode
 
@@ -42,7 +41,6 @@ cpdef follow(value, tuple steps):
 
     The step `dict.get` gives MISSING for an absent key, as does any step that raises.
     """
-    cdef PyObject* found
     cdef tuple step
     try:
         for step in steps:
@@ -50,8 +48,7 @@ cpdef follow(value, tuple steps):
             if how is get_attribute:
                 value = getattr(value, key)
             elif how is get_key and isinstance(value, dict):
-                found = PyDict_GetItemWithError(value, key)
-                value = missing if found == NULL else <object>found
+                value = item_or(value, key, missing)
             elif how is get_item or how is get_key:
                 value = value[key]
             else:

@@ -111,7 +111,7 @@ cdef class Operation:
         cdef Scalar scalars[MOST_OPERANDS]
         call.views, call.scalars = views, scalars
         out = <object>slots[OUT]
-        call.name, call.coercion, call.settings = self._name, self.coercion, <Settings>get_value(scoped)
+        call.name, call.coercion, call.settings = self._name, self.coercion, current_settings()
         if slots[BACKEND] == <PyObject*>None:
             call.engine = default_engine if call.settings.backend is None else call.settings.engine
         if like is not None:
@@ -171,7 +171,7 @@ cdef call_operation(Operation operation, PyObject** args, size_t count_and_flag,
     cdef Py_ssize_t given = PyVectorcall_NARGS(count_and_flag)
     cdef Settings settings
     if keywords == NULL and default_engine is not None:
-        settings = <Settings>get_value(scoped)
+        settings = current_settings()
         result = operation.run_again(settings, args, given) if settings.backend is None else None
         if result is not None:
             return result
@@ -198,18 +198,24 @@ cdef class Typing:
 
 @cython.final
 cdef class Typings:
-    """Remembers them by the operands' codes. A loop mostly wants the last one again."""
+    """Remembers them by the operands' codes. A loop mostly wants the last one again.
+
+    None is ever removed or replaced, so `last` needs no reference of its own, and any thread may change it.
+    """
 
     cdef dict known
-    cdef Typing last
+    cdef PyObject* last
 
     def __cinit__(self):
         self.known = {}
 
     cdef inline Typing find(self, uint64_t key):
-        cdef Typing found = self.last
-        if found is None or found.key != key:
-            self.last = found = self.known.get(key)
+        cdef PyObject* last = load_shared(&self.last)
+        if last != NULL and (<Typing>last).key == key:
+            return <Typing>last
+        cdef Typing found = self.known.get(key)
+        if found is not None:
+            store_shared(&self.last, <PyObject*>found)
         return found
 
     cdef inline Typing repeated(self, PyObject** args, Py_ssize_t count, View* views):
@@ -229,9 +235,10 @@ cdef class Typings:
             else:
                 return None
             key = key << CODE_BITS | code
-        return self.last if self.last is not None and self.last.key == key else None
+        cdef PyObject* last = load_shared(&self.last)
+        return <Typing>last if last != NULL and (<Typing>last).key == key else None
 
-    cdef Typing add(self, uint64_t key, Typing typing, cnp.dtype result):
+    cdef int add(self, uint64_t key, Typing typing, cnp.dtype result) except -1:
         typing.key, typing.result = key, result
-        self.known[key] = typing
-        return typing
+        self.known.setdefault(key, typing)
+        return 0

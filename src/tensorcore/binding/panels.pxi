@@ -14,7 +14,7 @@ cdef class Panels:
     cdef object __weakref__
 
     def __init__(self, Engine engine not None, cnp.ndarray matrix not None, cnp.dtype dtype not None):
-        cdef Context context = context_for(engine.kernels, get_value(scoped))
+        cdef Context context = context_for(engine.kernels, current_settings())
         cdef View source = view_of(matrix)
         shape = shape_of(source)
         self.panels = native.Panels(engine.kernels[0], dtype_of(dtype), shape[0], shape[1])
@@ -33,7 +33,7 @@ cdef class Panels:
         """The matrix, which is not to be written to."""
         if self.panels.is_plain():
             return self.outline
-        cdef Context context = context_for(default_engine.kernels, get_value(scoped))
+        cdef Context context = context_for(default_engine.kernels, current_settings())
         cdef cnp.ndarray matrix = np.empty_like(self.outline, order="C")
         cdef View target = view_of(matrix)
         with nogil:

@@ -114,7 +114,7 @@ cdef class Program:
 
     def __call__(self, Engine engine not None, arguments, outs):
         """The arguments are arrays and Python numbers of the signature. The results come in a list, as arrays."""
-        return self.run(engine, get_value(scoped), list(arguments), outs, False)
+        return self.run(engine, current_settings(), list(arguments), outs, False)
 
     cdef bint measure(self, list arguments, Index* extents) noexcept:
         cdef size_t i, j

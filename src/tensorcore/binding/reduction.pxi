@@ -217,7 +217,7 @@ cdef class ReductionOperation(Operation):
             if extra is not None:
                 values.append(extra)
         key = (call.engine, view.ndim << CODE_BITS | view.dtype, kinds, axes, dtype, keepdims)
-        cdef Program program = reducer.programs.get(key)
+        cdef Program program = item_or(reducer.programs, key, None)
         if program is None:
             if len(reducer.programs) >= MOST_PROGRAMS:
                 reducer.programs.clear()
@@ -250,12 +250,13 @@ cdef class NormOperation(ReductionOperation):
                 if type(part) is not int:
                     return None
         key = (call.engine, call.views[0].ndim << CODE_BITS | call.views[0].dtype, order, axis, keepdims)
-        if key not in self.programs:
+        program = item_or(self.programs, key, False)
+        if program is False:
             if len(self.programs) >= MOST_PROGRAMS:
                 self.programs.clear()
             program = self.program_for(call.operand(0), order, axis, keepdims, call.engine.instruction_set)
             self.programs[key] = program
-        return self.programs.get(key)
+        return program
 
     cdef Reducer reducer_for(self, order, axis, int ndim):
         cdef Py_ssize_t count = ndim if axis is None else len(<tuple>axis) if type(axis) is tuple else 1

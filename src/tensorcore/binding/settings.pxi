@@ -24,6 +24,21 @@ cdef extern from *:
     cbool signal_handler_raised() noexcept nogil
 
 
+cdef extern from *:
+    """
+    // Unlike the system's number for a thread, this one is never given to a later thread.
+    static inline uint64_t this_thread() { return PyThreadState_GetID(PyThreadState_Get()); }
+    """
+    uint64_t this_thread()
+
+
+# A free-threaded Python starts each thread in a copy of its starter's context. A worker that happened to start inside
+# `tc.options` would then keep that backend for life, so there the options belong to the thread that chose them.
+cdef bint threads_inherit_context = getattr(sys.flags, "thread_inherit_context", False)
+cdef enum:
+    ANY_THREAD = 0
+
+
 @cython.final
 cdef class Settings:
     """What `tc.options` has chosen. A field that is None or 0 was left alone."""
@@ -31,18 +46,34 @@ cdef class Settings:
     cdef readonly int threads
     cdef readonly object backend
     cdef Engine engine  # The backend's, if it runs in this process.
+    cdef uint64_t owner
 
     def __init__(self, int threads, backend, Engine engine):
         self.threads = threads
         self.backend = backend
         self.engine = engine
+        self.owner = this_thread() if threads_inherit_context else ANY_THREAD
 
 
-scoped_settings = contextvars.ContextVar("tensorcore.options", default=Settings(0, None, None))
+cdef Settings no_settings = Settings(0, None, None)
+no_settings.owner = ANY_THREAD
+scoped_settings = contextvars.ContextVar("tensorcore.options", default=no_settings)
 cdef object scoped = scoped_settings
 cdef Engine default_engine = None
 cdef int default_threads = 1
 cdef bint default_follows_affinity = False
+
+
+cdef inline Settings current_settings():
+    cdef Settings settings = <Settings>get_value(scoped)
+    if settings.owner != ANY_THREAD and settings.owner != this_thread():
+        return no_settings
+    return settings
+
+
+def settings_in_force():
+    """Those of `scoped_settings`, unless they are another thread's."""
+    return current_settings()
 
 
 def set_default_engine(Engine engine):
@@ -68,7 +99,7 @@ cdef inline Context context_for(const native.KernelTable* kernels, Settings sett
 
 def thread_count():
     """How many threads a large call on this thread would use."""
-    return native.allowed_threads(context_for(NULL, get_value(scoped)))
+    return native.allowed_threads(context_for(NULL, current_settings()))
 
 
 def instruction_set():
@@ -95,6 +126,6 @@ def find_blas(path):
 
 def launch(uintptr_t function, uintptr_t argument, Index tasks):
     """Call the C function `void function(void *argument, int64_t task)` for each task, on the library's threads."""
-    cdef Context context = context_for(NULL, get_value(scoped))
+    cdef Context context = context_for(NULL, current_settings())
     with nogil:
         native.launch(context, <native.CompiledTask>function, <void*>argument, tasks)

@@ -29,6 +29,7 @@ for _number in range(cnp.NPY_FLOAT16 + 1):
         dtype_of(cnp.PyArray_DescrFromType(_number))
 
 
+# Threads that race to fill a place store the same object, which is never freed.
 cdef list numpy_dtypes = [None] * native.kDTypeCount
 
 

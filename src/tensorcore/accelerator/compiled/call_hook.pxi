@@ -21,6 +21,9 @@ cdef extern from "accelerator/compiled/entries.hpp" namespace "tc::accelerator":
     void* call_entry(int, Convention)
     void* loop_entry(int)
     void* originals[]
+    void redirect(void** place, void* function)
+    void count_reached(Py_ssize_t*) nogil
+    void count_taken(Py_ssize_t*) nogil
     object pass_on(const Invocation*)
     void** place_of(object, Convention*)
 
@@ -62,6 +65,7 @@ cdef class Hook:
 
 # A hook is never freed, since another thread may be inside it when it is removed.
 cdef list call_hooks = []
+cdef PyObject* call_hooks_by_number[kMostCallHooks]  # The list's items move when it grows, even during a call.
 
 
 cdef enum:
@@ -73,7 +77,7 @@ cdef class CallHook(Hook):
     """If no handler takes a call, `watcher` is called with its arguments before NumPy gets it."""
 
     cdef readonly object target
-    cdef public object watcher
+    cdef object _watcher
     cdef tuple handlers
     cdef void** place
     cdef int number
@@ -90,26 +94,38 @@ cdef class CallHook(Hook):
             raise OverflowError(f"there is no entry left for {name}")
         self.number = len(call_hooks)
         self.entry = call_entry(self.number, convention)
+        originals[self.number], call_hooks_by_number[self.number] = self.place[0], <PyObject*>self
         call_hooks.append(self)
+
+    @property
+    def watcher(self):
+        with cython.critical_section(self):
+            return self._watcher
+
+    @watcher.setter
+    def watcher(self, watcher):
+        with cython.critical_section(self):
+            self._watcher = watcher
 
     def install(self):
         if self.place[0] != self.entry:
             originals[self.number] = self.place[0]
-            self.place[0] = self.entry
+            redirect(self.place, self.entry)
 
     def remove(self):
         self.live = False
         if self.place[0] == self.entry:
-            self.place[0] = originals[self.number]
+            redirect(self.place, originals[self.number])
 
     cdef inline offer(self, const Arguments* call):
         for i in range(len(self.handlers)):
             result = (<Handler>self.handlers[i]).take(call)
             if result is not NotImplemented:
-                self.taken += 1
+                count_taken(&self.taken)
                 return result
-        if self.watcher is not None:
-            PyObject_Vectorcall(self.watcher, call.values, call.given, call.names)
+        watcher = None if self._watcher is None else self.watcher  # Another thread may take it away in between.
+        if watcher is not None:
+            PyObject_Vectorcall(watcher, call.values, call.given, call.names)
         return NotImplemented
 
     cdef offer_rearranged(self, const Invocation* invocation):
@@ -131,13 +147,13 @@ cdef class CallHook(Hook):
 
 
 cdef take_call(const Invocation* invocation):
-    cdef CallHook hook = <CallHook>call_hooks[invocation.hook]
+    cdef CallHook hook = <CallHook>call_hooks_by_number[invocation.hook]
     cdef PyObject* values[MOST_ARGUMENTS]
     cdef Arguments call = Arguments(
         <PyObject**>invocation.args, PyVectorcall_NARGS(invocation.count_and_flag), invocation.names, invocation
     )
     if not hook.live:
-        hook.reached += 1
+        count_reached(&hook.reached)
         return NotImplemented
     if invocation.tuple or (hook.is_method and call.given + named(&call) >= MOST_ARGUMENTS):
         return hook.offer_rearranged(invocation)

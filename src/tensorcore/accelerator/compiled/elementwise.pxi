@@ -155,12 +155,13 @@ cdef class Elementwise(Handler):
     cdef bytes name
     cdef object plan
     cdef list kernels  # By the operands' codes: a Kernel, None, or False until `plan` has been asked.
+    cdef dict planned  # Of threads that ask at once, the first decides, so that no Kernel is freed while it is read.
     cdef int arity
     cdef bint is_ufunc, divides
 
     def __init__(self, str name, int arity, plan, *, bint is_ufunc, bint divides):
         self.name, self.arity, self.plan, self.is_ufunc, self.divides = name.encode(), arity, plan, is_ufunc, divides
-        self.kernels = [False] * CODES**<unsigned int>arity
+        self.kernels, self.planned = [False] * CODES**<unsigned int>arity, {}
 
     cdef take(self, const Arguments* call):
         cdef int codes[MOST_INPUTS]
@@ -175,7 +176,8 @@ cdef class Elementwise(Handler):
             key = key * CODES + codes[k]
         kernel = self.kernels[key]
         if kernel is False:
-            kernel = self.kernels[key] = self.plan(tuple([TYPES_OF_CODES[codes[k]] for k in range(self.arity)]))
+            kernel = self.plan(tuple([TYPES_OF_CODES[codes[k]] for k in range(self.arity)]))
+            kernel = self.kernels[key] = self.planned.setdefault(key, kernel)
         if kernel is None:
             return NotImplemented
         if more:

@@ -168,7 +168,9 @@ cdef class Forward(Delegate):
         self.defaults = tuple([default for default, _ in options.values()])
         self.classes = tuple([tuple(classes) for _, classes in options.values()])
         self.implied = tuple([(implied or {}).get(name, NO_VALUE) for name in options])
-        self.names = [None] * (1 << len(options))
+        self.names = [()]
+        for name in options:
+            self.names += [(*earlier, name) for earlier in self.names]
         self.numbers, self.ordered_from = numbers_of(kinds), ordered_from
         self.least_size, self.exact_out = least_size, exact_out
         self.least_ndim, self.most_ndim = dimensions[0], dimensions[len(dimensions) - 1]
@@ -242,9 +244,6 @@ cdef class Forward(Delegate):
                 return NotImplemented
             slots[count] = value
             count, passed = count + 1, passed | 1 << option
-        if passed and self.names[passed] is None:
-            options = self.parameters[self.operands :]
-            self.names[passed] = tuple([name for option, name in enumerate(options) if passed >> option & 1])
         return self.delegate(call.invocation, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
 
 

@@ -59,7 +59,7 @@ cdef class LoopHook(Hook):
         find_loop(ufunc, self.dtypes, self.numbers, &loop)
         if len(loop_hooks) == kMostLoopHooks:
             raise OverflowError(f"there is no entry left for {self.name}")
-        self.entry = loop_entry(len(loop_hooks))
+        self.entry, self.original = loop_entry(len(loop_hooks)), <void*>loop.function
         loop_hooks_without_gil[len(loop_hooks)] = <PyObject*>self
         loop_hooks.append(self)
 
@@ -92,9 +92,9 @@ cdef class LoopHook(Hook):
         self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps, void* data
     ) except -1 nogil:
         if not self.live:
-            self.reached += 1
+            count_reached(&self.reached)
         elif self.run(operands, extents, steps):
-            self.taken += 1
+            count_taken(&self.taken)
             return 0
         (<LoopFunction>self.original)(operands, extents, steps, data)
         return 0

@@ -4,6 +4,23 @@
 # inside the default handler itself. An array may then be made with the cache and freed without it, or the reverse.
 from cpython.pycapsule cimport PyCapsule_GetPointer
 
+
+cdef extern from *:
+    """
+    // Other threads may allocate meanwhile. The cache must see the end of each block that it lends, or it could take a
+    // later block at that address to be as large. So its `malloc` is the last to come and the first to go.
+    static void exchange_functions(PyDataMemAllocator* place, const PyDataMemAllocator* wanted, bool is_cache) {
+      if (!is_cache) __atomic_store_n(&place->malloc, wanted->malloc, __ATOMIC_SEQ_CST);
+      __atomic_store_n(&place->ctx, wanted->ctx, __ATOMIC_SEQ_CST);
+      __atomic_store_n(&place->calloc, wanted->calloc, __ATOMIC_SEQ_CST);
+      __atomic_store_n(&place->realloc, wanted->realloc, __ATOMIC_SEQ_CST);
+      __atomic_store_n(&place->free, wanted->free, __ATOMIC_SEQ_CST);
+      if (is_cache) __atomic_store_n(&place->malloc, wanted->malloc, __ATOMIC_SEQ_CST);
+    }
+    """
+    void exchange_functions(native.PyDataMemAllocator* place, const native.PyDataMemAllocator* wanted, bint is_cache)
+
+
 cdef native.PyDataMemAllocator numpys_allocator
 
 
@@ -23,4 +40,4 @@ def use_result_cache(bint is_wanted):
         raise LookupError(f"the allocator's interface has version {handler.version}")
     if is_wanted:
         numpys_allocator = handler.allocator
-    handler.allocator = cached[0] if is_wanted else numpys_allocator
+    exchange_functions(&handler.allocator, cached if is_wanted else &numpys_allocator, is_wanted)
