@@ -55,8 +55,11 @@ as_root = pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason
 @pytest.fixture(scope="module")
 def libomp_folder(tmp_path_factory):
     library = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH") or "", "libomp.so.5")
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     if not library.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs LLVM's libomp, from Debian's libomp5-16")
+        give_up("needs LLVM's libomp, from Debian's libomp5-16")
+    if Path(sys.base_prefix, "lib", "libgomp.so.1").exists():
+        give_up("this Python, like conda's, has a libgomp of its own, which it finds before LD_LIBRARY_PATH")
     folder = tmp_path_factory.mktemp("libomp")
     (folder / "libgomp.so.1").symlink_to(library)
     return str(folder)
