@@ -4,8 +4,12 @@ A race may kill the process, and many can happen only at a first call. So most o
 """
 
 import json
+import os
+import pickle
+import sys
 import sysconfig
 import threading
+import types
 from pathlib import Path
 
 import many_callers
@@ -15,6 +19,7 @@ from many_callers import THREADS, at_once
 
 import tensorcore as tc
 from tensorcore.accelerator import switch
+from tensorcore.accelerator.report import Report
 
 IMPORTS = f"import json, sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import many_callers"
 # For each process, the functions of `many_callers` that make its calls, and how often each thread repeats those.
@@ -93,3 +98,21 @@ def test_the_accelerator_counts_the_calls_of_all_threads():
         before = sum(hook.taken for hook in switch.hooks())
         at_once(work)
         assert sum(hook.taken for hook in switch.hooks()) - before == THREADS * calls
+
+
+def test_the_report_counts_the_leftovers_of_all_threads(tmp_path):
+    (log := tmp_path / "log").touch()
+    report = Report(os.getpid(), str(log))
+    at_once(lambda number: [report.note("fft", None) for _ in range(20_000)])
+    assert f"{THREADS * 20_000:,}  first at" in report.table()
+
+
+def increment(x):
+    return x + 1
+
+
+def test_threads_may_be_the_first_to_pickle_a_fused_function(monkeypatch):
+    for _ in range(300):
+        fused = tc.fuse(increment)
+        monkeypatch.setitem(sys.modules, __name__, types.SimpleNamespace(increment=fused))  # As a decorator leaves it.
+        assert at_once(lambda number, fused=fused: pickle.loads(pickle.dumps(fused))) == [fused] * THREADS

@@ -8,6 +8,7 @@ import os
 import site
 import sysconfig
 import textwrap
+import threading
 from pathlib import Path
 from types import FrameType
 
@@ -39,12 +40,14 @@ class Report:
         self._owner, self._log = owner, log
         self._counts: collections.Counter[str] = collections.Counter()
         self._lines: dict[str, str] = {}
+        self._counting = threading.Lock()
 
     def note(self, call: str, frame: FrameType | None) -> None:
         if call not in self._lines:
             self._lines[call] = _users_line(frame)
         if os.getpid() == self._owner:
-            self._counts[call] += 1
+            with self._counting:
+                self._counts[call] += 1
         elif os.path.exists(self._log):
             with open(self._log, "a", encoding="utf-8") as log:
                 log.write(json.dumps([call, self._lines[call]]) + "\n")

@@ -185,8 +185,9 @@ class Fused(_kernels.Dispatcher):
     @property
     def _twin(self) -> types.FunctionType:
         assert isinstance(self._function, types.FunctionType)
-        self._last_twin = pickling.twin_of(self._function, self._last_twin)
-        return self._last_twin
+        with self._compiling.current():  # Threads that pickle at once must all get the same twin.
+            self._last_twin = pickling.twin_of(self._function, self._last_twin)
+            return self._last_twin
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         name = getattr(self, "__qualname__", "")
