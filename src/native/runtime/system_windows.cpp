@@ -11,6 +11,11 @@ namespace {
 constexpr std::uintptr_t kPage = 4096;
 constexpr int kLongestPath = 32768;
 
+template <class Function>
+Function* from_c_library(const char* name) {
+  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(GetModuleHandleA("ucrtbase.dll"), name)));
+}
+
 }  // namespace
 
 // The room that is lost to a large alignment would be committed, and buy no huge page.
@@ -83,3 +88,15 @@ std::string library_of(void* symbol) {
 }
 
 }  // namespace tc::system
+
+// The generic kernels call these two. The toolchain would link its own, which never use the CPU's instruction, and
+// whose fma rounds wrongly near the ends of the range.
+extern "C" double fma(double a, double b, double c) {
+  static const auto function = tc::system::from_c_library<double(double, double, double)>("fma");
+  return function(a, b, c);
+}
+
+extern "C" float fmaf(float a, float b, float c) {
+  static const auto function = tc::system::from_c_library<float(float, float, float)>("fmaf");
+  return function(a, b, c);
+}
