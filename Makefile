@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# The tests start hundreds of interpreters, each of which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 BINDING := $(shell find src/tensorcore -name '*.pyx' -o -name '*.px[di]')
 BUILD_INPUTS := pyproject.toml CMakeLists.txt \

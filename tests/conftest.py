@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -17,9 +18,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "require" in item.fixturenames:
+        item.extra_keyword_matches.add("needs_a_package")
+
+
 def pytest_runtest_setup(item):
     if os.name != "posix" and item.get_closest_marker("posix"):
         pytest.skip("needs a POSIX system")
+    if np.dtype("g") == "d" and item.get_closest_marker("wide_long_double"):
+        pytest.skip("long double has 64 bits")
 
 
 @pytest.fixture(params=Engine.instruction_sets())

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +10,10 @@ import tensorcore as tc
 from tensorcore._kernels import Engine, openmp_version
 from tensorcore.cli import bench, verify
 
-# Users compare this between machines and releases. If it changes, a summation order has changed.
-DIGEST = "f8bfe16fda4f3a596a8059036992e669fac3bbf2d1543032024f80ba73b38923"
-FAMILY_DIGESTS = {
-    "functions": "b46399d3a1f8f1d462ff9bf5d4ccd6d3eeb8b3c8c631050a12cc01f398531603",
-}
+# Users compare these between machines and releases. If one changes, a summation order has changed.
+RELEASED = (Path(__file__).parent / "stored" / "digests.txt").read_text().splitlines()
+FAMILY_DIGESTS = dict(line.split(maxsplit=1)[::-1] for line in RELEASED)
+DIGEST = FAMILY_DIGESTS.pop("last line")
 
 
 def run(*arguments, **environment):

@@ -157,6 +157,7 @@ def test_a_signal_handler_may_compute_in_the_middle_of_a_product(run_python):
 
 
 @on_linux
+@pytest.mark.posix
 def test_an_operation_uses_at_most_16_mib_for_each_thread_beside_its_result(run_python):
     script = """
         def peak():

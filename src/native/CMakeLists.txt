@@ -39,6 +39,8 @@ set_property(SOURCE gemm/kernels.cpp gemm/bytes/kernels.cpp gemm/halves/kernels.
 file(GLOB factor RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} factor/*.cpp)
 set_source_files_properties(${factor} PROPERTIES COMPILE_OPTIONS
                             "$<$<CONFIG:Release>:-O2;-ftree-vectorize;-fno-tree-slp-vectorize>")
+# Clang warns that a pair of vectors is passed differently under AVX-512, but no call crosses between sets.
+set_property(SOURCE factor/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-psabi>")
 # A body tests for NaN by comparing a value with itself, and may leave a step unused.
 set_property(SOURCE ${generated_kernels} APPEND PROPERTY COMPILE_OPTIONS -Wno-tautological-compare -Wno-unused-variable)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

@@ -120,3 +120,8 @@ def allow_other_openmps() -> None:
     """
     if sys.platform in ("win32", "darwin"):
         os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
+
+
+def is_mapping_past_end(error: OSError) -> bool:
+    """Windows reports a mapping that is longer than its file as a lack of memory. Elsewhere it is a ValueError."""
+    return getattr(error, "winerror", None) == 8

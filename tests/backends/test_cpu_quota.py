@@ -28,6 +28,7 @@ def version_1(folder, quota):
         pytest.param("0::/\n", {"cpu.max": "100000 0\n"}, None, id="odd period"),
     ],
 )
+@pytest.mark.posix
 def test_the_quota_is_the_tightest_limit_above_the_process(tmp_path, groups, files, want):
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in (files | ({"proc/self/cgroup": groups} if groups else {})).items():

@@ -147,6 +147,7 @@ def test_a_settled_result_is_right_wherever_the_deciding_value_lies(threads, ins
                         assert_same_bits(getattr(tc, name)(y, axis), getattr(np, name)(y != 0, axis))
 
 
+@pytest.mark.posix
 def test_any_all_and_argmax_read_no_further_than_they_must(run_python):
     """All but the start of the array may not be touched."""
     script = """

@@ -13,6 +13,7 @@ import tensorcore as tc
 
 
 @pytest.mark.parametrize("layout", ["c", "fortran", "swapped"])
+@pytest.mark.posix
 def test_workers_read_their_own_rows(pool, tmp_path, monkeypatch, layout):
     x = draw("f4", (3001, 2, 3))
     np.save(tmp_path / "x.npy", LAYOUTS[layout](x))
@@ -119,6 +120,7 @@ def test_a_copy_is_free_of_the_file_as_soon_as_it_is_returned(pool, tmp_path, ma
     assert_same_bits(made.read(), want)
 
 
+@pytest.mark.posix
 def test_a_tensor_can_replace_the_file_that_it_maps(pool, tmp_path):
     path, x = tmp_path / "x.npy", tc.to_int128(list(range(9)))
     np.save(path, x)
@@ -135,7 +137,7 @@ def test_a_failed_save_leaves_the_folder_as_it_was(pool, tmp_path):
     for name in ("old.npy", "new.npy"):
         with pytest.raises(ZeroDivisionError):
             on_shards(fail, s).save(tmp_path / name)
-    with pytest.raises(FileNotFoundError, match=r"save: .*missing/x\.npy"):
+    with pytest.raises(FileNotFoundError, match=r"save: .*missing[/\\]x\.npy"):
         s.save(tmp_path / "missing" / "x.npy")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old.npy": b"precious"}
 

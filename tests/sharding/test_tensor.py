@@ -158,7 +158,7 @@ def test_placed_tensors_compute_on_their_device(pool):
 
 
 def test_the_manuals_example_runs():
-    page = (Path(__file__).parents[2] / "docs" / "sharding.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "sharding.md").read_text("utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert names["scatter"].shape == (64, 64)

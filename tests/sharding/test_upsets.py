@@ -40,6 +40,7 @@ def test_ctrl_c_at_each_step_of_starting_and_closing_leaves_nothing_running(upse
     assert upset("interrupt_starting_and_closing") > 10
 
 
+@pytest.mark.posix
 def test_a_pool_survives_ctrl_c_at_random_moments(upset):
     # Python loses one that comes while the collector runs a finalizer, and Dask has many of those.
     assert upset("interrupt_at_random", TRIES) >= 0.9 * TRIES

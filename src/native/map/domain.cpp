@@ -33,7 +33,7 @@ Domain::Domain(const View* operands, int count, std::uint64_t reduced, bool orde
       votes = votes_to_exchange(operands, count, order[i], axis);
       if (votes > 0) place = i;
     }
-    std::copy_backward(order + place, order + axes, order + axes + 1);
+    for (int i = axes; i > place; --i) order[i] = order[i - 1];
     order[place] = axis, ++axes;
   }
   strides_.reserve(static_cast<std::size_t>(axes * count));

@@ -61,12 +61,12 @@ def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, A
     return dtype
 
 
-def _by_method(method: str, left: dict[np.ufunc, set[DType]], ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> None:
+def _by_method(method: str, left: dict[np.ufunc, set[str]], ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> None:
     """A call of the ufunc itself counts as `outer`, whose operands also come first."""
     operands = (args if method == "outer" else args[::2] if method == "at" else args[:1] * 2)[: ufunc.nin]
     if ufunc in left and len(operands) == ufunc.nin and not overrides("__array_ufunc__", args):
         dtype = _compute_type(ufunc, operands, kwargs)
-        if dtype is not None and dtype in left[ufunc]:
+        if dtype is not None and dtype.char in left[ufunc]:
             _tell(f"{ufunc.__name__} of {dtype}", _caller())
 
 
@@ -90,11 +90,12 @@ def _partition(call: str, x: Any, /, *args: Any, **kwargs: Any) -> None:
 
 
 def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:
-    taken = {(hook.ufunc, hook.dtypes) for hook in hooks if isinstance(hook, LoopHook)}
-    left: dict[np.ufunc, set[DType]] = {}
+    taken = {(hook.ufunc, hook.dtypes[0].char) for hook in hooks if isinstance(hook, LoopHook)}
+    left: dict[np.ufunc, set[str]] = {}
     for name in (*_ROUNDED, *_ROUNDED_IF_COMPLEX):
         ufunc, kinds = getattr(np, name), "fc" if name in _ROUNDED else "c"
-        left[ufunc] = {loop[0] for loop in loops_of(ufunc) if loop[0].kind in kinds and (ufunc, loop) not in taken}
+        codes = {loop[0].char for loop in loops_of(ufunc) if loop[0].kind in kinds}
+        left[ufunc] = {code for code in codes if (ufunc, code) not in taken}
         yield name, ufunc, functools.partial(_by_method, "outer", left, ufunc)
     for name in ("outer", "at", "reduce", "accumulate", "reduceat"):
         yield name, getattr(np.ufunc, name), functools.partial(_by_method, name, left)

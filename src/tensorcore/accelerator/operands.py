@@ -21,8 +21,11 @@ def overrides(protocol: str, values: Iterable[Any]) -> bool:
 
 
 def is_ours(dtype: DType) -> bool:
-    """Whether it is one of NumPy's own dtypes, and we compute in it."""
-    return dtype.kind in "buifc" and dtype.isbuiltin != 2 and is_element_type(dtype)
+    """Whether it is one of NumPy's own dtypes, and we compute in it.
+
+    Where long double has 64 bits its dtype equals float64's, but our results would not keep its type.
+    """
+    return dtype.char in "?bBhHiIlLqQefdFD" and dtype.isbuiltin != 2 and is_element_type(dtype)
 
 
 def is_ours_and_inexact(dtype: DType) -> bool:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator._takeover import CallHook, Elementwise, Flags, Hook, Kernel, KernelLoop
-from tensorcore.accelerator.operands import CORE
+from tensorcore.accelerator.operands import CORE, is_ours
 from tensorcore.backends.cpu.chain import chain_of
 from tensorcore.formula.single import formula_of
 from tensorcore.spec import elementwise
-from tensorcore.spec.dtypes import DType, is_element_type
+from tensorcore.spec.dtypes import DType
 from tensorcore.spec.operations import OPERATIONS
 from tensorcore.spec.promotion import Signature, resolve
 
@@ -27,6 +27,7 @@ Row = elementwise.Elementwise
 _PLAIN_ARITHMETIC = {"f": {"add", "subtract", "multiply", "divide", "square", "sqrt", "reciprocal"},
                      "c": {"add", "subtract", "multiply", "square"}}  # fmt: skip
 _DIVISIONS = ("floor_divide", "remainder")
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _EXACT_FOR_COMPLEX = ("add", "subtract", "negative", "positive", "conjugate", "where", "isnan", "isinf", "isfinite")
 # NumPy's choice between zeros of both signs varies with the CPU.
 _EXTREMES = ("maximum", "minimum")
@@ -59,7 +60,7 @@ def _flags_of(row: Row, dtypes: tuple[DType, ...]) -> Flags:
 
 def _signature_for(row: Row, dtypes: tuple[DType, ...]) -> Signature | None:
     """Ours for a loop of NumPy's, if we have one with the same types."""
-    if not all(map(is_element_type, dtypes)) or not _has_numpys_meaning(row, dtypes):
+    if not all(map(is_ours, dtypes)) or not _has_numpys_meaning(row, dtypes):
         return None
     try:
         signature = resolve(row.name, row, list(dtypes[:-1]), None)
@@ -89,12 +90,12 @@ def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:
 def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
     """The types that NumPy computes in, for operands of these dtypes and classes of Python number."""
     given = [x for x in types if isinstance(x, np.dtype)]
-    if not all(map(is_element_type, given)):
+    if not all(map(is_ours, given)):
         return None
     if target is np.where:
         common = np.result_type(*(x if isinstance(x, np.dtype) else x() for x in types[1:]))
         return (np.dtype(bool), common, common, common) if types[0] is np.dtype(bool) else None
-    if len(given) == 1 and given[0].kind in "iu":
+    if target in _COMPARISONS and len(given) == 1 and given[0].kind in "iu":
         # A comparison has a loop of its own for Python's integers. Those that fit can have the other operand's type.
         types = tuple(given[0] if x is int else x for x in types)
     try:

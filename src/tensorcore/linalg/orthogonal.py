@@ -96,4 +96,4 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
         raise np.linalg.LinAlgError("lstsq: SVD did not converge, because the matrix has a NaN")
     if not m > n == rank:
         residuals = residuals[:0]
-    return result_for(x, a, b), result_for(residuals, a, b), np.int32(rank), result_for(s, a, b)
+    return result_for(x, a, b), result_for(residuals, a, b), np.intc(rank), result_for(s, a, b)

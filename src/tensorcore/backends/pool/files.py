@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
+from tensorcore._system import is_mapping_past_end
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.blocks import blocks, view_of
 from tensorcore.backends.pool.remote import Worker, compute, submit
@@ -30,7 +31,12 @@ _BFLOAT16_HEADER = re.compile(rb"""['"]descr['"]\s*:\s*['"](?P<order>[<>])V2['"]
 
 def _open(path: str) -> tuple[Array, DType]:
     """A mapping of the file, and the type of its values. Those of bfloat16 are mapped as integers of their bits."""
-    mapped = npy.open_memmap(path, mode="r")
+    try:
+        mapped = npy.open_memmap(path, mode="r")
+    except OSError as error:
+        if is_mapping_past_end(error):
+            raise ValueError("it is shorter than its header says") from error
+        raise
     if mapped.dtype != "V2":
         return mapped, dtypes.element_type("shard", mapped.dtype)
     with open(path, "rb") as file:
