@@ -2,8 +2,9 @@ include(CheckCXXCompilerFlag)
 
 if(APPLE)
   # Apple's compiler comes without libomp, and Homebrew keeps its own off the search path.
-  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX} $ENV{HOMEBREW_PREFIX}/opt/libomp /opt/homebrew/opt/libomp
-       /usr/local/opt/libomp)
+  set(prefixes $ENV{CONDA_PREFIX} $ENV{HOMEBREW_PREFIX}/opt/libomp /opt/homebrew/opt/libomp /usr/local/opt/libomp)
+  find_library(OpenMP_libomp_LIBRARY omp HINTS ${prefixes} PATH_SUFFIXES lib)
+  find_path(OpenMP_CXX_INCLUDE_DIR omp.h HINTS ${prefixes} PATH_SUFFIXES include)
 endif()
 find_package(OpenMP COMPONENTS CXX)
 if(NOT OpenMP_CXX_FOUND)
