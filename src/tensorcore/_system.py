@@ -116,7 +116,7 @@ def renew_in_forked_child(lock: Any) -> None:
 def allow_other_openmps() -> None:
     """Our wheels for Windows and macOS bring libomp, as PyTorch's do, and its second copy would end the process.
 
-    Each copy runs only its own library's loops, so they can coexist. The setting stays, since ours may start first.
+    The setting stays in the environment, since it is read by whichever copy starts later.
     """
     if sys.platform in ("win32", "darwin"):
         os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
