@@ -5,5 +5,5 @@ cmake_path(NORMAL_PATH CMAKE_CXX_COMPILER)
 
 # The systems of that age have an older libstdc++, so each extension keeps a private copy of the little that it uses.
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
-# This compiler records the path of its own libgomp. With this flag, LD_LIBRARY_PATH can still name another.
-string(APPEND CMAKE_MODULE_LINKER_FLAGS_INIT " -Wl,--enable-new-dtags")
+# conda's own specs would record the toolchain's folder as a run path, which a wheel must not carry.
+string(APPEND CMAKE_MODULE_LINKER_FLAGS_INIT " -specs=builtin.specs")
