@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 
 
 def pytest_itemcollected(item):
-    if "require" in item.fixturenames:
+    if {"require", "distributed"} & set(item.fixturenames):
         item.extra_keyword_matches.add("needs_a_package")
 
 
