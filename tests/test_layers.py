@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
-    {"errors", "memref", "_system"},
+    {"errors", "memref", "_system", "_locks"},
     {"_kernels", "_native", "_openmp", "_forks", "binding"},
     {"ir"},
     {"formula"},

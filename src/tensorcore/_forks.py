@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import contextlib
 import importlib
-import threading
 from types import ModuleType
 from typing import Any
 
+from tensorcore._locks import Lock
 from tensorcore._system import at_fork
 
 # A fork waits for this lock. Its holder must not import, trace or wait for another of our locks.
-unforked = threading.RLock()
+unforked = Lock()
 
 _locks: list[Any] = [unforked]
 _held: list[Any] = []
@@ -42,11 +42,11 @@ class ProcessLock:
     """Gives each process a reentrant lock of its own: ``with lock.current():``."""
 
     def __init__(self) -> None:
-        self._by_process: dict[object, threading.RLock] = {}
+        self._by_process: dict[object, Lock] = {}
 
-    def current(self) -> threading.RLock:
-        # A bare lock, because Ctrl-C could land inside an `__enter__` written in Python.
-        return self._by_process.setdefault(_process, threading.RLock())
+    def current(self) -> Lock:
+        # The lock itself, because Ctrl-C could land inside a wrapper's `__enter__` or `__exit__`.
+        return self._by_process.setdefault(_process, Lock())
 
 
 # Python locks a module before it imports that module's package. So if two threads come to one package by different

@@ -8,10 +8,10 @@ import os
 import site
 import sysconfig
 import textwrap
-import threading
 from pathlib import Path
 from types import FrameType
 
+from tensorcore._locks import Lock
 from tensorcore.accelerator import logistic, switch
 
 _LIBRARIES = (
@@ -40,7 +40,7 @@ class Report:
         self._owner, self._log = owner, log
         self._counts: collections.Counter[str] = collections.Counter()
         self._lines: dict[str, str] = {}
-        self._counting = threading.Lock()
+        self._counting = Lock()
 
     def note(self, call: str, frame: FrameType | None) -> None:
         if call not in self._lines:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import math
 import operator
-import threading
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
+from tensorcore._locks import Lock
 from tensorcore._system import renew_in_forked_child
 from tensorcore.errors import IRError
 from tensorcore.ir import numerics
@@ -28,7 +28,7 @@ Operand: TypeAlias = "UOp | float"
 # Keys hold the ids of the sources, not the sources: the table must keep nothing alive. An id cannot be reused
 # while the node that it keys is alive, because that node holds the source.
 _interned: weakref.WeakValueDictionary[tuple[Any, ...], UOp] = weakref.WeakValueDictionary()
-_interning = threading.RLock()
+_interning = Lock()
 # The table is whole between any two steps, so a fork need not wait for the lock.
 renew_in_forked_child(_interning)
 

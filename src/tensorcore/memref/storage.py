@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import threading
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tensorcore._locks import Lock
 from tensorcore._system import C_LIBRARY, renew_in_forked_child
 from tensorcore.spec.dtypes import Array, DType
 
@@ -79,7 +79,7 @@ class _Export:
 
 _allocations: weakref.WeakValueDictionary[int, Allocation] = weakref.WeakValueDictionary()
 # Reentrant, because the collector may run a user's __del__ while it is held.
-_lock = threading.RLock()
+_lock = Lock()
 # What it guards is whole between any two steps, so a fork need not wait for it.
 renew_in_forked_child(_lock)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import importlib
 import re
-import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tensorcore._locks import Lock
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.errors import BackendUnavailableError
@@ -55,7 +55,7 @@ class Cuda(Backend):
     name = "cuda"
 
     def __init__(self) -> None:
-        self._searching = threading.Lock()
+        self._searching = Lock()
         self._outcome: _Found | None = None
 
     @property

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tensorcore._locks import Lock
 from tensorcore.backends.cuda import layout, nvrtc, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED, Context
@@ -69,9 +70,9 @@ class Gpu(Device):
         self._thread = _ThreadState()
         # Threads share this stream, since CuPy's pool keeps the freed blocks of each stream apart.
         self._downloads: Any = None
-        self._opening = threading.Lock()
+        self._opening = Lock()
         self._kernels: OrderedDict[Kernel, _Loaded] = OrderedDict()
-        self._loading = threading.Lock()
+        self._loading = Lock()
         self._kept: deque[tuple[Mark, Any]] = deque()
         self._releasing = threading.Lock()
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import io
 import mmap
 import pickle
-import threading
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
 
+from tensorcore._locks import Lock
 from tensorcore.backends.pool.blocks import Box, blocks, extents, view_of
 from tensorcore.spec.dtypes import Array, DType
 
@@ -50,7 +50,7 @@ class Destination:
     """An array that a message is to land in. Its owner may take it back before then."""
 
     def __init__(self, array: Array) -> None:
-        self.array, self._is_lent, self._writing = array, True, threading.Lock()
+        self.array, self._is_lent, self._writing = array, True, Lock()
 
     def write(self, box: Box, block: Array) -> None:
         with self._writing:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore._locks import Lock
 from tensorcore.backends.pool.backend import Pool
 from tensorcore.backends.pool.dask_dispatch import Dispatcher, Task
 from tensorcore.backends.pool.layout import Layout
@@ -123,7 +124,7 @@ class DaskPool(Pool):
         self._client = client
         self._addresses: list[str] = []
         self._workers: dict[str, Worker] = {}
-        self._listing = threading.Lock()
+        self._listing = Lock()
         self._thread = threading.local()
         self._dispatcher = Dispatcher(client)
         weakref.finalize(self, self._dispatcher.close).atexit = False

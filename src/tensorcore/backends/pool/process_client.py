@@ -19,6 +19,7 @@ from multiprocessing.heap import Arena
 from typing import Any
 
 from tensorcore import _system
+from tensorcore._locks import Lock
 from tensorcore._openmp import on_all_places, unbound_environment
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError, Destination
 from tensorcore.backends.pool.process_server import Failure
@@ -57,7 +58,7 @@ class Line:
         self._owner, self._channel = owner, channel
         # The collector may run a finalizer on a thread that is inside one of these two. Both let it enter again.
         self._jobs: queue.SimpleQueue[tuple[Outcome, Callable[[], Any]] | _Lease | None] = queue.SimpleQueue()
-        self._posting = threading.RLock()
+        self._posting = Lock()
         self._stopped = False
         self._leases: dict[int, _Lease] = {}
         self.thread = threading.Thread(target=self._work, name=_THREAD_NAME, daemon=True)

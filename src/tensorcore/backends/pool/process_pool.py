@@ -7,11 +7,11 @@ import functools
 import itertools
 import operator
 import os
-import threading
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tensorcore._locks import Lock
 from tensorcore.backends.pool.backend import Pool
 from tensorcore.backends.pool.channel import Destination
 from tensorcore.backends.pool.layout import Layout
@@ -164,7 +164,7 @@ class ProcessPool(Pool):
             raise ValueError(f"ProcessPool: n counts workers, so it cannot be {n}")
         self._threads = threads or max(cores // max(operator.index(n), 1), 1)
         self._devices = tuple(Worker(self, i, self._threads) for i in range(n))
-        self._starting = threading.Lock()
+        self._starting = Lock()
         self._processes: list[WorkerProcess] = []
         weakref.finalize(self, _stop, self._parent, self._processes)
         try:
