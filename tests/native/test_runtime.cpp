@@ -1,9 +1,11 @@
-// The account of what threads have cost, on a clock of the test's own, and the cache of freed blocks.
+// The account of what threads have cost, when a team heeds it, and the cache of freed blocks.
 #include <cstdlib>
 #include <map>
+#include <thread>
 
 #include "checker.hpp"
 #include "runtime/block_cache.hpp"
+#include "runtime/team.hpp"
 #include "runtime/thread_account.hpp"
 
 namespace tc::test {
@@ -33,6 +35,32 @@ void test_account(Checker& checker) {
     expect(checker, time_per_call(account, now, alone, alone + 200e3) < 1.3 * alone, "a bad spell costs little");
     expect(checker, time_per_call(account, now, alone, alone / 2) < 0.55 * alone, "the end of a spell is noticed");
   }
+}
+
+// Whether some call stays on one thread, in a loop where the workers take no task and keep the caller waiting.
+bool gives_up_on_idle_workers(const Context& context) {
+  bool gave_up = false;
+  const auto loop = [&] {
+    const auto caller = std::this_thread::get_id();
+    for (int i = 0; i < 20 && !gave_up; ++i) {
+      Team team(context, 200e3);
+      gave_up = team.size() == 1;
+      team.share(2, [&](Team::Queue& queue) {
+        if (std::this_thread::get_id() != caller) return std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        for (Index task; queue.next(task);) continue;
+      });
+    }
+  };
+  std::thread(loop).join();  // A new thread has a new account.
+  return gave_up;
+}
+
+void test_giving_up(Checker& checker) {
+  if (!openmp_version()) return;
+  const auto cpus = static_cast<int>(std::thread::hardware_concurrency());
+  expect(checker, gives_up_on_idle_workers({nullptr, 1024, true, nullptr}), "the default count heeds the account");
+  expect(checker, gives_up_on_idle_workers({nullptr, cpus, false, nullptr}), "a thread for each CPU heeds it");
+  expect(checker, !gives_up_on_idle_workers({nullptr, cpus + 1, false, nullptr}), "more than that ignore it");
 }
 
 // Remembers the size of each block that it has handed out, and refuses to go past a limit.
@@ -86,6 +114,7 @@ void test_cache(Checker& checker) {
 
 void test_runtime(Checker& checker) {
   test_account(checker);
+  test_giving_up(checker);
   test_cache(checker);
 }
 

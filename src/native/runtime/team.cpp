@@ -64,7 +64,8 @@ void Team::recruit(double nanoseconds) {
   const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
   // Whoever asks for more threads than the machine has CPUs wants them for another reason than speed.
   static const auto machine = static_cast<int>(std::thread::hardware_concurrency());
-  const bool is_resting = context_.threads <= machine && account.advises_against(nanoseconds, nanoseconds_of(now));
+  const bool insists = !context_.follows_affinity && context_.threads > machine;
+  const bool is_resting = !insists && account.advises_against(nanoseconds, nanoseconds_of(now));
   if (useful >= 2 && !is_resting) {
     cpus_ = recent_cpus(in_loop);
     allowed_ = threads_within(context_, cpus_);
