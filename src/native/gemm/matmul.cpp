@@ -200,7 +200,7 @@ class Multiplier {
 
   void run_relay() {
     Relay relay(task_count(), ceil_div(plan_.cells, plan_.depth), team_.size());
-    team_.share(team_.size(), [&](Team::Queue&) {
+    team_.run(team_.size(), [&](Index) {
       GemmWorker worker(plan_, team_);
       for (Relay::Leg leg; relay.next(leg);) {
         const Task t = task(leg.region);

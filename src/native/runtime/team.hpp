@@ -56,7 +56,8 @@ class Team {
   };
 
   // Calls work(queue) on each thread; the queues share out the numbers below `count`. An exception on one thread
-  // stops the others and is thrown here. Their floating-point flags are raised here too.
+  // stops the others and is thrown here. Their floating-point flags are raised here too. A thread that takes no number
+  // counts as wasted, whatever else it does, and after enough waste the next calls stay on one thread.
   template <class Work>
   void share(Index count, const Work& work) {
     if (size_ > 1 && count > 1) {
