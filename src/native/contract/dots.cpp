@@ -260,7 +260,7 @@ void multiply_by_vectors(const Context& context, const DotStack& stack, int matr
         {stack.out.data + at[kOut], stack.out.dtype, stack.out.swapped, ndim, shape, out_strides}, {});
   };
   constexpr Index kVisitsPerThread = 8;  // So many come out even between the threads.
-  if (outer.size() < kVisitsPerThread * context.threads) {
+  if (outer.size() < kVisitsPerThread || outer.size() < kVisitsPerThread * allowed_threads(context)) {
     for (Index visit = 0; visit < outer.size(); ++visit) multiply(context, visit);
     return;
   }
