@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pytest
 
 import tensorcore as tc
 from tensorcore._kernels import cached_bytes
@@ -21,9 +22,68 @@ def test_a_freed_block_serves_the_next_array_of_about_its_size_until_the_end():
 
 
 def test_the_cache_holds_at_most_256_mib(accelerated):
-    arrays = [np.empty(size * MIB, "u1") for size in (300, *range(20, 40))]
-    del arrays
+    for _ in range(3):
+        arrays = [np.empty(size * MIB, "u1") for size in (300, *range(20, 40))]
+        del arrays
     assert 200 * MIB < cached_bytes() <= 256 * MIB
+
+
+def test_a_large_block_is_kept_only_once_its_size_has_come_again(accelerated):
+    np.empty(240 * MIB, "u1")
+    assert cached_bytes() == 0
+    np.empty(240 * MIB, "u1")
+    assert cached_bytes() == 240 * MIB
+
+
+@pytest.mark.parametrize("make", [np.empty, np.zeros])
+def test_arrays_that_grow_leave_no_trail(accelerated, make):
+    for size in range(2, 100):
+        for _ in range(3):
+            np.empty(size * MIB, "u1")
+        assert cached_bytes() <= (size * 9 // 8 + 17) * MIB
+    _live = make(200 * MIB, "u1")
+    assert cached_bytes() <= 16 * MIB
+
+
+def test_a_loop_keeps_each_of_its_sizes(accelerated):
+    for _ in range(5):
+        np.zeros(100 * MIB, "u1")
+        for size in (80, 40, 20):
+            np.empty(size * MIB, "u1")
+    assert cached_bytes() == 140 * MIB
+
+
+def test_a_block_that_is_no_longer_asked_for_is_given_up(accelerated):
+    for size in [100] * 2 + [1] * 2000:
+        np.empty(size * MIB, "u1")
+    assert cached_bytes() == MIB
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("before", "after", "allocation"),
+    [
+        ("limit()", "", "np.zeros(300 << 20, 'u1')"),
+        ("limit()", "", "bytearray(300 << 20)"),
+        ("", "limit()", "np.zeros(300 << 20, 'u1')"),
+        ("", "limit()", "np.ones(1, 'u1').resize(300 << 20, refcheck=False)"),
+    ],
+)
+def test_what_is_kept_never_makes_an_allocation_fail(run_python, before, after, allocation):
+    code = f"""
+        import resource, psutil
+        tc.accelerate()
+        most = psutil.Process().memory_info().vms + (400 << 20)
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        {before}
+        for _ in range(3):
+            np.empty(240 << 20, "u1")
+        {after}
+        {allocation}
+        print("done")
+    """
+    assert run_python(code) == "done"
 
 
 def test_arrays_keep_their_values_however_they_are_made_resized_and_freed():

@@ -97,8 +97,11 @@ void test_cache(Checker& checker) {
   cache.release(first, kMiB + 999);
 
   void* many[10];
-  for (void*& block : many) block = cache.allocate(30 * kMiB);
-  for (void* block : many) cache.release(block, 30 * kMiB);
+  for (const bool is_proven : {false, true}) {
+    for (void*& block : many) block = cache.allocate(30 * kMiB);
+    for (void* block : many) cache.release(block, 30 * kMiB);
+    expect(checker, (cache.kept_bytes() > BlockCache::kLeeway) == is_proven, "only a size that comes again is kept");
+  }
   expect(checker, heap.used == cache.kept_bytes() && heap.used <= BlockCache::kMostBytes, "the cache is bounded");
 
   heap.limit = heap.used;

@@ -18,6 +18,16 @@ std::size_t capacity_for(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+bool suits(std::size_t capacity, std::size_t bytes) {
+  return bytes <= capacity && capacity <= capacity_for(bytes) / 4 * 5;
+}
+
+// A block that has waited through this many requests is no part of the program's present loop.
+constexpr std::size_t kMostIdleRequests = 1024;
+
+// Beside the work on a block of this size, a system call takes no time.
+constexpr std::size_t kBytesWorthASystemCall = 1 << 20;
+
 }  // namespace
 
 // Nobody waits for the cache, so neither a fork nor a signal can hang on it. A call that finds it busy goes past it.
@@ -48,50 +58,60 @@ BlockCache::Block BlockCache::Blocks::take(int position) {
 }
 
 void BlockCache::drain() {
-  const Turn turn(*this);
-  while (turn && kept_.count > 0) release_oldest();
+  if (const Turn turn(*this); turn) release_all();
 }
 
 void* BlockCache::allocate(std::size_t bytes) {
   if (bytes < kLeastBytes) return behind_.allocate(behind_.context, bytes);
   const Turn turn(*this);
   if (!turn) return behind_.allocate(behind_.context, bytes);
-  const std::size_t capacity = bytes <= kMostBytes ? capacity_for(bytes) : bytes;
+  ++requests_;
+  if (kept_.count > 0 && requests_ - kept_.items[0].kept_since > kMostIdleRequests) release_kept(0);
   // The newest that fits is the likeliest to be in the processor's cache.
   for (int i = kept_.count - 1; i >= 0; --i) {
-    if (kept_.items[i].capacity < bytes || kept_.items[i].capacity > capacity + capacity / 4) continue;
-    const Block block = kept_.take(i);
+    if (!suits(kept_.items[i].capacity, bytes)) continue;
+    Block block = kept_.take(i);
     kept_bytes_ -= block.capacity;
+    block.is_proven = true;
     lend(block, bytes);
     return block.address;
   }
-  if (void* address = behind_.allocate(behind_.context, capacity)) {
-    lend({address, capacity, bytes, false}, bytes);
-    return address;
+  if (!system::limits_reserved_memory()) {
+    const bool is_proven = admit(bytes);
+    const std::size_t capacity = bytes <= kMostBytes ? capacity_for(bytes) : bytes;
+    if (void* address = behind_.allocate(behind_.context, capacity)) {
+      lend({address, capacity, is_proven}, bytes);
+      return address;
+    }
   }
-  // What is kept must never be the reason for a failure.
-  while (kept_.count > 0) release_oldest();
+  release_all();
   lent_.count = 0;
   return behind_.allocate(behind_.context, bytes);
+}
+
+void BlockCache::make_way(std::size_t bytes) {
+  if (bytes < kLeastBytes) return;
+  const Turn turn(*this);
+  if (!turn) return;
+  admit(bytes);
+  remember(bytes);  // A loop that repeats this request then keeps its other blocks.
 }
 
 void BlockCache::release(void* address, std::size_t bytes) {
   if (bytes < kLeastBytes) return behind_.release(behind_.context, address, bytes);
   const Turn turn(*this);
   if (!turn) return behind_.release(behind_.context, address, bytes);
-  Block block = {address, bytes, bytes, false};
+  if (bytes >= kBytesWorthASystemCall && system::limits_reserved_memory()) {
+    release_all();
+    lent_.count = 0;
+  }
   for (int i = lent_.count - 1; i >= 0; --i) {
     if (lent_.items[i].address != address) continue;
-    const Block known = lent_.take(i);
-    if (known.asked != bytes) break;
-    block.capacity = known.capacity;
-    if (block.capacity > kMostBytes) break;
-    while (kept_.count == Blocks::kMost || kept_bytes_ + block.capacity > kMostBytes) release_oldest();
-    kept_.add(block);
-    kept_bytes_ += block.capacity;
-    return offer_cold_blocks();
+    const Block block = lent_.take(i);
+    if (block.asked == bytes && block.capacity <= kMostBytes) return keep(block);
+    break;
   }
-  behind_.release(behind_.context, address, block.capacity);
+  behind_.release(behind_.context, address, bytes);
 }
 
 void BlockCache::forget(void* address) {
@@ -112,8 +132,46 @@ void BlockCache::drop_lent(void* address) {
   }
 }
 
-void BlockCache::release_oldest() {
-  const Block block = kept_.take(0);
+void BlockCache::keep(Block block) {
+  block.is_offered = false;
+  block.kept_since = requests_;
+  while (kept_.count == Blocks::kMost || kept_bytes_ + block.capacity > kMostBytes) release_kept(0);
+  kept_.add(block);
+  kept_bytes_ += block.capacity;
+  std::size_t unproven = 0;
+  for (int i = kept_.count - 1; i >= 0; --i) {
+    if (kept_.items[i].is_proven) continue;
+    if (unproven + kept_.items[i].capacity > kLeeway) {
+      release_kept(i);
+    } else {
+      unproven += kept_.items[i].capacity;
+    }
+  }
+  offer_cold_blocks();
+}
+
+// For a request that no kept block serves. Says whether its size is proven, and otherwise frees as much.
+bool BlockCache::admit(std::size_t bytes) {
+  for (std::size_t& capacity : remembered_) {
+    if (!suits(capacity, bytes)) continue;
+    capacity = 0;
+    return true;
+  }
+  const std::size_t before = kept_bytes_;
+  while (kept_bytes_ > kLeeway && before - kept_bytes_ < bytes) release_kept(0);
+  return false;
+}
+
+void BlockCache::remember(std::size_t capacity) { remembered_[remembered_count_++ % kMostRemembered] = capacity; }
+
+void BlockCache::release_all() {
+  while (kept_.count > 0) release_kept(0);
+  std::fill_n(remembered_, kMostRemembered, 0);
+}
+
+void BlockCache::release_kept(int position) {
+  const Block block = kept_.take(position);
+  remember(block.capacity);
   kept_bytes_ -= block.capacity;
   behind_.release(behind_.context, block.address, block.capacity);
 }

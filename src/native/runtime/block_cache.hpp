@@ -3,6 +3,10 @@
 // malloc gives such blocks back to the system, so each new one is cleared a page at a time, which takes longer than
 // most operations do. The cache stands in front of another allocator, and every block is one of that allocator's: so
 // either may free a block that the other handed out.
+//
+// What is kept must earn its place. A size is *proven* once it is asked for again, and beyond `kLeeway` only blocks of
+// proven sizes stay. A request for a new size first frees as much as it takes, so that arrays which grow from step to
+// step leave no trail. Under a limit on reserved memory nothing is kept, since any other allocation could fail for it.
 #pragma once
 
 #include <atomic>
@@ -21,6 +25,7 @@ class BlockCache {
   // malloc keeps smaller blocks by itself.
   static constexpr std::size_t kLeastBytes = 64 << 10;
   static constexpr std::size_t kMostBytes = 256 << 20;
+  static constexpr std::size_t kLeeway = 16 << 20;
 
   explicit BlockCache(const Allocator& behind) : behind_(behind) {}
 
@@ -31,6 +36,8 @@ class BlockCache {
 
   void* allocate(std::size_t bytes);
   void release(void* block, std::size_t bytes);
+  // For when the allocator behind is about to hand out this much by itself.
+  void make_way(std::size_t bytes);
   // For an address whose block is resized, or that the allocator behind has handed out by itself.
   void forget(void* block);
 
@@ -40,8 +47,10 @@ class BlockCache {
   struct Block {
     void* address;
     std::size_t capacity;
-    std::size_t asked;  // What its user takes its size to be, while it is lent.
-    bool is_offered;    // The system may take its pages back.
+    bool is_proven;
+    std::size_t asked = 0;    // What its user takes its size to be, while it is lent.
+    bool is_offered = false;  // The system may take its pages back.
+    std::size_t kept_since = 0;
   };
 
   // Oldest first.
@@ -58,12 +67,21 @@ class BlockCache {
 
   void lend(Block block, std::size_t bytes);
   void drop_lent(void* address);
-  void release_oldest();
+  void keep(Block block);
+  void release_kept(int position);
+  void release_all();
+  void remember(std::size_t capacity);
+  bool admit(std::size_t bytes);
   void offer_cold_blocks();
 
   const Allocator behind_;
   Blocks kept_, lent_;
   std::size_t kept_bytes_ = 0;
+  std::size_t requests_ = 0;
+  // The capacities that were last given up. A request for one of them proves its size.
+  static constexpr int kMostRemembered = 16;
+  std::size_t remembered_[kMostRemembered] = {};
+  std::size_t remembered_count_ = 0;
   std::atomic<bool> is_busy_{false}, missed_a_call_{false};
 };
 

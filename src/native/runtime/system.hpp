@@ -24,6 +24,9 @@ bool is_fresh(const char* address);
 // then lost.
 void offer_pages(char* start, std::size_t bytes);
 
+// Whether memory that is merely reserved counts against a limit, as under `ulimit -v`. False if that is not known.
+bool limits_reserved_memory();
+
 // One core's share of its second-level cache, or 0. For CPUs that do not tell a program themselves.
 std::ptrdiff_t l2_bytes();
 bool has_arm_dot_product();

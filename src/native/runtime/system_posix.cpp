@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -44,6 +45,20 @@ void offer_pages(char* start, std::size_t bytes) {
   const auto address = reinterpret_cast<std::uintptr_t>(start);
   const std::uintptr_t first = (address + page - 1) & -page, end = (address + bytes) & -page;
   if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_FREE);
+}
+
+bool limits_reserved_memory() {
+  static const bool never_overcommits = [] {
+    std::FILE* file = std::fopen("/proc/sys/vm/overcommit_memory", "r");
+    const bool is_strict = file && std::fgetc(file) == '2';
+    if (file) std::fclose(file);
+    return is_strict;
+  }();
+  const auto is_limited = [](auto resource) {
+    rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
+  return never_overcommits || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
 }
 
 bool Thread::start(std::size_t stack_bytes, void (*function)(void*), void* argument) {

@@ -33,6 +33,8 @@ void offer_pages(char* start, std::size_t bytes) {
   if (first < end) VirtualAlloc(reinterpret_cast<void*>(first), end - first, MEM_RESET, PAGE_READWRITE);
 }
 
+bool limits_reserved_memory() { return false; }
+
 std::ptrdiff_t l2_bytes() { return 0; }
 
 CpuSet CpuSet::of_this_thread() { return {}; }

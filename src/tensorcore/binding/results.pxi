@@ -15,14 +15,24 @@ cdef extern from *:
     static void release_cached(void*, void* block, size_t bytes) { block_cache->release(block, bytes); }
 
     static void* allocate_zeros(void* context, size_t count, size_t size) {
+      block_cache->make_way(count * size);
       void* block = numpys_allocator.calloc(context, count, size);
+      if (!block) {
+        block_cache->drain();
+        block = numpys_allocator.calloc(context, count, size);
+      }
       if (count * size >= tc::BlockCache::kLeastBytes) block_cache->forget(block);
       return block;
     }
 
     static void* resize_block(void* context, void* block, size_t bytes) {
       block_cache->forget(block);
+      block_cache->make_way(bytes);
       void* resized = numpys_allocator.realloc(context, block, bytes);
+      if (!resized) {
+        block_cache->drain();
+        resized = numpys_allocator.realloc(context, block, bytes);
+      }
       block_cache->forget(resized);
       return resized;
     }
