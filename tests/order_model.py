@@ -67,7 +67,7 @@ def sum_last_axis(x):
 
 
 def prod_last_axis(x):
-    """A factor of exactly 1 is skipped, which matters only to complex infinities and zeros."""
+    """While no partial product leaves the range. A factor of exactly 1 is skipped, for the sake of complex zeros."""
 
     def times(a, b):
         return np.where(a == 1, b, np.where(b == 1, a, multiply(a, b)))

@@ -195,6 +195,7 @@ struct KernelTable {
   const MapFn* map;  // By the position of its signature in generated/operations.hpp.
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
   ReduceKernel statistic[kStatisticOpCount][kDTypeCount];
+  ReduceKernel scaled_product[kDTypeCount];
   AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
   const PairKernel* pairs;            // By dtype.

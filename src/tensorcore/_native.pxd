@@ -60,7 +60,11 @@ cdef extern from "kernel_table.hpp" namespace "tc" nogil:
         const Index* shape
         const Index* strides
 
+    struct ReduceKernel:
+        void (*merge)(char*, const char*, Index) noexcept
+
     struct KernelTable:
+        ReduceKernel scaled_product[kDTypeCount]
         const char* name
         const char* byte_products
 
@@ -99,8 +103,12 @@ cdef extern from "reduce/reduce.hpp" namespace "tc" nogil:
         cbool skips_nan
         double ddof
         cbool root
+        cbool shifted
 
     void reduce(const Context&, const Reduction&, const View&, const View&) except +raise_native_error
+
+cdef extern from "reduce/scaled_product.hpp" namespace "tc" nogil:
+    void finish_scaled_products(DType, char*, Index, cbool)
 
 cdef extern from "gemm/matmul.hpp" namespace "tc" nogil:
     cppclass Epilogue:

@@ -1,5 +1,7 @@
 #include "orders.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace tc::test {
@@ -45,6 +47,36 @@ Number position(bool largest, Index count, const Line& x) {
   return from_integer(kInt64, at);
 }
 
+// A significand, whose exponent is in `integer`.
+Number normalised(const Number& x, __int128_t exponent) {
+  const int bias = x.dtype == kFloat32 || x.dtype == kComplex64 ? 127 : 1023;
+  const int own = std::clamp(std::ilogb(std::max(std::abs(x.re), std::abs(x.im))), 1 - bias, bias) - 1;
+  Number result = from_parts(x.dtype, std::ldexp(x.re, -own), std::ldexp(x.im, -own));
+  result.integer = exponent + own;
+  return result;
+}
+
+Number scaled_times(const Number& a, const Number& b) {
+  return normalised(apply(kMultiply, a, b), a.integer + b.integer);
+}
+
+// The result of a floating prod, given the plain product.
+Number kept_in_range(const Number& plain, Index count, const Line& x) {
+  const auto step = [&](const Number& lane, Index i) { return scaled_times(lane, normalised(x(i), 0)); };
+  const Number whole = in_lanes(count, normalised(from_integer(plain.dtype, 1), 0), step, scaled_times);
+  const auto is_finite = [](const Number& z) { return std::isfinite(z.re) && std::isfinite(z.im); };
+  if (is_complex(plain.dtype) && !is_finite(whole)) return plain;
+  const int exponent = static_cast<int>(std::clamp<__int128_t>(whole.integer, -5000, 5000));
+  const double re = is_complex(plain.dtype) ? whole.re + 0 : whole.re;
+  const Number scaled = from_parts(plain.dtype, std::ldexp(re, exponent), std::ldexp(whole.im + 0, exponent));
+  const bool is_single = plain.dtype == kFloat32 || plain.dtype == kComplex64;
+  const double size = std::max(std::abs(plain.re), std::abs(plain.im));
+  const double tolerance =
+      std::max(size * (is_single ? 0x1p-23 : 0x1p-52), std::min(size, is_single ? 0x1p-149 : 0x1p-1074));
+  const bool is_close = std::abs(plain.re - scaled.re) <= tolerance && std::abs(plain.im - scaled.im) <= tolerance;
+  return is_finite(plain) && is_close ? plain : scaled;
+}
+
 // One chain, or the four real ones of a complex product.
 Number block(DType dtype, Index first, Index end, const Line& row, const Line& column) {
   if (!is_complex(dtype)) {
@@ -69,7 +101,8 @@ Number reduce_line(ReduceOp op, DType accumulator, Index count, const Line& x) {
   if (op == kSum || op == kProd) {
     const Combine combine = op == kSum ? plus : times;
     const auto step = [&](const Number& lane, Index i) { return combine(lane, x(i)); };
-    return in_lanes(count, from_integer(accumulator, op == kProd), step, combine);
+    const Number plain = in_lanes(count, from_integer(accumulator, op == kProd), step, combine);
+    return op == kProd && !is_exact(accumulator) ? kept_in_range(plain, count, x) : plain;
   }
   if (op == kMax || op == kMin) {
     Number best = x(0);

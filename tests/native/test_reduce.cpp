@@ -98,7 +98,8 @@ void test_layouts_axes_and_casts(Checker& checker, ReduceOp op, DType compute) {
   const Shape shape = {one_of<Index>({1, 2, 5}), one_of<Index>({1, 3, 9, 37}), one_of<Index>({1, 2, 17, 70})};
   Reduction reduction = {op, compute, static_cast<std::uint64_t>(below(8))};
   reduction.mean = op == kSum && !is_exact(compute) && below(2);
-  reduction.partial = !reduction.mean && !is_position(op) && below(4) == 0;
+  const bool has_other_partials = is_position(op) || (op == kProd && !is_exact(compute));
+  reduction.partial = !reduction.mean && !has_other_partials && below(4) == 0;
   Index count = 1;
   for (int axis = 0; axis < 3; ++axis) count *= reduction.axes >> axis & 1 ? shape[axis] : 1;
   // Over several axes, a floating sum or product follows the order of the strides.

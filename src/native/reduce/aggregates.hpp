@@ -3,6 +3,7 @@
 
 #include "kernel_table.hpp"
 #include "order.hpp"
+#include "reduce/scaled_lanes.hpp"
 #include "reduce/terms.hpp"
 
 namespace tc::TC_ISA {
@@ -68,7 +69,8 @@ struct Aggregate {
   using V = typename In::V;
   static constexpr bool kWeighted = Taken == Term::kWeighted;
   static constexpr bool kCentred = Taken == Term::kDeviation || Taken == Term::kNumberDeviation;
-  static constexpr bool kIsSum = std::is_same_v<Op, Add>, kIsProduct = std::is_same_v<Op, Product>;
+  static constexpr bool kIsSum = std::is_same_v<Op, Add>,
+                        kIsProduct = std::is_same_v<Op, Product> || std::is_same_v<Op, ScaledProduct>;
   static constexpr bool kOrdered = kIsFloating<Wide> && (kIsSum || kIsProduct);
   // Where the order is free, four vectors are enough to hide the latency.
   static constexpr Index kVectors = kOrdered ? kLanes / In::count : 4, kStep = kVectors * In::count;
@@ -124,7 +126,7 @@ struct Aggregate {
 
   static TC_INLINE V read_padded(const char* p, Index count, V centre) {
     const V terms = term(FirstValues<In>::read(p, count), centre);
-    if constexpr ((std::is_base_of_v<Add, Op> && !kCentred) || In::count == 1) {
+    if constexpr ((std::is_base_of_v<Add, Op> && !kCentred) || kIsFactor<T> || In::count == 1) {
       return terms;
     } else {
       return first_lanes<V>(count * In::parts) ? terms : identity();
@@ -423,7 +425,8 @@ struct Aggregate {
   }
 
   static void merge(char* left, const char* right, Index count) {
-    for (; count >= Out::count; count -= Out::count, left += sizeof(V), right += sizeof(V)) {
+    constexpr Index kBytes = Out::count * Out::size;
+    for (; count >= Out::count; count -= Out::count, left += kBytes, right += kBytes) {
       Out::write(left, combine(Out::read(left), Out::read(right)));
     }
     using Few = FirstValues<Out>;

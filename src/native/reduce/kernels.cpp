@@ -50,6 +50,7 @@ void install_reduce(KernelTable& table) {
     table.reduce[kSum][typed.dtype] = Aggregate<Add, T>::kernel();
     table.reduce[kProd][typed.dtype] = Aggregate<Product, T>::kernel();
     table.reduce[kDot][typed.dtype] = Aggregate<Add, T, Term::kWeighted>::kernel();
+    table.scaled_product[typed.dtype] = Aggregate<ScaledProduct, Factor<T>>::kernel();
   });
   for_each_integer([&](auto typed) {
     using T = typename decltype(typed)::type;

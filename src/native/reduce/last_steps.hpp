@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reduce/reduce.hpp"
+#include "reduce/scaled_product.hpp"
 
 namespace tc {
 
@@ -19,6 +20,8 @@ class LastSteps {
 
   void finish(char* partials, const char* gaps, Index width) const {
     if (reduction_.mean) divide(partials, gaps, width, reduction_.ddof);
+    if (reduction_.scaled && !reduction_.partial)
+      finish_scaled_products(finished_, partials, width, reduction_.shifted);
     if (root_) root_(partials, &partials, width * parts_, 0);
   }
 

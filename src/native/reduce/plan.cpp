@@ -65,6 +65,7 @@ void ReducePlan::choose_kernels(const KernelTable& kernels, const Reduction& red
   const auto statistic = [&](StatisticOp op) { return &kernels.statistic[op][value_type]; };
   const ReduceOp op = reduction.op;
   last.kernel = kernels.reduce[op][value_type];
+  if (reduction.scaled) last.kernel = kernels.scaled_product[value_type];
   if (reduction.skips_nan) {
     last.kernel = *statistic(op == kSum ? kNumberSum : op == kMax ? kNumberMax : kNumberMin);
     if (reduction.mean) last.companion = statistic(kGapCount);
@@ -160,7 +161,7 @@ void ReducePlan::plan_along(const KernelTable& kernels, const Reduction& reducti
   }
   // An input this large comes from memory, where one stream reaches only two thirds of a core's bandwidth.
   constexpr Index kUncachedBytes = 12 << 20, kStreamBytes = 128 << 10;
-  from_memory = direct && !positions && results() * count >= kUncachedBytes / own_size;
+  from_memory = direct && !positions && !reduction.scaled && results() * count >= kUncachedBytes / own_size;
   // A lone dot product has two streams already, and more do not help it.
   if (from_memory && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / own_size;
   if (direct && companion()) leaf = kCompanionBytes / size / (width.extent == 1 ? 1 : kStreams);

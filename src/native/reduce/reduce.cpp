@@ -31,6 +31,7 @@
 #include "order.hpp"
 #include "reduce/last_steps.hpp"
 #include "reduce/walker.hpp"
+#include "runtime/float_flags.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
@@ -185,6 +186,11 @@ class Reducer {
 
   void write(const ResultBlock& b, char* out, const char* results) const {
     const auto& step = plan_.width.stride;
+    if (reduction_.scaled && reduction_.partial) {
+      const Index size = plan_.partial_size();
+      for (Index i = 0; i < b.width; ++i) std::copy_n(results + i * size, size, out + i * step[ReducePlan::kOut]);
+      return;
+    }
     writer_.write({out, 0, step[ReducePlan::kOut], results, 0, plan_.partial_size(), 1, b.width}, b.addend,
                   {0, step[ReducePlan::kAddend]});
   }
@@ -246,14 +252,32 @@ bool multiply_small_matrix(const Context& context, DType compute, const View& x,
   return true;
 }
 
-}  // namespace
-
-void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
+void reduce_once(const Context& context, const Reduction& reduction, const View& x, const View& out) {
   const bool plain =
       reduction.axes == 1 && !reduction.mean && !reduction.source && !reduction.opposite && !reduction.is_statistic();
   if (plain && reduce_short_vector(context, reduction.op, reduction.compute, x, nullptr, out)) return;
   if (plain && find_early_truth(reduction, x, out)) return;
   Reducer(context, reduction, x, nullptr, out, Epilogue{}).run();
+}
+
+// Says whether the plain product has stayed in range. If not, it leaves no flag raised.
+bool try_plain_product(const Context& context, const Reduction& reduction, const View& x, const View& out) {
+  const int earlier = exchange_float_flags(0);
+  reduce_once(context, reduction, x, out);
+  const int raised = exchange_float_flags(earlier);
+  if (raised & (kOverflow | kUnderflow)) return false;
+  raise_float_flags(raised);
+  return true;
+}
+
+}  // namespace
+
+void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
+  if (reduction.op != kProd || !is_inexact(reduction.compute)) return reduce_once(context, reduction, x, out);
+  if (!reduction.partial && !reduction.shifted && try_plain_product(context, reduction, x, out)) return;
+  Reduction scaled = reduction;
+  scaled.scaled = true;
+  Reducer(context, scaled, x, nullptr, out, Epilogue{}).run();
 }
 
 void dot(const Context& context, DType compute, const View& x, int axis, const View& weights, const View& out,

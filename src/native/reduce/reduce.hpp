@@ -32,6 +32,10 @@ struct Reduction {
   double ddof = 0;         // A mean divides by this much less than the count.
   bool root = false;       // The result is the square root of that.
 
+  // For a floating kProd; see scaled_product.hpp. Its `partial` result is scaled, and starts at each element of `out`.
+  bool scaled = false;
+  bool shifted = false;
+
   bool is_statistic() const { return summand != kValueItself || skips_nan; }
 };
 

@@ -2,6 +2,7 @@
 // state, which takes longer than a small call.
 #pragma once
 
+#include <cfenv>
 #include <cstdint>
 
 namespace tc {
@@ -26,9 +27,17 @@ inline FloatStatus read_float_status() {
 inline void write_float_status(FloatStatus status) { asm volatile("msr fpsr, %0" : : "r"(status) : "memory"); }
 #else
 using FloatStatus = int;
-enum FloatFlag : int { kInvalid = 1, kDivideByZero = 2, kOverflow = 4, kUnderflow = 8 };
-inline FloatStatus read_float_status() { return 0; }
-inline void write_float_status(FloatStatus) {}
+enum FloatFlag : int {
+  kInvalid = FE_INVALID,
+  kDivideByZero = FE_DIVBYZERO,
+  kOverflow = FE_OVERFLOW,
+  kUnderflow = FE_UNDERFLOW
+};
+inline FloatStatus read_float_status() { return std::fetestexcept(FE_ALL_EXCEPT); }
+inline void write_float_status(FloatStatus status) {
+  std::feclearexcept(FE_ALL_EXCEPT);
+  std::feraiseexcept(status);
+}
 #endif
 
 constexpr int kFloatFlags = kInvalid | kDivideByZero | kOverflow | kUnderflow;

@@ -19,6 +19,7 @@ cdef native.Reduction reduction_of(row, cnp.dtype compute, axes, bint partial) e
     reduction.mean = row.finish is Finish.DIVIDE_BY_COUNT and not partial
     reduction.partial, reduction.axes = partial, 0
     reduction.skips_nan, reduction.root = row.skips_nan, row.takes_root
+    reduction.shifted = row.finish is Finish.SHIFT_TOWARDS_ONE
     if row.taken is Taken.SQUARED_SIZE:
         reduction.summand = native.kSquaredMagnitude
     elif row.taken is Taken.SQUARED_DEVIATION:
@@ -177,6 +178,15 @@ cdef class Engine:
 
     def reduce(self, row, cnp.dtype compute, cnp.ndarray x, axes, cnp.ndarray out, bint partial=False):
         self.run_reduce(current_settings(), reduction_of(row, compute, axes, partial), view_of(x), view_of(out))
+
+    def merge_products(self, cnp.ndarray left, cnp.ndarray right):
+        """Multiplies scaled partial results in `left` by those in `right`. Both are contiguous."""
+        merge = self.kernels.scaled_product[<int>dtype_of(left.dtype[0])].merge
+        merge(cnp.PyArray_BYTES(left), cnp.PyArray_BYTES(right), cnp.PyArray_SIZE(left))
+
+    def finish_products(self, cnp.ndarray partials, bint shifted):
+        cdef DType accumulator = dtype_of(partials.dtype[0])
+        native.finish_scaled_products(accumulator, cnp.PyArray_BYTES(partials), cnp.PyArray_SIZE(partials), shifted)
 
     def matmul(
         self, cnp.dtype compute, cnp.ndarray a, cnp.ndarray b, cnp.ndarray out,

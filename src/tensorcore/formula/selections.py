@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from tensorcore.formula.recorder import Recorder
 from tensorcore.spec.dtypes import DType, UnsupportedError, accumulator_of, is_inexact, kind_of, real_part_of
 from tensorcore.spec.promotion import BOOL, FLOAT64, arithmetic_type, resolve_reduction
-from tensorcore.spec.reductions import REDUCTIONS, Finish, Identity, Reduction
+from tensorcore.spec.reductions import REDUCTIONS, SHIFTED_PROD, Finish, Identity, Reduction
 
 _SUM = REDUCTIONS["sum"]
 
@@ -67,6 +67,21 @@ def check_has_initial(row: Reduction, initial: int | None) -> None:
         raise ValueError(f"{row.name}: with where, there may be no values to choose from; pass initial too")
 
 
+def _times_initial(recorder: Recorder, total: int, shifted: int, initial: int) -> int:
+    """``total * initial``, also where `total` has left the range and `initial` brings it back."""
+    call, dtype = recorder.call, recorder.nodes[total].dtype
+    form = np.finfo(dtype)
+    size, pull, one = call("absolute", total), call("absolute", initial), recorder.literal(1.0)
+    falls = call("logical_and", call("isinf", size), call("less", pull, one))
+    rises = call("logical_and", call("less", size, recorder.literal(float(form.tiny))), call("greater", pull, one))
+    is_ordinary = call("logical_and", call("isfinite", shifted), shifted)
+    half_shift = 2.0 ** (form.maxexp // 4 * 3)
+    back = call("where", falls, recorder.constant(half_shift, dtype), recorder.constant(1 / half_shift, dtype))
+    rescued = call("multiply", call("multiply", shifted, call("multiply", initial, back)), back)
+    is_rescued = call("logical_and", is_ordinary, call("logical_or", falls, rises))
+    return call("where", is_rescued, rescued, call("multiply", total, initial))
+
+
 def reduce_some(
     recorder: Recorder,
     x: int,
@@ -94,5 +109,10 @@ def reduce_some(
     if initial is not None:
         if recorder.nodes[initial].shape:
             raise ValueError(f"{row.name}: initial must be a scalar")
-        total = recorder.call(row.step, total, recorder.cast(initial, compute))
+        initial = recorder.cast(initial, compute)
+        if row.is_scaled(compute):
+            shifted = recorder.reduce(SHIFTED_PROD, values, axes, working, keepdims)
+            total = _times_initial(recorder, total, shifted, recorder.cast(initial, working))
+        else:
+            total = recorder.call(row.step, total, initial)
     return recorder.cast(total, compute)

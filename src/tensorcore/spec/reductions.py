@@ -41,6 +41,7 @@ class Finish(enum.Enum):
 
     NOTHING = enum.auto()
     DIVIDE_BY_COUNT = enum.auto()
+    SHIFT_TOWARDS_ONE = enum.auto()  # As src/native/reduce/scaled_product.hpp says.
 
 
 class Order(enum.Enum):
@@ -101,6 +102,10 @@ class Reduction(NamedTuple):
     def is_plain_fold(self) -> bool:
         """Whether it is its step and no more, as a ufunc's ``reduce`` is. `tc.reduce` takes these."""
         return self.state is State.VALUE and not self.kernels_of
+
+    def is_scaled(self, compute: DType) -> bool:
+        """Whether its partial results carry an exponent, so that they stay in range."""
+        return self.step == "multiply" and is_inexact(compute)
 
     def order_matters(self, compute: DType) -> bool:
         return self.order is Order.ALWAYS or (self.order is Order.IF_INEXACT and is_inexact(compute))
@@ -186,6 +191,9 @@ NORMS = {
     math.inf: _norm("max", Taken.SIZE),
     -math.inf: _norm("min", Taken.SIZE),
 }
+
+# What is left of a floating product that is beyond the range, for an `initial` that may bring it back.
+SHIFTED_PROD = _PLAIN["prod"]._replace(finish=Finish.SHIFT_TOWARDS_ONE, kernels_of="prod", summary="")
 
 # A product with a vector: a sum whose step takes in the product of two values, fused if they are real.
 DOT = Reduction("dot", "add", Identity.ZERO, Order.IF_INEXACT)

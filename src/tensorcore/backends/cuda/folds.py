@@ -8,16 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorcore import ir
+from tensorcore.backends.cuda import scaled_product
 from tensorcore.backends.cuda.values import Parts, apply, choose, convert, part_types
-from tensorcore.ir.dtypes import limits, unsigned_like
+from tensorcore.ir.dtypes import limits
 from tensorcore.ir.node import UOp
 from tensorcore.ir.operations import identity_of
 from tensorcore.spec.dtypes import DType, accumulator_of, is_storage_only, kind_of
 from tensorcore.spec.reductions import DOT, Finish, Identity, Reduction, State
-
-
-def _is_exactly_one(z: Parts) -> UOp:
-    return z[0].eq(1) & z[1].bitcast(unsigned_like(z[1].dtype)).eq(0)
 
 
 def _is_nan(x: Parts) -> UOp:
@@ -28,6 +25,7 @@ class Accumulation(NamedTuple):
     """A reduction of values of the type `compute`.
 
     A partial result is an element of the accumulator's type. For argmax and argmin, its index follows its parts.
+    A floating product's is that of `scaled_product`.
     """
 
     row: Reduction
@@ -42,7 +40,13 @@ class Accumulation(NamedTuple):
         return self.row.state is State.POSITION
 
     @property
+    def is_scaled(self) -> bool:
+        return self.row.is_scaled(self.compute)
+
+    @property
     def partial_types(self) -> tuple[ir.DType, ...]:
+        if self.is_scaled:
+            return (*part_types(self.accumulator) * 2, ir.int64)
         return part_types(self.accumulator) + (ir.int64,) * self.finds_position
 
     @property
@@ -55,6 +59,8 @@ class Accumulation(NamedTuple):
         parts = [identity_of(identity, part) for part in types]
         if identity is Identity.ONE:
             parts[1:] = [ir.const(0, part) for part in types[1:]]
+        if self.is_scaled:
+            return (*parts, *parts, ir.const(0, ir.int64))
         if is_storage_only(self.compute) and kind_of(self.compute) == "i" and self.row.needs_values:
             parts[1] = ir.const(2**63 - (identity is Identity.HIGHEST), types[1])
         return (*parts, *[ir.const(limits(ir.int64)[1], ir.int64)] * self.finds_position)
@@ -62,10 +68,9 @@ class Accumulation(NamedTuple):
     def combine(self, a: Parts, b: Parts) -> Parts:
         if self.finds_position:
             return choose(self._beats(a, b) | (~self._beats(b, a) & (a[-1] < b[-1])), a, b)
-        result = apply(self.row.step, self.accumulator, a, b)
-        if self.row.identity is Identity.ONE and self.compute.kind == "c":
-            return choose(_is_exactly_one(a), b, choose(_is_exactly_one(b), a, result))
-        return result
+        if self.is_scaled:
+            return scaled_product.multiply(self.accumulator, a, b)
+        return apply(self.row.step, self.accumulator, a, b)
 
     def _beats(self, a: Parts, b: Parts) -> UOp:
         """Whether one value is preferred wherever the two stand: a NaN, or else the more extreme."""
@@ -82,12 +87,16 @@ class Accumulation(NamedTuple):
             return (term[0].fma(weights[0][0], partial[0]),)
         if weights:
             term = apply("multiply", self.accumulator, term, *weights)
+        if self.is_scaled:
+            term = scaled_product.of_value(term)
         return self.combine(partial, (*term, index) if self.finds_position else term)
 
     def total(self, partial: Parts, count: UOp) -> Parts:
         """The result of all `count` values, before it is rounded to `result_type`."""
         if self.finds_position:
             return partial[-1:]
+        if self.is_scaled:
+            return scaled_product.finish(partial, self.row.finish is Finish.SHIFT_TOWARDS_ONE)
         if self.row.finish is Finish.DIVIDE_BY_COUNT:
             return tuple((part.cast(ir.float64) / count.cast(ir.float64)).cast(part.dtype) for part in partial)
         # A fused product can underflow to -0.

@@ -74,6 +74,10 @@ class ReductionFold(Fold):
         self.leaf = CHUNK if self._is_ordered and not self._finds_position else 1
         self.shape, self.dtype = shape, request.dtype
         self._partial_type = dtypes.accumulator_of(request.compute)
+        self._is_scaled = request.row.is_scaled(request.compute)
+        if self._is_scaled:
+            value = self._partial_type
+            self._partial_type = np.dtype([("plain", value), ("significand", value), ("exponent", np.int64)])
         if self._finds_position:
             self._partial_type = np.dtype([("value", self._partial_type), ("index", np.intp)], align=True)
 
@@ -112,7 +116,8 @@ class ReductionFold(Fold):
     def _reduce(self, x: Array, axes: Shape) -> Array:
         shape = [extent for i, extent in enumerate(x.shape) if i not in axes]
         result = np.empty(shape, np.intp if self._finds_position else self._partial_type)
-        ENGINE.reduce(self._request.row, self._request.compute, x, axes, result, True)
+        starts = result["plain"] if self._is_scaled else result
+        ENGINE.reduce(self._request.row, self._request.compute, x, axes, starts, True)
         return result
 
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
@@ -124,6 +129,10 @@ class ReductionFold(Fold):
         return result
 
     def merge(self, left: Array, right: Array) -> Array:
+        if self._is_scaled:
+            left = left.copy()
+            ENGINE.merge_products(left, right.copy())
+            return left
         pair = np.stack([left, right])
         values = pair["value"] if self._finds_position else pair
         result = np.empty(left.shape, np.intp if self._finds_position else left.dtype)
@@ -133,6 +142,10 @@ class ReductionFold(Fold):
     def finish(self, root: Array, addend: Array | None) -> Array:
         if self._finds_position:
             root = root["index"].copy()
+        elif self._is_scaled:
+            root = root.copy()
+            ENGINE.finish_products(root, self._request.row.finish is Finish.SHIFT_TOWARDS_ONE)
+            root = root["plain"].copy()
         elif self._request.row.finish is Finish.DIVIDE_BY_COUNT:
             parts = root.reshape(-1).view(root.real.dtype)
             root = np.divide(parts, self.count, dtype=np.float64).astype(parts.dtype, copy=False).view(root.dtype)
