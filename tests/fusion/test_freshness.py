@@ -129,6 +129,12 @@ def program(source):
         ("layer.w = np.ones(10**6); f = lambda x: x * layer.w[0]", "layer.w[0] = 3"),
         ("layer.w = tc.ones(3); f = lambda x: x * float(layer.w.sum())", "layer.w[0] = 3"),
         ("w = np.ones(3); g = lambda x: x / w.sum(); f = lambda x: g(x)", "w[0] = 3"),
+        ("ws = [np.ones(3)]; f = lambda x: x * sum(w[0] for w in ws)", "ws[0][0] = 3"),
+        ("ws = collections.UserList([1.0]); f = lambda x: x * sum(ws)", "ws[0] = 3.0"),
+        ("ws = memoryview(np.ones(3)); f = lambda x: x * sum(ws)", "ws[0] = 3.0"),
+        ("ws = np.ctypeslib.as_ctypes(np.ones((2, 2))); f = lambda x: x * sum(map(sum, ws))", "ws[0][0] = 3.0"),
+        ("layer.w = np.ones(10**6); f = lambda x: x * getattr(layer, 'other', 1)", "layer.other = 3.0"),
+        ("layer.w = np.ones(10**6); f = lambda x: x if hasattr(layer, 'other') else -x", "layer.other = 3.0"),
         ("def f(x):\n from sys import _rate\n return x * _rate", "sys._rate = 3.0"),
     ],
 )
@@ -228,6 +234,24 @@ def test_a_number_from_an_array_is_refused(source):
         tc.fuse(program(source)["f"])(X)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "ws = [large]; f = lambda x: x * sum(w[0] for w in ws)",
+        "ws = ((tc.asarray(large),),); f = lambda x: x * sum(float(w.sum()) for row in ws for w in row)",
+        "ws, key = {'w': large}, 'w'; f = lambda x: x * ws[key].mean()",
+        "ws = [np.array([[1.0], None], object)]; f = lambda x: x * sum(w[0][0] for w in ws)",
+        "layer.w, name = large, 'w'; f = lambda x: x * getattr(layer, name)[0]",
+        "layer.w1, k = large, '1'; f = lambda x: x * getattr(layer, 'w' + k)[0]",
+        "total = large.sum; f = lambda x: x * total()",
+        "f = functools.partial(lambda *args: args[1] * args[0][0], large)",
+    ],
+)
+def test_an_array_that_cannot_be_checked_is_refused_however_it_is_reached(source):
+    with pytest.raises(TypeError, match=r"cannot be checked for changes; pass the array as an argument"):
+        tc.fuse(program(f"large = np.ones(10**6); {source}")["f"])(X)
+
+
 def test_a_default_array_is_refused_only_by_the_calls_that_use_it():
     fused = tc.fuse(lambda x, w=X: x * w.sum())
     assert_same_bits(fused(X, X), X * 21)
@@ -247,6 +271,9 @@ def test_a_number_from_another_librarys_array_is_refused(require, library, kind)
     for function in (lambda x: x * float(w[0]), lambda x: x * float(holder.w.sum()), lambda x: x * first(holder)):
         with pytest.raises(TypeError, match=f"w', a captured {kind}"):
             tc.fuse(function)(X)
+    listed = [w]
+    with pytest.raises(TypeError, match=f"a captured {kind}.*cannot be checked"):
+        tc.fuse(lambda x: x * sum(float(one[0]) for one in listed))(X)
     assert_same_bits(tc.fuse(lambda x: x * w.shape[0] * len(holder.w))(X), X * 4)
 
 

@@ -1,5 +1,7 @@
 """A fused function sees the types that the unfused one would, and so takes the same branches."""
 
+import collections.abc
+import enum
 import numbers
 
 import numpy as np
@@ -9,12 +11,23 @@ from arrays import assert_same_bits
 import tensorcore as tc
 
 X = np.arange(1.0, 4.0, dtype="f4")
+Level = enum.IntEnum("Level", {"TWO": 2, "HIGH": 300})
+
+
+class Rate(float):
+    pass
+
+
 TYPES = (bool, int, float, complex, numbers.Real, numbers.Integral, np.ndarray, np.generic, np.floating, np.float32)
+TYPES += (Level, Rate, collections.abc.Iterable, collections.abc.Sized, collections.abc.Container)
+ATTRIBUTES = ("shape", "dtype", "ndim", "size", "astype", "sum", "__len__", "__iter__", "__getitem__", "__array__")
 ARGUMENTS = (2.0, 2, True, False, 2j, np.float32(2), np.array(2, "f4"), np.float64(2), np.True_, np.array(True), X)
+ARGUMENTS += (Level.TWO, Rate(2))
 
 
 def answers(value):
     tests = [isinstance(value, kind) for kind in TYPES] + [np.isscalar(value), value is True, value is False]
+    tests += [hasattr(value, name) for name in ATTRIBUTES] + [np.iterable(value), np.ndim(value) == 0]
     return sum(answer << place for place, answer in enumerate(tests))
 
 
@@ -41,8 +54,49 @@ def test_an_argument_has_its_type_whatever_came_before(call):
 )
 def test_a_computed_value_has_its_type(compute):
     fused = tc.fuse(lambda x, s: answers(compute(x, s)))
-    for s in (2.0, 2, np.float32(2), np.array(2.0)):
+    for s in (2.0, 2, np.float32(2), np.array(2.0), Level.TWO):
         assert fused(X, s) == answers(compute(X, s)), repr(s)
+
+
+@pytest.mark.parametrize(
+    "function", [lambda x, s: hasattr(x, "reshape"), lambda x, s: getattr(x, "T", x), lambda x, s: hasattr(s, "real")]
+)
+def test_an_attribute_that_exists_but_cannot_be_traced_is_never_said_to_be_missing(function):
+    with pytest.raises(TypeError, match=r"attribute '\w+' is not supported"):
+        tc.fuse(function)(X, 2.0)
+
+
+def test_a_python_number_has_no_methods_of_an_array_and_becomes_none():
+    with pytest.raises(AttributeError, match="'float' object has no attribute 'astype'"):
+        tc.fuse(lambda s: s.astype("f4"))(2.0)
+    with pytest.raises(TypeError, match="conversion to a NumPy array"):
+        tc.fuse(lambda s: np.asarray(s))(2.0)
+    with pytest.raises(TypeError, match="iteration"):
+        tc.fuse(lambda x: sum(x))(X)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, n: tc.multiply(x, n),
+        lambda x, n: n * x,
+        lambda x, n: x < n,
+        lambda x, n: tc.power(x, n // 150) + x * (n - 299),
+        lambda x, n: x * (n % x.shape[0]),
+        lambda x, n: np.where(x > 1, x, n),
+        lambda x, n: n,
+    ],
+)
+@pytest.mark.parametrize(("dtype", "number"), [("u1", Level.HIGH), ("f4", Level.HIGH), ("f4", Rate(300.1))])
+def test_a_subclass_of_a_number_promotes_as_it_does_unfused(function, dtype, number):
+    x = X.astype(dtype)
+    want = np.asarray(function(tc.asarray(x), number))
+    fused = tc.fuse(function)
+    for _ in range(2):
+        assert_same_bits(tc.fuse(lambda x: function(x, number))(x), want)
+        assert_same_bits(fused(x, number), want)
+        assert_same_bits(fused(x, n=number, out=np.empty_like(want)), want)
+    assert_same_bits(fused(X, 300), np.asarray(function(tc.asarray(X), 300)))
 
 
 def test_a_flag_may_be_branched_on_or_computed_with():

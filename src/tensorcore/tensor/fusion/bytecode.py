@@ -42,7 +42,7 @@ _TRACED_TYPES = ("int", "float", "complex", "ndarray", "np", "numpy")
 class Purpose(enum.Enum):
     VALUE = enum.auto()
     CALL = enum.auto()
-    FORM = enum.auto()  # `len(a)` or `a is None`, which do not look at an array's elements.
+    FORM = enum.auto()  # `len(a)`, `a is None` or `hasattr(a, name)`, which do not look at an array's elements.
     TYPE_TEST = enum.auto()  # `type(a) is float`, or the like.
 
 
@@ -116,6 +116,16 @@ def _purpose(tokens: Sequence[_Token], start: int, end: int) -> tuple[Purpose, t
     return (Purpose.FORM if tests_for_none or caller == ("global", "len") else Purpose.VALUE), None
 
 
+def _computes_a_name(tokens: Sequence[_Token]) -> bool:
+    """Whether there is a `getattr` other than ``getattr(a.b, "name")``, with at most a constant for its default."""
+    for position, (kind, value) in enumerate(tokens):
+        if kind in ("global", "attribute") and value == "getattr":
+            _, end = _steps(tokens, position + 2)
+            if not (_begins(tokens, end, "constant", "CALL") or _begins(tokens, end, "constant", "constant", "CALL")):
+                return True
+    return False
+
+
 def _uses(code: types.CodeType, visible: frozenset[str]) -> Iterator[Use]:
     tokens = list(_tokens(code))
     start = 0
@@ -139,8 +149,10 @@ def _uses(code: types.CodeType, visible: frozenset[str]) -> Iterator[Use]:
             yield from _uses(constant, visible.intersection(constant.co_freevars))
         elif isinstance(constant, str) and constant.isidentifier() and "getattr" in code.co_names:
             yield Use("unknown", "", ((getattr, constant),))
-    if {"getattr", "hasattr", "vars", "asdict", "astuple"}.intersection(code.co_names):
+    if {"vars", "asdict", "astuple"}.intersection(code.co_names) or _computes_a_name(tokens):
         yield Use("unknown", "", ((getattr, "__dict__"),))
+    elif {"getattr", "hasattr"}.intersection(code.co_names):
+        yield Use("unknown", "", ((getattr, "__dict__"),), Purpose.FORM)
 
 
 @functools.lru_cache(maxsize=_MOST_FUNCTIONS)

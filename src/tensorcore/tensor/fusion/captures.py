@@ -52,11 +52,21 @@ def refusal(function: Callable[..., Any], value: Any) -> TypeError:
     return stale(name_of_captured(function, value), value)
 
 
-def stale(name: str | None, value: Any) -> TypeError:
+def _described(name: str | None, value: Any) -> str:
     what = f"{type(value).__name__} of shape {value.shape}" if hasattr(value, "shape") else type(value).__name__
+    return f"{name!r}, a captured {what}" if name else f"a captured {what}"
+
+
+def stale(name: str | None, value: Any) -> TypeError:
     return TypeError(
-        f"fuse: the function uses {f'{name!r}, ' if name else ''}a captured {what}, which would go stale; "
-        "pass the array as an argument"
+        f"fuse: the function uses {_described(name, value)}, which would go stale; pass the array as an argument"
+    )
+
+
+def unchecked(name: str, value: Any) -> TypeError:
+    return TypeError(
+        f"fuse: the function can read {_described(name, value)}, which cannot be checked for changes; "
+        "pass the array as an argument, or keep it out of what the function loops over or indexes by a variable"
     )
 
 

@@ -21,7 +21,7 @@ from tensorcore.spec.dtypes import NUMBERS, is_number, name_of
 from tensorcore.tensor.dispatch import Dispatching
 from tensorcore.tensor.fusion import pickling
 from tensorcore.tensor.fusion.survey import Survey
-from tensorcore.tensor.fusion.tracer import Traced, to_argument, trace
+from tensorcore.tensor.fusion.tracer import Subclasses, Traced, is_number_subclass, plain_number, to_argument, trace
 from tensorcore.tensor.tensor import Tensor
 
 MOST_SIGNATURES = 64
@@ -47,7 +47,15 @@ def _operands(values: list[Any]) -> list[Any]:
 
 
 def _argument(x: Any) -> Any:
-    return x._data if isinstance(x, Dispatching) else x if is_number(x) else to_argument(x)
+    if isinstance(x, Dispatching):
+        return x._data
+    if is_number_subclass(x):
+        return plain_number(x)
+    return x if is_number(x) else to_argument(x)
+
+
+def _subclasses_among(given: tuple[Any, ...]) -> Subclasses:
+    return tuple((position, type(x)) for position, x in enumerate(given) if is_number_subclass(x))
 
 
 def _target(out: Any) -> Any:
@@ -59,7 +67,9 @@ def _target(out: Any) -> Any:
 class Fused(_kernels.Dispatcher):
     """What `fuse` returns."""
 
-    def __init__(self, function: Callable[..., Any], variants: int = MOST_VARIANTS) -> None:
+    def __init__(
+        self, function: Callable[..., Any], variants: int = MOST_VARIANTS, subclasses: Subclasses = ()
+    ) -> None:
         functools.update_wrapper(self, function, updated=())
         if hasattr(self, "__qualname__"):
             self.__qualname__: str = self.__qualname__.removesuffix(pickling.TWIN)
@@ -69,6 +79,9 @@ class Fused(_kernels.Dispatcher):
         self._compiling = _forks.ProcessLock()
         self._variants = variants
         self._variant: Fused | None = None
+        # A signature knows only the plain classes of numbers, so the calls with others each go to a copy.
+        self._subclasses = subclasses
+        self._by_subclasses: dict[Hashable, Fused] = {}
         self._last_twin: types.FunctionType | None = None
 
     def _refresh(self) -> None:
@@ -84,7 +97,7 @@ class Fused(_kernels.Dispatcher):
         # The survey comes first, so that a change made during the trace is noticed by the next call.
         survey = Survey(self._function, len(values), names)
         self._refresh()
-        graph = trace(self._function, values, names)
+        graph = trace(self._function, values, names, self._subclasses)
         survey.check()
         self._guards = survey.guards | self._guards
         self._set_guards(self._guards.values())
@@ -92,7 +105,7 @@ class Fused(_kernels.Dispatcher):
 
     def _call_variant(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Pass the call to a copy whose traces have other types for the powers of Python numbers."""
-        variant = self._variant or Fused(self._function, self._variants - 1)
+        variant = self._variant or Fused(self._function, self._variants - 1, self._subclasses)
         if self._variants > 1:
             self._variant = variant
         return variant(*args, **kwargs)
@@ -143,14 +156,15 @@ class Fused(_kernels.Dispatcher):
         out = kwargs.pop("out", None)
         given, names = (*args, *kwargs.values()), tuple(kwargs)
         outs = () if out is None else out if type(out) is tuple else (out,)
-        if any(type(x) is Traced for x in (*given, *outs)):
+        if any(isinstance(x, Traced) for x in (*given, *outs)):
             if out is not None:
                 raise TypeError("fuse: a call inside a fused function cannot take out=; return the result instead")
             return self._function(*args, **kwargs)
-        values, targets = (
-            list(map(_argument, given)),
-            None if out is None or out is Ellipsis else tuple(map(_target, outs)),
-        )
+        if (subclasses := _subclasses_among(given)) != self._subclasses:
+            make = functools.partial(Fused, self._function, subclasses=subclasses)
+            return self._cached(self._by_subclasses, subclasses, make)(*args, **kwargs, out=out)
+        values = list(map(_argument, given))
+        targets = None if out is None or out is Ellipsis else tuple(map(_target, outs))
         backend = backend_for("fuse", None, *values, *(targets or ()))
         returned = self._run(values.copy(), names, targets) if isinstance(backend, CpuBackend) else None
         if returned is None:
@@ -177,9 +191,10 @@ class Fused(_kernels.Dispatcher):
     def explain(self, *args: Any, **kwargs: Any) -> None:
         """Print the IR and the generated code of each pass that a call with these arguments makes. Nothing runs."""
         kwargs.pop("out", None)
-        values = list(map(_argument, (*args, *kwargs.values())))
+        given = (*args, *kwargs.values())
+        values = list(map(_argument, given))
         # A trace that is kept may be stale, or be of another variant.
-        schedule = Fused(self._function)._schedule(values, tuple(kwargs))
+        schedule = Fused(self._function, subclasses=_subclasses_among(given))._schedule(values, tuple(kwargs))
         print(backend_for("fuse", None, *values)._describe(schedule, _operands(values)))
 
     @property

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import array
 import collections
+import ctypes
 import inspect
+import mmap
 import operator
 import os
 import sys
@@ -20,7 +22,8 @@ from tensorcore.tensor.fusion.bytecode import Step
 
 MISSING = _kernels.MISSING
 PLAIN = (int, float, complex, str, bytes, types.NoneType, np.number, np.bool_, np.dtype)
-SEQUENCES = (list, tuple, set, frozenset, collections.deque, bytearray, array.array)
+BUFFERS = (bytearray, array.array, memoryview, mmap.mmap, ctypes.Array)
+SEQUENCES = (list, tuple, set, frozenset, collections.deque, collections.UserList, *BUFFERS)
 MAPPINGS = (dict, types.MappingProxyType, collections.UserDict, collections.ChainMap)
 
 _ARRAY_PROTOCOLS = ("__array__", "__dlpack__", "__array_interface__", "__cuda_array_interface__", "toarray")
@@ -59,7 +62,9 @@ def variables_of(function: types.FunctionType) -> dict[str, Place]:
 
 
 def contents(container: Any, _: None) -> tuple[Any, ...]:
-    """A step to a snapshot of a container's items, or of a mapping's keys and values."""
+    """A step to a snapshot of a container's items, of a mapping's keys and values, or of a buffer's bytes."""
+    if isinstance(container, BUFFERS):
+        return (bytes(container),)
     return (*container, *container.values()) if isinstance(container, MAPPINGS) else tuple(container)
 
 

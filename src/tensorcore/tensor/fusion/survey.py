@@ -191,7 +191,7 @@ class Survey:
             self._escape(place)
 
     def _array(self, place: Place, use: Use, is_named_by_fused: bool) -> None:
-        if type(place.value) is Traced:
+        if isinstance(place.value, Traced):
             self._guard(place)
             return
         for name in ("shape", "dtype"):
@@ -204,12 +204,12 @@ class Survey:
             if how is getitem:
                 self._follow(held.then(how, key), use._replace(steps=use.steps[1:]))
                 return
-            if held.value.nbytes <= MOST_GUARDED_BYTES:
+            if held.value.nbytes <= MOST_GUARDED_BYTES and not held.value.dtype.hasobject:
                 self._guard(held.then(elements, None))
                 return
-        # An array that merely lies in a container or an object that escaped may never be read.
-        if use != _WHOLE:
-            self._faults.append(captures.stale(place.name, place.value))
+        # One that merely lies in a container that escaped may never be read, but the bytecode cannot tell.
+        refusal = captures.unchecked if use == _WHOLE else captures.stale
+        self._faults.append(refusal(place.name, place.value))
 
     def _escape(self, place: Place) -> None:
         value = place.value
@@ -270,6 +270,8 @@ class Survey:
         if how is getitem:
             if isinstance(place.value, Mapping):
                 self._follow(place, use)
+        elif key == "__dict__" and use.purpose is Purpose.FORM:
+            self._guard(place.then(getattr, key).then(contents, None))
         elif key in attributes:
             self._methods(place, key)
             self._follow(place, use)

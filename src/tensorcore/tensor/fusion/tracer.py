@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import inspect
 import operator
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -25,7 +25,9 @@ from tensorcore.tensor.operators import Operators, Use
 
 MOST_NODES = 10_000
 _MOST_AXES = 64
-_SCALARS = (np.generic, *NUMBERS)
+
+# The position and the class of each argument that `is_number_subclass`.
+Subclasses: TypeAlias = tuple[tuple[int, type], ...]
 
 
 def _unsupported(what: str) -> TypeError:
@@ -36,8 +38,13 @@ def _with(options: Collection[str]) -> str:
     return f" with {', '.join(f'{option}=' for option in options)}" if options else ""
 
 
-class _UnsupportedAttributeError(TypeError, AttributeError):
-    """An array's attribute that cannot be traced. It is an AttributeError too, so that `hasattr` works."""
+def is_number_subclass(value: Any) -> bool:
+    """Such a number, as an IntEnum is, has Python's arithmetic among numbers. Beside an array its type is not weak."""
+    return issubclass(type(value), NUMBERS) and not is_number(value) and not isinstance(value, np.generic)
+
+
+def plain_number(value: Any) -> Any:
+    return next(kind(value) for kind in NUMBERS if isinstance(value, kind))
 
 
 class Trace(Recorder):
@@ -51,27 +58,39 @@ class Trace(Recorder):
         if isinstance(value, Traced):
             if value._trace is not self or not self.is_open:
                 raise TypeError("fuse: a traced value was kept from another call; return it, or pass it as an argument")
-            return value._position
+            return value._position if value._subclass is None else self.as_array(value._position)
         # NumPy makes such an array of a scalar on the left of a comparison, and `np.where` returns one for numbers.
         is_made = type(value) is np.ndarray and not value.ndim and not captures.name_of_captured(self.function, value)
-        if is_made or isinstance(value, np.generic):
-            return self.constant(value.item(), arithmetic_type("fuse", value.dtype))
-        for kind in NUMBERS:
-            if isinstance(value, kind):
-                return self.literal(kind(value))
+        if is_made or isinstance(value, np.generic) or is_number_subclass(value):
+            array = to_array("fuse", value)
+            return self.constant(array.item(), arithmetic_type("fuse", array.dtype))
+        if is_number(value):
+            return self.literal(value)
         raise captures.refusal(self.function, value)
 
-    def result(self, position: int) -> Traced:
+    def _number_position(self, value: Any) -> int:
+        """As `position_of`, but a number of a subclass stays a Python number."""
+        if is_number_subclass(value):
+            return self.literal(plain_number(value))
+        position = self.position_of(value)
+        return value._position if isinstance(value, Traced) else position
+
+    def stand_in(self, position: int, is_array: bool = False) -> Traced:
+        """With `is_array`, NumPy would have an array even if it has no axes, and not a scalar."""
+        return (_TracedArray if is_array or self.nodes[position].shape else _TracedScalar)(self, position)
+
+    def result(self, position: int, is_array: bool = False) -> Traced:
         self._operations += 1
         if self._operations > MOST_NODES:
             raise ValueError(f"fuse: the function has more than {MOST_NODES:,} traced nodes; split it into several")
-        return Traced(self, position)
+        return self.stand_in(position, is_array)
 
     def operate(self, operation: Any, *operands: Any) -> Traced:
         """As the elementwise `operation`, but among Python numbers an operator gives a Python number."""
-        positions, name = [self.position_of(operand) for operand in operands], operation._row.name
-        if all(self.nodes[position].is_number for position in positions):
-            return self.result(self.python(name, *positions))
+        name = operation._row.name
+        if all(isinstance(x, NUMBERS) and not isinstance(x, np.generic) for x in operands):
+            return self.result(self.python(name, *map(self._number_position, operands)))
+        positions = [self.position_of(operand) for operand in operands]
         if operation is functions.power and self.nodes[positions[1]].dtype is int and self.known(positions[1]) == 2:
             return self.result(self.call("square", positions[0]))  # As in NumPy; it differs for bool.
         return self.result(self.call(name, *positions))
@@ -103,6 +122,11 @@ class Trace(Recorder):
         return norms.record(self, x, order=order, axes=axes, keepdims=bool(given.get("keepdims")))
 
 
+def _instances_have(kind: type, name: str) -> bool:
+    """`hasattr` of the class would also find what belongs to its metaclass, such as an enum's `__len__`."""
+    return any(name in vars(base) for base in kind.__mro__)
+
+
 def _missing(what: str) -> Callable[..., NoReturn]:
     def refuse(self: Traced, *args: Any) -> NoReturn:
         raise _unsupported(what)
@@ -120,24 +144,12 @@ def _refused(what: str, remedy: str) -> Callable[..., NoReturn]:
 class Traced(Operators, _kernels.Wrapper):
     """What a fused function has in place of an array, a number that it was passed, or a length from a shape."""
 
-    __slots__ = ("_is_array", "_is_shared", "_position", "_trace")
+    __slots__ = ("_is_shared", "_position", "_subclass", "_trace")
 
-    def __init__(self, trace: Trace, position: int, is_shared: bool = False) -> None:
+    def __init__(self, trace: Trace, position: int) -> None:
         self._trace, self._position = trace, position
-        self._is_shared = is_shared  # In NumPy, its memory would be seen through another array too.
-        self._is_array = False  # In NumPy, it would be an array even if it has no axes, and not a scalar.
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        """The type that the unfused function would see, which `isinstance` and `np.isscalar` go by."""
-        node = self._node
-        if node.is_number:
-            return node.dtype  # type: ignore[no-any-return]
-        return np.ndarray if node.shape or self._is_array else self.dtype.type
-
-    def _as_array(self, is_array: bool = True) -> Traced:
-        self._is_array = is_array
-        return self
+        self._is_shared = False  # In NumPy, its memory would be seen through another array too.
+        self._subclass: type | None = None  # That of an argument whose class derives from a Python number's.
 
     @property
     def _node(self) -> Node:
@@ -154,7 +166,7 @@ class Traced(Operators, _kernels.Wrapper):
     @property
     def shape(self) -> tuple[Traced | int, ...]:
         trace, extents = self._trace, enumerate(self._node.shape)
-        return tuple(Traced(trace, trace.extent(self._position, axis)) if n else 1 for axis, n in extents)
+        return tuple(trace.stand_in(trace.extent(self._position, axis)) if n else 1 for axis, n in extents)
 
     @property
     def size(self) -> Traced | int:
@@ -164,7 +176,7 @@ class Traced(Operators, _kernels.Wrapper):
         trace, target = self._trace, arithmetic_type("astype", dtype)
         if not copy and target == self.dtype:
             return self
-        return trace.result(trace.cast(trace.as_array(trace.position_of(self)), target))._as_array(self._is_array)
+        return trace.result(trace.cast(trace.position_of(self), target), isinstance(self, np.ndarray))
 
     def __getitem__(self, index: Any) -> Traced:
         parts = list(index) if isinstance(index, tuple) else [index]
@@ -179,12 +191,12 @@ class Traced(Operators, _kernels.Wrapper):
         parts[gap : gap + 1] = [slice(None)] * omitted
         places = tuple(axis for axis, part in enumerate(parts) if part is not None)
         trace = self._trace
-        view = trace.result(trace.expand(trace.as_array(trace.position_of(self)), len(parts), places))
+        view = trace.result(trace.expand(trace.as_array(trace.position_of(self)), len(parts), places), bool(ellipses))
         view._is_shared = self._is_shared = True
-        return view._as_array(bool(ellipses))
+        return view
 
     def _update(self, op: str, result: Traced) -> Traced:
-        if not self.ndim:  # As for a number, the name is bound to a new value.
+        if not self._node.shape:  # As for a number, the name is bound to a new value.
             return result
         if self._is_shared:
             raise TypeError(
@@ -219,7 +231,7 @@ class Traced(Operators, _kernels.Wrapper):
         record = trace.elementwise if isinstance(operation, _kernels.ElementwiseOperation) else trace.reduction
         if isinstance(operation, _kernels.NormOperation):
             record = trace.norm
-        return trace.result(record(operation, given))._as_array(out is Ellipsis)
+        return trace.result(record(operation, given), out is Ellipsis)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         ours = numpy_calls.for_ufunc(ufunc, method, inputs, kwargs)
@@ -234,33 +246,71 @@ class Traced(Operators, _kernels.Wrapper):
         if function is np.astype:
             return self.astype(*args[1:], **kwargs)
         if function in (np.shape, np.ndim, np.size) and len(args) + len(kwargs) == 1:
-            return getattr(self, function.__name__)
+            return getattr(self, function.__name__) if self._node.shape else function(0)
         ours = numpy_calls.for_function(function, args, kwargs)
         if ours is None or function is np.dot:
             raise _unsupported(f"{function.__module__}.{function.__name__}{_with(kwargs)}")
         return ours.run()
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_") or not hasattr(np.ndarray, name):
-            raise AttributeError(f"a traced value has no attribute {name!r}")
-        raise _UnsupportedAttributeError(*_unsupported(f"the array attribute {name!r}").args)
-
-    def __setitem__(self, index: Any, value: Any) -> NoReturn:
-        raise TypeError("fuse: item assignment is not supported in a fused function; use np.where")
+        kind = self.__class__.__name__
+        if name.startswith("_") or not _instances_have(self.__class__, name):
+            raise AttributeError(f"{kind!r} object has no attribute {name!r}")
+        # An AttributeError would make `hasattr` deny what the real value has.
+        raise _unsupported(f"the {kind} attribute {name!r}")
 
     def __repr__(self) -> str:
         node = self._node
         return f"<traced {node.dtype.__name__}>" if node.is_number else f"<traced {self.ndim}-d {node.dtype} array>"
 
     __hash__ = None  # type: ignore[assignment]
-    __round__, __contains__ = _missing("round()"), _missing("the operator `in`")
+    __round__ = _missing("round()")
     __bool__ = _refused("branching (if, while, and, or, not, min, max)", "use np.where, & and |, or np.maximum")
     __float__ = __complex__ = _refused("float(), or a function from math,", "use NumPy's function, such as np.sqrt")
     __int__ = __trunc__ = _refused("int()", "use astype")
     __index__ = _refused("use as an axis or a count", "write the number in, or fix it with functools.partial")
-    __len__ = _refused("len()", "use x.shape[0]")
-    __iter__ = _refused("iteration", "use a reduction")
     __array__ = _refused("conversion to a NumPy array", "use it as it is, or convert it with its astype")
+    # NumPy asks for this first. Without it, a Python number, which has no `__array__`, would become an object array.
+    __array_struct__ = property(__array__)
+
+
+class _TracedScalar(Traced):
+    """A Python number or a NumPy scalar. It shows only the attributes that the real one has."""
+
+    __slots__ = ()
+    __iter__ = None  # Or Python would iterate by `__getitem__`.
+
+    def __getattribute__(self, name: str) -> Any:
+        is_ours = (name.startswith("_") and not name.endswith("__")) or name in ("__class__", "__array_struct__")
+        if is_ours or _instances_have(self.__class__, name):
+            return super().__getattribute__(name)
+        raise AttributeError(name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """The type that the unfused function would see, which `isinstance` and `np.isscalar` go by."""
+        node = self._node
+        return self._subclass or (node.dtype if node.is_number else node.dtype.type)
+
+
+class _TracedArray(Traced):
+    __slots__ = ()
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return np.ndarray
+
+    def __iter__(self) -> Iterator[NoReturn]:
+        """Only the first step is refused, since `np.iterable` goes by whether this call succeeds."""
+        if not self.ndim:
+            raise TypeError("iteration over a 0-d array")
+        return map(_refused("iteration", "use a reduction"), [self])
+
+    def __setitem__(self, index: Any, value: Any) -> NoReturn:
+        raise TypeError("fuse: item assignment is not supported in a fused function; use np.where")
+
+    __contains__ = _missing("the operator `in`")
+    __len__ = _refused("len()", "use x.shape[0]")
 
 
 def to_argument(value: Any) -> Array | np.generic:
@@ -271,19 +321,26 @@ def to_argument(value: Any) -> Array | np.generic:
             "fix other options before fusing, as in tc.fuse(functools.partial(function, axis=None))"
         )
     array = to_array("fuse", value)
-    return array[()] if isinstance(value, _SCALARS) else array
+    return array[()] if isinstance(value, np.generic) else array
 
 
-def trace(function: Callable[..., Any], arguments: Sequence[Any], names: tuple[str, ...] = ()) -> Graph:
+def trace(
+    function: Callable[..., Any], arguments: Sequence[Any], names: tuple[str, ...], subclasses: Subclasses
+) -> Graph:
     """The graph for arguments of these types and numbers of axes. The last ones are passed as the keywords `names`."""
     recording = Trace(function, arguments)
+    values: list[Any] = []
     for value in arguments:
-        recording.parameter(type(value)) if is_number(value) else recording.argument(value.dtype, len(value.shape))
-    # A bool is passed as it is, so that `flag is True` holds. Its value is part of the signature.
-    values = [
-        value if type(value) is bool else Traced(recording, position, True)._as_array(not isinstance(value, np.generic))
-        for position, value in enumerate(arguments)
-    ]
+        if is_number(value):
+            stand_in = recording.stand_in(recording.parameter(type(value)))
+        else:
+            position = recording.argument(value.dtype, len(value.shape))
+            stand_in = recording.stand_in(position, is_array=not isinstance(value, np.generic))
+        stand_in._is_shared = True
+        # A bool is passed as it is, so that `flag is True` holds. Its value is part of the signature.
+        values.append(value if type(value) is bool else stand_in)
+    for position, subclass in subclasses:
+        values[position]._subclass = subclass
     split = len(values) - len(names)
     try:
         returned = function(*values[:split], **dict(zip(names, values[split:], strict=True)))
