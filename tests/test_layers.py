@@ -1,6 +1,10 @@
-"""Each layer imports only from itself and from those before it. docs/architecture.md says what each is for."""
+"""Each layer imports only from itself and from those before it, and no files import each other in a circle.
+
+docs/architecture.md says what each layer is for.
+"""
 
 import ast
+import graphlib
 import re
 from pathlib import Path
 
@@ -9,7 +13,7 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
-    {"errors", "memref", "_system", "_locks"},
+    {"errors", "memref", "_system", "_locks", "_shelter"},
     {"_kernels", "_native", "_openmp", "_forks", "binding"},
     {"ir"},
     {"formula"},
@@ -24,11 +28,19 @@ RANKS = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
 SOURCES = sorted(path for kind in ("py", "pyi", "pyx", "pxi", "pxd") for path in PACKAGE.rglob(f"*.{kind}"))
 
 
-def imports_in(text, is_python=True):
+def nodes_that_run(node):
+    """An import under `if TYPE_CHECKING` only names a type for an annotation."""
+    yield node
+    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
+    for child in node.orelse if is_for_types else ast.iter_child_nodes(node):
+        yield from nodes_that_run(child)
+
+
+def imports_in(text, is_python=True, walk=ast.walk):
     """Those inside functions too, and those by a string that is handed to a loader."""
-    yield from re.findall(r"""(?:load|import_module)\(f?["'](tensorcore\.\w+)""", text)
+    yield from re.findall(r"""(?:load|import_module)\(f?["'](tensorcore\.[\w.]+)""", text)
     lines = text if is_python else "\n".join(re.findall(r"^\s*((?:from \S+ )?import [\w., ]+)$", text, re.MULTILINE))
-    for node in ast.walk(ast.parse(lines)):
+    for node in walk(ast.parse(lines)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -52,6 +64,51 @@ def test_every_spelling_of_an_import_is_seen():
     text = "import tensorcore.ir.node\nfrom tensorcore import ops\ndef f():\n    from tensorcore.tensor import base\n"
     text += "    load('tensorcore.formula.graph')\n    import tensorcore"
     assert layers_used_by(text) == {"ir", "ops", "tensor", "formula", "__init__"}
+
+
+def text_with_includes(path):
+    text = path.read_text(encoding="utf-8")
+    included = re.findall(r'^include "(.+)"', text, re.MULTILINE) if path.suffix != ".py" else []
+    return "\n".join([text, *(text_with_includes(path.parent / name) for name in included)])
+
+
+def circle_in(package):
+    """Some modules of which each imports the next and the last is the first, or None."""
+    paths = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for kind in ("py", "pyx")
+        for path in package.rglob(f"*.{kind}")
+    }
+    graph = {}
+    for module, path in paths.items():
+        names = imports_in(text_with_includes(path), path.suffix == ".py", nodes_that_run)
+        graph[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & paths.keys()
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1][::-1]
+    return None
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert circle_in(PACKAGE) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "is_circle"),
+    [
+        ("from tensorcore.a import f", True),
+        ("def g():\n    from tensorcore import a", True),
+        ("def g():\n    load('tensorcore.a')", True),
+        ("if TYPE_CHECKING:\n    from tensorcore.a import f", False),
+    ],
+)
+def test_a_circle_is_seen_however_it_is_closed(tmp_path, text, is_circle):
+    package = tmp_path / "tensorcore"
+    (package / "inner").mkdir(parents=True)
+    (package / "a.py").write_text("import tensorcore.inner.b")
+    (package / "inner" / "b.py").write_text(text)
+    assert bool(circle_in(package)) == is_circle
 
 
 def test_only_the_cuda_backend_and_the_registry_know_it_by_name():

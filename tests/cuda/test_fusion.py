@@ -152,6 +152,15 @@ def test_explain_prints_each_pass_as_ir_and_cuda_and_runs_nothing(launches, caps
     assert "= exp %" in text
 
 
+def test_explain_takes_no_memory_and_shows_passes_of_scalars_alone(machine, capsys):
+    wide = np.broadcast_to(np.float32(1), (1 << 20, 1 << 20))
+    with tc.options(backend="cuda"):
+        tc.fuse(lambda x, k: (x * 2, np.sqrt(k), x.sum())).explain(wide, np.float32(4))
+    assert capsys.readouterr().out.count("== pass") == 3
+    assert machine.launches == machine.bytes_uploaded == 0
+    assert not machine.arenas
+
+
 def test_a_captured_number_a_flag_and_a_powers_type_are_followed():
     def function(x, flag, digits, step):
         return x * rate * 10**digits + (step if flag is True and np.isscalar(step) else 0)

@@ -12,11 +12,12 @@ from tensorcore.backends.cuda.backend import Cuda
 from tensorcore.backends.protocol import Backend
 from tensorcore.errors import BackendUnavailableError
 
-SIMD, PORTABLE, BLAS, CUDA = Simd(), Portable(), Blas(), Cuda()
-_BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (SIMD, PORTABLE, BLAS, CUDA)}
-
+SIMD, PORTABLE, BLAS = Simd(), Portable(), Blas()
 # The fastest backend that keeps the numerics contract.
 REPRODUCIBLE: CpuBackend = SIMD if SIMD.available else PORTABLE
+CUDA = Cuda(REPRODUCIBLE)
+_BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (SIMD, PORTABLE, BLAS, CUDA)}
+
 _AUTOMATIC = BLAS if not SIMD.available and not os.environ.get("TENSORCORE_ISA") and BLAS.available else REPRODUCIBLE
 _kernels.set_default_engine(_AUTOMATIC._engine)
 _kernels.set_reproducible_backend(REPRODUCIBLE, REPRODUCIBLE._engine)

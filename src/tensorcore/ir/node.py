@@ -15,13 +15,13 @@ from tensorcore._locks import Lock
 from tensorcore._system import renew_in_forked_child
 from tensorcore.errors import IRError
 from tensorcore.ir import numerics
-from tensorcore.ir.dtypes import DType, bool_, int64, is_value, void
+from tensorcore.ir.dtypes import DType, bool_, int64, is_value, limits, void
 from tensorcore.ir.graph import walk
 from tensorcore.ir.ops import COMPARISONS, Axis, Op, as_axes
 from tensorcore.ir.printer import format_graph
 from tensorcore.ir.verifier import check_form, check_node
 from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.reductions import REDUCTIONS
+from tensorcore.spec.reductions import REDUCTIONS, Identity
 
 Operand: TypeAlias = "UOp | float"
 
@@ -32,7 +32,7 @@ _interning = Lock()
 # The table is whole between any two steps, so a fork need not wait for the lock.
 renew_in_forked_child(_interning)
 
-_REDUCTIONS = [row.name for row in REDUCTIONS.values() if row.is_plain_fold]
+_FOLDS = {"sum": Op.ADD, "prod": Op.MUL, "max": Op.MAX, "min": Op.MIN, "and": Op.AND, "or": Op.OR, "xor": Op.XOR}
 
 
 def _unary(op: Op, meaning: str) -> Callable[[UOp], UOp]:
@@ -227,17 +227,15 @@ class UOp:
 
         `op` is "sum", "prod", "max", "min", "and", "or" or "xor". An empty range gives its identity.
         """
-        if op not in _REDUCTIONS or not ranges:
-            raise IRError(f"reduce: needs one of {_REDUCTIONS} and a range, not {op!r} and {len(ranges)} ranges")
-        from tensorcore.ir import operations  # Its bodies are made of these methods.
-
-        dtype, row = value_type("reduce", self.dtype), REDUCTIONS[op]
-        running = operations.identity_of(row.identity, dtype)
+        if op not in _FOLDS or not ranges:
+            raise IRError(f"reduce: needs one of {list(_FOLDS)} and a range, not {op!r} and {len(ranges)} ranges")
+        dtype = value_type("reduce", self.dtype)
+        running = identity_of(REDUCTIONS[op].identity, dtype)
         accumulators = []
         for loop in ranges:
             running = UOp(Op.ACCUMULATOR, dtype, (loop, running))
             accumulators.append(running)
-        result: UOp = operations.apply(OPERATIONS[row.step], (running, self))
+        result = elementwise(_FOLDS[op], running, self)
         for accumulator in reversed(accumulators):
             result = UOp(Op.REDUCE, dtype, (accumulator, result))
         return result
@@ -337,6 +335,12 @@ def constant(number: object, dtype: DType) -> UOp:
 @functools.lru_cache(maxsize=256)
 def _splat(bits: int, dtype: DType) -> UOp:
     return UOp(Op.CONST, dtype.scalar, (), bits).broadcast(dtype.width)
+
+
+def identity_of(identity: Identity, dtype: DType) -> UOp:
+    low, high = (-math.inf, math.inf) if dtype.kind == "f" else limits(dtype)
+    numbers = {Identity.ONE: 1, Identity.LOWEST: low, Identity.HIGHEST: high, Identity.ALL_BITS: -1 if low else high}
+    return constant(numbers.get(identity, 0), dtype)
 
 
 def number_in(node: UOp) -> Any:

@@ -1,21 +1,19 @@
-"""Applies the rows of the tables to nodes: elementwise operations, casts, and the identities of reductions."""
+"""Applies the rows of the tables to nodes: elementwise operations and casts."""
 
 from __future__ import annotations
 
 import importlib
-import math
 import pkgutil
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from tensorcore.ir import functions
-from tensorcore.ir.dtypes import DType, float32, is_half, limits
+from tensorcore.ir.dtypes import DType, float32, is_half
 from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.node import UOp, constant, function
 from tensorcore.spec.dtypes import ElementType
 from tensorcore.spec.elementwise import BY_PARTS, Elementwise
 from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.reductions import Identity
 
 Value: TypeAlias = UOp | Complex
 
@@ -64,9 +62,3 @@ def cast(x: Value, target: ElementType) -> Value:
     if target.kind == "c":
         return Complex(x.re.cast(part), x.im.cast(part))
     return x.re.ne(0) | x.im.ne(0) if target.kind == "b" else x.re.cast(part)
-
-
-def identity_of(identity: Identity, dtype: DType) -> UOp:
-    low, high = (-math.inf, math.inf) if dtype.kind == "f" else limits(dtype)
-    numbers = {Identity.ONE: 1, Identity.LOWEST: low, Identity.HIGHEST: high, Identity.ALL_BITS: -1 if low else high}
-    return constant(numbers.get(identity, 0), dtype)

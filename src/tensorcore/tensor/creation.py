@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copyreg
+import operator
 import sys
 from typing import Any
 
@@ -71,6 +73,14 @@ def asarray(x: Any, dtype: DTypeLike | None = None, device: str | Device | None 
         return tensor if device is None else tensor.to(target)
     # A view of its own keeps the tensor's shape and flags apart from those of the caller's array.
     return Tensor._wrap(_values("asarray", x, dtype).view()).to(target)
+
+
+def _pickled(tensor: Tensor) -> tuple[Any, ...]:
+    values = tensor.read()
+    return (operator.getitem, (asarray(values), ())) if tensor._is_scalar else (asarray, (values,))
+
+
+copyreg.pickle(Tensor, _pickled)
 
 
 def from_dlpack(x: Any) -> Tensor:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -198,11 +196,6 @@ class Tensor(BaseTensor):
         values = np.array2string(shown, separator=", ", prefix="Tensor(")
         shape = "" if 0 < self.size <= np.get_printoptions()["threshold"] else f", shape={self.shape}"
         return f"Tensor({values}{shape}, dtype={dtype})"
-
-    def __reduce__(self) -> tuple[Callable[..., Tensor], tuple[Any, ...]]:
-        from tensorcore.tensor.creation import asarray
-
-        return (operator.getitem, (asarray(self.read()), ())) if self._is_scalar else (asarray, (self.read(),))
 
     def __copy__(self) -> Tensor:
         return self.copy("K")

@@ -7,20 +7,23 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 from tensorcore import ir
-from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.launches import scalar_argument
 from tensorcore.backends.cuda.values import Parts, part_types
+from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Operand
 from tensorcore.ir.node import UOp, elementwise
 from tensorcore.ir.numerics import storage
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes.lanes import join, pick
 from tensorcore.spec.dtypes import DType, Shape, element_type
+
+if TYPE_CHECKING:
+    from tensorcore.backends.cuda.array import GpuArray
 
 WIDEST_ACCESS = 16  # Bytes.
 THREADS = 256  # In a block.
@@ -66,9 +69,14 @@ class Access(NamedTuple):
     kind: Kind
 
 
+def is_on_gpu(x: Operand) -> TypeGuard[GpuArray]:
+    """Any other operand of a kernel is a scalar on the host."""
+    return isinstance(x, DeviceArray)
+
+
 def access_of(x: Operand, number: int, axes: Sequence[Axis], along: int, width: int) -> Access:
     """For operand `number` of `axes`, and vectors of `width` that start at its multiples on the axis `along`."""
-    if not isinstance(x, GpuArray):
+    if not is_on_gpu(x):
         return Access(element_type("cuda", x.dtype), Kind.VALUE)
     others = [axis.strides[number] for axis in axes]
     stride, alignment = others.pop(along), min(WIDEST_ACCESS, width * x.dtype.itemsize)
@@ -85,9 +93,9 @@ def widest_vector(operands: Sequence[Operand], axis: Axis) -> int:
 
 def arguments_of(x: Operand, number: int, axes: Sequence[Axis]) -> list[Any]:
     """What the sources of the operand's Port take."""
-    dtype = x.dtype if isinstance(x, GpuArray) else element_type("cuda", x.dtype)
+    dtype = element_type("cuda", x.dtype)
     types = part_types(dtype)
-    if isinstance(x, GpuArray):
+    if is_on_gpu(x):
         return [x, *(np.int64(axis.strides[number] // storage(types[0]).itemsize) for axis in axes)]
     return [scalar_argument(x, dtype, part, len(types)) for part in range(len(types))]
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorcore.backends.cuda import indexing, layout, transfers
+from tensorcore.backends.cuda import exchange, indexing, layout, transfers
+from tensorcore.backends.cuda.numpy_calls import ANSWERS
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.backends.devices import DeviceArray, relabelled_layout
 from tensorcore.memref import dlpack
@@ -49,7 +50,7 @@ class GpuArray(DeviceArray):
         self.storage.mark_written()
 
     def read(self) -> Array:
-        return transfers.download(self)
+        return self.device.download(self)
 
     def view(self, shape: Shape, strides: Shape, offset: int = 0, dtype: DType | None = None) -> GpuArray:
         """Any view of the same memory, unchecked. `offset` counts bytes from element 0."""
@@ -108,8 +109,6 @@ class GpuArray(DeviceArray):
         return self.copy("K", dtype)  # The GPU's kernels read a plain matrix.
 
     def answer(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        from tensorcore.backends.cuda.numpy_calls import ANSWERS  # Its own imports lead back here.
-
         if function not in ANSWERS:
             return NotImplemented
         result = ANSWERS[function](self, *args, **kwargs)
@@ -119,14 +118,10 @@ class GpuArray(DeviceArray):
         return dlpack.CUDA_MEMORY, self.device.index
 
     def dlpack(self, **options: Any) -> Any:
-        from tensorcore.backends.cuda.exchange import export
-
-        return export(self, **options)
+        return exchange.export(self, **options)
 
     def cuda_array_interface(self) -> dict[str, Any] | None:
-        from tensorcore.backends.cuda.exchange import array_interface
-
-        return array_interface(self)
+        return exchange.array_interface(self)
 
     def overlaps(self, other: GpuArray) -> bool:
         """Whether some byte may belong to both. Two imports of one array overlap, though their storages differ."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorcore._locks import Lock
+from tensorcore.backends.cpu.backend import CpuBackend
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.errors import BackendUnavailableError
@@ -54,7 +55,8 @@ class Cuda(Backend):
 
     name = "cuda"
 
-    def __init__(self) -> None:
+    def __init__(self, host: CpuBackend) -> None:
+        self._host = host  # It casts a result into an `out` that is a NumPy array.
         self._searching = Lock()
         self._outcome: _Found | None = None
 

@@ -18,7 +18,7 @@ from tensorcore._locks import Lock
 from tensorcore.backends.cuda import layout, nvrtc, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED, Context
-from tensorcore.backends.cuda.launches import Action, Derived, Launch, by_value
+from tensorcore.backends.cuda.launches import Action, Derived, Explanation, Launch, by_value
 from tensorcore.backends.cuda.marks import Mark, Marks
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.storage import Storage
@@ -181,6 +181,12 @@ class Gpu(Device):
             memory = self.allocate(math.prod(shape) * dtype.itemsize, shape, dtype)
         return GpuArray(Storage(self, memory), memory.ptr, shape, layout.dense(shape, dtype.itemsize, order), dtype)
 
+    def borrowed(self, array: Any, dtype: DType, *, writeable: bool) -> GpuArray:
+        """The memory of a CuPy array, which the work that is queued so far may write."""
+        storage = Storage(self, array, borrowed=True, writeable=writeable)
+        storage.mark_written()
+        return GpuArray(storage, array.data.ptr, array.shape, array.strides, dtype)
+
     def allocate(self, size: int, shape: Shape, dtype: DType) -> Any:
         """CuPy's pointer to a block for an array of this shape and dtype. The GPU must be `current`."""
         memory = self._with_room(self.cupy.cuda.alloc, size or 1) if size <= _MOST_BYTES else None
@@ -208,6 +214,13 @@ class Gpu(Device):
     def _place(self, values: Array) -> GpuArray:
         return transfers.place(self, values)
 
+    def send(self, target: GpuArray, values: Array) -> None:
+        """All values from the host come this way, and all values for it go through `download`."""
+        transfers.send(target, values)
+
+    def download(self, x: GpuArray) -> Array:
+        return transfers.download(x)
+
     def launch(
         self,
         kernel: Kernel,
@@ -215,12 +228,13 @@ class Gpu(Device):
         block: int | Sequence[int],
         args: Sequence[Any],
         shared_bytes: int = 0,
+        explain: Callable[[], Explanation] | None = None,
     ) -> None:
         """Queue a kernel. A GpuArray is passed as its pointer, and a NumPy scalar or 0-d array by value."""
         blocks = _extents(grid)
         if 0 not in blocks:  # CuPy would launch one block.
             arguments = [x if isinstance(x, GpuArray | Derived) else by_value(x) for x in args]
-            self.submit(Launch(kernel, blocks, _extents(block), shared_bytes), arguments)
+            self.submit(Launch(kernel, blocks, _extents(block), shared_bytes, explain), arguments)
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
         """All work within the GPU comes this way, so that a plan can be made of it."""

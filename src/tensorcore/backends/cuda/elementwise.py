@@ -5,21 +5,24 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tensorcore import ir
 from tensorcore.backends.cuda import access
 from tensorcore.backends.cuda.access import THREADS, Access, Kind, Port, position_of
-from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.computation import Computation, computation_of, to_kernel, unchanged
+from tensorcore.backends.cuda.launches import Explanation
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.values import convert
 from tensorcore.backends.protocol import Operand
 from tensorcore.formula.terms import Formula
 from tensorcore.ir.cuda.renderer import ARITHMETIC_PASSES, render
 from tensorcore.ir.node import UOp
+
+if TYPE_CHECKING:
+    from tensorcore.backends.cuda.array import GpuArray
 
 _MOST_KERNELS = 512
 _SECTOR = 32  # The fewest bytes that a GPU reads from memory.
@@ -52,7 +55,7 @@ def _walk(outer: Sequence[UOp], steps: UOp, height: int, number: int) -> tuple[l
     return [index, guard], [*matrix, down + guard], step
 
 
-def graph_of(variant: Variant) -> tuple[UOp, set[UOp]]:
+def _graph_of(variant: Variant) -> tuple[UOp, set[UOp]]:
     """The kernel's IR, and its aligned buffers."""
     computation, accesses, rank, width, height = variant
     count = len(computation.inputs)
@@ -75,14 +78,14 @@ def graph_of(variant: Variant) -> tuple[UOp, set[UOp]]:
     return kernel, access.aligned_buffers(ports)
 
 
-def source_of(variant: Variant) -> str:
-    graph, aligned = graph_of(variant)
-    return render(graph, "map", aligned=aligned, passes=ARITHMETIC_PASSES)
+def _explain(variant: Variant) -> Explanation:
+    graph, aligned = _graph_of(variant)
+    return Explanation("elementwise", [graph], render(graph, "map", aligned=aligned, passes=ARITHMETIC_PASSES))
 
 
 @functools.lru_cache(maxsize=_MOST_KERNELS)
-def kernel_of(variant: Variant) -> Kernel:
-    return to_kernel("map", source_of(variant))
+def _kernel_of(variant: Variant) -> Kernel:
+    return to_kernel("map", _explain(variant).source)
 
 
 def _band(operands: Sequence[Operand], axes: list[access.Axis]) -> tuple[list[access.Axis], int]:
@@ -96,7 +99,7 @@ def _band(operands: Sequence[Operand], axes: list[access.Axis]) -> tuple[list[ac
     return axes, 1
 
 
-def plan(
+def _choose_variant(
     computation: Computation, inputs: Sequence[Operand], outs: Sequence[GpuArray]
 ) -> tuple[Variant, list[access.Axis]]:
     operands, count = [*inputs, *outs], len(inputs)
@@ -117,13 +120,14 @@ def evaluate(computation: Computation, inputs: Sequence[Operand], outs: Sequence
     """
     if 0 in outs[0].shape:
         return
-    variant, axes = plan(computation, inputs, outs)
+    variant, axes = _choose_variant(computation, inputs, outs)
     arguments: list[Any] = [np.int64(axis.extent) for axis in axes]
     for number, x in enumerate((*inputs, *outs)):
         arguments += access.arguments_of(x, number, axes)
     rows = math.prod(axis.extent for axis in axes[:-1])
     blocks = -(-rows * max(divmod(axes[-1].extent, variant.width)) // THREADS)
-    outs[0].device.launch(kernel_of(variant), min(blocks, access.MOST_BLOCKS), THREADS, arguments)
+    explain = functools.partial(_explain, variant)
+    outs[0].device.launch(_kernel_of(variant), min(blocks, access.MOST_BLOCKS), THREADS, arguments, explain=explain)
 
 
 def run_map(formula: Formula, inputs: Sequence[Operand], outs: Sequence[GpuArray]) -> None:

@@ -6,14 +6,15 @@ labelled as uint16.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tensorcore.backends.cuda import layout
-from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.device import Gpu
-from tensorcore.backends.cuda.storage import Storage
 from tensorcore.memref import dlpack
 from tensorcore.spec.dtypes import element_type, name_of, row_of
+
+if TYPE_CHECKING:
+    from tensorcore.backends.cuda.array import GpuArray
+    from tensorcore.backends.cuda.device import Gpu
 
 # Both protocols give this number to CUDA's default stream. DLPack also has None, and PyTorch has used 0.
 _LEGACY_STREAM = 1
@@ -77,10 +78,7 @@ def borrow(operation: str, gpu: Gpu, producer: Any, *, writeable: bool) -> GpuAr
     gpu = gpu.backend.gpu(operation, array.data.device_id)  # Managed memory need not name its device to DLPack.
     with gpu.current():
         gpu.stream.wait_event(produced.event)
-    dtype, pointer = element_type(operation, array.dtype if source.dtype is None else source.dtype), array.data.ptr
-    if pointer % dtype.itemsize:
+    dtype = element_type(operation, array.dtype if source.dtype is None else source.dtype)
+    if array.data.ptr % dtype.itemsize:
         raise BufferError(f"{operation}: the GPU memory is not aligned to its {dtype} elements; pass a copy")
-    result = GpuArray(Storage(gpu, array, borrowed=True), pointer, array.shape, array.strides, dtype)
-    result.storage.writeable = writeable and not source.is_read_only
-    result.mark_written()
-    return result
+    return gpu.borrowed(array, dtype, writeable=writeable and not source.is_read_only)

@@ -11,8 +11,7 @@ from tensorcore import ir
 from tensorcore.backends.cuda import scaled_product
 from tensorcore.backends.cuda.values import Parts, apply, choose, convert, part_types
 from tensorcore.ir.dtypes import limits
-from tensorcore.ir.node import UOp
-from tensorcore.ir.operations import identity_of
+from tensorcore.ir.node import UOp, identity_of
 from tensorcore.spec.dtypes import DType, accumulator_of, is_storage_only, kind_of
 from tensorcore.spec.reductions import DOT, Finish, Identity, Reduction, State
 

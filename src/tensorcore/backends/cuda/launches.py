@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -20,6 +20,14 @@ Action: TypeAlias = Callable[["Gpu", list[Any]], None]
 _WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+class Explanation(NamedTuple):
+    """A pass over memory, as a fused function's `explain` shows it."""
+
+    title: str
+    graphs: Sequence[object]
+    source: str
+
+
 @dataclass(slots=True)
 class Launch:
     """The action that queues a kernel."""
@@ -28,6 +36,7 @@ class Launch:
     grid: Shape
     block: Shape
     shared_bytes: int
+    explain: Callable[[], Explanation] | None  # Only a kernel that begins a pass has one.
 
     def __call__(self, gpu: Gpu, args: list[Any]) -> None:
         gpu.load(self.kernel, self.shared_bytes)(self.grid, self.block, args, self.shared_bytes, gpu.stream)

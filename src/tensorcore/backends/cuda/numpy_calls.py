@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tensorcore.backends.cuda import layout
-from tensorcore.backends.cuda.array import GpuArray
+from tensorcore.backends.devices import DeviceArray
 from tensorcore.spec.dtypes import element_type, real_part_of
+
+if TYPE_CHECKING:
+    from tensorcore.backends.cuda.array import GpuArray
 
 
 def _viewing(function: Callable[..., Any]) -> Callable[..., GpuArray]:
@@ -39,7 +42,7 @@ def _view(a: GpuArray, dtype: Any = None) -> GpuArray:
 
 
 def _fill(a: GpuArray, value: Any) -> None:
-    if shape := value.shape if isinstance(value, GpuArray) else np.shape(value):
+    if shape := value.shape if isinstance(value, DeviceArray) else np.shape(value):
         raise ValueError(f"fill: the value must be a scalar, but has shape {shape}")
     a[...] = value
 

@@ -1,7 +1,7 @@
-"""Makes a plan by running the backend's ordinary code on a GPU that only takes notes.
+"""A dry run: the backend's ordinary code, on a GPU that only takes notes. It makes a plan, or explains a graph.
 
-That code is given arrays that have a layout but no memory, and scalars that have a type but no value. They are built
-from the key under which the plan is kept, so a plan cannot depend on anything that is missing from its key.
+For a plan, that code is given arrays that have a layout but no memory, and scalars that have a type but no value. They
+are built from the key under which the plan is kept, so a plan cannot depend on anything that is missing from its key.
 """
 
 from __future__ import annotations
@@ -9,16 +9,18 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from tensorcore.backends.cuda import layout
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED
 from tensorcore.backends.cuda.device import Gpu
-from tensorcore.backends.cuda.launches import Action, Derived
+from tensorcore.backends.cuda.launches import Action, Derived, Launch
 from tensorcore.backends.cuda.plans import Allocation, Plan, Result, Step
 from tensorcore.backends.cuda.storage import Storage
-from tensorcore.spec.dtypes import DType, Shape, element_type
+from tensorcore.spec.dtypes import Array, DType, Shape, element_type
 
 # No kernel asks more of a pointer than this, in bytes.
 ALIGNMENT = 16
@@ -31,10 +33,6 @@ _SLOT_BITS = 80
 Layout: TypeAlias = tuple[Any, ...] | None
 # Given a GPU, what to compute, the operands and the outs, it gives the results.
 Compute: TypeAlias = Callable[[Gpu, Any, Sequence[Any], Sequence[Any]], Sequence[Any]]
-
-
-class Unplannable(Exception):
-    """The call moves values between the host and the GPU, or has too many steps."""
 
 
 class BlankScalar:
@@ -69,10 +67,14 @@ class _NotingGpu(Gpu):
         self.steps: list[Step] = []
         self.waiting: list[Allocation] = []  # For the next step.
         self.last_uses: dict[int, int] = {}
+        self.moves_values = False  # Between the host and the GPU, which a plan cannot repeat.
 
-    def __getattr__(self, name: str) -> NoReturn:
-        """The rest of a GPU's state serves copies to the host and from it."""
-        raise Unplannable
+    def send(self, target: GpuArray, values: Array) -> None:
+        self.moves_values = True
+
+    def download(self, x: GpuArray) -> Array:
+        self.moves_values = True
+        return np.broadcast_to(np.zeros((), x.dtype), x.shape)
 
     def current(self) -> contextlib.AbstractContextManager[None]:
         return UNCHANGED
@@ -95,8 +97,6 @@ class _NotingGpu(Gpu):
         return slot, offset
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
-        if len(self.steps) == _MOST_STEPS:
-            raise Unplannable
         step = Step(self.waiting, action, [None] * len(args), [], [], [], [])
         for position, x in enumerate(args):
             if isinstance(x, GpuArray):
@@ -111,6 +111,10 @@ class _NotingGpu(Gpu):
                 step.constants[position] = x.make(*x.sources)
         self.steps.append(step)
         self.waiting = []
+
+
+def layout_of(x: GpuArray) -> Layout:
+    return x.dtype, x.shape, x.strides, x.pointer % ALIGNMENT
 
 
 def _blanks(gpu: _NotingGpu, layouts: Sequence[Layout], twins: dict[int, int]) -> list[Any]:
@@ -128,12 +132,12 @@ def _blanks(gpu: _NotingGpu, layouts: Sequence[Layout], twins: dict[int, int]) -
     return blanks
 
 
-def _result_of(x: Any, blanks: list[Any]) -> Result | int:
+def _result_of(x: Any, blanks: list[Any]) -> Result | int | None:
     for slot, blank in enumerate(blanks):
         if x is blank and isinstance(x, GpuArray):
             return slot
     if not isinstance(x, GpuArray) or _place_of(x)[0] < len(blanks):
-        raise Unplannable
+        return None
     return Result(*_place_of(x), x.shape, x.strides, x.dtype)
 
 
@@ -146,9 +150,8 @@ def make_plan(
     """
     gpu = _NotingGpu(real, len(layouts))
     blanks = _blanks(gpu, layouts, dict(twins))
-    try:
-        results = [_result_of(x, blanks) for x in compute(gpu, what, blanks[:count], blanks[count:])]
-    except Unplannable:
+    results: list[Any] = [_result_of(x, blanks) for x in compute(gpu, what, blanks[:count], blanks[count:])]
+    if gpu.moves_values or None in results or len(gpu.steps) > _MOST_STEPS:
         return None
     if gpu.waiting:  # Results without elements.
         gpu.steps.append(Step(gpu.waiting, lambda gpu, args: None, [], [], [], [], []))
@@ -157,3 +160,16 @@ def make_plan(
         if slot >= len(layouts) and slot not in kept:
             gpu.steps[number].releases.append(slot)
     return Plan(gpu.steps, results, [0] * (gpu.slots - len(layouts)))
+
+
+def explain(real: Gpu, run: Callable[[Gpu, list[Any]], object], arguments: Sequence[Any]) -> str:
+    """The IR and the source of each pass that ``run(gpu, arguments)`` would launch."""
+    gpu = _NotingGpu(real, len(arguments))
+    blanks = _blanks(gpu, [layout_of(x) if isinstance(x, GpuArray) else None for x in arguments], {})
+    run(gpu, [x if blank is None else blank for x, blank in zip(arguments, blanks, strict=True)])
+    launches = [step.action for step in gpu.steps if isinstance(step.action, Launch)]
+    passes = [launch.explain() for launch in launches if launch.explain]
+    lines: list[str] = []
+    for number, (title, graphs, source) in enumerate(passes, 1):
+        lines += [f"== pass {number} of {len(passes)}: {title}", "-- IR", *map(str, graphs), "-- CUDA", source]
+    return "\n".join(lines)

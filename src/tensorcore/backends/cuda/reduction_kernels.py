@@ -10,6 +10,7 @@ from tensorcore import ir
 from tensorcore.backends.cuda.access import THREADS, Access, Port, aligned_buffers, position_of, spread
 from tensorcore.backends.cuda.computation import Computation, to_kernel
 from tensorcore.backends.cuda.folds import Accumulation
+from tensorcore.backends.cuda.launches import Explanation
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.values import Parts, apply, convert
 from tensorcore.ir.cuda.expressions import type_of
@@ -28,7 +29,7 @@ class Ending(NamedTuple):
 
     fold: Accumulation
     rank: int  # The number of axes that are kept.
-    accesses: tuple[Access, Access | None, Access | None, Access | None]  # Of out, alpha, beta and addend.
+    accesses: tuple[Access | None, ...]  # Of out, alpha, beta and addend.
 
 
 class Reading(NamedTuple):
@@ -159,7 +160,8 @@ def merging_kernel(ending: Ending) -> Kernel:
     return to_kernel("reduce_partials", source, "reduce.cuh")
 
 
-def explain(ending: Ending, reading: Reading) -> tuple[Sequence[UOp], str]:
+def explain(ending: Ending, reading: Reading, axes: tuple[int, ...]) -> Explanation:
     """The IR that takes one value into each part of a partial result, and the code rendered for the first kernel."""
     problem = _Problem(ending, reading)
-    return problem.step(reading, [problem.partial("partial")]), _first_source(ending, reading)
+    graphs = problem.step(reading, [problem.partial("partial")])
+    return Explanation(f"{ending.fold.row.name} over axes {axes}", graphs, _first_source(ending, reading))

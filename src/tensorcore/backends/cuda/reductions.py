@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from tensorcore.backends.cuda.access import THREADS, Access, Axis, Kind
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.computation import Computation, computation_of, unchanged
 from tensorcore.backends.cuda.folds import Accumulation
-from tensorcore.backends.cuda.reduction_kernels import Ending, Reading, first_kernel, merging_kernel
+from tensorcore.backends.cuda.reduction_kernels import Ending, Reading, explain, first_kernel, merging_kernel
 from tensorcore.backends.protocol import Operand, Product, Reduce
 from tensorcore.spec.dtypes import Shape, element_type
 from tensorcore.spec.orders import CHUNK, LANES
@@ -48,13 +49,6 @@ class Job(NamedTuple):
         return [x for x in (self.out, self.alpha, self.beta, self.addend) if x is not None]
 
 
-class Launch(NamedTuple):
-    ending: Ending
-    reading: Reading
-    kept: list[Axis]  # These have the strides of the inputs, and then of the ends.
-    reduced: list[Axis]
-
-
 def _power_of_two_from(count: int) -> int:
     return 1 << max(count - 1, 0).bit_length()
 
@@ -65,7 +59,10 @@ def _partial_bytes(fold: Accumulation) -> int:
 
 
 def _arrange(job: Job) -> tuple[list[Axis], list[Axis], int]:
-    """The kept and the reduced axes, outermost first; and the input whose layout matters most, for its size."""
+    """The kept and the reduced axes, outermost first; and the input whose layout matters most, for its size.
+
+    The axes have the strides of the inputs, and then of the ends.
+    """
     axes, at_ends = access.axes_of(job.inputs, job.domain), access.axes_of(job.ends, job.out.shape)
     if len(at_ends) == len(axes):
         at_ends = [axis for number, axis in enumerate(at_ends) if number not in job.axes]
@@ -86,8 +83,7 @@ def _end_access(x: Operand | None) -> Access | None:
     return Access(element_type("cuda", x.dtype), Kind.STRIDED if isinstance(x, GpuArray) else Kind.VALUE)
 
 
-def plan(job: Job) -> Launch:
-    kept, reduced, lead = _arrange(job)
+def _choose_reading(job: Job, kept: list[Axis], reduced: list[Axis], lead: int) -> Reading:
     is_short = math.prod(axis.extent for axis in reduced) <= _SHORT_AXIS
     walk = "across" if is_short or 0 < abs(kept[-1].strides[lead]) < abs(reduced[-1].strides[lead]) else "along"
     axes, along = [*kept, *reduced], -1 if walk == "along" else len(kept) - 1
@@ -101,10 +97,7 @@ def plan(job: Job) -> Launch:
 
     while width > 1 and all(how.kind is not Kind.ADJACENT for how in accesses(width)):
         width //= 2
-    out, alpha, beta, addend = map(_end_access, (job.out, job.alpha, job.beta, job.addend))
-    assert out is not None
-    ending = Ending(job.fold, len(kept), (out, alpha, beta, addend))
-    return Launch(ending, Reading(walk, job.computation, accesses(width), len(reduced), width), kept, reduced)
+    return Reading(walk, job.computation, accesses(width), len(reduced), width)
 
 
 def run(job: Job) -> None:
@@ -112,7 +105,9 @@ def run(job: Job) -> None:
     results, count, gpu = math.prod(job.out.shape), math.prod(job.domain[axis] for axis in job.axes), job.out.device
     if results == 0:
         return
-    ending, reading, kept, reduced = plan(job)
+    kept, reduced, lead = _arrange(job)
+    reading = _choose_reading(job, kept, reduced, lead)
+    ending = Ending(job.fold, len(kept), tuple(map(_end_access, (job.out, job.alpha, job.beta, job.addend))))
     shared: list[Any] = [np.int64(count), *(np.int64(axis.extent) for axis in kept)]
     for number, x in enumerate(job.ends, len(job.inputs)):
         shared += access.arguments_of(x, number, kept)
@@ -137,7 +132,9 @@ def run(job: Job) -> None:
         span = _power_of_two_from(-(-min(count, LANES) // _LANES_PER_THREAD))
         blocks = -(-(results // reading.width * pieces) // (THREADS // span))
     last = work(count, span, pieces)
-    gpu.launch(first_kernel(ending, reading), min(blocks, access.MOST_BLOCKS), THREADS, [*shared, *own, *last])
+    grid = min(blocks, access.MOST_BLOCKS)
+    explained = functools.partial(explain, ending, reading, job.axes)
+    gpu.launch(first_kernel(ending, reading), grid, THREADS, [*shared, *own, *last], explain=explained)
     while pieces > 1:
         leaves, earlier = pieces, last[-1]
         span, pieces, blocks = in_tree(leaves, THREADS)
@@ -145,15 +142,10 @@ def run(job: Job) -> None:
         gpu.launch(merging_kernel(ending), min(blocks, access.MOST_BLOCKS), THREADS, [*shared, *last, earlier])
 
 
-def job_of(request: Reduce, out: GpuArray) -> Job:
-    computation = unchanged(request.compute) if request.formula is None else computation_of(request.formula)
-    return Job(
-        Accumulation(request.row, request.compute), computation, request.operands, request.domain, request.axes, out
-    )
-
-
 def run_reduce(request: Reduce, out: GpuArray) -> None:
-    run(job_of(request, out))
+    computation = unchanged(request.compute) if request.formula is None else computation_of(request.formula)
+    fold = Accumulation(request.row, request.compute)
+    run(Job(fold, computation, request.operands, request.domain, request.axes, out))
 
 
 def run_dot(request: Product[GpuArray], out: GpuArray) -> None:

@@ -11,18 +11,14 @@ from tensorcore.backends.cuda import contractions, layout, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import run_map
-from tensorcore.backends.cuda.planning import BlankScalar, Unplannable
 from tensorcore.backends.cuda.products import run_product
 from tensorcore.backends.cuda.reductions import run_reduce
 from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
-from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.spec.dtypes import DType, Shape, element_type
 
 
-def _on(gpu: Gpu, x: Operand | None) -> Any:
-    if isinstance(x, BlankScalar):
-        raise Unplannable
-    return transfers.upload(gpu, x) if isinstance(x, np.ndarray) else x
+def _on(gpu: Gpu, x: Any) -> Any:
+    return x if x is None or isinstance(x, GpuArray) else transfers.upload(gpu, x)
 
 
 def bring(gpu: Gpu, x: Operand) -> Operand:
@@ -38,7 +34,7 @@ def deliver(gpu: Gpu, result: Operand, out: Operand | None, *, stays: bool) -> O
         return out
     if out is None and stays:
         return gpu._place(result) if isinstance(result, np.ndarray) else result
-    return REPRODUCIBLE._fill(result if isinstance(result, np.ndarray) else result.read(), out)  # type: ignore[arg-type]
+    return gpu.backend._host._fill(result if isinstance(result, np.ndarray) else result.read(), out)  # type: ignore[arg-type]
 
 
 def _is_safe(out: GpuArray, read_anywhere: Sequence[Operand], read_in_step: Sequence[Operand | None]) -> bool:
@@ -75,7 +71,7 @@ def _answer(
     return [deliver(gpu, result, out, stays=stays) for result, out in zip(results, outs, strict=True)]
 
 
-def order_of(request: Map) -> Shape | None:
+def _order_of(request: Map) -> Shape | None:
     """A result that is laid out like its operands is written in the order in which they are read."""
     orders = {layout.axis_order(x) for x in request.operands if x.shape == request.shape and 0 not in x.strides}
     return orders.pop() if len(orders) == 1 else None
@@ -86,7 +82,7 @@ def answer_map(gpu: Gpu, request: Map, outs: Sequence[Operand | None]) -> list[O
         run_map(request.formula, [bring(gpu, x) for x in request.operands], results)
 
     dtypes = request.formula.output_types
-    return _answer(gpu, request.shape, dtypes, outs, fill, read_in_step=request.operands, order=order_of(request))
+    return _answer(gpu, request.shape, dtypes, outs, fill, read_in_step=request.operands, order=_order_of(request))
 
 
 def answer_reduce(gpu: Gpu, request: Reduce, out: Operand | None) -> Operand:

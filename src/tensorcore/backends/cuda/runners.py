@@ -9,7 +9,7 @@ from typing import Any
 from tensorcore.backends.cuda import requests
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
-from tensorcore.backends.cuda.planning import ALIGNMENT, Compute, Layout, make_plan
+from tensorcore.backends.cuda.planning import Compute, Layout, explain, layout_of, make_plan
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.staged import StagedBackend
@@ -50,9 +50,7 @@ class Direct(StagedBackend):
         return requests.deliver(self._gpu, result, out, stays=bool(placed))
 
     def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
-        from tensorcore.backends.cuda import rehearsal  # Its own imports lead back here.
-
-        return rehearsal.describe(self._gpu, schedule, arguments)
+        return explain(self._gpu, lambda gpu, blanks: Direct(gpu)._run(schedule, blanks, None), arguments)
 
 
 # Each of these puts together again the call that `Planned` has split into its operands and all the rest.
@@ -114,7 +112,7 @@ class Planned(Direct):
         slots = []
         for x in given:
             if type(x) is GpuArray:
-                layouts.append((x.dtype, x.shape, x.strides, x.pointer % ALIGNMENT))
+                layouts.append(layout_of(x))
                 slots.append(x.pointer)
             elif x is None or not x.shape:
                 layouts.append(None if x is None else (x.dtype,))

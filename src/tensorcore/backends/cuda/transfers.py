@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tensorcore.backends.cuda import layout
+from tensorcore.backends.cuda.elementwise import assign
 from tensorcore.spec.dtypes import Array, element_type, is_storage_only
 
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ def _halves(x: GpuArray) -> GpuArray:
 
 def copy(out: GpuArray, source: GpuArray) -> None:
     """``out[...] = source``, which broadcasts and casts. The two may overlap."""
-    from tensorcore.backends.cuda.elementwise import assign  # Its own imports lead back here.
-
     spread, gpu = source.broadcast_to(out.shape), out.device
     if out.size == 0 or spread.is_same_view(out):
         return
@@ -52,19 +51,26 @@ def _queue_copy(gpu: Gpu, target: int, source: int, size: int, direction: str) -
         runtime.memcpyAsync(target, source, size, getattr(runtime, direction), gpu.stream.ptr)
 
 
+def send(target: GpuArray, values: Array) -> None:
+    """Fill `target`, which is dense and has its axes in the order of those of `values`."""
+    gpu = target.device
+    is_small = values.nbytes <= _QUEUED_BYTES
+    host = np.array(values.transpose(layout.axis_order(values)), target.dtype, order="C", copy=is_small or None)
+    _queue_copy(gpu, target.pointer, host.ctypes.data, host.nbytes, "memcpyHostToDevice")
+    if is_small:
+        gpu.keep(host)
+    else:  # The caller may change its array as soon as we return.
+        gpu.wait(gpu.record())
+
+
 def upload(gpu: Gpu, values: Array) -> GpuArray:
     """`values` on the GPU, to be read only: what is broadcast is sent once, and is broadcast there too."""
-    compact = values[(*(slice(0, 1) if stride == 0 else slice(None) for stride in values.strides), ...)]
-    order = layout.axis_order(compact)
-    result = gpu.empty(compact.shape, element_type("upload", values.dtype), order)
-    if compact.size:
-        is_small = compact.nbytes <= _QUEUED_BYTES
-        host = np.array(compact.transpose(order), result.dtype, order="C", copy=is_small or None)
-        _queue_copy(gpu, result.pointer, host.ctypes.data, host.nbytes, "memcpyHostToDevice")
-        if is_small:
-            gpu.keep(host)
-        else:  # The caller may change its array as soon as we return.
-            gpu.wait(gpu.record())
+    compact = values
+    if 0 in values.strides:
+        compact = values[tuple(slice(None) if stride else slice(0, 1) for stride in values.strides)]
+    result = gpu.empty(compact.shape, element_type("upload", values.dtype), layout.axis_order(compact))
+    if result.size:
+        gpu.send(result, compact)
     result.mark_written()
     return result.broadcast_to(values.shape)
 
