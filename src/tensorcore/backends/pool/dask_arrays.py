@@ -6,11 +6,11 @@ import importlib
 import math
 from typing import Any
 
+from tensorcore._shelter import sheltered
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.dask_pool import DaskPool
 from tensorcore.backends.pool.remote import Handle, compute, submit
 from tensorcore.backends.pool.sharded import Cut, ShardedArray
-from tensorcore.backends.pool.waiting import sheltered
 from tensorcore.spec import dtypes
 from tensorcore.spec.dtypes import DType, Shape
 

@@ -9,19 +9,13 @@ only in steps that are atomic in C: a store, a SimpleQueue's put, ``with`` on a 
 
 from __future__ import annotations
 
-import _thread
-import contextvars
 import copy
 import queue
-import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
-_T = TypeVar("_T")
-
-# A signal that comes just before a thread blocks does not wake it, so no wait blocks for longer than this at once.
-_NAP_SECONDS = 0.25
+from tensorcore._shelter import NAP_SECONDS
 
 
 class Outcome:
@@ -48,7 +42,7 @@ class Outcome:
             waiter.put(None)
 
     def wait(self) -> None:
-        while not wait_for([self], _NAP_SECONDS):
+        while not wait_for([self], NAP_SECONDS):
             pass
 
     def result(self) -> Any:
@@ -87,31 +81,3 @@ def wait_for(outcomes: Sequence[Outcome], seconds: float) -> bool:
         for outcome in outcomes:
             outcome._waiters.discard(waiter)
     return True
-
-
-def sheltered(function: Callable[..., _T], *args: Any, **kwargs: Any) -> _T:
-    """Call `function` where no signal handler runs. Ctrl-C ends the wait for it, and it goes on to its end."""
-    if threading.get_ident() != threading.main_thread().ident:
-        return function(*args, **kwargs)
-    outcome, context = Outcome(), contextvars.copy_context()
-    errors: list[BaseException] = []
-
-    def attempt(step: Callable[[], object]) -> None:
-        try:
-            step()
-        except BaseException as error:
-            errors.append(error)
-            outcome.succeed()
-
-    def call() -> None:
-        outcome.succeed(context.run(function, *args, **kwargs))
-
-    def start() -> None:
-        threading.Thread(target=attempt, args=(call,), name="tensorcore-call", daemon=True).start()
-
-    # Only a bare thread starts in one step. It starts a proper one, which logging and debuggers expect to find.
-    _thread.start_new_thread(attempt, (start,))
-    result: _T = outcome.result()
-    if errors:
-        raise errors.pop()
-    return result

@@ -1,7 +1,12 @@
-"""Turns one device's kernel into machine code. This is the only module that uses llvmlite."""
+"""Turns one device's kernel into machine code. This is the only module that uses llvmlite.
+
+llvmlite does its locking and its bookkeeping of ownership in Python. An exception between two of its steps frees an
+object twice, or leaves its lock held. So it is called only where neither Ctrl-C nor a fork can break in.
+"""
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
 import itertools
@@ -11,8 +16,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tensorcore import _forks, _kernels
+from tensorcore._shelter import sheltered
 from tensorcore.ir.llvm.renderer import entry_name, render
-from tensorcore.ir.llvm.shelter import sheltered
 from tensorcore.ir.node import UOp
 from tensorcore.ir.passes import PASSES, Pass, lower
 from tensorcore.ir.passes.arithmetic import emulate_float16_casts
@@ -42,7 +47,7 @@ def current_set() -> InstructionSet:
 
 
 def llvm() -> Any:
-    """llvmlite's binding, which may be called only through `sheltered`."""
+    """llvmlite's binding, which may be called only through `sheltered`, and with `unforked` held."""
     _forks.wait_for_import("llvmlite.binding")
     try:
         import llvmlite.binding
@@ -106,7 +111,15 @@ class MachineCode:
     """`source`, compiled and loaded."""
 
     def __init__(self, source: str, target: InstructionSet) -> None:
-        self._addresses = sheltered(functools.partial(self._load, llvm(), source, target))
+        self._is_wanted = True
+        try:
+            self._addresses = sheltered(self._load_if_wanted, llvm(), source, target)
+        finally:
+            self._is_wanted = False
+
+    def _load_if_wanted(self, binding: Any, source: str, target: InstructionSet) -> list[int]:
+        with _forks.unforked:
+            return self._load(binding, source, target) if self._is_wanted else []
 
     def _load(self, binding: Any, source: str, target: InstructionSet) -> list[int]:
         _initialise(binding)
@@ -128,3 +141,10 @@ class MachineCode:
 
     def entry(self, position: int = 0) -> Entry:
         return Entry(self._addresses[position], self)
+
+
+@atexit.register
+def _wait_for_abandoned_work() -> None:
+    """LLVM's globals are destroyed at exit, which would crash a thread that is still using them."""
+    with _forks.unforked:
+        pass
