@@ -87,9 +87,7 @@ class CorrelationOperation(Operation):
 
 @final
 class Operator:
-    def __init__(
-        self, operation: Operation, method: Callable[..., Any], reflected: bool, in_place: bool, keeps_tensors: bool
-    ) -> None: ...
+    def __init__(self, operation: Operation, method: Callable[..., Any], reflected: bool, in_place: bool) -> None: ...
 
 @final
 class Panels:

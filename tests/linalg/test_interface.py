@@ -182,7 +182,7 @@ def test_inputs_are_not_changed_and_may_be_lists_or_tensors(name):
     from_lists, from_tensors = getattr(tc.linalg, name)(*(x.tolist() for x in args)), getattr(tc.linalg, name)(*tensors)
     in_numpys_spelling = getattr(np.linalg, name)(*tensors)
     assert all(isinstance(x, tc.Tensor) for x in parts(from_tensors))
-    assert all(isinstance(x, tc.Tensor if x.ndim else np.generic) for x in parts(in_numpys_spelling))
+    assert all(isinstance(x, tc.Tensor) for x in parts(in_numpys_spelling))
     for got in (from_lists, from_tensors, in_numpys_spelling):
         assert not isinstance(want, tuple) or type(got) is type(want)
         for x, y in zip(parts(got), parts(want), strict=True):

@@ -23,6 +23,12 @@ def test_they_do_so_on_a_pool_too():
         check_arrays_without_axes(lambda x: tc.asarray(x, device=pool.devices[1]))
 
 
+def test_a_factorisations_scalar_is_a_tensor_and_one_that_numpy_computes_is_numpys():
+    t = tc.asarray(np.eye(2))
+    assert {type(x) for x in (np.linalg.det(t), *np.linalg.slogdet(t), np.linalg.matrix_rank(t))} == {tc.Tensor}
+    assert {type(x) for x in (np.median(t), t.trace())} == {np.float64}
+
+
 @pytest.mark.parametrize("symbol", ["sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"])
 def test_every_augmented_assignment_rebinds(symbol):
     n = tc.asarray([3, 4]).sum()

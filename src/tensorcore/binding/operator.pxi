@@ -11,19 +11,16 @@ cdef extern from *:
 
 @cython.final
 cdef class Operator:
-    """`method` says what it means, and takes the uses that are not plain.
-
-    Unless it `keeps_tensors`, a scalar result is NumPy's.
-    """
+    """`method` says what it means, and takes the uses that are not plain."""
 
     cdef void* entry
     cdef Operation operation
     cdef object method
-    cdef bint reflected, in_place, keeps_tensors
+    cdef bint reflected, in_place
 
-    def __init__(self, Operation operation, method, bint reflected, bint in_place, bint keeps_tensors):
+    def __init__(self, Operation operation, method, bint reflected, bint in_place):
         self.operation, self.method = operation, method
-        self.reflected, self.in_place, self.keeps_tensors = reflected, in_place, keeps_tensors or in_place
+        self.reflected, self.in_place = reflected, in_place
         self.entry = <void*>call_operator
         enable_vectorcall(self, &self.entry)
         enable_method_calls(self)
@@ -53,9 +50,7 @@ cdef call_operator(Operator operator, PyObject** args, size_t count_and_flag, Py
         if operator.in_place and not tensor._is_scalar:
             slots[OUT] = args[0]
         try:
-            result = operation.answer(slots, tensor)
+            return operation.answer(slots, tensor)
         except (UnsupportedError, OverflowError):
             pass
-        else:
-            return result._data[()] if not operator.keeps_tensors and (<Holder>result)._is_scalar else result
     return PyObject_Vectorcall(operator.method, args, count_and_flag, keywords)

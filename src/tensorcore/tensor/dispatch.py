@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import UserList, deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,12 +37,6 @@ def _unwrap(value: Any, seen: list[Any]) -> Any:
 
 def _are_on_cpu(values: Sequence[Any]) -> bool:
     return all(isinstance(x._data, np.ndarray) for x in values if isinstance(x, Holder))
-
-
-def _with_numpy_scalars(result: Any) -> Any:
-    if isinstance(result, tuple):
-        return getattr(result, "_make", tuple)(map(_with_numpy_scalars, result))
-    return result._on_cpu("a scalar")[()] if isinstance(result, Dispatching) and result._is_number else result
 
 
 class Dispatching(Operators, Holder):
@@ -140,8 +135,7 @@ class Dispatching(Operators, Holder):
         writes = use.in_place and not self._is_scalar  # For a scalar, Python binds the name to the result.
         if not (other and has_its_say(other[0], f"__r{use.symbol}__")):
             try:
-                result = use.operation(*operands, self if writes else None)
-                return result if use.keeps_tensors else _with_numpy_scalars(result)
+                return use.operation(*operands, self if writes else None)
             except _DECLINED:
                 if not _are_on_cpu(operands):
                     raise
@@ -189,14 +183,12 @@ class Dispatching(Operators, Holder):
             form += f" with {others[0]}="
         return first._on_cpu(f"{form} without both x and y" if function is np.where else form)
 
-    def _route(
-        self, ours: numpy_calls.Call | None, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
+    def _route(self, ours: partial[Any] | None, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if ours is not None:
-            given = (*ours.args, *ours.kwargs.values())
+            given = (*ours.args, *ours.keywords.values())
             if not (any(map(has_its_say, given)) and _are_on_cpu(given)):
                 try:
-                    return ours.run() if ours.keeps_tensors else _with_numpy_scalars(ours.run())
+                    return ours()
                 except _DECLINED:
                     if not _are_on_cpu(given):
                         raise

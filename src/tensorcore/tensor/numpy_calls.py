@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -34,32 +34,11 @@ FUNCTIONS |= {np.amax: functions.max, np.amin: functions.min, np.dot: products.d
 # These take NumPy's arguments just as they come.
 ALIKE = {getattr(np, name): getattr(contractions, name) for name in contractions.__all__ if name != "vecdot"}
 ALIKE |= {np.linalg.vecdot: contractions.vecdot, np.linalg.tensordot: contractions.tensordot}
-# This `matmul` stays out of KEEP_TENSORS. For one variable, `cov` gives an array without axes.
-ALIKE |= {np.linalg.matmul: functools.partial(products.matmul), np.cov: functools.partial(covariance.cov, out=...)}
+# For one variable, `cov` gives an array without axes.
+ALIKE |= {np.linalg.matmul: products.matmul, np.cov: partial(covariance.cov, out=...)}
 ALIKE |= {getattr(np.linalg, name): getattr(linalg, name) for name in linalg.__all__}
 
-# In NumPy's spelling, these give a Tensor even for a scalar. On the CPU the others give NumPy's scalar, which programs
-# that hand it to `json` or test its type rely on.
-KEEP_TENSORS = frozenset({
-    functions.add, functions.subtract, functions.multiply, functions.divide, functions.maximum, functions.minimum,
-    functions.negative, functions.sum, functions.prod, functions.mean, functions.max, functions.min, functions.argmax,
-    functions.argmin, reductions.reduce, products.matmul, products.dot,
-})  # fmt: skip
-
 _NOT_GIVEN = inspect.signature(np.sum).parameters["keepdims"].default
-
-
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-
-    @property
-    def keeps_tensors(self) -> bool:
-        return self.function in KEEP_TENSORS and self.kwargs.keys().isdisjoint(("initial", "where"))
-
-    def run(self) -> Any:
-        return self.function(*self.args, **self.kwargs)
 
 
 def _with_outs_type(row: Reduction, x: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -85,37 +64,38 @@ def _divmod(a: Any, b: Any, out: tuple[Any, Any] = (None, None), dtype: Any = No
     return quotient if out[0] is None else elementwise.positive(quotient, out[0]), remainder
 
 
-def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+def for_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> partial[Any] | None:
     """Our form of a call that reached ``__array_ufunc__``, or None if we have none."""
     options = {name: value for name, value in kwargs.items() if value is not None}
     if method == "__call__" and ufunc is np.divmod and options.keys() <= {"out", "dtype"}:
-        return Call(_divmod, inputs, options)
+        return partial(_divmod, *inputs, **options)
     if "out" in options:
         options["out"] = options["out"][0]
     if method == "__call__" and ufunc in UFUNCS and options.keys() <= {"out", "dtype"}:
-        return Call(UFUNCS[ufunc], inputs, options)
+        return partial(UFUNCS[ufunc], *inputs, **options)
     if method == "__call__" and ufunc is np.vecdot and options.keys() <= {"out", "dtype", "axis", "keepdims"}:
-        return Call(contractions.vecdot, inputs, options)
+        return partial(contractions.vecdot, *inputs, **options)
     if method == "reduce" and ufunc in _FOLDS:
         options = _with_outs_type(_FOLDS[ufunc], inputs[0], options)
-        return Call(reductions.reduce, (*inputs, _FOLDS[ufunc].name), options | {"axis": kwargs.get("axis", 0)})
+        options["axis"] = kwargs.get("axis", 0)
+        return partial(reductions.reduce, inputs[0], _FOLDS[ufunc].name, **options)
     return None
 
 
-@functools.cache
+@cache
 def _parameters_of(ours: Callable[..., Any]) -> tuple[str, ...]:
     return ("a", *(name for name in inspect.signature(ours).parameters if name not in ("a", "x", "backend")))
 
 
-def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> partial[Any] | None:
     """Our form of a call that reached ``__array_function__``, or None if we have none."""
     if function is np.where:  # It gives an array even for scalars.
-        return Call(functions.where, args, {"out": ...}) if len(args) == 3 else None
+        return partial(functions.where, *args, out=...) if len(args) == 3 else None
     if function in ALIKE:
-        return Call(ALIKE[function], args, kwargs)
+        return partial(ALIKE[function], *args, **kwargs)
     if function is np.clip:
         is_ours = args and kwargs.keys() <= {"a_min", "a_max", "out", "min", "max", "dtype"}
-        return Call(functions.clip, args, kwargs) if is_ours else None
+        return partial(functions.clip, *args, **kwargs) if is_ours else None
     ours = FUNCTIONS.get(function)
     if ours is None:
         return None
@@ -125,4 +105,4 @@ def for_function(function: Callable[..., Any], args: tuple[Any, ...], kwargs: di
         return None
     x = options.pop("a")
     row = REDUCTIONS.get(ours.__name__)
-    return Call(ours, (x,), options if row is None else _with_outs_type(row, x, options))
+    return partial(ours, x, **(options if row is None else _with_outs_type(row, x, options)))

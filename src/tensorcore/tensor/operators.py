@@ -30,10 +30,6 @@ class Use(NamedTuple):
     reflected: bool = False
     in_place: bool = False
 
-    @property
-    def keeps_tensors(self) -> bool:
-        return self.in_place or self.operation in numpy_calls.KEEP_TENSORS
-
     def on_arrays(self, *operands: Any, in_place: bool) -> Any:
         return getattr(operator, f"__{'i' * in_place}{self.symbol}__")(*operands)
 
@@ -70,14 +66,14 @@ def _add_operator(use: Use) -> None:
         return self._operate(use, *other)
 
     prefix = "r" * use.reflected + "i" * use.in_place
-    compiled = _kernels.Operator(use.operation, method, use.reflected, use.in_place, use.keeps_tensors)
+    compiled = _kernels.Operator(use.operation, method, use.reflected, use.in_place)
     setattr(Operators, f"__{prefix}{use.symbol}__", compiled)
 
 
 def _add_method(function: Callable[..., Any]) -> None:
     """The method that is NumPy's `function` applied to the tensor, and that also takes ``backend=``."""
     ours = numpy_calls.FUNCTIONS[function]
-    has_short_cut = ours in numpy_calls.KEEP_TENSORS and ours is not products.dot
+    has_short_cut = ours is not products.dot  # Its second operand may have arithmetic of its own.
 
     def method(self: Operators, *args: Any, **kwargs: Any) -> Any:
         if "backend" in kwargs or (has_short_cut and len(args) <= 1 and kwargs.keys() <= {"axis", "keepdims"}):

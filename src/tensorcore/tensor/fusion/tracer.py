@@ -238,7 +238,7 @@ class Traced(Operators, _kernels.Wrapper):
         if ours is None:
             name = f"numpy.{ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
             raise _unsupported(name + _with(kwargs))
-        return ours.run()
+        return ours()
 
     def __array_function__(
         self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -250,7 +250,7 @@ class Traced(Operators, _kernels.Wrapper):
         ours = numpy_calls.for_function(function, args, kwargs)
         if ours is None or function is np.dot:
             raise _unsupported(f"{function.__module__}.{function.__name__}{_with(kwargs)}")
-        return ours.run()
+        return ours()
 
     def __getattr__(self, name: str) -> NoReturn:
         kind = self.__class__.__name__
