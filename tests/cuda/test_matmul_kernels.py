@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import emulator
 import numpy as np
 import pytest
+from ptx import ptx_of
 
 import tensorcore as tc
 from tensorcore.backends.cuda import nvrtc
@@ -24,9 +25,9 @@ LAYOUTS = list(itertools.product([True, False], repeat=2))
 each_tiling = pytest.mark.parametrize("tiling", mma.TILINGS, ids=lambda tiling: f"{tiling.rows}x{tiling.columns}")
 
 
-def compile_all(kernels, arch, target):
+def compile_all(kernels, arch, compiler):
     with ThreadPoolExecutor(4) as pool:
-        return list(pool.map(lambda kernel: nvrtc.compile(kernel, arch, target), kernels))
+        return list(pool.map(lambda kernel: compiler(kernel, arch), kernels))
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
@@ -35,7 +36,7 @@ def test_every_kernel_compiles_to_tensor_core_instructions_that_keep_subnormals(
     require("cuda.core")
     kernels = [mma.kernel(element, *layout, tiling) for layout in LAYOUTS for tiling in mma.TILINGS]
     # A virtual architecture leaves out the assembler, which takes half of the time. The next test runs it.
-    for ptx in map(bytes.decode, compile_all(kernels, arch.replace("sm", "compute"), "ptx")):
+    for ptx in compile_all(kernels, arch.replace("sm", "compute"), ptx_of):
         assert set(re.findall(r"mma\.sync\.aligned\.(\S+)", ptx)) == {INSTRUCTIONS[element]}
         assert "ldmatrix.sync" in ptx
         assert "cp.async.cg" in ptx
@@ -50,7 +51,7 @@ def test_each_type_layout_and_tiling_becomes_machine_code(require, arch):
     choices = zip(INSTRUCTIONS, LAYOUTS, mma.TILINGS, strict=True)
     kernels = [mma.kernel(element, *layout, tiling) for element, layout, tiling in choices]
     kernels += [integers.kernel(4), integers.kernel(8)]
-    for kernel, cubin in zip(kernels, compile_all(kernels, arch, "cubin"), strict=True):
+    for kernel, cubin in zip(kernels, compile_all(kernels, arch, nvrtc.compile), strict=True):
         assert cubin.startswith(b"\x7fELF")
         assert f".text.{kernel.name}".encode() in cubin
 

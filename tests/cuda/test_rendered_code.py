@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from ptx import ptx_of
 from same_as_cpu import BFLOAT16, TYPES
 from tiled_matmul import tiled_matmul
 
@@ -44,7 +45,7 @@ def compiled(kernel):
     """The PTX, once the kernel has been compiled to machine code for each architecture."""
     for arch in ARCHITECTURES:
         assert nvrtc.compile(kernel, arch).startswith(b"\x7fELF")
-    ptx = nvrtc.compile(kernel, ARCHITECTURES[0], "ptx").decode()
+    ptx = ptx_of(kernel, ARCHITECTURES[0])
     assert not re.findall(LOOSE_ARITHMETIC, ptx)
     return ptx
 

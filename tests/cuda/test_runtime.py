@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from arrays import LAYOUTS, assert_same_bits, draw
 from cupy_stand_in import Machine
+from ptx import ptx_of
 
 import tensorcore as tc
 from tensorcore.backends.cuda import device, indexing, nvrtc
@@ -108,7 +109,7 @@ def test_the_indexing_kernels_compile(require, arch):
 def test_the_compiler_keeps_subnormals_and_does_not_contract(require):
     require("cuda.core")
     source = 'extern "C" __global__ void f(float* x) { x[0] = x[1] * x[2] + x[3] / x[4]; }'
-    ptx = nvrtc.compile(nvrtc.Kernel("f", source), "sm_80", "ptx").decode()
+    ptx = ptx_of(nvrtc.Kernel("f", source), "sm_80")
     assert all(instruction in ptx for instruction in ("mul.rn.f32", "add.rn.f32", "div.rn.f32"))
 
 
@@ -120,11 +121,10 @@ def test_no_kernel_includes_a_header_so_none_need_be_installed():
     assert [name for name, text in texts.items() if re.search(r"#\s*include", text)] == []
 
 
-@pytest.mark.parametrize("target", ["cubin", "ptx"])
-def test_a_compile_error_carries_the_log(require, target):
+def test_a_compile_error_carries_the_log(require):
     require("cuda.core")
     with pytest.raises(Exception, match='"missing" is undefined'):
-        nvrtc.compile(nvrtc.Kernel("f", 'extern "C" __global__ void f() { missing(); }'), "sm_80", target)
+        nvrtc.compile(nvrtc.Kernel("f", 'extern "C" __global__ void f() { missing(); }'), "sm_80")
 
 
 # Small whole numbers make every product exact, whatever the order of its sum.
@@ -428,6 +428,6 @@ def test_loaded_kernels_are_bounded_and_may_use_much_shared_memory(gpu, monkeypa
     for step in ("+= 2", "*= 5", "+= 2"):
         kernel = nvrtc.Kernel("f", f'extern "C" __global__ void f(int* x) {{ *x {step}; }}')
         gpu.launch(kernel, 1, 1, [t._data], shared_bytes=64 * 1024)
-        gpu.launch(kernel, (1, 0), 1, [t._data])
+        gpu.launch(kernel, 0, 1, [t._data])
     t._data.mark_written()
     assert (t.tolist(), len(gpu._kernels)) == ([17], 1)

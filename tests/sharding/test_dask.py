@@ -17,7 +17,7 @@ from tensorcore.backends.pool import dask_pool
 
 
 def holders(client, tensor):
-    futures = [piece.handle.future for piece in tensor._data.pieces]
+    futures = tensor.device._futures_of([piece.handle for piece in tensor._data.pieces])
     where = client.who_has(futures)
     return [where[future.key] for future in futures]
 
@@ -115,7 +115,7 @@ def test_losing_every_worker_is_an_error(start_cluster, tmp_path, monkeypatch):
 
 def test_a_fault_keeps_no_shard_alive(cluster, client):
     s = tc.shard(np.ones((9, 2)), cluster)
-    keys = {piece.handle.future.key for piece in s._data.pieces}
+    keys = {future.key for future in s.device._futures_of([piece.handle for piece in s._data.pieces])}
     with pytest.raises(ZeroDivisionError):
         on_shards(fail, s).read()
     del s

@@ -15,7 +15,7 @@ from tensorcore.ir.dtypes import DType, limits
 from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp, number_in
-from tensorcore.ir.operations import Value
+from tensorcore.ir.operations import Value, parts_of
 from tensorcore.ir.ops import COMPARISONS, Op
 from tensorcore.ir.passes.arithmetic import body_of, inline_functions, lower_arithmetic, subroutine
 
@@ -37,10 +37,6 @@ def lane_type(dtype: DType) -> str:
 
 def _vector(dtype: DType) -> str:
     return f"V<{lane_type(dtype)}>"
-
-
-def _parts(value: Value) -> Sequence[UOp]:
-    return value if isinstance(value, Complex) else (value,)
 
 
 def _type_of(value: Value) -> str:
@@ -159,16 +155,15 @@ def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, st
 
     The structs that it calls are added to `subroutines` by name, each after those that it calls itself.
     """
-    roots = [lower_arithmetic(inline_functions(part, math.inf)) for part in _parts(result)]
-    given = [part for parameter in parameters for part in _parts(parameter)]
+    roots = [lower_arithmetic(inline_functions(part, math.inf)) for part in parts_of(result)]
+    given = [part for parameter in parameters for part in parts_of(parameter)]
     orders = [walk([root]) for root in roots]
     writer = _Writer(max(node.dtype.bits for node in itertools.chain(*orders, given)), subroutines)
     declared = []
     for number, parameter in enumerate(parameters):
         declared.append(f"{_type_of(parameter)} x{number}")
-        for part, field in zip(
-            _parts(parameter), (".re", ".im") if isinstance(parameter, Complex) else ("",), strict=True
-        ):
+        fields = (".re", ".im") if isinstance(parameter, Complex) else ("",)
+        for part, field in zip(parts_of(parameter), fields, strict=True):
             writer.take(part, f"x{number}{field}")
     # The parts take turns, so that the CPU has the steps of one to run while those of the other wait.
     for turn in itertools.zip_longest(*orders):

@@ -86,13 +86,18 @@ def layout_of(buffer: UOp) -> Layout:
     return layout
 
 
-def pieces_of(pointer: UOp) -> list[UOp]:
-    """The INDEX nodes that make up a pointer, in the order of its lanes."""
-    pieces, stack = [], [pointer]
+def leaves_of(root: UOp, op: Op) -> list[UOp]:
+    """What nested nodes of `op` join, in order and with its repeats."""
+    leaves, stack = [], [root]
     while stack:
         node = stack.pop()
-        if node.op is Op.PTRCAT:
+        if node.op is op:
             stack += node.src[::-1]
         else:
-            pieces.append(node)
-    return pieces
+            leaves.append(node)
+    return leaves
+
+
+def pieces_of(pointer: UOp) -> list[UOp]:
+    """The INDEX nodes that make up a pointer, in the order of its lanes."""
+    return leaves_of(pointer, Op.PTRCAT)

@@ -128,8 +128,8 @@ class _Launch:
             case Op.CALL:
                 parameters, result = node.arg
                 return self.run(schedule(result), ChainMap(dict(zip(parameters, operands, strict=True))))[result]
-        if node.op is Op.FUNCTION:
-            return self.call(node, operands)
+            case Op.FUNCTION:
+                return self.call(node, operands)
         return numerics.apply(node.op, node.src[0].dtype, node.dtype, operands)
 
     def call(self, node: UOp, operands: list[Array]) -> Any:

@@ -36,6 +36,10 @@ def part_type(element: ElementType) -> DType:
     return DType(element.parts[0] if element.parts else element.name)
 
 
+def parts_of(x: Value) -> tuple[UOp, ...]:
+    return x if isinstance(x, Complex) else (x,)
+
+
 def apply(row: Elementwise, operands: Sequence[Any]) -> Any:
     """The operation on values of the types in one of its signatures."""
     if isinstance(operands[-1], Complex):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from tensorcore.ir.dtypes import void
-from tensorcore.ir.graph import walk
+from tensorcore.ir.graph import leaves_of, walk
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Axis, Op
 
@@ -31,14 +31,7 @@ def _variables_of(node: UOp) -> frozenset[UOp | Axis]:
 
 def effects_in(root: UOp) -> list[UOp]:
     """The stores and loops of `root` in order, with its groups opened."""
-    effects, stack = [], [root] if root.dtype == void else []
-    while stack:
-        node = stack.pop()
-        if node.op is Op.GROUP:
-            stack += node.src[::-1]
-        else:
-            effects.append(node)
-    return effects
+    return leaves_of(root, Op.GROUP) if root.dtype == void else []
 
 
 def schedule(root: UOp) -> Block:

@@ -33,9 +33,7 @@ class Unranked:
             memref._unranked = to_words((memref._rank, ctypes.addressof(memref._ranked)))
         return pointer_to(ctypes.addressof(memref._unranked), ranked)
 
-    @property
-    def _as_parameter_(self) -> ctypes.c_void_p:
-        return self.descriptor_ptr
+    _as_parameter_ = descriptor_ptr
 
     def __repr__(self) -> str:
         return f"{self._memref!r}.unranked()"
@@ -74,9 +72,7 @@ class Packed:
             self._gather()
         return pointer_to(ctypes.addressof(self._block), [member.descriptor_ptr for member in self._members])
 
-    @property
-    def _as_parameter_(self) -> ctypes.c_void_p:
-        return self.descriptor_ptr
+    _as_parameter_ = descriptor_ptr
 
     def __repr__(self) -> str:
         return f"MemRef.pack({list(self._members)!r})"

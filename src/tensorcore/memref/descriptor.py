@@ -368,9 +368,7 @@ class MemRef:
         fields = self._fields()
         return pointer_to(ctypes.addressof(fields), fields, self, self._hold())
 
-    @property
-    def _as_parameter_(self) -> ctypes.c_void_p:
-        return self.descriptor_ptr
+    _as_parameter_ = descriptor_ptr
 
     @property
     def _rank(self) -> int:

@@ -126,8 +126,7 @@ class BaseTensor(Dispatching):
     def __int__(self) -> int:
         return int(self._number())
 
-    def __trunc__(self) -> int:
-        return int(self._number())
+    __trunc__ = __int__
 
     def __round__(self, ndigits: int | None = None) -> Any:
         return round(self._number(), ndigits)

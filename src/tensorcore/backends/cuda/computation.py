@@ -9,12 +9,13 @@ from tensorcore import ir
 from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.access import Port
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.backends.cuda.values import Parts, convert, joined, part_types, parts_of
+from tensorcore.backends.cuda.values import Parts, convert, joined, part_types
 from tensorcore.formula.lowering import lower
 from tensorcore.formula.terms import Formula
 from tensorcore.ir.cuda.renderer import prelude
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp
+from tensorcore.ir.operations import parts_of
 from tensorcore.ir.passes.arithmetic import cost_of
 from tensorcore.spec.dtypes import DType
 

@@ -46,10 +46,6 @@ class _ThreadState(threading.local):
     is_downloading = False
 
 
-def _extents(size: int | Sequence[int]) -> Shape:
-    return tuple(map(int, size)) if isinstance(size, Sequence) else (int(size),)
-
-
 def _resolved(argument: Any) -> Any:
     if isinstance(argument, Derived):
         return argument.make(*map(_resolved, argument.sources))
@@ -224,17 +220,16 @@ class Gpu(Device):
     def launch(
         self,
         kernel: Kernel,
-        grid: int | Sequence[int],
-        block: int | Sequence[int],
+        grid: int,
+        block: int,
         args: Sequence[Any],
         shared_bytes: int = 0,
         explain: Callable[[], Explanation] | None = None,
     ) -> None:
         """Queue a kernel. A GpuArray is passed as its pointer, and a NumPy scalar or 0-d array by value."""
-        blocks = _extents(grid)
-        if 0 not in blocks:  # CuPy would launch one block.
+        if grid:  # For none, CuPy would launch one block.
             arguments = [x if isinstance(x, GpuArray | Derived) else by_value(x) for x in args]
-            self.submit(Launch(kernel, blocks, _extents(block), shared_bytes, explain), arguments)
+            self.submit(Launch(kernel, (int(grid),), (block,), shared_bytes, explain), arguments)
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
         """All work within the GPU comes this way, so that a plan can be made of it."""

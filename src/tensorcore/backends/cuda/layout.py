@@ -5,23 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Protocol
 
 import numpy as np
 
-from tensorcore.spec.dtypes import Array, DType, Shape
+from tensorcore.backends.protocol import Operand
+from tensorcore.spec.dtypes import Array, Shape
 
 # Proving that two interleaved arrays do not overlap can take exponential time. Past this effort, they count as if so.
 _OVERLAP_EFFORT = 1000
-
-
-class Strided(Protocol):
-    @property
-    def shape(self) -> Shape: ...
-    @property
-    def strides(self) -> Shape: ...
-    @property
-    def dtype(self) -> DType: ...
 
 
 def _describe(pointer: int, shape: Shape, strides: Shape, itemsize: int) -> Array:
@@ -33,7 +24,7 @@ def _describe(pointer: int, shape: Shape, strides: Shape, itemsize: int) -> Arra
 _ORIGIN = 1 << 62
 
 
-def phantom(x: Strided) -> Array:
+def phantom(x: Operand) -> Array:
     """An array with the layout of `x` and elements of no bytes, of which NumPy can make views and raise its errors."""
     return _describe(_ORIGIN, x.shape, x.strides, 0)
 
@@ -52,12 +43,12 @@ def dense(shape: Shape, itemsize: int, order: Sequence[int] | None = None) -> Sh
     return tuple(strides)
 
 
-def is_dense(x: Strided, order: Sequence[int] | None = None) -> bool:
+def is_dense(x: Operand, order: Sequence[int] | None = None) -> bool:
     wanted = dense(x.shape, x.dtype.itemsize, order)
     return 0 in x.shape or all(n == 1 or a == b for n, a, b in zip(x.shape, x.strides, wanted, strict=True))
 
 
-def axis_order(x: Strided, order: str = "K") -> Shape:
+def axis_order(x: Operand, order: str = "K") -> Shape:
     """The axes from the outermost in memory, for one of NumPy's orders: "C", "F", "A" or "K"."""
     np.empty(0).copy(order)  # type: ignore[arg-type]  # NumPy checks the letter.
     letter, axes = (order or "C").upper(), tuple(range(len(x.shape)))
@@ -68,7 +59,7 @@ def axis_order(x: Strided, order: str = "K") -> Shape:
     return axes if letter == "A" else tuple(sorted(axes, key=lambda axis: -abs(x.strides[axis])))
 
 
-def reshaped(x: Strided, shape: Shape) -> Shape | None:
+def reshaped(x: Operand, shape: Shape) -> Shape | None:
     """The strides under which `x` has `shape`, or None if that takes a copy."""
     if is_dense(x):
         return dense(shape, x.dtype.itemsize)
@@ -89,7 +80,7 @@ def reshaped(x: Strided, shape: Shape) -> Shape | None:
     return tuple(reversed(strides))
 
 
-def span(x: Strided) -> tuple[int, int]:
+def span(x: Operand) -> tuple[int, int]:
     """The first byte and the end of the last element, counted from element 0."""
     if math.prod(x.shape) == 0:
         return 0, 0
@@ -97,7 +88,7 @@ def span(x: Strided) -> tuple[int, int]:
     return sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches) + x.dtype.itemsize
 
 
-def overlap(a: Strided, a_pointer: int, b: Strided, b_pointer: int) -> bool:
+def overlap(a: Operand, a_pointer: int, b: Operand, b_pointer: int) -> bool:
     (a_start, a_end), (b_start, b_end) = span(a), span(b)
     if max(a_pointer + a_start, b_pointer + b_start) >= min(a_pointer + a_end, b_pointer + b_end):
         return False

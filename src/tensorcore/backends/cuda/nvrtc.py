@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 
 class Kernel(NamedTuple):
@@ -19,30 +19,9 @@ def load() -> None:
     importlib.import_module("cuda.bindings.nvrtc").nvrtcVersion()
 
 
-def _to_ptx(kernel: Kernel, options: Any) -> bytes:
-    """For PTX, cuda-core insists on asking a driver whether it could load the result."""
-    nvrtc = importlib.import_module("cuda.bindings.nvrtc")
-    _, program = nvrtc.nvrtcCreateProgram(kernel.source.encode(), options.name.encode(), 0, [], [])
-    try:
-        flags = options.as_bytes("nvrtc")
-        if nvrtc.nvrtcCompileProgram(program, len(flags), flags)[0] != nvrtc.nvrtcResult.NVRTC_SUCCESS:
-            log = bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
-            nvrtc.nvrtcGetProgramLog(program, log)
-            raise RuntimeError(f"NVRTC cannot compile {kernel.name}:\n{log[:-1].decode()}")
-        ptx = bytearray(nvrtc.nvrtcGetPTXSize(program)[1])
-        nvrtc.nvrtcGetPTX(program, ptx)
-        return bytes(ptx[:-1])
-    finally:
-        nvrtc.nvrtcDestroyProgram(program)
-
-
-def compile(kernel: Kernel, arch: str, target: Literal["cubin", "ptx"] = "cubin") -> bytes:
-    """The kernel's code for an architecture such as "sm_80", with no contraction and with subnormals kept.
-
-    It may include no header, so that CUDA's need not be installed.
-    """
-    core = importlib.import_module("cuda.core")
-    options = core.ProgramOptions(
+def options_for(kernel: Kernel, arch: str) -> Any:
+    """For an architecture such as "sm_80", with no contraction and with subnormals kept."""
+    return importlib.import_module("cuda.core").ProgramOptions(
         name=f"{kernel.name}.cu",
         arch=arch,
         std="c++17",
@@ -52,6 +31,9 @@ def compile(kernel: Kernel, arch: str, target: Literal["cubin", "ptx"] = "cubin"
         prec_sqrt=True,
         device_int128=True,
     )
-    if target == "ptx":
-        return _to_ptx(kernel, options)
-    return bytes(core.Program(kernel.source, "c++", options).compile(target).code)
+
+
+def compile(kernel: Kernel, arch: str) -> bytes:
+    """The kernel's machine code. It may include no header, so that CUDA's need not be installed."""
+    program = importlib.import_module("cuda.core").Program(kernel.source, "c++", options_for(kernel, arch))
+    return bytes(program.compile("cubin").code)

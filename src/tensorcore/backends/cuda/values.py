@@ -13,7 +13,7 @@ from tensorcore import ir
 from tensorcore.ir import operations
 from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.node import UOp
-from tensorcore.ir.operations import Value
+from tensorcore.ir.operations import Value, parts_of
 from tensorcore.spec.dtypes import DType, is_inexact, is_storage_only, kind_of, name_of, row_of
 from tensorcore.spec.operations import OPERATIONS
 
@@ -27,10 +27,6 @@ def part_types(dtype: DType) -> tuple[ir.DType, ...]:
 def joined(x: Parts) -> Value:
     """An element of any type but a 128-bit integer, as the operations take it."""
     return Complex(*x) if x[1:] else x[0]
-
-
-def parts_of(x: Value) -> Parts:
-    return x if isinstance(x, Complex) else (x,)
 
 
 def choose(condition: UOp, a: Parts, b: Parts) -> Parts:

@@ -50,6 +50,10 @@ class Pool(StagedBackend):
     def devices(self) -> tuple[Worker, ...]:
         """One device for each worker, for ``tc.asarray(x, device=...)``."""
 
+    @property
+    def available(self) -> bool:
+        return bool(self.devices)
+
     @abstractmethod
     def _scatter(self, placements: Sequence[tuple[Worker, Array]]) -> list[Handle]:
         """Copy each array to its worker, in C order. They have all been read when this returns."""

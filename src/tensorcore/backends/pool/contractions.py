@@ -10,12 +10,11 @@ import numpy as np
 
 from tensorcore.backends.pool.operations import Partition, broadcast_roles, deliver
 from tensorcore.backends.pool.remote import compute
-from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute, even_cuts
-from tensorcore.backends.pool.tasks import ENGINE, only_output, rounded
-from tensorcore.backends.pool.tree import Fold, fold_across
+from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute
+from tensorcore.backends.pool.tasks import ENGINE
+from tensorcore.backends.pool.tree import Fold
 from tensorcore.backends.protocol import Contraction, Correlation, Operand
 from tensorcore.backends.registry import REPRODUCIBLE
-from tensorcore.formula.single import plain_formula
 from tensorcore.spec.dtypes import Array, DType, Shape, accumulator_of
 from tensorcore.spec.orders import CHUNK, SPAN
 from tensorcore.spec.reductions import DOT
@@ -40,9 +39,6 @@ class _ContractionFold(Fold):
         self.count = math.prod(request.domain[axis] for axis in request.axes)
         self.leaf = (CHUNK if request.as_vectors else SPAN) if DOT.order_matters(request.dtype) else 1
 
-    def longest(self, operands: Sequence[Array]) -> int:
-        return 2 * max(self.count, self.leaf)
-
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
         first, *inner = [max(x.shape[axis] for x in operands) for axis in self._axes]
         row = math.prod(inner)
@@ -54,18 +50,9 @@ class _ContractionFold(Fold):
             found.append(whole[start // row : -(-stop // row)].reshape(-1, *kept)[start % row :][: stop - start])
         return found
 
-    def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
-        return self.partial_of_terms(self.terms(operands, start, stop), first)
-
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
         shape = (1, *(self.shape[axis] for axis in self._kept))
         return _contracted((0,), self._as_vectors, self._conjugates, self._accumulator, shape, *terms)
-
-    def merge(self, left: Array, right: Array) -> Array:
-        return only_output(plain_formula("add", self._accumulator), left.shape, left, right)
-
-    def finish(self, root: Array, addend: Array | None) -> Array:
-        return rounded(root, self.dtype).reshape(self.shape)
 
 
 def run_contraction(request: Contraction) -> Operand:
@@ -73,20 +60,12 @@ def run_contraction(request: Contraction) -> Operand:
     if all(isinstance(x, np.ndarray) for x in operands):
         return REPRODUCIBLE._contract(request)
     roles = [broadcast_roles(x.shape, domain) for x in operands]
-    partition = Partition.following(operands, roles)
-    if partition.axis in axes and 0 in domain:
-        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
-    elif partition.axis in axes[1:]:
-        # The shards' terms interleave in C order, so the workers must exchange them.
-        partition = Partition(axes[0], even_cuts([cut.device for cut in partition.cuts], domain[axes[0]]))
+    partition = Partition.for_sum(operands, roles, domain, axes, is_ordered=True)
     parts = partition.parts(operands, roles)
-    if partition.axis is None or partition.axis not in axes:
-        call = (_contracted, axes, request.as_vectors, request.conjugates, request.dtype)
-        return deliver(partition.run(request.shape, request.dtype, parts, *call), None, operands)
-    fold = _ContractionFold(request)
-    row = fold.count // domain[partition.axis]
-    shards = [(Cut(cut.device, cut.start * row, cut.stop * row), own) for cut, own in partition.by_cut(parts) if own]
-    return deliver(ShardedArray([fold_across(fold, shards)], None), None, operands)
+    if partition.axis in axes:
+        return deliver(partition.fold(_ContractionFold(request), parts), None, operands)
+    call = (_contracted, axes, request.as_vectors, request.conjugates, request.dtype)
+    return deliver(partition.run(request.shape, request.dtype, parts, *call), None, operands)
 
 
 def _correlated(reverses: bool, lags: range, dtype: DType, a: Array, v: Array) -> Array:

@@ -37,11 +37,6 @@ class _Value(Task, Handle):
         self.pool = pool
 
     @property
-    def future(self) -> Any:
-        """It waits until the call has been submitted."""
-        return self.pool._futures_of([self])[0]
-
-    @property
     def is_ready(self) -> bool:
         if not self.submission.is_known:
             self.pool._dispatcher.flush()
@@ -142,10 +137,6 @@ class DaskPool(Pool):
                 self._workers[address] = Worker(self, len(self._addresses), threads[address])
                 self._addresses.append(address)
             return tuple(device for address, device in self._workers.items() if address in threads)
-
-    @property
-    def available(self) -> bool:
-        return bool(self.devices)
 
     @property
     def info(self) -> str:

@@ -115,12 +115,10 @@ def load(paths: Sequence[str], devices: Sequence[Worker]) -> ShardedArray:
             (source, Cut(cut.device, max(cut.start - first, 0), min(cut.stop - first, source.shape[0])))
             for source, first in zip(sources, firsts, strict=False)
         ]
-        for source, own in [pair for pair in stretches if pair[1].length > 0] or [
-            (sources[0], cut._replace(stop=cut.start))
-        ]:
-            pieces.append(
-                compute(own.device, own.shape_in(source.shape, 0), dtype, _map_rows, source, own.start, own.stop)
-            )
+        filled = [(source, own) for source, own in stretches if own.length > 0]
+        for source, own in filled or [(sources[0], cut._replace(stop=cut.start))]:
+            shape = own.shape_in(source.shape, 0)
+            pieces.append(compute(own.device, shape, dtype, _map_rows, source, own.start, own.stop))
     handles = [piece.handle for piece in pieces if piece.size]
     for handle in handles:
         handle.maps_file = True

@@ -170,10 +170,7 @@ class ProductFold(Fold):
     def longest(self, operands: Sequence[Array]) -> int:
         pairs = zip(operands, self._axes, strict=True)
         width = sum(x.size // x.shape[axis] for x, axis in pairs if self._needs_rounding(x))
-        return max(self.leaf, _BLOCK // width) if width else 2 * max(self.count, self.leaf)
-
-    def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
-        return self.partial_of_terms(self.terms(operands, start, stop), first)
+        return max(self.leaf, _BLOCK // width) if width else super().longest(operands)
 
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
         return [np.moveaxis(x, axis, 0)[start:stop] for x, axis in zip(operands, self._axes, strict=True)]
@@ -187,9 +184,6 @@ class ProductFold(Fold):
 
     def _map(self, op: str, a: Array, b: Array | None) -> Array:
         return a if b is None else only_output(plain_formula(op, self._accumulator), self.shape, a, b)
-
-    def merge(self, left: Array, right: Array) -> Array:
-        return self._map("add", left, right)
 
     def finish(self, root: Array, addend: Array | None) -> Array:
         term = None if addend is None else self._map("multiply", rounded(addend, self.dtype), self._beta)

@@ -14,7 +14,7 @@ from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.folds import ProductFold, ReductionFold
 from tensorcore.backends.pool.remote import RemoteArray, compute, submit
 from tensorcore.backends.pool.sharded import Cut, Part, ShardedArray, distribute, even_cuts, leader
-from tensorcore.backends.pool.tree import fold_across
+from tensorcore.backends.pool.tree import Fold, fold_across
 from tensorcore.backends.protocol import Map, Operand, Product, Reduce
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.spec.dtypes import DType, Shape
@@ -59,6 +59,19 @@ class Partition:
         pieces = _as_sharded(largest).pieces
         return cls(None, [Cut(max(pieces, key=lambda piece: piece.size).device, 0, 1)])
 
+    @classmethod
+    def for_sum(
+        cls, operands: Sequence[Operand], roles: Sequence[Roles], domain: Shape, axes: Shape, is_ordered: bool
+    ) -> Partition:
+        """As `following`, for work that folds `axes` of `domain`."""
+        found = cls.following(operands, roles)
+        if found.axis in axes and 0 in domain:
+            return cls(None, [Cut(found.cuts[0].device, 0, 1)])
+        if found.axis in axes[1:] and is_ordered:
+            # The shards' terms interleave in C order, so the workers must exchange them.
+            return cls(axes[0], even_cuts([cut.device for cut in found.cuts], domain[axes[0]]))
+        return found
+
     def axis_in(self, roles: Roles) -> int | None:
         return roles.index(self.axis) if self.axis is not None and self.axis in roles else None
 
@@ -70,6 +83,13 @@ class Partition:
         """The same for each cut, with nothing for those that are empty."""
         rows = zip(*parts, strict=True)
         return [(cut, next(rows) if cut.length else ()) for cut in self.cuts]
+
+    def fold(self, fold: Fold, parts: Sequence[Sequence[Part]], addend: Part | None = None) -> ShardedArray:
+        """For work that is cut along an axis that it folds."""
+        row = fold.count // self.cuts[-1].stop
+        cuts = [Cut(cut.device, cut.start * row, cut.stop * row) for cut in self.busy]
+        shards = list(zip(cuts, zip(*parts, strict=True), strict=True))
+        return ShardedArray([fold_across(fold, shards, addend)], None)
 
     def run(self, shape: Shape, dtype: DType, parts: Sequence[Sequence[Part]], *call: Any) -> ShardedArray:
         """Each device completes `call`, a function and its first arguments, with its own shape and its parts."""
@@ -135,25 +155,17 @@ def run_map(request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
 def _reduce_on_workers(request: Reduce) -> ShardedArray:
     operands, shape, axes = request.operands, request.domain, request.axes
     roles = [broadcast_roles(x.shape, shape) for x in operands]
-    partition = Partition.following(operands, roles)
-    if partition.axis in axes and 0 in shape:
-        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
-    elif partition.axis in axes[1:] and request.row.order_matters(request.compute):
-        # The shards' terms interleave in C order, so the workers must exchange them.
-        partition = Partition(axes[0], even_cuts([cut.device for cut in partition.cuts], shape[axes[0]]))
-    shards = partition.by_cut(partition.parts(operands, roles))
-    if partition.axis is not None and partition.axis in axes:
-        fold = ReductionFold(request, request.shape)
-        row = fold.count // shape[partition.axis]
-        terms = [(Cut(cut.device, cut.start * row, cut.stop * row), parts) for cut, parts in shards if parts]
-        return ShardedArray([fold_across(fold, terms)], None)
+    partition = Partition.for_sum(operands, roles, shape, axes, request.row.order_matters(request.compute))
+    parts = partition.parts(operands, roles)
+    if partition.axis in axes:
+        return partition.fold(ReductionFold(request, request.shape), parts)
     axis = partition.axis
     if axis is not None and len(request.shape) < len(shape):
         axis -= sum(reduced < axis for reduced in axes)
     pieces = []
-    for cut, parts in shards:
+    for cut, own in partition.by_cut(parts):
         fold = ReductionFold(request, cut.shape_in(request.shape, axis))
-        pieces.append(compute(cut.device, fold.shape, fold.dtype, fold.alone, *parts))
+        pieces.append(compute(cut.device, fold.shape, fold.dtype, fold.alone, *own))
     return ShardedArray(pieces, axis)
 
 
@@ -218,9 +230,9 @@ def run_product(pool: Pool, request: Product[Operand], out: Operand | None) -> O
         request = request.unpacked()
         operands[1] = request.b
     if partition.axis == _SUMMED:
-        shards = [shard for shard in partition.by_cut(partition.parts(operands[:2], roles[:2])) if shard[1]]
+        parts = partition.parts(operands[:2], roles[:2])
         addend = None if request.addend is None else distribute(request.addend, None, partition.busy[:1])[0]
-        return deliver(ShardedArray([fold_across(ProductFold(request), shards, addend)], None), out, operands)
+        return deliver(partition.fold(ProductFold(request), parts, addend), out, operands)
     if request.panels is not None:
         parts = partition.parts(operands[::2], roles[::2])
         parts.insert(1, pool._packed.distribute(request.panels, partition.busy))

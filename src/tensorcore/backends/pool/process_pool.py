@@ -190,10 +190,6 @@ class ProcessPool(Pool):
         return self._devices if self._is_usable else ()
 
     @property
-    def available(self) -> bool:
-        return bool(self.devices)
-
-    @property
     def info(self) -> str:
         if self._closed:
             return "it has been closed, and has no workers; make a new tc.ProcessPool"

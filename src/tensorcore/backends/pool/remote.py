@@ -158,9 +158,9 @@ class RemoteArray(DeviceArray):
         if method == "ravel" and ordered.layout.is_dense:
             return ordered._call("reshape", self.size)
         dense = ordered.copy_on(self.device)
-        return dense.view("transpose", np.argsort(axes)) if method == "copy" else dense.view(
-            "reshape", self.size
-        ), False
+        if method == "copy":
+            return dense.view("transpose", np.argsort(axes)), False
+        return dense.view("reshape", self.size), False
 
     @property
     def _is_whole(self) -> bool:

@@ -11,10 +11,8 @@ import numpy as np
 from tensorcore.backends.pool.operations import Partition, Roles, deliver
 from tensorcore.backends.pool.remote import Handle, RemoteArray, Worker, compute, submit
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute
-from tensorcore.backends.pool.tasks import only_output
-from tensorcore.backends.pool.tree import Fold, finish_subtrees, fold_across, join_subtrees, one_subtree
+from tensorcore.backends.pool.tree import Fold, finish_subtrees, join_subtrees, one_subtree
 from tensorcore.backends.protocol import Operand, RowSum
-from tensorcore.formula.single import plain_formula
 from tensorcore.spec.dtypes import Array
 from tensorcore.spec.orders import SPAN
 
@@ -30,23 +28,11 @@ class _RowFold(Fold):
         self._shared = [x if isinstance(x, np.ndarray) else x.read() for x in request.shared]
         self.count, self.shape, self.dtype = request.cut[0].shape[0], request.shape, request.dtype
 
-    def longest(self, operands: Sequence[Array]) -> int:
-        return 2 * max(self.count, self.leaf)
-
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
         return [x[start:stop] for x in operands]
 
-    def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
-        return self.partial_of_terms(self.terms(operands, start, stop), first)
-
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
         return np.asarray(self._function(terms, self._shared))
-
-    def merge(self, left: Array, right: Array) -> Array:
-        return only_output(plain_formula("add", self.dtype), self.shape, left, right)
-
-    def finish(self, root: Array, addend: Array | None) -> Array:
-        return root
 
     def alone(self, *operands: Array) -> Array:
         return self.partial_of_terms(operands, 0)
@@ -78,7 +64,7 @@ def run_row_sum(request: RowSum) -> Operand:
         parts = [distribute(x, None, [cut])[0] for x in operands]
         result = compute(cut.device, fold.shape, fold.dtype, fold.alone, *parts)
     elif partition.axis == 0:
-        result = fold_across(fold, [shard for shard in partition.by_cut(partition.parts(operands, roles)) if shard[1]])
+        return deliver(partition.fold(fold, partition.parts(operands, roles)), None, operands)
     else:
         result = _in_blocks(fold, operands, list(dict.fromkeys(cut.device for cut in partition.cuts)))
     return deliver(ShardedArray([result], None), None, operands)

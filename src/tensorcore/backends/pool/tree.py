@@ -15,13 +15,15 @@ import numpy as np
 
 from tensorcore.backends.pool.remote import Handle, RemoteArray, compute, submit
 from tensorcore.backends.pool.sharded import Cut, Part
+from tensorcore.backends.pool.tasks import only_output, rounded
+from tensorcore.formula.single import plain_formula
 from tensorcore.spec.dtypes import Array, DType, Shape
 
 Node: TypeAlias = tuple[int, int, Array]  # The partial result of the terms from one index up to another.
 
 
 class Fold(ABC):
-    """How `count` terms become one result of `shape` and `dtype`.
+    """How `count` terms become one result of `shape` and `dtype`. Unless a subclass says otherwise, they add up.
 
     `operands` are one shard's, and `start` and `stop` count its terms. `first` is the index of `start` among all terms.
     """
@@ -31,13 +33,13 @@ class Fold(ABC):
     shape: Shape
     dtype: DType
 
-    @abstractmethod
     def longest(self, operands: Sequence[Array]) -> int:
         """How many terms `partial` can take without a large temporary. At least a leaf."""
+        return 2 * max(self.count, self.leaf)
 
-    @abstractmethod
     def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
         """The partial result of a subtree."""
+        return self.partial_of_terms(self.terms(operands, start, stop), first)
 
     @abstractmethod
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
@@ -46,11 +48,11 @@ class Fold(ABC):
     @abstractmethod
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array: ...
 
-    @abstractmethod
-    def merge(self, left: Array, right: Array) -> Array: ...
+    def merge(self, left: Array, right: Array) -> Array:
+        return only_output(plain_formula("add", left.dtype), left.shape, left, right)
 
-    @abstractmethod
-    def finish(self, root: Array, addend: Array | None) -> Array: ...
+    def finish(self, root: Array, addend: Array | None) -> Array:
+        return rounded(root, self.dtype).reshape(self.shape)
 
 
 def _push(fold: Fold, nodes: list[Node], node: Node) -> None:

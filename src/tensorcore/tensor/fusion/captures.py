@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import inspect
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from tensorcore.tensor.fusion.places import variables_of
 from tensorcore.tensor.tensor import Tensor
-
-
-def _closure(function: types.FunctionType) -> Iterator[tuple[str, Any]]:
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # The variable may not be set yet.
-            yield name, cell.cell_contents
 
 
 def _variables(function: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
@@ -30,11 +23,10 @@ def _variables(function: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
         function = function.__func__
     if not isinstance(function, types.FunctionType):
         return
-    yield from _closure(function)
+    yield from ((name, place.value) for name, place in variables_of(function).items())
     yield from (
         (name, function.__globals__[name]) for name in function.__code__.co_names if name in function.__globals__
     )
-    yield from ((name, parameter.default) for name, parameter in inspect.signature(function).parameters.items())
 
 
 def name_of_captured(function: Callable[..., Any], value: Any) -> str | None:
