@@ -184,7 +184,7 @@ def test_a_call_that_needs_the_host_has_no_plan_and_is_right_each_time():
 
 
 def test_a_call_with_very_many_launches_has_no_plan_and_is_right(monkeypatch):
-    monkeypatch.setattr(planning, "_MOST_STEPS", 1)
+    monkeypatch.setattr(planning, "_MOST_COMMANDS", 1)
     for seed in range(2):
         check(lambda x: tc.sum(x, axis=0), values((2100, 2), seed=seed))
 

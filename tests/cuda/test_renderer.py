@@ -10,7 +10,7 @@ from tiled_matmul import tiled_matmul
 
 from tensorcore import ir
 from tensorcore.backends.cuda.computation import to_kernel
-from tensorcore.ir.arguments import Signature, array_of, bits_of
+from tensorcore.ir.arguments import Requirements, array_of, bits_of
 from tensorcore.ir.cuda.renderer import parameters_of, render
 from tensorcore.ir.numerics import from_bits
 from tensorcore.ir.ops import Op
@@ -48,7 +48,7 @@ def run(gpu):
         return text
 
     def run_kernel(kernel, *arguments):
-        bindings = Signature(kernel).bind(arguments)
+        bindings = Requirements(kernel).bind(arguments)
         return "".join(launch(part, bindings) for part in lower(kernel, [split_devices]))
 
     return run_kernel

@@ -10,7 +10,7 @@ import pytest
 
 import tensorcore as tc
 from tensorcore import _kernels, ir
-from tensorcore.ir.arguments import Signature
+from tensorcore.ir.arguments import Requirements
 from tensorcore.ir.bounds import BoundsCheck
 from tensorcore.memref import MemRef
 
@@ -81,12 +81,12 @@ def test_index_arithmetic_that_wraps_is_not_taken_for_safe(compiler):
 def test_a_lane_that_can_leave_an_empty_loop_is_still_checked():
     both = X.index(ir.vectorize([ROW, ir.const(2**40, ir.int64)]).unroll([(0, 2)])).load().contract([(0, 2)])
     kernel = ir.kernel([X, OUT], OUT.index(ROW).store(both.gep(1)).end(ROW))
-    assert not BoundsCheck(kernel).is_safe(Signature(kernel).bind([ints(1), ints(0)]))
+    assert not BoundsCheck(kernel).is_safe(Requirements(kernel).bind([ints(1), ints(0)]))
 
 
 @pytest.mark.parametrize("size", [0, 1, 1000])
 def test_plain_loops_are_proved_safe_and_so_run_unchecked(size):
-    assert BoundsCheck(ADD).is_safe(Signature(ADD).bind([ints(size), ints(size), 1]))
+    assert BoundsCheck(ADD).is_safe(Requirements(ADD).bind([ints(size), ints(size), 1]))
 
 
 @pytest.mark.parametrize("threads", [1, 3, 7])

@@ -6,7 +6,7 @@ from ir.random_kernels import RandomKernel
 from ir.samples import assert_same_bits
 
 from tensorcore import ir
-from tensorcore.ir.arguments import Signature
+from tensorcore.ir.arguments import Requirements
 from tensorcore.ir.graph import walk
 from tensorcore.ir.interpreter import execute
 from tensorcore.ir.ops import Op
@@ -20,7 +20,7 @@ OUTPUT = 2
 
 def interpreted(case, kernels):
     arguments = case.arguments()
-    bindings = Signature(case.kernel).bind(arguments)
+    bindings = Requirements(case.kernel).bind(arguments)
     for kernel in kernels:
         verify(kernel)
         execute(kernel, bindings)

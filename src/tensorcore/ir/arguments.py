@@ -27,7 +27,7 @@ class Memory(NamedTuple):
 Bindings: TypeAlias = dict[UOp, Memory | int]
 
 
-class Signature:
+class Requirements:
     """What a kernel requires of its arguments."""
 
     def __init__(self, kernel: UOp) -> None:

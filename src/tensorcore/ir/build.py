@@ -10,7 +10,7 @@ import numpy as np
 from tensorcore.errors import IRError
 from tensorcore.ir.dtypes import DType, int64, void
 from tensorcore.ir.node import UOp, as_nodes, constant, value_type
-from tensorcore.ir.ops import Layout, Loop, Op, WmmaMetadata
+from tensorcore.ir.ops import Declaration, Loop, Op, WmmaMetadata
 from tensorcore.ir.verifier import verify
 
 
@@ -69,7 +69,7 @@ def buffer(name: str, dtype: DType, rank: int = 1, *, strided: bool = False) -> 
     """
     if not isinstance(name, str):
         raise IRError(f"buffer: the name must be a str, not {name!r}")
-    return UOp(Op.BUFFER, value_type("buffer", dtype).ptr(), (), Layout(name, operator.index(rank), bool(strided)))
+    return UOp(Op.BUFFER, value_type("buffer", dtype).ptr(), (), Declaration(name, operator.index(rank), bool(strided)))
 
 
 def range(extent: UOp | int, axis: int, *, upcast: int = 1, parallel: bool = False) -> UOp:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 
 from tensorcore import _kernels
-from tensorcore.ir.arguments import Bindings, Memory, Signature, out_of_bounds
+from tensorcore.ir.arguments import Bindings, Memory, Requirements, out_of_bounds
 from tensorcore.ir.bounds import BoundsCheck
 from tensorcore.ir.llvm import jit
 from tensorcore.ir.llvm.renderer import FAULT, SOURCES
@@ -72,7 +72,7 @@ class CompiledKernel:
     def __init__(self, kernel: UOp) -> None:
         verify(kernel)
         jit.llvm()
-        self._kernel, self._signature = kernel, Signature(kernel)
+        self._kernel, self._requirements = kernel, Requirements(kernel)
         self._devices = [_DeviceKernel(part) for part in lower(kernel, (simplify, split_devices))]
 
     @property
@@ -85,7 +85,7 @@ class CompiledKernel:
         return CompiledKernel, (self._kernel,)
 
     def __call__(self, *arguments: object) -> None:
-        bindings = self._signature.bind(arguments)
+        bindings = self._requirements.bind(arguments)
         proofs = [device.bounds.is_safe(bindings) for device in self._devices]
         for device, safe in zip(self._devices, proofs, strict=True):
             device.launch(bindings, safe)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from tensorcore.ir.ops import BUFFERS, Axes, Layout, Op
+from tensorcore.ir.ops import BUFFERS, Axes, Declaration, Op
 
 if TYPE_CHECKING:
     from tensorcore.ir.node import UOp
@@ -81,9 +81,9 @@ def device_count(kernel: UOp) -> int:
     return next((len(node.src) for node in nodes if node.op is Op.MSTACK), 1)
 
 
-def layout_of(buffer: UOp) -> Layout:
-    layout: Layout = buffers_of(buffer)[0].arg
-    return layout
+def declaration_of(buffer: UOp) -> Declaration:
+    declaration: Declaration = buffers_of(buffer)[0].arg
+    return declaration
 
 
 def leaves_of(root: UOp, op: Op) -> list[UOp]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tensorcore.ir import numerics
-from tensorcore.ir.arguments import Bindings, Signature, array_of, bits_of, out_of_bounds
+from tensorcore.ir.arguments import Bindings, Requirements, array_of, bits_of, out_of_bounds
 from tensorcore.ir.dtypes import DType, void
 from tensorcore.ir.graph import buffer_on, device_count
 from tensorcore.ir.node import UOp
@@ -22,7 +22,7 @@ from tensorcore.spec.dtypes import Array
 
 # A scalar or vector is an array of its lanes, a buffer is the declared buffer that it means, a pointer is a list
 # of (buffer, indices), and an unrolled axis is its current iteration.
-BaseTensor: TypeAlias = ChainMap[UOp | Axis, Any]
+Scope: TypeAlias = ChainMap[UOp | Axis, Any]
 
 
 def interpret(kernel: UOp, *arguments: object) -> None:
@@ -42,13 +42,13 @@ def interpret(kernel: UOp, *arguments: object) -> None:
     array([0, 1, 4, 9])
     """
     verify(kernel)
-    execute(kernel, Signature(kernel).bind(arguments))
+    execute(kernel, Requirements(kernel).bind(arguments))
 
 
 def execute(kernel: UOp, bindings: Bindings) -> None:
     block = schedule(kernel.src[0])
     for device in range(device_count(kernel)):
-        _Launch(bindings, device).run(block, ChainMap())
+        _Interpreter(bindings, device).run(block, ChainMap())
 
 
 def _tile_product(node: UOp, a: Array, b: Array, c: Array) -> Array:
@@ -59,13 +59,13 @@ def _tile_product(node: UOp, a: Array, b: Array, c: Array) -> Array:
     return c
 
 
-class _Launch:
+class _Interpreter:
     def __init__(self, bindings: Bindings, device: int) -> None:
         self.bindings = bindings
         self.device = device
         self.functions: dict[tuple[str, DType], tuple[tuple[UOp, ...], UOp, Block]] = {}
 
-    def run(self, block: Block, values: BaseTensor) -> BaseTensor:
+    def run(self, block: Block, values: Scope) -> Scope:
         for node in (*block.values, *block.effects):
             if node in block.bodies:
                 values[node] = self.repeat(node, block.bodies[node], values)
@@ -73,7 +73,7 @@ class _Launch:
                 values[node] = self.evaluate(node, values)
         return values
 
-    def repeat(self, node: UOp, body: Block, values: BaseTensor) -> Array | None:
+    def repeat(self, node: UOp, body: Block, values: Scope) -> Array | None:
         if node.op is Op.CONTRACT:
             positions = itertools.product(*(range(size) for _, size in node.arg))
             runs = [self.run(body, values.new_child(dict(zip(node.arg, at, strict=True)))) for at in positions]
@@ -89,10 +89,10 @@ class _Launch:
             result = self.run(body, values.new_child({loop: index, accumulator: result}))[following]
         return result
 
-    def iterations(self, loop: UOp, values: BaseTensor) -> Iterator[Array]:
+    def iterations(self, loop: UOp, values: Scope) -> Iterator[Array]:
         return (np.array([index], np.int64) for index in range(values[loop.src[0]][0]))
 
-    def evaluate(self, node: UOp, values: BaseTensor) -> Any:
+    def evaluate(self, node: UOp, values: Scope) -> Any:
         if node.op in BUFFERS:
             # A stack that is only selected from may be shorter than those that the kernel runs over.
             return buffer_on(node, min(self.device, len(node.src) - 1))

@@ -23,7 +23,7 @@ class Op(enum.StrEnum):
 
     CONST = enum.auto()  # ; the bits, so that -0.0 and NaN intern correctly
     SCALAR = enum.auto()  # ; name
-    BUFFER = enum.auto()  # ; Layout
+    BUFFER = enum.auto()  # ; Declaration
     SIZE = enum.auto()  # buffer; axis
     INDEX = enum.auto()  # buffer, *indices (the dtype's width counts neighbours along the last axis)
     LOAD = enum.auto()  # pointer, [gate, otherwise]
@@ -105,7 +105,7 @@ ELEMENTWISE = frozenset({*SIGNATURES, Op.WHERE, Op.CAST, Op.BITCAST, Op.FUNCTION
 BUFFERS = frozenset({Op.BUFFER, Op.MSTACK, Op.MSELECT})
 
 
-class Layout(NamedTuple):
+class Declaration(NamedTuple):
     """What a kernel knows of a buffer when it is compiled."""
 
     name: str

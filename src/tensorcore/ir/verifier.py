@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from tensorcore.errors import IRError
 from tensorcore.ir.dtypes import DType, bool_, int64, is_value, void
-from tensorcore.ir.graph import buffers_of, layout_of, unrolled_axes, walk
-from tensorcore.ir.ops import BUFFERS, COMPARISONS, SIGNATURES, Layout, Loop, Op, Routine, WmmaMetadata
+from tensorcore.ir.graph import buffers_of, declaration_of, unrolled_axes, walk
+from tensorcore.ir.ops import BUFFERS, COMPARISONS, SIGNATURES, Declaration, Loop, Op, Routine, WmmaMetadata
 
 if TYPE_CHECKING:
     from tensorcore.ir.node import UOp
@@ -109,22 +109,22 @@ def _declared_buffer(node: UOp) -> Complaints:
 
 def _size(node: UOp) -> Complaints:
     yield from _buffer(node.src[0])
-    layout = layout_of(node.src[0])
-    if not 0 <= node.arg < layout.rank:
-        yield f"axis {node.arg} is out of range for {layout.name!r}, which has rank {layout.rank}"
+    declaration = declaration_of(node.src[0])
+    if not 0 <= node.arg < declaration.rank:
+        yield f"axis {node.arg} is out of range for {declaration.name!r}, which has rank {declaration.rank}"
     yield from _gives(node, int64)
 
 
 def _index(node: UOp) -> Complaints:
     buffer, indices = node.src[0], node.src[1:]
     yield from _buffer(buffer)
-    layout = layout_of(buffer)
-    if len(indices) != layout.rank:
-        yield f"{layout.name!r} has rank {layout.rank} but got {len(indices)} indices; give one for each axis"
+    declaration = declaration_of(buffer)
+    if len(indices) != declaration.rank:
+        yield f"{declaration.name!r} has rank {declaration.rank} but got {len(indices)} indices; give one for each axis"
     if any(index.dtype != int64 for index in indices):
         yield f"indices must be int64, not {_types(indices)}; cast them"
     if not indices and node.dtype.width > 1:
-        yield f"{layout.name!r} has rank 0 and so one element; load that and broadcast it"
+        yield f"{declaration.name!r} has rank 0 and so one element; load that and broadcast it"
     yield from _gives(node, buffer.dtype.vec(node.dtype.width).ptr())
 
 
@@ -281,7 +281,7 @@ def _mstack(node: UOp) -> Complaints:
         if source.op not in (Op.BUFFER, Op.MSELECT):
             yield f"takes one buffer for each device, not a {source.op} of {source.dtype}"
     yield from _one_element_type(node.src)
-    ranks = [layout_of(source).rank for source in node.src]
+    ranks = [declaration_of(source).rank for source in node.src]
     if len(set(ranks)) > 1:
         yield f"the buffers have ranks {ranks}; they must all have one rank"
     yield from _gives(node, node.src[0].dtype)
@@ -327,7 +327,7 @@ RULES: dict[Op, tuple[int, float, type, Callable[[UOp], Complaints]]] = {
     Op.BITCAST: (1, 1, _NONE, _cast),
     Op.CONST: (0, 0, int, _const),
     Op.SCALAR: (0, 0, str, lambda node: _values((node,))),
-    Op.BUFFER: (0, 0, Layout, _declared_buffer),
+    Op.BUFFER: (0, 0, Declaration, _declared_buffer),
     Op.SIZE: (1, 1, int, _size),
     Op.INDEX: (1, _MANY, _NONE, _index),
     Op.LOAD: (1, 3, _NONE, _load),
@@ -371,7 +371,7 @@ def check_node(node: UOp) -> None:
 
 
 def name_of(source: UOp) -> str:
-    return str(source.arg) if source.op is Op.SCALAR else layout_of(source).name
+    return str(source.arg) if source.op is Op.SCALAR else declaration_of(source).name
 
 
 def verify(kernel: UOp) -> None:

@@ -18,7 +18,7 @@ from tensorcore.spec import dtypes
 from tensorcore.spec.dtypes import Array, UnsupportedError
 from tensorcore.tensor import numpy_calls
 from tensorcore.tensor.deferral import has_its_say, opts_out
-from tensorcore.tensor.operators import Operators, Use
+from tensorcore.tensor.operators import OperatorForm, Operators
 
 _STORES_NUMBERS = frozenset(("fill", "put", "ones_like", "full_like"))
 # NumPy may know these operands or this cast, or wrap an integer that does not fit. If not, it raises its own error.
@@ -123,19 +123,19 @@ class Dispatching(Operators, Holder):
         data, base = self._on_cpu("a view"), array.base
         return base is not None and (base is data or base is data.base or np.may_share_memory(array, data))
 
-    def _repeats(self, use: Use, other: Any) -> bool:
+    def _repeats(self, form: OperatorForm, other: Any) -> bool:
         """Whether this is a product that means a sequence repeated."""
         is_count = self._is_number and self._data.dtype.kind in "iu"
-        return is_count and use.operation is functions.multiply and isinstance(other, Sequence)
+        return is_count and form.operation is functions.multiply and isinstance(other, Sequence)
 
-    def _operate(self, use: Use, *other: Any) -> Any:
-        if other[1:] or (other and self._repeats(use, *other)):
+    def _operate(self, form: OperatorForm, *other: Any) -> Any:
+        if other[1:] or (other and self._repeats(form, *other)):
             return NotImplemented
-        operands = (*other, self) if use.reflected else (self, *other)
-        writes = use.in_place and not self._is_scalar  # For a scalar, Python binds the name to the result.
-        if not (other and has_its_say(other[0], f"__r{use.symbol}__")):
+        operands = (*other, self) if form.reflected else (self, *other)
+        writes = form.in_place and not self._is_scalar  # For a scalar, Python binds the name to the result.
+        if not (other and has_its_say(other[0], f"__r{form.symbol}__")):
             try:
-                return use.operation(*operands, self if writes else None)
+                return form.operation(*operands, self if writes else None)
             except _DECLINED:
                 if not _are_on_cpu(operands):
                     raise
@@ -144,8 +144,8 @@ class Dispatching(Operators, Holder):
                 return NotImplemented
             self._on_cpu(f"an operator with a {type(other[0]).__name__}")
         tensors = [x for x in operands if isinstance(x, Holder)]
-        result = use.on_arrays(*(x._data if isinstance(x, Holder) else x for x in operands), in_place=writes)
-        if use.in_place and isinstance(result, np.generic) and dtypes.is_element_type(result.dtype):
+        result = form.on_arrays(*(x._data if isinstance(x, Holder) else x for x in operands), in_place=writes)
+        if form.in_place and isinstance(result, np.generic) and dtypes.is_element_type(result.dtype):
             return self._wrap_result(np.asarray(result))
         return self._adopt(result, tensors)
 

@@ -22,7 +22,7 @@ else:
     _Typed = object
 
 
-class Use(NamedTuple):
+class OperatorForm(NamedTuple):
     """One form of an operator."""
 
     operation: Any
@@ -37,7 +37,7 @@ class Use(NamedTuple):
 class Operators(_Typed):
     __slots__ = ()
 
-    def _operate(self, use: Use, *other: Any) -> Any:
+    def _operate(self, form: OperatorForm, *other: Any) -> Any:
         """What an operator gives. The binding does not ask when the operands are plain and on the CPU."""
         raise NotImplementedError
 
@@ -61,13 +61,13 @@ class Operators(_Typed):
         def __getattr__(self, name: str) -> Any: ...
 
 
-def _add_operator(use: Use) -> None:
+def _add_operator(form: OperatorForm) -> None:
     def method(self: Operators, *other: Any) -> Any:
-        return self._operate(use, *other)
+        return self._operate(form, *other)
 
-    prefix = "r" * use.reflected + "i" * use.in_place
-    compiled = _kernels.Operator(use.operation, method, use.reflected, use.in_place)
-    setattr(Operators, f"__{prefix}{use.symbol}__", compiled)
+    prefix = "r" * form.reflected + "i" * form.in_place
+    compiled = _kernels.Operator(form.operation, method, form.reflected, form.in_place)
+    setattr(Operators, f"__{prefix}{form.symbol}__", compiled)
 
 
 def _add_method(function: Callable[..., Any]) -> None:
@@ -85,18 +85,19 @@ def _add_method(function: Callable[..., Any]) -> None:
 
 
 def _add_all() -> None:
-    arithmetic = [Use(products.matmul, "matmul")]
+    arithmetic = [OperatorForm(products.matmul, "matmul")]
     for row in OPERATIONS.values():
         if row.operator:
-            use = Use(numpy_calls.UFUNCS[getattr(np, row.name)], row.operator.rstrip("_"))
+            form = OperatorForm(numpy_calls.UFUNCS[getattr(np, row.name)], row.operator.rstrip("_"))
             # Python reflects a comparison by itself.
             if row.arity == 2 and row.compute is not Compute.BY_VALUE:
-                arithmetic.append(use)
+                arithmetic.append(form)
             else:
-                _add_operator(use)
-    for use in arithmetic:
-        for form in (use, use._replace(reflected=True), use._replace(in_place=True)):
-            _add_operator(form)
+                _add_operator(form)
+    for form in arithmetic:
+        _add_operator(form)
+        _add_operator(form._replace(reflected=True))
+        _add_operator(form._replace(in_place=True))
     for name in ("dot", *(row.name for row in REDUCTIONS.values() if row.summary)):
         if hasattr(np.ndarray, name):
             _add_method(getattr(np, name))

@@ -1,7 +1,7 @@
 """A dry run: the backend's ordinary code, on a GPU that only takes notes. It makes a plan, or explains a graph.
 
 For a plan, that code is given arrays that have a layout but no memory, and scalars that have a type but no value. They
-are built from the key under which the plan is kept, so a plan cannot depend on anything that is missing from its key.
+are built from the keys under which the plan is kept, so a plan cannot depend on anything that is missing from them.
 """
 
 from __future__ import annotations
@@ -18,19 +18,19 @@ from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.launches import Action, Derived, Launch
-from tensorcore.backends.cuda.plans import Allocation, Plan, Result, Step
+from tensorcore.backends.cuda.plans import Allocation, Command, Plan, Result
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.spec.dtypes import Array, DType, Shape, element_type
 
 # No kernel asks more of a pointer than this, in bytes.
 ALIGNMENT = 16
-# A call with more steps is not worth the memory that its plan would take.
-_MOST_STEPS = 256
+# A call with more commands is not worth the memory that its plan would take.
+_MOST_COMMANDS = 256
 # The slots' made-up addresses are too far apart to meet, and too large to pass for real ones.
 _SLOT_BITS = 80
 
 # The dtype, shape and strides of an array, and its pointer modulo ALIGNMENT; a scalar's dtype alone; or None.
-Layout: TypeAlias = tuple[Any, ...] | None
+OperandKey: TypeAlias = tuple[Any, ...] | None
 # Given a GPU, what to compute, the operands and the outs, it gives the results.
 Compute: TypeAlias = Callable[[Gpu, Any, Sequence[Any], Sequence[Any]], Sequence[Any]]
 
@@ -64,8 +64,8 @@ class _NotingGpu(Gpu):
         self.backend, self.index = real.backend, real.index
         self.multiprocessors, self.most_shared_bytes = real.multiprocessors, real.most_shared_bytes
         self.slots = slots
-        self.steps: list[Step] = []
-        self.waiting: list[Allocation] = []  # For the next step.
+        self.commands: list[Command] = []
+        self.waiting: list[Allocation] = []  # For the next command.
         self.last_uses: dict[int, int] = {}
         self.moves_values = False  # Between the host and the GPU, which a plan cannot repeat.
 
@@ -93,34 +93,34 @@ class _NotingGpu(Gpu):
 
     def _use(self, x: GpuArray) -> tuple[int, int]:
         slot, offset = _place_of(x)
-        self.last_uses[slot] = len(self.steps)
+        self.last_uses[slot] = len(self.commands)
         return slot, offset
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
-        step = Step(self.waiting, action, [None] * len(args), [], [], [], [])
+        command = Command(self.waiting, action, [None] * len(args), [], [], [], [])
         for position, x in enumerate(args):
             if isinstance(x, GpuArray):
-                step.pointers.append((position, *self._use(x)))
+                command.pointers.append((position, *self._use(x)))
             elif not isinstance(x, Derived):
-                step.constants[position] = x
+                command.constants[position] = x
             elif isinstance(x.sources[0], GpuArray):
-                step.records.append((position, x.make, list(map(self._use, x.sources))))
+                command.records.append((position, x.make, list(map(self._use, x.sources))))
             elif isinstance(x.sources[0], BlankScalar):
-                step.scalars.append((position, x.make, x.sources[0].slot))
+                command.scalars.append((position, x.make, x.sources[0].slot))
             else:
-                step.constants[position] = x.make(*x.sources)
-        self.steps.append(step)
+                command.constants[position] = x.make(*x.sources)
+        self.commands.append(command)
         self.waiting = []
 
 
-def layout_of(x: GpuArray) -> Layout:
+def key_of(x: GpuArray) -> OperandKey:
     return x.dtype, x.shape, x.strides, x.pointer % ALIGNMENT
 
 
-def _blanks(gpu: _NotingGpu, layouts: Sequence[Layout], twins: dict[int, int]) -> list[Any]:
+def _blanks(gpu: _NotingGpu, keys: Sequence[OperandKey], twins: dict[int, int]) -> list[Any]:
     blanks: list[Any] = []
     storages: dict[int, Storage] = {}
-    for slot, described in enumerate(layouts):
+    for slot, described in enumerate(keys):
         if described is None or len(described) == 1:
             blanks.append(described and BlankScalar(described[0], slot))
             continue
@@ -142,32 +142,32 @@ def _result_of(x: Any, blanks: list[Any]) -> Result | int | None:
 
 
 def make_plan(
-    real: Gpu, compute: Compute, what: Any, layouts: tuple[Layout, ...], count: int, twins: tuple[tuple[int, int], ...]
+    real: Gpu, compute: Compute, what: Any, keys: tuple[OperandKey, ...], count: int, twins: tuple[tuple[int, int], ...]
 ) -> Plan | None:
-    """The plan, if the call can have one. The first `count` layouts are the operands', and the rest the outs'.
+    """The plan, if the call can have one. The first `count` keys are the operands', and the rest the outs'.
 
     Each of `twins` is the slot of an operand, and that of an out with the very same elements. No others overlap an out.
     """
-    gpu = _NotingGpu(real, len(layouts))
-    blanks = _blanks(gpu, layouts, dict(twins))
+    gpu = _NotingGpu(real, len(keys))
+    blanks = _blanks(gpu, keys, dict(twins))
     results: list[Any] = [_result_of(x, blanks) for x in compute(gpu, what, blanks[:count], blanks[count:])]
-    if gpu.moves_values or None in results or len(gpu.steps) > _MOST_STEPS:
+    if gpu.moves_values or None in results or len(gpu.commands) > _MOST_COMMANDS:
         return None
     if gpu.waiting:  # Results without elements.
-        gpu.steps.append(Step(gpu.waiting, lambda gpu, args: None, [], [], [], [], []))
+        gpu.commands.append(Command(gpu.waiting, lambda gpu, args: None, [], [], [], [], []))
     kept = {result.slot for result in results if isinstance(result, Result)}
     for slot, number in gpu.last_uses.items():
-        if slot >= len(layouts) and slot not in kept:
-            gpu.steps[number].releases.append(slot)
-    return Plan(gpu.steps, results, [0] * (gpu.slots - len(layouts)))
+        if slot >= len(keys) and slot not in kept:
+            gpu.commands[number].releases.append(slot)
+    return Plan(gpu.commands, results, [0] * (gpu.slots - len(keys)))
 
 
 def explain(real: Gpu, run: Callable[[Gpu, list[Any]], object], arguments: Sequence[Any]) -> str:
     """The IR and the source of each pass that ``run(gpu, arguments)`` would launch."""
     gpu = _NotingGpu(real, len(arguments))
-    blanks = _blanks(gpu, [layout_of(x) if isinstance(x, GpuArray) else None for x in arguments], {})
+    blanks = _blanks(gpu, [key_of(x) if isinstance(x, GpuArray) else None for x in arguments], {})
     run(gpu, [x if blank is None else blank for x, blank in zip(arguments, blanks, strict=True)])
-    launches = [step.action for step in gpu.steps if isinstance(step.action, Launch)]
+    launches = [command.action for command in gpu.commands if isinstance(command.action, Launch)]
     passes = [launch.explain() for launch in launches if launch.explain]
     lines: list[str] = []
     for number, (title, graphs, source) in enumerate(passes, 1):

@@ -22,7 +22,7 @@ class Allocation(NamedTuple):
     dtype: DType
 
 
-class Step(NamedTuple):
+class Command(NamedTuple):
     """Allocate, fill in the action's arguments, run it, and release the scratch memory that it was the last to use."""
 
     allocations: list[Allocation]
@@ -46,7 +46,7 @@ class Result(NamedTuple):
 
 
 class Plan(NamedTuple):
-    steps: list[Step]
+    commands: list[Command]
     results: list[Result | int]  # One that is an out is just its slot.
     own_slots: list[int]  # A zero for each allocation.
 
@@ -57,7 +57,7 @@ class Plan(NamedTuple):
         gpu.release_finished()
         with gpu.current():
             try:
-                for allocations, action, constants, pointers, scalars, records, releases in self.steps:
+                for allocations, action, constants, pointers, scalars, records, releases in self.commands:
                     for slot, size, shape, dtype in allocations:
                         blocks[slot] = gpu.allocate(size, shape, dtype)
                         slots[slot] = blocks[slot].ptr

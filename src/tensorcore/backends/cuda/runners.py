@@ -9,7 +9,7 @@ from typing import Any
 from tensorcore.backends.cuda import requests
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
-from tensorcore.backends.cuda.planning import Compute, Layout, explain, layout_of, make_plan
+from tensorcore.backends.cuda.planning import Compute, OperandKey, explain, key_of, make_plan
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.staged import StagedBackend
@@ -108,14 +108,14 @@ class Planned(Direct):
     ) -> list[Any] | None:
         """The results, or None if the call can have no plan."""
         given = (*operands, *outs)
-        layouts: list[Layout] = []
+        keys: list[OperandKey] = []
         slots = []
         for x in given:
             if type(x) is GpuArray:
-                layouts.append(layout_of(x))
+                keys.append(key_of(x))
                 slots.append(x.pointer)
             elif x is None or not x.shape:
-                layouts.append(None if x is None else (x.dtype,))
+                keys.append(None if x is None else (x.dtype,))
                 slots.append(x)
             else:
                 return None
@@ -126,7 +126,7 @@ class Planned(Direct):
             elif out is not None:
                 return None
         twins = _twins(given, len(operands)) if written else ()
-        plan = None if twins is None else self.plan_for(compute, what, tuple(layouts), len(operands), twins)
+        plan = None if twins is None else self.plan_for(compute, what, tuple(keys), len(operands), twins)
         return None if plan is None else plan.run(self._gpu, given, slots, written)
 
     def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:

@@ -34,7 +34,7 @@ def _domain_of(request: Reduce, operands: Sequence[Array]) -> Shape:
     return np.broadcast_shapes((1,) * len(request.domain), *(x.shape for x in operands))
 
 
-class _Terms:
+class _ShardValues:
     """One shard's values, with the reduced axes as one first axis in C order."""
 
     def __init__(self, request: Reduce, operands: Sequence[Array]) -> None:
@@ -93,7 +93,7 @@ class ReductionFold(Fold):
         return self._request.formula is None and not self._is_ordered
 
     def longest(self, operands: Sequence[Array]) -> int:
-        terms = _Terms(self._request, operands)
+        terms = _ShardValues(self._request, operands)
         if terms.are_views or self._takes_all_at_once():
             return 2 * max(self.count, CHUNK)
         return max(CHUNK, _BLOCK // max(math.prod(terms.kept), 1))
@@ -101,7 +101,7 @@ class ReductionFold(Fold):
     def partial(self, operands: Sequence[Array], start: int, stop: int, first: int) -> Array:
         if self._takes_all_at_once():
             return self._reduce(operands[0], self._request.axes)
-        terms = _Terms(self._request, operands)
+        terms = _ShardValues(self._request, operands)
         if terms.are_views:
             return self.partial_of_terms([terms.take(start, stop, whole(terms.kept))], first)
         result = np.empty(terms.kept, self._partial_type)
@@ -110,7 +110,7 @@ class ReductionFold(Fold):
         return result
 
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
-        terms = _Terms(self._request, operands)
+        terms = _ShardValues(self._request, operands)
         return [terms.take(start, stop, whole(terms.kept))]
 
     def _reduce(self, x: Array, axes: Shape) -> Array:

@@ -219,7 +219,7 @@ class _Slot:
 
 
 @dataclass(frozen=True)
-class _Call:
+class _WorkerJob:
     function: Callable[..., Any]
     args: list[Any]
     threads: int
@@ -248,7 +248,7 @@ def submit(device: Worker, function: Callable[..., Any], *args: Any, result_byte
             sent[i] = _Slot(source.layout)
             cargo, source.storage.cargo = cargo + source.storage.cargo, 0
     nbytes = max([result_bytes, *(x.size * x.dtype.itemsize for x in args if isinstance(x, RemoteArray))])
-    call = device._pool._submit(device, _Call(function, sent, device._threads), handles, nbytes)
+    call = device._pool._submit(device, _WorkerJob(function, sent, device._threads), handles, nbytes)
     if cargo:
         device._note(call, cargo)
     return call

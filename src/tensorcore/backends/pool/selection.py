@@ -16,14 +16,14 @@ from tensorcore.spec.dtypes import Array, DType, Shape
 
 _INDEX = np.dtype(np.int64)
 # A request for the cut's worker, after the shape of its results.
-_Call: TypeAlias = tuple[Cut, Shape, Any]
+_ShardRequest: TypeAlias = tuple[Cut, Shape, Any]
 
 
 def _select_here(kind: type[Selection | Search], *fields: Any) -> tuple[Array, Array]:
     return REPRODUCIBLE._select(kind(*fields))
 
 
-def _gather(calls: list[_Call], dtype: DType, axis: int | None) -> tuple[Array, Array]:
+def _gather(calls: list[_ShardRequest], dtype: DType, axis: int | None) -> tuple[Array, Array]:
     rows = []
     for cut, shape, request in calls:
         call = submit(cut.device, _select_here, type(request), *request)
@@ -34,7 +34,7 @@ def _gather(calls: list[_Call], dtype: DType, axis: int | None) -> tuple[Array, 
     return values, indices
 
 
-def _merge(calls: list[_Call], dtype: DType, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
+def _merge(calls: list[_ShardRequest], dtype: DType, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
     """The shards' selections lie in the order of the shards, so equal values stay in the order of their indices."""
     values, indices = _gather(calls, dtype, axis)
     starts = np.repeat([cut.start for cut, _, _ in calls], [shape[axis] for _, shape, _ in calls])
@@ -47,7 +47,7 @@ def _search(request: Search) -> tuple[Array, Array]:
     cuts = partition.busy or partition.cuts
     if partition.axis != 0:
         cuts = [cut for cut in even_cuts([cut.device for cut in cuts], request.rows.shape[0]) if cut.length]
-    calls: list[_Call] = []
+    calls: list[_ShardRequest] = []
     parts: list[Any] = [distribute(request.queries, None, cuts), distribute(request.rows, 0, cuts)]
     for cut, queries, rows in zip(cuts, *parts, strict=True):
         own = request._replace(queries=queries, rows=rows, k=min(request.k, cut.length))
@@ -58,7 +58,7 @@ def _search(request: Search) -> tuple[Array, Array]:
 def _topk(request: Selection) -> tuple[Array, Array]:
     x, k, axis, largest = request
     partition = Partition.following([x], [list(range(x.ndim))])
-    calls: list[_Call] = []
+    calls: list[_ShardRequest] = []
     for cut, part in zip(partition.busy, distribute(x, partition.axis, partition.busy), strict=True):
         own = min(k, part.shape[axis])
         calls.append((cut, (*part.shape[:axis], own, *part.shape[axis + 1 :]), Selection(part, own, axis, largest)))

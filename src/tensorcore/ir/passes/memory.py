@@ -11,7 +11,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from tensorcore.ir.build import group, ptrcat
-from tensorcore.ir.graph import layout_of, pieces_of, rewrite, walk
+from tensorcore.ir.graph import declaration_of, pieces_of, rewrite, walk
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes.lanes import join, pick
@@ -124,7 +124,7 @@ def _runs(elements: list[_Element], order: list[int]) -> list[list[int]]:
     for earlier, lane in itertools.pairwise(order):
         last, this = elements[earlier], elements[lane]
         adjacent = this.base == last.base and this.offsets == (*last.offsets[:-1], last.offsets[-1] + 1)
-        if adjacent and not layout_of(this.piece.src[0]).strided:
+        if adjacent and not declaration_of(this.piece.src[0]).strided:
             runs[-1].append(lane)
         else:
             runs.append([lane])

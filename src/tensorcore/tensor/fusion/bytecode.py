@@ -15,7 +15,7 @@ from operator import getitem
 from typing import Any, NamedTuple, TypeAlias
 
 # A function of a value and a key, such as `getattr`, and that key.
-Step: TypeAlias = tuple[Any, Any]
+Lookup: TypeAlias = tuple[Any, Any]
 
 _MOST_FUNCTIONS = 1024
 _SILENT = ("EXTENDED_ARG", "NOP", "NOT_TAKEN", "PRECALL", "PUSH_NULL", "LOAD_FAST_AND_CLEAR")
@@ -49,7 +49,7 @@ class Purpose(enum.Enum):
 class Use(NamedTuple):
     scope: str  # "global", "variable" (of the function or its closure), "module" (which it imports) or "unknown".
     name: str
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Lookup, ...] = ()
     purpose: Purpose = Purpose.VALUE
     arguments: tuple[Any, ...] | None = None  # Those of a call, if they are all constants.
 
@@ -85,9 +85,9 @@ def _begins(tokens: Sequence[_Token], start: int, *kinds: str) -> bool:
     return tuple(token.kind for token in tokens[start : start + len(kinds)]) == kinds
 
 
-def _steps(tokens: Sequence[_Token], start: int) -> tuple[tuple[Step, ...], int]:
+def _steps(tokens: Sequence[_Token], start: int) -> tuple[tuple[Lookup, ...], int]:
     """The attributes and constant indices that begin at `start`, and where they end."""
-    steps: list[Step] = []
+    steps: list[Lookup] = []
     while True:
         if _begins(tokens, start, "attribute"):
             steps.append((getattr, tokens[start].value))

@@ -18,7 +18,7 @@ import numpy as np
 
 from tensorcore import _kernels
 from tensorcore.tensor.base import BaseTensor
-from tensorcore.tensor.fusion.bytecode import Step
+from tensorcore.tensor.fusion.bytecode import Lookup
 
 MISSING = _kernels.MISSING
 PLAIN = (int, float, complex, str, bytes, types.NoneType, np.number, np.bool_, np.dtype)
@@ -32,7 +32,7 @@ _STANDARD_LIBRARY = os.path.dirname(inspect.__file__)
 
 class Place(NamedTuple):
     owner: Any
-    steps: tuple[Step, ...]
+    steps: tuple[Lookup, ...]
     name: str  # As the user wrote it, for errors.
     value: Any
 

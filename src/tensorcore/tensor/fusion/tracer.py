@@ -21,7 +21,7 @@ from tensorcore.spec.dtypes import NUMBERS, Array, DType, is_number
 from tensorcore.spec.promotion import arithmetic_type, check_cast
 from tensorcore.tensor import numpy_calls
 from tensorcore.tensor.fusion import captures
-from tensorcore.tensor.operators import Operators, Use
+from tensorcore.tensor.operators import OperatorForm, Operators
 
 MOST_NODES = 10_000
 _MOST_AXES = 64
@@ -208,13 +208,13 @@ class Traced(Operators, _kernels.Wrapper):
         self._position = self._trace.cast(result._position, self.dtype)
         return self
 
-    def _operate(self, use: Use, *other: Any) -> Traced:
+    def _operate(self, form: OperatorForm, *other: Any) -> Traced:
         if other[1:]:
             raise _unsupported("pow() with a modulus")
-        if not isinstance(use.operation, _kernels.ElementwiseOperation):
+        if not isinstance(form.operation, _kernels.ElementwiseOperation):
             raise _unsupported("matmul (@)")
-        result = self._trace.operate(use.operation, *((*other, self) if use.reflected else (self, *other)))
-        return self._update(use.operation._row.name, result) if use.in_place else result
+        result = self._trace.operate(form.operation, *((*other, self) if form.reflected else (self, *other)))
+        return self._update(form.operation._row.name, result) if form.in_place else result
 
     def _dispatch(self, operation: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Traced:
         trace, name = self._trace, operation.__name__
