@@ -19,7 +19,8 @@ def error_meter(reference: Callable[..., Any], inputs: Sequence[Array]) -> Calla
     `reference` is NumPy's form of the work, with no subtraction in it. It runs on wider copies of the inputs.
     """
     wide = [_widened(x) for x in inputs]
-    exact, size = reference(*wide), abs(reference(*map(abs, wide)))
+    exact = reference(*wide)
+    size = abs(reference(*map(abs, wide)))
 
     def measure(result: Any) -> float:
         limits = np.finfo(result.dtype)

@@ -52,8 +52,11 @@ def execute(kernel: UOp, bindings: Bindings) -> None:
 
 
 def _tile_product(node: UOp, a: Array, b: Array, c: Array) -> Array:
-    (rows, columns, depth), given, summed = node.arg.dims, node.arg.dtype_in, node.arg.dtype_out
-    a, b = numerics.cast(a, given, summed).reshape(rows, depth), numerics.cast(b, given, summed).reshape(depth, columns)
+    rows, columns, depth = node.arg.dims
+    given = node.arg.dtype_in
+    summed = node.arg.dtype_out
+    a = numerics.cast(a, given, summed).reshape(rows, depth)
+    b = numerics.cast(b, given, summed).reshape(depth, columns)
     for k in range(depth):
         c = numerics.apply(Op.FMA, summed, summed, [np.repeat(a[:, k], columns), np.tile(b[k], rows), c])
     return c

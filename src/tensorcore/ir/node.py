@@ -199,7 +199,8 @@ class UOp:
         Vectors of indices give a pointer with one such piece for each lane.
         """
         shape = int64.vec(max((index.dtype.width for index in indices if isinstance(index, UOp)), default=1))
-        nodes, dtype = [_meet(index, shape) for index in indices], self.dtype.vec(width).ptr()
+        nodes = [_meet(index, shape) for index in indices]
+        dtype = self.dtype.vec(width).ptr()
         if shape.width == 1 or any(node.dtype != shape for node in nodes):
             return UOp(Op.INDEX, dtype, (self, *nodes))
         pieces = [UOp(Op.INDEX, dtype, (self, *(node.gep(lane) for node in nodes))) for lane in range(shape.width)]

@@ -53,7 +53,8 @@ def apply(row: Elementwise, operands: Sequence[Any]) -> Any:
 
 def spell_out(name: str, operands: Sequence[UOp]) -> UOp:
     """A FUNCTION, or the body of a RARE, in plain arithmetic. Half precision goes through float32 and rounds once."""
-    dtype, body = operands[0].dtype, _body(OPERATIONS[name].body if name in OPERATIONS else name)
+    dtype = operands[0].dtype
+    body = _body(OPERATIONS[name].body if name in OPERATIONS else name)
     result: UOp = body(*(x.cast(float32) if is_half(dtype) else x for x in operands))
     return result.cast(dtype)
 

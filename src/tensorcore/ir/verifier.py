@@ -58,7 +58,8 @@ def _effect(node: UOp) -> Complaints:
 
 
 def _arithmetic(node: UOp) -> Complaints:
-    dtype, kinds = node.src[0].dtype, "f" if node.op is Op.FUNCTION else SIGNATURES[node.op][1]
+    dtype = node.src[0].dtype
+    kinds = "f" if node.op is Op.FUNCTION else SIGNATURES[node.op][1]
     yield from _values(node.src)
     if any(source.dtype != dtype for source in node.src):
         yield f"mixed dtypes {_types(node.src)}; cast the operands to one type and width"
@@ -233,7 +234,8 @@ def _distinct_axes(node: UOp) -> Complaints:
 
 
 def _unroll(node: UOp) -> Complaints:
-    source, count = node.src[0].dtype, math.prod(size for _, size in node.arg)
+    source = node.src[0].dtype
+    count = math.prod(size for _, size in node.arg)
     yield from _values((node, *node.src))
     yield from _distinct_axes(node)
     yield from _one_element_type((node, *node.src))
@@ -242,7 +244,9 @@ def _unroll(node: UOp) -> Complaints:
 
 
 def _contract(node: UOp) -> Complaints:
-    source, count, sizes = node.src[0], math.prod(size for _, size in node.arg), dict(node.arg)
+    source = node.src[0]
+    count = math.prod(size for _, size in node.arg)
+    sizes = dict(node.arg)
     yield from _distinct_axes(node)
     for axis, size in unrolled_axes(node):
         if axis in sizes:
@@ -261,7 +265,9 @@ def _contract(node: UOp) -> Complaints:
 
 def _wmma(node: UOp) -> Complaints:
     tile: WmmaMetadata = node.arg
-    (m, n, k), given, summed = tile.dims, tile.dtype_in, tile.dtype_out
+    m, n, k = tile.dims
+    given = tile.dtype_in
+    summed = tile.dtype_out
     if not all(is_value(dtype) and dtype.width == 1 and dtype.kind != "b" for dtype in (given, summed)):
         yield f"the metadata's dtypes must be scalar numbers, not {given} and {summed}"
     if given != summed and (given.bits >= summed.bits or (given.kind == "f") != (summed.kind == "f")):

@@ -151,11 +151,13 @@ class Dispatching(Operators, Holder):
 
     def _through_numpy(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         seen: list[Any] = []
-        plain, named = _unwrap(args, seen), {name: _unwrap(value, seen) for name, value in kwargs.items()}
+        plain = _unwrap(args, seen)
+        named = {name: _unwrap(value, seen) for name, value in kwargs.items()}
         tensors = [value for value in seen if isinstance(value, Dispatching)]
         if not tensors:
             # NumPy found this tensor in a container that we cannot rebuild, and would come straight back here.
-            function, tensors = getattr(function, "_implementation", function), [self]
+            function = getattr(function, "_implementation", function)
+            tensors = [self]
         if not _are_on_cpu(tensors):
             return self._on_device(function, tensors, plain, named)
         if function.__name__ in _STORES_NUMBERS and dtypes.is_storage_only(self._data.dtype):

@@ -79,7 +79,8 @@ def access_of(x: Operand, number: int, axes: Sequence[Axis], along: int, width: 
     if not is_on_gpu(x):
         return Access(element_type("cuda", x.dtype), Kind.VALUE)
     others = [axis.strides[number] for axis in axes]
-    stride, alignment = others.pop(along), min(WIDEST_ACCESS, width * x.dtype.itemsize)
+    stride = others.pop(along)
+    alignment = min(WIDEST_ACCESS, width * x.dtype.itemsize)
     if stride == x.dtype.itemsize and not any(step % alignment for step in (x.pointer, *others)):
         return Access(x.dtype, Kind.ADJACENT)
     return Access(x.dtype, Kind.STRIDED if stride else Kind.REPEATED)

@@ -27,7 +27,10 @@ class GpuArray(DeviceArray):
 
     def __init__(self, storage: Storage, pointer: int, shape: Shape, strides: Shape, dtype: DType) -> None:
         self.storage, self.device, self.backend = storage, storage.gpu, storage.gpu.backend
-        self.pointer, self.shape, self.strides, self.dtype = pointer, tuple(shape), tuple(strides), dtype
+        self.pointer = pointer
+        self.shape = tuple(shape)
+        self.strides = tuple(strides)
+        self.dtype = dtype
 
     def __repr__(self) -> str:
         return f"GpuArray(shape={self.shape}, strides={self.strides}, dtype={name_of(self.dtype)}, on {self.device})"
@@ -137,6 +140,7 @@ class GpuArray(DeviceArray):
 
     def cupy(self) -> Any:
         """A CuPy array over the same memory, which keeps that memory allocated."""
-        cupy, (start, end) = self.device.cupy, layout.span(self)
+        cupy = self.device.cupy
+        start, end = layout.span(self)
         memory = cupy.cuda.UnownedMemory(self.pointer + start, end - start, self.storage, self.device.index)
         return cupy.ndarray(self.shape, self.dtype, cupy.cuda.MemoryPointer(memory, -start), self.strides)

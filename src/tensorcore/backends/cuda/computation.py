@@ -33,7 +33,9 @@ class Computation:
     def __init__(
         self, function: Callable[..., Sequence[Parts]], inputs: Sequence[DType], outputs: Sequence[DType]
     ) -> None:
-        self.function, self.inputs, self.outputs = function, tuple(inputs), tuple(outputs)
+        self.function = function
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
 
     def at(self, ports: Sequence[Port], position: Sequence[UOp], width: int) -> Sequence[Parts]:
         """The outputs for the operands behind `ports`, which are cast to the inputs' types."""

@@ -44,7 +44,8 @@ class Context:
     @contextlib.contextmanager
     def _exchanged(self) -> Iterator[None]:
         driver, runtime = self._cupy.cuda.driver, self._cupy.cuda.runtime
-        their_context, their_device = driver.ctxGetCurrent(), runtime.getDevice()
+        their_context = driver.ctxGetCurrent()
+        their_device = runtime.getDevice()
         try:
             driver.ctxSetCurrent(self._handle)
             yield

@@ -30,7 +30,8 @@ def _run_dots(a: GpuArray, b: GpuArray, domain: Shape, axes: Shape, out: GpuArra
 def _conjugated(x: GpuArray) -> GpuArray:
     if x.dtype.kind != "c":
         return x
-    copy, real = x.copy("K"), real_part_of(x.dtype)
+    copy = x.copy("K")
+    real = real_part_of(x.dtype)
     imaginary = copy.view(copy.shape, copy.strides, real.itemsize, real)
     run_map(plain_formula("negative", real), [imaginary], [imaginary])
     return copy
@@ -77,7 +78,10 @@ def _windows(x: GpuArray, first: int, count: int, width: int) -> GpuArray:
 
 def _run_lags(x: GpuArray, weights: GpuArray, first: int, out: GpuArray) -> None:
     """The lags from `first` on, which is not negative. A window may run over the end of `x`."""
-    gpu, (length,), (taps,), (count,) = out.device, x.shape, weights.shape, out.shape
+    gpu = out.device
+    (length,) = x.shape
+    (taps,) = weights.shape
+    (count,) = out.shape
     whole = min(count, max(0, length - taps + 1 - first))
     if whole:
         _run_dots(_windows(x, first, whole, taps), weights, (whole, taps), (1,), cut(out, 0, 0, whole))
@@ -96,7 +100,8 @@ def _run_lags(x: GpuArray, weights: GpuArray, first: int, out: GpuArray) -> None
 
 
 def run_correlation(request: Correlation, a: GpuArray, v: GpuArray, out: GpuArray) -> None:
-    v, lags = _backwards(v) if request.reverses else _conjugated(v), request.lags
+    v = _backwards(v) if request.reverses else _conjugated(v)
+    lags = request.lags
     negative = min(len(lags), max(0, -lags.start))
     if negative:  # At a negative lag, it is `v` that is entered part of the way along.
         _run_lags(v, a, -lags[negative - 1], _backwards(cut(out, 0, 0, negative)))

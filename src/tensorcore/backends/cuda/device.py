@@ -62,7 +62,8 @@ class Gpu(Device):
         self.capability: tuple[int, int] = (properties["major"], properties["minor"])
         self.multiprocessors: int = properties["multiProcessorCount"]
         self.most_shared_bytes: int = properties["sharedMemPerBlockOptin"]
-        self._context, self._marks = Context(cupy, index), Marks(cupy)
+        self._context = Context(cupy, index)
+        self._marks = Marks(cupy)
         self._thread = _ThreadState()
         # Threads share this stream, since CuPy's pool keeps the freed blocks of each stream apart.
         self._downloads: Any = None

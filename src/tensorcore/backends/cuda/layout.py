@@ -51,7 +51,8 @@ def is_dense(x: Operand, order: Sequence[int] | None = None) -> bool:
 def axis_order(x: Operand, order: str = "K") -> Shape:
     """The axes from the outermost in memory, for one of NumPy's orders: "C", "F", "A" or "K"."""
     np.empty(0).copy(order)  # type: ignore[arg-type]  # NumPy checks the letter.
-    letter, axes = (order or "C").upper(), tuple(range(len(x.shape)))
+    letter = (order or "C").upper()
+    axes = tuple(range(len(x.shape)))
     if letter == "C" or (letter != "F" and is_dense(x)):
         return axes
     if letter == "F" or is_dense(x, axes[::-1]):
@@ -69,7 +70,8 @@ def reshaped(x: Operand, shape: Shape) -> Shape | None:
         if extent > 1:
             merges = runs and runs[-1][1] == extent * stride
             runs.append((runs.pop()[0] * extent if merges else extent, stride))
-    strides, (left, step) = [], runs.pop()
+    strides = []
+    left, step = runs.pop()
     for extent in reversed(shape):
         if left == 1 and extent > 1:
             left, step = runs.pop()

@@ -86,7 +86,8 @@ class _NotingGpu(Gpu):
         return Storage(self, _Origin(slot, (slot << _SLOT_BITS) + remainder))
 
     def empty(self, shape: Shape, dtype: DType, order: Sequence[int] | None = None) -> GpuArray:
-        dtype, storage = element_type("empty", dtype), self.storage_in(self.slots, 0)
+        dtype = element_type("empty", dtype)
+        storage = self.storage_in(self.slots, 0)
         self.waiting.append(Allocation(self.slots, math.prod(shape) * dtype.itemsize, shape, dtype))
         self.slots += 1
         return GpuArray(storage, storage.memory.pointer, shape, layout.dense(shape, dtype.itemsize, order), dtype)

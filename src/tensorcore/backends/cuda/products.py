@@ -74,7 +74,8 @@ def _run_in_pieces(way: _Way, request: Product[GpuArray], out: GpuArray) -> None
         return
     # A cut at a power of two leaves both parts aligned.
     extent = max(out.shape)
-    axis, middle = out.shape.index(extent) - out.ndim, 1 << (extent - 1).bit_length() - 1
+    axis = out.shape.index(extent) - out.ndim
+    middle = 1 << (extent - 1).bit_length() - 1
     for bounds in ((0, middle), (middle, extent)):
         piece = request._replace(
             a=request.a if axis == -1 else stacks.cut(request.a, axis, *bounds),

@@ -57,7 +57,8 @@ class _Problem:
         self.inputs: list[Port] = []
         if reading is not None:
             self.reduced = [ir.scalar(f"reduced{axis}", ir.int64) for axis in range(reading.rank)]
-            rank, along = ending.rank + reading.rank, -1 if reading.walk == "along" else ending.rank - 1
+            rank = ending.rank + reading.rank
+            along = -1 if reading.walk == "along" else ending.rank - 1
             self.inputs = [Port(f"in{number}", how, rank, along) for number, how in enumerate(reading.accesses)]
         data = [self.count, *self.kept, *(source for port in self.ends.values() for source in port.sources)]
         data += [*self.reduced, *(source for port in self.inputs for source in port.sources)]
@@ -102,7 +103,9 @@ class _Problem:
         return ends["out"].store(self.row, 1, convert(result, fold.result_type, ends["out"].dtype))
 
     def step(self, reading: Reading, partials: Sequence[Parts]) -> list[UOp]:
-        computation, width, index = reading.computation, len(partials), self.scalar("index", ir.int64)
+        computation = reading.computation
+        width = len(partials)
+        index = self.scalar("index", ir.int64)
         outputs = computation.at(self.inputs, [*self.row, *position_of(index, self.reduced)], width)
         values = [convert(x, dtype, self.fold.compute) for x, dtype in zip(outputs, computation.outputs, strict=True)]
         indices = ir.vectorize(index + lane for lane in range(width)) if reading.walk == "along" else index

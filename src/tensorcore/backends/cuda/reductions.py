@@ -86,7 +86,8 @@ def _end_access(x: Operand | None) -> Access | None:
 def _choose_reading(job: Job, kept: list[Axis], reduced: list[Axis], lead: int) -> Reading:
     is_short = math.prod(axis.extent for axis in reduced) <= _SHORT_AXIS
     walk = "across" if is_short or 0 < abs(kept[-1].strides[lead]) < abs(reduced[-1].strides[lead]) else "along"
-    axes, along = [*kept, *reduced], -1 if walk == "along" else len(kept) - 1
+    axes = [*kept, *reduced]
+    along = -1 if walk == "along" else len(kept) - 1
     most = min(job.computation.most_lanes, _MOST_PARTIAL_BYTES[walk] // _power_of_two_from(_partial_bytes(job.fold)))
     width = min(access.widest_vector(job.inputs, axes[along]), most)
     if walk == "across" or len(reduced) > 1:  # Then no vector may run over the end of its axis.
@@ -102,7 +103,9 @@ def _choose_reading(job: Job, kept: list[Axis], reduced: list[Axis], lead: int) 
 
 def run(job: Job) -> None:
     """`out` may not overlap the inputs, but may be the very same elements as the addend."""
-    results, count, gpu = math.prod(job.out.shape), math.prod(job.domain[axis] for axis in job.axes), job.out.device
+    results = math.prod(job.out.shape)
+    count = math.prod(job.domain[axis] for axis in job.axes)
+    gpu = job.out.device
     if results == 0:
         return
     kept, reduced, lead = _arrange(job)

@@ -67,7 +67,8 @@ def _compute_reduce(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence
 
 
 def _compute_product(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    (dtype, shape), (a, b, alpha, beta, addend) = what, operands
+    dtype, shape = what
+    a, b, alpha, beta, addend = operands
     return [Direct(gpu)._product(Product(a, b, dtype, shape, alpha, beta, addend), *outs)]
 
 

@@ -40,7 +40,8 @@ def blocks(shape: Shape, most: int) -> Iterator[Box]:
         yield whole(shape)
         return
     axis = next(i for i in range(len(shape)) if math.prod(shape[i + 1 :]) <= most)
-    step, inner = most // math.prod(shape[axis + 1 :]), whole(shape[axis + 1 :])
+    step = most // math.prod(shape[axis + 1 :])
+    inner = whole(shape[axis + 1 :])
     for outer in np.ndindex(shape[:axis]):
         for start in range(0, shape[axis], step):
             yield (*(slice(i, i + 1) for i in outer), slice(start, min(start + step, shape[axis])), *inner)

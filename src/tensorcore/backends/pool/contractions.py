@@ -77,7 +77,8 @@ def run_correlation(request: Correlation) -> Operand:
     a, v, reverses, lags, dtype = request
     if isinstance(a, np.ndarray) and isinstance(v, np.ndarray):
         return REPRODUCIBLE._correlate(request)
-    (length,), (taps,) = a.shape, v.shape
+    (length,) = a.shape
+    (taps,) = v.shape
     partition = Partition.following((a, v), ([0], [0]))
     starts = [cut.start * len(lags) // partition.cuts[-1].stop for cut in partition.cuts]
     pieces = []
@@ -87,7 +88,8 @@ def run_correlation(request: Correlation) -> Operand:
             pieces.append(compute(cut.device, (0,), dtype, _correlated))
             continue
         of_a = Cut(cut.device, max(0, own[0]), min(length, own[-1] + taps))
-        low, high = max(0, -own[-1]), min(taps, length - own[0])
+        low = max(0, -own[-1])
+        high = min(taps, length - own[0])
         of_v = Cut(cut.device, taps - high, taps - low) if reverses else Cut(cut.device, low, high)
         shifted = range(own.start + low - of_a.start, own.stop + low - of_a.start)
         parts = [*distribute(a, 0, [of_a]), *distribute(v, 0, [of_v])]

@@ -68,7 +68,8 @@ def _alive(references: Sequence[weakref.ref[Task]]) -> list[Task]:
 
 def _graph_of(tasks: list[Task]) -> _Graph:
     """It takes each task's call from it, so that those which only this graph needs are dropped."""
-    graphs, graph = importlib.import_module("dask.highlevelgraph"), _Graph({}, {}, [])
+    graphs = importlib.import_module("dask.highlevelgraph")
+    graph = _Graph({}, {}, [])
     for i, task in enumerate(tasks):
         function, inputs = task.function, task.inputs
         task.function, task.inputs = None, ()
@@ -135,7 +136,8 @@ class Dispatcher:
             return True
         if isinstance(event, contextvars.Context):
             if tasks := _alive(self._added):
-                addresses, nbytes = {task.address for task in tasks}, max(task.nbytes for task in tasks)
+                addresses = {task.address for task in tasks}
+                nbytes = max(task.nbytes for task in tasks)
                 self._waiting.append(_Batch(self._added, addresses, nbytes, event))
             self._added = []
         elif isinstance(event, _Dropped):

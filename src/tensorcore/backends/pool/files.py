@@ -150,7 +150,8 @@ def save(x: ShardedArray, path: str) -> None:
         with open(draft, "xb") as file:
             header = {"descr": npy.dtype_to_descr(x.dtype), "fortran_order": False, "shape": x.shape}
             npy.write_array_header_1_0(file, header)
-            start, row = file.tell(), math.prod(x.shape[1:]) * x.dtype.itemsize
+            start = file.tell()
+            row = math.prod(x.shape[1:]) * x.dtype.itemsize
         shards = [(piece, cut) for piece, cut in zip(rows.pieces, rows.cuts, strict=True) if piece.size]
         rows.backend._wait([submit(c.device, _write_rows, draft, start + c.start * row, piece) for piece, c in shards])
         with contextlib.suppress(FileNotFoundError):

@@ -191,7 +191,8 @@ def _partition_for_local_operands(pool: Pool, request: Product[Operand], roles: 
     """None if the product is too small to repay the transfer."""
     size = math.prod(request.shape)
     sizes = [math.prod(x.shape) * x.dtype.itemsize for x in (request.a, request.b)]
-    work, moved = size * request.a.shape[-1], sum(sizes) + size * request.dtype.itemsize
+    work = size * request.a.shape[-1]
+    moved = sum(sizes) + size * request.dtype.itemsize
     if work < max(_LEAST_WORK, pool._work_per_byte * moved) or not (devices := pool.devices):
         return None
 

@@ -59,7 +59,8 @@ class _Value(Handle):
 
 def _raise_if_doomed(values: Sequence[_Value]) -> None:
     """A call that needs what a dead worker had will fail, but its turn may be long in coming."""
-    stack, seen = list(values), set(values)
+    stack = list(values)
+    seen = set(values)
     while stack:
         value = stack.pop()
         if value.made.is_known:

@@ -149,7 +149,8 @@ class RemoteArray(DeviceArray):
 
     def _in_order(self, method: str, order: str) -> tuple[RemoteArray, bool]:
         getattr(np.empty(0), method)(order)  # NumPy refuses an order that it does not know.
-        order, axes = (order or "C").upper(), list(range(len(self.shape)))
+        order = (order or "C").upper()
+        axes = list(range(len(self.shape)))
         if order == "K":
             axes.sort(key=lambda axis: -abs(self.strides[axis]))
         elif order == "F" or (order == "A" and self.view("transpose").layout.is_dense):
@@ -225,7 +226,8 @@ class _WorkerJob:
     threads: int
 
     def __call__(self, *values: Any) -> Any:
-        args, given = list(self.args), iter(values)
+        args = list(self.args)
+        given = iter(values)
         for i, arg in enumerate(args):
             if isinstance(arg, _Slot):
                 args[i] = next(given) if arg.layout is None else arg.layout.apply(next(given))

@@ -149,7 +149,8 @@ class ShardedArray(DeviceArray):
             return _stretch(self.pieces[0], axis, cut)  # type: ignore[no-any-return]
         found = []
         for piece, own in zip(self.pieces, self.cuts, strict=True):
-            start, stop = max(cut.start, own.start) - own.start, min(cut.stop, own.stop) - own.start
+            start = max(cut.start, own.start) - own.start
+            stop = min(cut.stop, own.stop) - own.start
             if axis != self.axis and own.length:
                 found.append(_stretch(piece, axis, cut))
             elif axis == self.axis and start < stop:

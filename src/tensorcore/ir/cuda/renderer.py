@@ -73,7 +73,8 @@ def render(kernel: UOp, name: str, *, aligned: Collection[UOp] = (), passes: Seq
     two of lanes, and starts at a multiple of its size or of 16 bytes. Such a vector moves in wide instructions.
     """
     (lowered,) = lower(kernel, passes)
-    module, names = Module(aligned), {source: f"s{number}" for number, source in enumerate(kernel.src[1:])}
+    module = Module(aligned)
+    names = {source: f"s{number}" for number, source in enumerate(kernel.src[1:])}
     declared = [
         f"i64 {names[source]}_{field}{axis}" if field in ("size", "stride") else declaration(source, names[source])
         for source, field, axis in parameters_of(kernel)
@@ -98,7 +99,8 @@ class Module:
 
         `given` has the C++ for each scalar and buffer. The values are returned lane by lane: first lane 0 of each.
         """
-        function, lowered = _Function(self), [lower(root, ARITHMETIC_PASSES)[0] for root in roots]
+        function = _Function(self)
+        lowered = [lower(root, ARITHMETIC_PASSES)[0] for root in roots]
         names: Names = {source: [text] for source, text in given.items()}
         for root in lowered:
             function.block(schedule(root), names)
@@ -195,7 +197,8 @@ class _Function:
         return running
 
     def compute(self, node: UOp, names: Names) -> Sequence[str]:
-        operands, kind = [names[source] for source in node.src], f"const {type_of(node.dtype)}"
+        operands = [names[source] for source in node.src]
+        kind = f"const {type_of(node.dtype)}"
         match node.op:
             case Op.CONST:
                 return [literal(node.arg, node.dtype)]

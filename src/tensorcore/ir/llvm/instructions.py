@@ -159,7 +159,9 @@ class Assembler:
         return self.value(dtype, f"bitcast {x} to {type_of(dtype)}")
 
     def cast(self, x: Value, dtype: DType) -> Value:
-        source, target, half = x.dtype, type_of(dtype), type_of(dtype, "half")
+        source = x.dtype
+        target = type_of(dtype)
+        half = type_of(dtype, "half")
         if source.name == "float16":
             return self.value(dtype, f"fpext {half} {self.emit(f'bitcast {x} to {half}')} to {target}")
         if dtype.name == "float16":

@@ -129,7 +129,8 @@ class MachineCode:
             # The passes have already vectorised and hoisted, so LLVM's optimiser would only cost time: this runs its
             # code generator alone. A context of its own is freed with all that LLVM interned for this kernel.
             with binding.create_context() as context, binding.parse_assembly(source, context) as module:
-                module.triple, module.data_layout = binding.get_process_triple(), str(machine.target_data)
+                module.triple = binding.get_process_triple()
+                module.data_layout = str(machine.target_data)
                 module.verify()
                 code = machine.emit_object(module)
             engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)

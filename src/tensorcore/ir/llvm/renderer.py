@@ -92,7 +92,8 @@ class _Module:
         body = self.adapt(body)
         values = {parameter: Value(parameter.dtype, f"%p{number}") for number, parameter in enumerate(parameters)}
         header = f"internal {type_of(body.dtype)} @{name}({', '.join(map(str, values.values()))})"
-        function, names = _Function(self, guarded=False), dict(values)
+        function = _Function(self, guarded=False)
+        names = dict(values)
         function.block(schedule(body), names)
         function.do(f"ret {names[body]}")
         self.definitions[name] = function.text(header)
@@ -281,7 +282,8 @@ class _Function(Assembler):
         return f"call {result} @{name}({', '.join(operands)})"
 
     def load(self, dtype: DType, pointer: _Pointer, gate: Value | None = None, other: Value | None = None) -> Value:
-        stored, gate = _stored_as(dtype), self.guard(pointer, dtype.width, gate)
+        stored = _stored_as(dtype)
+        gate = self.guard(pointer, dtype.width, gate)
         if gate is None:
             loaded = self.value(stored, f"load {type_of(stored)}, ptr {pointer.address}, align 1")
         else:
@@ -293,7 +295,8 @@ class _Function(Assembler):
         return loaded if stored == dtype else self.cast(loaded, dtype)
 
     def store(self, pointer: _Pointer, value: Value, gate: Value | None = None) -> None:
-        stored, gate = _stored_as(value.dtype), self.guard(pointer, value.dtype.width, gate)
+        stored = _stored_as(value.dtype)
+        gate = self.guard(pointer, value.dtype.width, gate)
         value = value if stored == value.dtype else self.cast(value, stored)
         if gate is None:
             self.do(f"store {value}, ptr {pointer.address}, align 1")

@@ -11,7 +11,9 @@ from tensorcore.ir.ops import Op
 
 def _part_holding(joined: UOp, lanes: Sequence[int]) -> tuple[UOp, int] | None:
     """The source of a CAT that has all of `lanes`, and the lane at which it starts."""
-    start, low, high = 0, min(lanes), max(lanes)
+    start = 0
+    low = min(lanes)
+    high = max(lanes)
     for part in joined.src:
         if start <= low and high < start + part.dtype.width:
             return part, start
@@ -25,7 +27,8 @@ def pick(value: UOp, lanes: Sequence[int]) -> UOp:
         if value.op is Op.GEP:
             value, lanes = value.src[0], [value.arg[lane] for lane in lanes]
         elif value.op is Op.CAT and (found := _part_holding(value, lanes)):
-            value, lanes = found[0], [lane - found[1] for lane in lanes]
+            value = found[0]
+            lanes = [lane - found[1] for lane in lanes]
         else:
             break
     if value.dtype.width == 1:

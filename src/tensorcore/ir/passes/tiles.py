@@ -11,7 +11,8 @@ from tensorcore.ir.passes.lanes import join, pick
 def _lower_node(node: UOp) -> UOp | None:
     if node.op is not Op.WMMA:
         return None
-    (rows, columns, depth), dtype = node.arg.dims, node.arg.dtype_out
+    rows, columns, depth = node.arg.dims
+    dtype = node.arg.dtype_out
     a, b, c = node.src
 
     def row_of(tile: UOp, row: int) -> UOp:

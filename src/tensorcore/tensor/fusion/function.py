@@ -154,7 +154,8 @@ class Fused(_kernels.Dispatcher):
         if not kwargs and (answer := self._call_on_device(args)) is not None:
             return answer
         out = kwargs.pop("out", None)
-        given, names = (*args, *kwargs.values()), tuple(kwargs)
+        given = (*args, *kwargs.values())
+        names = tuple(kwargs)
         outs = () if out is None else out if type(out) is tuple else (out,)
         if any(isinstance(x, Traced) for x in (*given, *outs)):
             if out is not None:
@@ -169,7 +170,8 @@ class Fused(_kernels.Dispatcher):
         returned = self._run(values.copy(), names, targets) if isinstance(backend, CpuBackend) else None
         if returned is None:
             schedule = self._schedule(values, names)
-            results, is_tuple = backend._run(schedule, _operands(values), targets), schedule.graph.returns_tuple
+            results = backend._run(schedule, _operands(values), targets)
+            is_tuple = schedule.graph.returns_tuple
         else:
             is_tuple = type(returned) is tuple
             results = list(map(np.asarray, returned if is_tuple else [returned]))

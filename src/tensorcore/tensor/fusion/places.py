@@ -86,7 +86,8 @@ def package_of(module: object) -> str:
 
 def is_library(namespace: Mapping[str, Any], own_packages: Collection[str]) -> bool:
     """Whether these are the globals of a module that is part of Python, or is installed and not the user's own."""
-    package, file = package_of(namespace.get("__name__")), str(namespace.get("__file__") or "")
+    package = package_of(namespace.get("__name__"))
+    file = str(namespace.get("__file__") or "")
     if package in ("numpy", "tensorcore"):
         return True
     if package in sys.stdlib_module_names and (not file or file.startswith(_STANDARD_LIBRARY)):

@@ -99,7 +99,9 @@ class Survey:
 
     def _callable(self, place: Place, given: tuple[int, tuple[str, ...]] | None = None) -> None:
         """`given` is the number of positional arguments and the keywords, if this is the function being fused."""
-        function, positional, keywords = place.value, list[Place](), dict[str, Place]()
+        function = place.value
+        positional = list[Place]()
+        keywords = dict[str, Place]()
         while True:
             if isinstance(function, functools.partial):
                 positional[:0] = [Place.of(value, "") for value in function.args]

@@ -103,8 +103,10 @@ class Trace(Recorder):
         return self.call(operation._row.name, *positions, dtype=dtype)
 
     def reduction(self, operation: Any, given: dict[str, Any]) -> int:
-        reducer, x = operation._reducer(given.get("op")), self.position_of(given["x"])
-        axes, keepdims = reducer.axes(given.get("axis"), len(self.nodes[x].shape)), bool(given.get("keepdims"))
+        reducer = operation._reducer(given.get("op"))
+        x = self.position_of(given["x"])
+        axes = reducer.axes(given.get("axis"), len(self.nodes[x].shape))
+        keepdims = bool(given.get("keepdims"))
         if given.get("correction") is not None and given.get("ddof", 0) != 0:
             raise ValueError(f"{reducer.row.name}: ddof and correction mean the same; pass only one of them")
         ddof = given.get("ddof") if given.get("correction") is None else given["correction"]
@@ -184,7 +186,8 @@ class Traced(Operators, _kernels.Wrapper):
             whole = isinstance(part, slice) and part.start is part.stop is part.step is None
             if not (whole or part is None or part is Ellipsis):
                 raise _unsupported(f"the index {part!r} (anything but :, ... and None)")
-        ellipses, omitted = parts.count(Ellipsis), self.ndim - sum(isinstance(part, slice) for part in parts)
+        ellipses = parts.count(Ellipsis)
+        omitted = self.ndim - sum(isinstance(part, slice) for part in parts)
         if omitted < 0 or ellipses > 1 or self.ndim + parts.count(None) > _MOST_AXES:
             raise IndexError(f"fuse: the index {index!r} does not fit an array with {self.ndim} axes")
         gap = parts.index(Ellipsis) if ellipses else len(parts)

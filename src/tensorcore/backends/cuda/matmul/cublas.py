@@ -29,7 +29,8 @@ _SETTINGS = {
 
 def _row_pitch(x: GpuArray) -> int:
     """The leading dimension if cuBLAS can take `x` as rows that follow one another, or else 0."""
-    (*stack, down, across), size = stacks.steps(x), x.dtype.itemsize
+    *stack, down, across = stacks.steps(x)
+    size = x.dtype.itemsize
     if any(offset < 0 or offset % size for offset in (x.pointer, *stack, down)):
         return 0
     rows, columns = x.shape[-2:]
@@ -92,7 +93,8 @@ class _Gemm:
         library = _library(gpu)
         try:
             handle = _handle(gpu, library)
-            their_math, their_pointers = library.getMathMode(handle), library.getPointerMode(handle)
+            their_math = library.getMathMode(handle)
+            their_pointers = library.getPointerMode(handle)
             try:
                 library.setMathMode(handle, self.math_mode)
                 library.setPointerMode(handle, library.CUBLAS_POINTER_MODE_HOST)
@@ -106,7 +108,8 @@ class _Gemm:
             raise MemoryError(f"matmul: {gpu} has no room for cuBLAS's own memory; delete tensors") from None
 
     def _queue(self, library: Any, handle: int, data_type: int, pointers: list[int]) -> None:
-        (a, b, out), (a_pointer, b_pointer, out_pointer) = self.matrices, pointers
+        a, b, out = self.matrices
+        a_pointer, b_pointer, out_pointer = pointers
         library.gemmStridedBatchedEx(
             handle,
             library.CUBLAS_OP_T if b.is_transposed else library.CUBLAS_OP_N,

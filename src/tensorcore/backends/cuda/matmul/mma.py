@@ -62,7 +62,8 @@ def choose_tiling(shape: Shape, multiprocessors: int, most_shared_bytes: int) ->
 
 @functools.cache
 def kernel(element: str, left_along_depth: bool, right_along_depth: bool, tiling: Tiling) -> Kernel:
-    name, kind = f"matmul_{element}_{tiling.rows}x{tiling.columns}", element.capitalize()
+    name = f"matmul_{element}_{tiling.rows}x{tiling.columns}"
+    kind = element.capitalize()
     settings = ", ".join(str(x).lower() for x in (left_along_depth, right_along_depth, *tiling))
     entry = f"""
 extern "C" __global__ void __launch_bounds__({tiling.threads}, 1)
@@ -103,7 +104,8 @@ def multiply(
 
     `out` has that type or the type of its sums, and so has the addend. All the arrays have one stack shape.
     """
-    gpu, results = out.device, [out] if addend is None else [out, addend]
+    gpu = out.device
+    results = [out] if addend is None else [out, addend]
     a, b, *results = stacks.simplified(a, b, *results)
     a, b = _readable(a, element), _readable(b, element)
     tiling = choose_tiling(results[0].shape, gpu.multiprocessors, gpu.most_shared_bytes)

@@ -43,7 +43,8 @@ def packed(x: GpuArray, dtype: DType, alignment: int) -> GpuArray:
     down, across = (abs(step) or math.inf for step in steps(x)[-2:])
     if down < across:
         return transposed(packed(transposed(x), dtype, alignment))
-    source, unit = _without_repeats(x, x.ndim - 2), alignment // dtype.itemsize
+    source = _without_repeats(x, x.ndim - 2)
+    unit = alignment // dtype.itemsize
     padded = x.device.empty((*source.shape[:-1], -(-x.shape[-1] // unit) * unit), dtype)
     copy = padded.view(source.shape, padded.strides)
     assign(copy, source)
