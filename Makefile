@@ -12,7 +12,7 @@ BUILD_INPUTS := pyproject.toml CMakeLists.txt \
 # These variables would hold OpenBLAS to slower kernels than it chooses, and flatter us.
 BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
-.PHONY: demo test numpy-test examples bench generate install neighbours native-test lint format clean
+.PHONY: demo test numpy-test neighbour-test examples bench generate install neighbours native-test lint format clean
 .PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang gpu-check
 .PRECIOUS: $(VENV)/.group-%
 
@@ -26,6 +26,9 @@ test: install $(VENV)/.group-test
 
 numpy-test: install $(VENV)/.group-test
 	tests/numpy_suite/run
+
+neighbour-test: install $(VENV)/.group-test $(VENV)/.group-neighbours
+	tests/numpy_suite/run-neighbours
 
 examples: install $(VENV)/.group-examples
 	$(BIN)/python examples/embeddings.py
