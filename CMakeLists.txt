@@ -32,31 +32,28 @@ if(SKBUILD_SOABI)
   set(Python_SOABI ${SKBUILD_SOABI})  # In a cross build, CMake would ask the wrong Python.
 endif()
 
-# Builds the extension whose source is src/<path>.pyx. Any further arguments are patterns for the files that it includes.
-function(extension path)
-  cmake_path(GET path FILENAME name)
-  cmake_path(GET path PARENT_PATH folder)
-  set(package ${PROJECT_SOURCE_DIR}/src/tensorcore)
-  list(TRANSFORM ARGN PREPEND ${package}/)
-  file(GLOB included CONFIGURE_DEPENDS ${package}/*.pxd ${ARGN})
+# Every .pyx file is a module of its own. All are linked into one library, since they share the native code's state.
+set(package ${PROJECT_SOURCE_DIR}/src/tensorcore)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${package} ${package}/*.pyx)
+foreach(module IN LISTS modules)
+  string(REPLACE "/" "." name ${module})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   add_custom_command(
-    OUTPUT ${name}.cpp
-    COMMAND Python::Interpreter -m cython --cplus -I ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/${path}.pyx -o ${name}.cpp
-    DEPENDS src/${path}.pyx ${included}
+    OUTPUT ${source}
+    COMMAND Python::Interpreter -m cython --cplus --depfile -I ${PROJECT_SOURCE_DIR}/src ${package}/${module} -o ${source}
+            -X language_level=3,boundscheck=False,wraparound=False,cdivision=True,auto_pickle=False,infer_types=True
+            -X freethreading_compatible=True
+    DEPENDS ${package}/${module}
+    DEPFILE ${source}.dep
     VERBATIM)
-  python_add_library(${name} MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_compile_definitions(${name} PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
-  # Python's headers define this for MSVC alone.
-  target_compile_definitions(${name} PRIVATE $<$<PLATFORM_ID:Windows>:MS_WIN64=>)
-  target_compile_options(${name} PRIVATE -O2 ${warnings})
-  target_include_directories(${name} PRIVATE ${package} src/native)
-  target_link_libraries(${name} PRIVATE Python::NumPy)
-  install(TARGETS ${name} DESTINATION ${folder})
-endfunction()
+  list(APPEND sources ${source})
+endforeach()
 
-extension(tensorcore/_kernels binding/*.pxi)
-target_link_libraries(_kernels PRIVATE native)
-
-# It reaches the kernels through the binding.
-extension(tensorcore/accelerator/_takeover accelerator/compiled/*.pxi binding/views.pxi binding/allocation.pxi)
-target_compile_options(_takeover PRIVATE -Wno-unused-function)  # It needs only some of the files that it shares.
+python_add_library(_kernels MODULE WITH_SOABI ${sources})
+target_compile_definitions(_kernels PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
+# Python's headers define this for MSVC alone.
+target_compile_definitions(_kernels PRIVATE $<$<PLATFORM_ID:Windows>:MS_WIN64=>)
+target_compile_options(_kernels PRIVATE -O2 ${warnings})
+target_include_directories(_kernels PRIVATE ${package})
+target_link_libraries(_kernels PRIVATE native Python::NumPy)
+install(TARGETS _kernels DESTINATION tensorcore)

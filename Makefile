@@ -5,9 +5,9 @@ export PATH := $(BIN):$(PATH)
 # The tests start hundreds of interpreters, each of which would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-BINDING := $(shell find src/tensorcore -name '*.pyx' -o -name '*.px[di]')
+BINDING := $(shell find src/tensorcore -name '*.pyx' -o -name '*.pxd')
 BUILD_INPUTS := pyproject.toml CMakeLists.txt \
-	$(shell find src/native -type f) $(BINDING)
+	$(shell find src/native -type f) $(BINDING) $(shell find src/tensorcore -name '*.hpp')
 
 # These variables would hold OpenBLAS to slower kernels than it chooses, and flatter us.
 BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python

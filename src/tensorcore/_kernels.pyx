@@ -1,58 +1,48 @@
-# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True, auto_pickle=False, infer_types=True
-# cython: freethreading_compatible=True
-"""The binding: it checks a call, makes views of its arrays, releases the GIL and turns C++ errors into exceptions.
+"""The interface of the binding, whose modules are in `binding/`. `_kernels.pyi` lists it.
 
-Every call of an operation is checked here, whichever device it is for. One on the CPU then runs no Python at all,
-once the tables have been asked about its types.
+They and the accelerator's compiled modules are all linked into this one library, with the native code that they call.
 """
 
-import contextvars
+import importlib.machinery
+import importlib.util
 import os
 import sys
-import threading
 
-import numpy as np
+from tensorcore.binding cimport native
 
-cimport cython
-cimport numpy as cnp
-from cpython.contextvars cimport get_value
-from cpython.object cimport PyObject, PyTypeObject
-from cpython.pythread cimport PyThread_get_thread_ident
-from libc.stdint cimport int64_t, uint64_t, uintptr_t
-from libc.string cimport memcmp, memcpy
-from libcpp cimport bool as cbool
-from libcpp.vector cimport vector
 
-from tensorcore cimport _native as native
-from tensorcore._native cimport Context, DType, Index, View
+def load_modules(str package, str names):
+    """Loads some of this library's other modules, each after those that it uses, and gives all that they define."""
+    defined = {}
+    for name in [f"{package}.{name}" for name in names.split()]:
+        if name not in sys.modules:
+            spec = importlib.util.spec_from_loader(name, importlib.machinery.ExtensionFileLoader(name, __file__))
+            module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            sys.modules[name] = module
+        defined |= {key: value for key, value in vars(sys.modules[name]).items() if not key.startswith("_")}
+    return defined
 
-from tensorcore._system import at_fork
-from tensorcore.spec import dtypes, promotion
-from tensorcore.spec.dtypes import UnsupportedError
 
-cnp.import_array()
+def openmp_version():
+    return native.openmp_version()
 
-include "binding/sharing.pxi"
-include "binding/views.pxi"
-include "binding/settings.pxi"
-include "binding/allocation.pxi"
-include "binding/results.pxi"
-include "binding/code.pxi"
-include "binding/panels.pxi"
-include "binding/engine.pxi"
-include "binding/numbers.pxi"
-include "binding/holder.pxi"
-include "binding/call.pxi"
-include "binding/operation.pxi"
-include "binding/elementwise.pxi"
-include "binding/product.pxi"
-include "binding/contraction.pxi"
-include "binding/einsum.pxi"
-include "binding/correlation.pxi"
-include "binding/factorisation.pxi"
-include "binding/operator.pxi"
-include "binding/program.pxi"
-include "binding/reduction.pxi"
-include "binding/fused_guard.pxi"
-include "binding/fused_call.pxi"
-include "binding/exports.pxi"
+
+def bound_cpus():
+    return native.bound_cpus()
+
+
+def cpu_features():
+    return [feature.decode() for feature in native.cpu_features()]
+
+
+def find_blas(path):
+    """A description of the CBLAS that the loaded extension at `path` uses, or an empty string."""
+    return native.find_blas(os.fsencode(path)).decode(errors="replace")
+
+
+MODULES = """
+    views memory settings casts code panels engine factorisation program guards dispatcher holder plans operation
+    elementwise products reductions contractions
+"""
+globals().update(load_modules("tensorcore.binding", MODULES))

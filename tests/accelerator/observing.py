@@ -37,6 +37,7 @@ def assert_alike(got, want, ulp):
     else:
         assert (got.dtype, got.dtype.char, got.shape) == (want.dtype, want.dtype.char, want.shape)
         assert not want.size or order_of(got) == order_of(want)
+        assert got.flags.owndata or not want.flags.owndata
         np.testing.assert_array_equal(np.ma.getmask(got), np.ma.getmask(want))
         got, want = np.asarray(got), np.asarray(want)
         if want.dtype.kind not in "fc" or not ulp:

@@ -5,7 +5,7 @@ import signal
 
 import numpy as np
 import pytest
-from accelerator.observing import DTYPES, Subclass, calling, check_all, values
+from accelerator.observing import DTYPES, Subclass, calling, check_all, outcome_of, values
 from arrays import assert_same_bits
 
 import tensorcore as tc
@@ -91,3 +91,32 @@ def test_a_signal_stops_a_long_call(accelerated, request, kind):
     signal.setitimer(signal.ITIMER_REAL, 0.1)
     with pytest.raises(KeyboardInterrupt):
         np.linalg.svdvals(a)
+
+
+@pytest.mark.parametrize("name", ["eigh", "eigvalsh"])
+@pytest.mark.parametrize("fault", [np.nan, np.inf])
+def test_eigenvalues_of_what_is_not_finite_are_an_error_where_they_are_in_numpy(name, fault):
+    def errors():
+        found = []
+        for n in (1, 2, 3, 5, 30):
+            for place in (..., (0, 0), (-1, 0)):
+                a = np.eye(n) + 0.1
+                a[place] = fault
+                found += [
+                    isinstance(outcome_of(lambda x=x: getattr(np.linalg, name)(x))[0], Exception) for x in (a, [a])
+                ]
+        return found
+
+    want = errors()
+    assert any(want)
+    with tc.accelerate():
+        assert errors() == want
+
+
+@pytest.mark.parametrize("name", ["svd", "svdvals", "matrix_rank", "pinv", "lstsq"])
+@pytest.mark.parametrize("n", [3, 30])
+def test_singular_values_of_an_infinity_are_an_error_since_numpy_2_5(accelerated, name, n):
+    a = np.eye(n)
+    a[1, 0] = np.inf
+    result, _ = outcome_of(lambda: getattr(np.linalg, name)(*[a, np.ones(n)][: 1 + (name == "lstsq")]))
+    assert isinstance(result, np.linalg.LinAlgError) == (np.lib.NumpyVersion(np.__version__) >= "2.5.0")

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from accelerator.observing import DTYPES, Overriding, Subclass, calling, check, check_all, values
+from accelerator.observing import DTYPES, Overriding, Subclass, calling, calls_taken, check, check_all, values
 from arrays import assert_same_bits
 
 import tensorcore as tc
@@ -97,3 +97,56 @@ def test_another_backend_for_our_own_functions_changes_nothing(accelerated):
 def test_a_scalar_product_does_not_broadcast_into_out(accelerated):
     with pytest.raises(ValueError, match="output array"):
         np.dot(np.ones((1, 3), complex), 2j, out=np.zeros((3, 3), complex))
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("error", ["ValueError", "TypeError"])
+@pytest.mark.parametrize("product", ["x @ x", "x.dot(x.view(Subclass))", "x.view(Subclass) @ x", "np.linalg.inv(x)"])
+def test_the_exception_of_a_signal_handler_is_not_taken_for_a_refusal(run_python, error, product):
+    script = f"""
+        import signal
+        class Subclass(np.ndarray): pass
+        def handler(*_):
+            raise {error}("from the handler")
+        x = np.eye(3000)
+        tc.accelerate()
+        signal.signal(signal.SIGALRM, handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            for _ in range(10):
+                {product}
+        except {error} as caught:
+            print(caught)
+    """
+    assert run_python(script, TENSORCORE_NUM_THREADS="1") == "from the handler"
+
+
+@pytest.mark.parametrize(
+    "call", ["x @ x", "x.dot(x)", "exp(x)", "x.var()", "x.sum(0, initial=1)", "inv(x)", "einsum('ij,jk,kl', x, x, x)"]
+)
+def test_a_first_call_may_come_from_a_finaliser_at_exit(run_python, call):
+    script = f"""
+        class Last:
+            def __del__(self, x=np.eye(3), exp=np.exp, inv=np.linalg.inv, einsum=np.einsum, print=print):
+                print(({call}).item(0))
+        tc.accelerate()
+        last = Last()
+    """
+    names = {"x": np.eye(3), "exp": np.exp, "inv": np.linalg.inv, "einsum": np.einsum}
+    assert float(run_python(script)) == pytest.approx(eval(call, names).item(0))
+
+
+def test_numpys_warning_of_a_matrix_times_a_stack_is_kept():
+    a, b = np.ones((2, 3)), np.ones((4, 3, 5))
+    check_all({0: lambda: np.dot(a, b), 1: lambda: a.dot(b), 2: lambda: np.dot(a.tolist(), b), 3: lambda: a.T.dot(b)})
+
+
+@pytest.mark.parametrize("kind", [np.ndarray, Subclass])
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_a_stack_of_many_short_runs_is_one_call(kind, dtype):
+    matrices, vectors = values(np.dtype(dtype), (500, 2, 3, 3)).view(kind), values(np.dtype(dtype), (500, 1, 3))
+    calls = {"matmul": lambda: matrices @ matrices[:, :1], "vecdot": lambda: np.vecdot(matrices[:, :, 0].T.T, vectors)}
+    if hasattr(np, "matvec"):
+        calls |= {"matvec": lambda: np.matvec(matrices, vectors), "vecmat": lambda: np.vecmat(vectors, matrices)}
+    check_all(calls)
+    assert {calls_taken(call) for call in calls.values()} == {1}

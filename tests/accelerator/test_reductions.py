@@ -128,3 +128,7 @@ def test_an_overflow_on_another_thread_is_reported(accelerated):
 def test_a_method_that_was_bound_earlier_is_reached():
     reduce, method = np.add.reduce, X.sum
     assert calls_taken(lambda: (reduce(X), method())) == 2
+
+
+def test_a_sum_with_initial_owns_its_data(accelerated):
+    assert np.ones((3, 4)).sum(0, initial=0).flags.owndata

@@ -111,9 +111,133 @@ def test_strict_raises_at_the_first(python):
         ([*RUN, "absent.py"], "absent.py"),
         (["-E", *RUN, "program.py"], "-E"),
         ([*RUN, "-I", "program.py"], "-I"),
+        ([*RUN, "-u", "-I", "program.py"], "-I"),
+        ([*RUN, "-W", "error", "-uS", "program.py"], "-S"),
     ],
 )
 def test_a_bad_command_names_its_fault(python, arguments, cause):
     status, _, err = python("", *arguments)
     assert status == 2
     assert cause in err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["-Om", "tensorcore", "run"],
+        ["-Omtensorcore", "run"],
+        ["-X", "utf8", "-O", *RUN],
+        [*RUN, "-uOWignore::ImportWarning"],
+    ],
+)
+def test_pythons_options_may_be_spelled_in_any_way(python, command):
+    assert python("print(__debug__, is_on())", *command, "program.py") == (0, "False True\n", "")
+
+
+@pytest.mark.parametrize("first", ["numpy", "tensorcore"])
+def test_it_is_accelerated_if_a_pth_file_has_imported_numpy(python, tmp_path, first):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    (packages,) = (tmp_path / "venv").rglob("site-packages")
+    ours = "".join(f"site.addsitedir({folder!r}); " for folder in sys.path if folder.endswith("site-packages"))
+    (packages / "early.pth").write_text(f"import site; {ours}import {first}\n")
+    (executable,) = (tmp_path / "venv").glob("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    done = subprocess.run(
+        [executable, *RUN, "-c", IS_ON + "print(is_on())"], capture_output=True, text=True, check=False
+    )
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+@pytest.mark.parametrize("order", [("numpy", "tensorcore"), ("tensorcore.linalg", "numpy"), ("numpy", "numpy.fft")])
+def test_threads_may_import_numpy_and_tensorcore_at_once(python, order):
+    source = f"""
+import threading, time
+found = []
+def work(name):
+    __import__(name)
+    found.append(is_on())
+threads = [threading.Thread(target=work, args=[name]) for name in {order}]
+for thread in threads:
+    thread.start()
+    time.sleep(0.002)
+for thread in threads:
+    thread.join()
+print(found)
+"""
+    assert python(source, *RUN, "--strict", "program.py") == (0, "[True, True]\n", "")
+
+
+IN_A_WORKER = """
+def work():
+    import numpy as np
+    for _ in range(2):
+        try:
+            np.argsort([2.0, 1.0])
+        except RuntimeError:
+            pass
+
+if __name__ == "__main__":
+    import multiprocessing
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(work)
+"""
+
+
+def test_the_report_has_the_workers_findings_if_only_they_import_numpy(python):
+    status, _, err = python(IN_A_WORKER, *RUN, "--report", "program.py")
+    assert status == 0
+    assert re.search(r"argsort that is not stable +2  first at .*program.py:10\n", err)
+
+
+@pytest.mark.parametrize(
+    "source", [IN_A_WORKER, IN_A_WORKER.replace("pool.apply(work)", "work()")], ids=["worker", "main"]
+)
+def test_a_refusal_that_is_caught_is_printed_once_and_fails_the_run(python, tmp_path, source):
+    source += "    unclosed = open('result.txt', 'w'); unclosed.write('kept'); print('done')"
+    status, out, err = python(source, *RUN, "--strict", "program.py", TMPDIR=str(tmp_path))
+    assert (status, out, (tmp_path / "result.txt").read_text()) == (1, "done\n", "kept")
+    assert len(re.findall(r"strict refuses argsort that is not stable, first at .*program.py:10\n", err)) == 1
+    assert not list(tmp_path.glob("tensorcore-report-*"))
+
+
+def test_strict_leaves_the_status_of_a_program_that_it_does_not_refuse(python):
+    assert python("assert is_on(); raise SystemExit(3)", *RUN, "--strict", "program.py") == (3, "", "")
+
+
+def test_the_report_notices_a_loop_that_another_library_has_replaced(python):
+    source = """
+import ctypes, numpy as np
+def loops(ufunc):  # The pointer follows the object's header and four ints.
+    return ctypes.POINTER(ctypes.c_void_p).from_address(id(ufunc) + object.__basicsize__ + 16)
+loops(np.tan)[np.tan.types.index("d->d")] = loops(np.fabs)[np.fabs.types.index("d->d")]
+"""
+    _, _, err = python(source, *RUN, "--report", "program.py")
+    assert re.findall(r"(\w+), whose hook another library has replaced", err) == ["tan"]
+
+
+@pytest.mark.parametrize("start", ["tc.accelerate()", "tc.load_ipython_extension(None)"])
+def test_new_workers_are_accelerated_without_run_too(python, require, start):
+    require("joblib")
+    source = f"""
+import joblib, tensorcore as tc
+{start}
+print(joblib.Parallel(2)([joblib.delayed(is_on)()]))
+"""
+    assert python(source, "program.py") == (0, "[True]\n", "")
+
+
+@pytest.mark.parametrize("path", ["", "mine"])
+def test_children_inherit_acceleration_and_strictness_only_while_they_last(python, path):
+    source = """
+import os, subprocess, sys, tensorcore as tc
+def child(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True).returncode
+if not os.environ["PYTHONPATH"]:
+    del os.environ["PYTHONPATH"]
+before, sort = dict(os.environ), "import numpy; numpy.argsort([1.0])"
+with tc.accelerate():
+    with tc.accelerate(strict=True):
+        print(child(sort))
+    print(child(sort))
+print(dict(os.environ) == before)
+"""
+    assert python(source, "program.py", PYTHONPATH=path) == (0, "1\n0\nTrue\n", "")

@@ -80,3 +80,12 @@ def test_they_have_our_bits(accelerated, axis):
     assert_same_bits(x.std(axis, ddof=1), tc.std(x, axis, ddof=1))
     assert_same_bits(np.linalg.norm(x, axis=axis), tc.linalg.norm(x, axis=axis))
     assert_same_bits(np.cov(x, rowvar=False), tc.cov(x, rowvar=False))
+
+
+@pytest.mark.parametrize("function", [np.var, np.std, np.nanvar, np.linalg.norm, np.ndarray.var, np.cov])
+def test_an_underflow_is_raised_where_errstate_asks_for_it(function):
+    def call():
+        with np.errstate(under="raise"):
+            return function(np.array([1e-200, 3e-200, 4e-200]))
+
+    check(call)

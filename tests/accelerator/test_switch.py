@@ -72,7 +72,7 @@ def test_what_cannot_be_hooked_is_refused():
     with pytest.raises(LookupError, match="pointer"):
         _takeover.CallHook("python", is_on, [])
     with pytest.raises(LookupError, match="no loop"):
-        _takeover.StackLoop(np.matmul, [np.dtype("f4"), np.dtype("f8"), np.dtype("f4")], print)
+        _takeover.LoopHook(np.matmul, [np.dtype("f4"), np.dtype("f8"), np.dtype("f4")])
 
 
 def test_it_is_safe_beside_running_threads():
@@ -121,3 +121,16 @@ def test_the_ipython_extension_turns_it_on_and_off():
     finally:
         tc.unload_ipython_extension(shell)
     assert not is_on()
+
+
+def test_one_acceleration_can_be_entered_again_and_within_itself():
+    def is_on():
+        return np.ones((5000, 2), "f2").sum(0)[0] == 5000
+
+    acceleration = tc.accelerate()
+    for _ in range(2):
+        with acceleration:
+            with acceleration:
+                assert is_on()
+            assert is_on()
+        assert not is_on()

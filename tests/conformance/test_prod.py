@@ -83,3 +83,14 @@ def test_it_has_the_same_bits_on_a_gpu(dtype, gpu):
     x = swinging(np.dtype(dtype), 1100)
     for options in forms(x)[::2]:
         assert_same_bits(tc.prod(tc.asarray(x, device=gpu), **options), tc.prod(x, **options))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_accelerated_it_warns_only_of_what_its_result_shows(dtype):
+    x = swinging(np.dtype(dtype), 64)
+    with tc.accelerate(), np.errstate(all="raise"):
+        for options in forms(x[:, :4]):
+            assert_same_bits(np.prod(x[:, :4], **options), tc.prod(x[:, :4], **options))
+        for column, fault in ((7, "overflow"), (8, "underflow")):
+            with pytest.raises(FloatingPointError, match=fault):
+                x[:, column].prod()

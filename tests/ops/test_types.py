@@ -129,3 +129,12 @@ def test_an_initial_float_must_fit_an_integer_reduction(initial, error):
     assert tc.max(np.uint8([1, 2]), initial=7.5) == 7
     with pytest.raises(error):
         tc.max(np.uint8([1, 2]), initial=initial)
+
+
+@pytest.mark.parametrize("code", "iIlLqQ")
+@pytest.mark.parametrize("name", ["matmul", "dot", "add", "maximum", "sum", "max", "argmax", "inner", "convolve"])
+def test_an_integer_keeps_the_name_that_c_has_for_it(name, code):
+    for x in (np.ones(3, code), np.ones((3, 3), code)[: 3 if name != "convolve" else 1].squeeze()):
+        operands = [x] if name in ("sum", "max", "argmax") else [x, x.astype("i1" if code.islower() else "u1")]
+        got, want = getattr(tc, name)(*operands), getattr(np, name)(*operands)
+        assert (type(got), got.dtype.char) == (type(want), want.dtype.char)

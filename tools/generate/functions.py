@@ -17,14 +17,16 @@ _OUT_MEANS = (
 _BACKEND_MEANS = "backend : str or backend, optional"
 
 
-def _definition(row: Elementwise | Reduction, parameters: list[str], summary: str, meanings: list[str]) -> str:
+def _definition(
+    row: Elementwise | Reduction, parameters: list[str], summary: str, meanings: list[str], body: str
+) -> str:
     arguments, printed = row.example
     sections = [textwrap.fill(summary, 113), "\n".join(["Parameters", "-" * 10, *meanings, _BACKEND_MEANS])]
     sections.append(f"Examples\n--------\n>>> tc.{row.name}({arguments})\n{printed}")
     docstring = textwrap.indent('"""' + "\n\n".join(sections) + '\n"""', "    ")
-    decorator = "elementwise" if isinstance(row, Elementwise) else "reduction"
+    decorator = "elementwise.elementwise" if isinstance(row, Elementwise) else "reductions.reduction"
     listed = "".join(f"    {parameter},\n" for parameter in (*parameters, _BACKEND))
-    return f"@{decorator}\ndef {row.name}(\n{listed}) -> Any:\n{docstring}\n"
+    return f'@{decorator}("{row.name}")\ndef {row.name}(\n{listed}) -> Any:\n{docstring}\n    return {body}\n'
 
 
 def _elementwise(row: Elementwise) -> str:
@@ -35,9 +37,11 @@ def _elementwise(row: Elementwise) -> str:
         operands += "\n    They broadcast and promote as in NumPy."
     settled = {Result.BOOL: "Only bool.", Result.UINT8: "Only uint8."}
     dtype = settled.get(row.result, "The type to compute in. The operands are cast to it block by block.")
-    return _definition(
-        row, parameters, row.summary + bound, [operands, _OUT_MEANS, f"dtype : dtype, optional\n    {dtype}"]
+    meanings = [operands, _OUT_MEANS, f"dtype : dtype, optional\n    {dtype}"]
+    body = (
+        f'elementwise.apply("{row.name}", OPERATIONS["{row.name}"], [{", ".join(row.parameters)}], out, dtype, backend)'
     )
+    return _definition(row, parameters, row.summary + bound, meanings, body)
 
 
 def _reduction(row: Reduction) -> str:
@@ -68,7 +72,10 @@ def _reduction(row: Reduction) -> str:
     if row.takes_ddof:
         parameters += ["mean: Any = None", "correction: float | None = None"]
         meanings.append("mean : array_like, optional\n    The mean, if it is known. It broadcasts to `x`.")
-    return _definition(row, parameters, row.summary, meanings)
+    names = [parameter.partition(":")[0] for parameter in parameters]
+    options = "".join(f", {name}={name}" for name in names if name not in ("x", "axis", "out", "keepdims", "*"))
+    body = f'reductions.apply(\n        REDUCTIONS["{row.name}"], x, axis, out, keepdims, backend{options}\n    )'
+    return _definition(row, parameters, row.summary, meanings, body.replace(", dtype=dtype", ",\n        dtype=dtype"))
 
 
 def module() -> str:
@@ -84,7 +91,7 @@ def module() -> str:
     imports = "".join(f"from tensorcore.ops.{row.written_in} import {row.name}\n" for row in by_hand)
     aliases = "".join(f"{alias} = {row.name}\n" for row in operations for alias in row.aliases)
     return f'''\
-"""The public functions that have a row in a table. The binding runs them: each def only gives a signature."""
+"""The public functions that have a row in a table."""
 
 from __future__ import annotations
 
@@ -93,8 +100,9 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from tensorcore.backends.protocol import Axes, Backend
-{imports}from tensorcore.ops.elementwise import elementwise
-from tensorcore.ops.reductions import reduction
+from tensorcore.ops import elementwise, reductions
+{imports}from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS
 
 __all__ = [
 {listed}]

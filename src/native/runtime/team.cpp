@@ -30,7 +30,8 @@ double nanoseconds_of(std::chrono::steady_clock::time_point moment) {
 }
 
 int threads_within(const Context& context, int cpus) {
-  return within_openmp_limits(context.follows_affinity ? std::min(context.threads, cpus) : context.threads);
+  const int wanted = context.follows_affinity ? std::min(context.threads, cpus) : context.threads;
+  return within_openmp_limits(context.limit ? context.limit(wanted, cpus) : wanted);
 }
 
 // Reading the affinity is a system call, so calls in a loop make do with the last answer.

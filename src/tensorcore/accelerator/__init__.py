@@ -8,18 +8,35 @@ from tensorcore.accelerator import leftovers, switch
 
 
 class _Acceleration(AbstractContextManager[None]):
+    """It is in force from the start. The first ``with`` takes that over, and each later one makes its own request."""
+
+    def __init__(self, strict: bool) -> None:
+        self._listener = leftovers.refuse if strict else None
+        self._tokens: list[object] = []
+        self._request()
+        self._was_entered = False
+
+    def _request(self) -> None:
+        token = object()
+        switch.request(token, self._listener)
+        self._tokens.append(token)
+
     def __enter__(self) -> None:
-        pass
+        if self._was_entered:
+            self._request()
+        self._was_entered = True
 
     def __exit__(self, *exception: object) -> None:
-        switch.withdraw(self)
+        if self._tokens:
+            switch.withdraw(self._tokens.pop())
 
 
 def accelerate(strict: bool = False) -> AbstractContextManager[None]:
     """Make NumPy's own functions compute on our kernels, in every thread and library of this process.
 
     It lasts until the process ends, or in a ``with`` statement until the block does. Calls may nest: NumPy is restored
-    when the last one is over. Only the last bits of floating results change.
+    when the last one is over. Python processes that start meanwhile, such as joblib's workers, are accelerated too.
+    Floating results change in their last bits, and eigenvectors and singular vectors may change their signs.
 
     Parameters
     ----------
@@ -39,6 +56,4 @@ def accelerate(strict: bool = False) -> AbstractContextManager[None]:
     >>> total == tc.sum(tc.exp(x))
     np.True_
     """
-    acceleration = _Acceleration()
-    switch.request(acceleration, leftovers.refuse if strict else None)
-    return acceleration
+    return _Acceleration(strict)

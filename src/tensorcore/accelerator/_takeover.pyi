@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore._kernels import Code
+from tensorcore._kernels import Code, Contractor
 from tensorcore.spec.dtypes import Array, DType
 
 class Flags(enum.IntEnum):
@@ -19,6 +19,7 @@ class Hook:
     reached: int
     taken: int
     live: bool
+    def is_in_place(self) -> bool: ...
     def install(self) -> None: ...
     def remove(self) -> None: ...
 
@@ -44,23 +45,31 @@ class Kernel:
     ) -> None: ...
 
 class KernelLoop(LoopHook):
-    def __init__(self, ufunc: np.ufunc, kernel: Kernel, is_exact: bool) -> None: ...
+    def __init__(self, ufunc: np.ufunc, kernel: Kernel) -> None: ...
 
-class StackLoop(LoopHook):
+class ExtremeLoop(KernelLoop):
+    def __init__(self, ufunc: np.ufunc, kernel: Kernel, *, largest: bool, skips_nan: bool) -> None: ...
+
+class ProductLoop(LoopHook):
     def __init__(
-        self,
-        ufunc: np.ufunc,
-        dtypes: Iterable[DType],
-        function: Callable[..., object],
-        *,
-        tells_failure: bool = ...,
-        twin: np.ufunc | None = None,
+        self, ufunc: np.ufunc, dtypes: Iterable[DType], contractor: Contractor, of_vectors: Contractor | None = None
+    ) -> None: ...
+
+class FactorisationLoop(LoopHook):
+    def __init__(
+        self, ufunc: np.ufunc, dtypes: Iterable[DType], function: Callable[..., bool | None], twin: np.ufunc
     ) -> None: ...
 
 class Elementwise(Handler):
     def __init__(
-        self, name: str, arity: int, plan: Callable[[tuple[Any, ...]], Kernel | None], *, is_ufunc: bool, divides: bool
+        self, name: str, arity: int, plan: Callable[..., Kernel | None], *, is_ufunc: bool, divides: bool
     ) -> None: ...
+
+class LongStacks(Handler):
+    def __init__(self, handler: Handler, left_core: int, right_core: int) -> None: ...
+
+class WarnsOfStacks(Handler):
+    def __init__(self, handler: Handler) -> None: ...
 
 class ByOwner(Handler):
     def __init__(self, handlers: dict[Any, list[Handler]]) -> None: ...
@@ -77,7 +86,8 @@ class Delegate(Handler):
         *,
         reports: str | None = ...,
         is_silent: bool = ...,
-        warns_of_nan: bool = ...,
+        objects_to_nan: bool = ...,
+        witness: int = 0,
     ) -> None: ...
 
 class ForwardSubscripts(Delegate):
@@ -99,9 +109,9 @@ class Forward(Delegate):
         exact_out: bool = False,
         reports: str | None = ...,
         is_silent: bool = ...,
-        warns_of_nan: bool = ...,
+        objects_to_nan: bool = ...,
+        witness: int = 0,
     ) -> None: ...
 
 def core_dimensions(ufunc: np.ufunc) -> list[list[str]]: ...
-def were_vectors() -> tuple[bool, bool]: ...
-def use_result_cache(is_wanted: bool) -> None: ...
+def fail_at_exit() -> None: ...

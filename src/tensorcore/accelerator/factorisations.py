@@ -15,9 +15,10 @@ from numpy.linalg import _umath_linalg
 
 from tensorcore import linalg
 from tensorcore._kernels import Factoriser
-from tensorcore.accelerator._takeover import CallHook, Forward, Hook, StackLoop
+from tensorcore.accelerator._takeover import CallHook, FactorisationLoop, Forward, Hook
 from tensorcore.accelerator.reductions import Option
 from tensorcore.accelerator.ufuncs import loops_of
+from tensorcore.linalg.arrays import submit
 from tensorcore.linalg.orthogonal import cutoff_for
 from tensorcore.spec.dtypes import Array
 
@@ -35,6 +36,9 @@ _FUNCTIONS: dict[str, tuple[tuple[str, ...], dict[str, Option]]] = {
     "eigvalsh": (("a",), {"UPLO": ("L", (str,))}),
     "svd": (("a",), {"full_matrices": _YES, "compute_uv": _YES, "hermitian": _NO}),
 }
+# NumPy may raise where these give NaN. Each has the place of the eigenvalues or singular values among its results.
+_SPECTRA = {"eigh": 0, "eigvalsh": 0, "svd": 1, "lstsq": 3}
+_SVD_REFUSES_INFINITY = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
 def _store(results: list[Array], targets: tuple[Array, ...]) -> None:
@@ -43,13 +47,24 @@ def _store(results: list[Array], targets: tuple[Array, ...]) -> None:
 
 
 def _of_matrices(factoriser: Factoriser, a: Array, *targets: Array) -> bool:
-    succeeded, results = factoriser.run(a)
+    succeeded, results = submit(factoriser, a)
     _store(results, targets)
     return succeeded
 
 
+def _eigenvalues(factoriser: Factoriser, a: Array, values: Array, *vectors: Array) -> bool | None:
+    """Whether LAPACK fails for a matrix that is not finite depends on its size and on where the fault lies."""
+    _of_matrices(factoriser, a, values, *vectors)
+    return None if np.isnan(values).any() else True
+
+
+def _singular_values(factoriser: Factoriser, a: Array, *targets: Array) -> bool:
+    succeeded = _of_matrices(factoriser, a, *targets)
+    return succeeded and not (_SVD_REFUSES_INFINITY and np.isnan(targets[len(targets) // 2]).any())
+
+
 def _of_pairs(factoriser: Factoriser, a: Array, b: Array, target: Array) -> bool:
-    succeeded, results = factoriser.run(a, b)
+    succeeded, results = submit(factoriser, a, b)
     _store(results, (target,))
     return succeeded
 
@@ -65,10 +80,10 @@ def _in_place(factoriser: Factoriser, a: Array, taus: Array) -> bool:
 def _least_squares(factoriser: Factoriser, *stacks: Array) -> bool:
     outcomes = []
     for i, (a, b, rcond) in enumerate(zip(*stacks[:3], strict=True)):
-        succeeded, results = factoriser.run(a, b, cutoff_for(float(rcond)))
+        succeeded, results = submit(factoriser, a, b, cutoff_for(float(rcond)))
         _store(results, tuple(stack[i, ...] for stack in stacks[3:]))
         outcomes.append(succeeded)
-    return all(outcomes)
+    return all(outcomes) and not (_SVD_REFUSES_INFINITY and np.isnan(stacks[-1]).any())
 
 
 # For each of NumPy's ufuncs: how its operands become ours, and the arguments of the Factoriser.
@@ -84,13 +99,13 @@ _LOOPS: dict[str, tuple[Any, str, dict[str, Any]]] = {
     "qr_reduced": (_of_pairs, "orthogonal_factor", {}),
     "qr_complete": (_of_pairs, "orthogonal_factor", {"vectors": "full"}),
     "lstsq": (_least_squares, "least_squares", {}),
-    "eigh_lo": (_of_matrices, "eigh", {}),
-    "eigh_up": (_of_matrices, "eigh", {"upper": True}),
-    "eigvalsh_lo": (_of_matrices, "eigh", {"vectors": "none"}),
-    "eigvalsh_up": (_of_matrices, "eigh", {"upper": True, "vectors": "none"}),
-    "svd": (_of_matrices, "svd", {"vectors": "none"}),
-    "svd_s": (_of_matrices, "svd", {}),
-    "svd_f": (_of_matrices, "svd", {"vectors": "full"}),
+    "eigh_lo": (_eigenvalues, "eigh", {}),
+    "eigh_up": (_eigenvalues, "eigh", {"upper": True}),
+    "eigvalsh_lo": (_eigenvalues, "eigh", {"vectors": "none"}),
+    "eigvalsh_up": (_eigenvalues, "eigh", {"upper": True, "vectors": "none"}),
+    "svd": (_singular_values, "svd", {"vectors": "none"}),
+    "svd_s": (_singular_values, "svd", {}),
+    "svd_f": (_singular_values, "svd", {"vectors": "full"}),
 }
 
 
@@ -108,11 +123,11 @@ def hooks() -> Iterator[Hook]:
         ufuncs = _ufuncs_for(name)
         for dtypes in loops_of(ufuncs[0]):
             if dtypes[0].char in "dD":
-                yield StackLoop(ufuncs[0], dtypes, function, tells_failure=name != "det", twin=ufuncs[-1])
+                yield FactorisationLoop(ufuncs[0], dtypes, function, ufuncs[-1])
         yield from (CallHook(name, ufunc, []) for ufunc in ufuncs)  # They bring out a loop's exception.
     for name, (operands, options) in _FUNCTIONS.items():
         handler = Forward(
             getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,
-            ordered_from=2 if name == "qr" else 4,
+            ordered_from=2 if name == "qr" else 4, objects_to_nan=name in _SPECTRA, witness=_SPECTRA.get(name, 0),
         )  # fmt: skip
         yield CallHook(name, getattr(np.linalg, name), [handler])

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import functools
+import os
+import site
 import sys
+import sysconfig
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -29,8 +33,31 @@ _TRANSFORMS = ("fft", "ifft", "rfft_n_even", "rfft_n_odd", "irfft")
 # These functions of NumPy's sort or partition, but their results do not depend on the order of equal values.
 _INDIFFERENT_TO_TIES = ("_median", "_quantile", "_unique1d")
 
+_refused: set[str] = set()
+
+
+@functools.cache
+def _library_folders() -> tuple[str, ...]:
+    installed = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    folders = (*installed, *site.getsitepackages(), site.getusersitepackages(), str(Path(__file__).parent.parent))
+    return ("<frozen", *(folder + os.sep for folder in folders))
+
+
+def users_line(frame: FrameType | None) -> str:
+    """The innermost line that is in no installed package, or else the innermost outside NumPy."""
+    frames = []
+    while frame is not None:
+        if not frame.f_globals.get("__name__", "").startswith("numpy."):
+            frames.append(frame)
+        frame = frame.f_back
+    own = [frame for frame in frames if not frame.f_code.co_filename.startswith(_library_folders())] or frames
+    return f"{own[0].f_code.co_filename}:{own[0].f_lineno}" if own else "an unknown line"
+
 
 def refuse(call: str, frame: FrameType | None) -> None:
+    if call not in _refused:  # A library may catch the exception and go on.
+        _refused.add(call)
+        print(f"tensorcore: strict refuses {call}, first at {users_line(frame)}", file=sys.stderr)
     raise RuntimeError(f"accelerate(strict=True): {call} is left to NumPy, and its bits may depend on the machine")
 
 

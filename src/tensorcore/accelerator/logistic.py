@@ -34,7 +34,7 @@ def _formula(dtype: DType) -> Formula:
 @functools.cache
 def _hooks_for(expit: np.ufunc) -> list[Hook]:
     kernels = [Kernel(expit, (x, x), chain_of(_formula(x)), Flags.NEVER_RAISED) for x in map(np.dtype, "fd")]
-    return [KernelLoop(expit, kernel, False) for kernel in kernels]
+    return [KernelLoop(expit, kernel) for kernel in kernels]
 
 
 def hooks() -> list[Hook]:

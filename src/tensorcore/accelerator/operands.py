@@ -20,6 +20,25 @@ def overrides(protocol: str, values: Iterable[Any]) -> bool:
     return any(getattr(type(x), protocol, own) is not own for x in values)
 
 
+def is_transparent(*values: Any) -> bool:
+    """Whether ufuncs treat them as they do plain arrays, and do no more than give the result their class."""
+    wraps = (np.ndarray.__array_wrap__, np.memmap.__array_wrap__)
+    return not overrides("__array_ufunc__", values) and all(type(x).__array_wrap__ in wraps for x in values)
+
+
+def foremost_of(*arrays: Array) -> Array:
+    """The one whose class a ufunc's result takes."""
+    subclassed = [x for x in arrays if type(x) is not np.ndarray]
+    return max(subclassed, key=lambda x: x.__array_priority__, default=arrays[0])
+
+
+def wrapped_like(given: Any, result: Any) -> Any:
+    """The result of a ufunc or of its reduction, in the class of an operand."""
+    if type(given) in (np.ndarray, np.memmap) or not hasattr(given, "__array_wrap__"):
+        return result
+    return given.__array_wrap__(np.asarray(result), None, result.ndim == 0)
+
+
 def is_ours(dtype: DType) -> bool:
     """Whether it is one of NumPy's own dtypes, and we compute in it.
 
@@ -65,4 +84,8 @@ def like_the_foremost(result: Any, a: Any, b: Any) -> Any:
     foremost = b if b.__array_priority__ > a.__array_priority__ else a
     if type(foremost) is np.ndarray or not isinstance(result, np.ndarray):
         return result
-    return np.ndarray.__array_wrap__(foremost, result)
+    if not result.flags.c_contiguous:
+        return np.ndarray.__array_wrap__(foremost, result)
+    owner = np.empty_like.__wrapped__(foremost, result.dtype, "C", shape=result.shape)  # type: ignore[attr-defined]
+    np.asarray(owner)[...] = result
+    return owner

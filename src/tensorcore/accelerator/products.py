@@ -2,47 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from tensorcore.accelerator import _takeover
-from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, Guarded, Hook, NoteVectors, StackLoop
-from tensorcore.accelerator.operands import CORE, is_ours_and_inexact, like_the_foremost, product_operands
+from tensorcore._kernels import Contractor, strided
+from tensorcore.accelerator._takeover import (
+    CallHook,
+    Delegate,
+    Forward,
+    Guarded,
+    Hook,
+    LongStacks,
+    NoteVectors,
+    ProductLoop,
+    WarnsOfStacks,
+)
+from tensorcore.accelerator.operands import (
+    CORE,
+    foremost_of,
+    is_ours,
+    is_ours_and_inexact,
+    is_transparent,
+    like_the_foremost,
+    product_operands,
+    wrapped_like,
+)
 from tensorcore.accelerator.ufuncs import loops_of
+from tensorcore.formula.equations import of_einsum
+from tensorcore.formula.pairings import pairings_of
 from tensorcore.ops import products
-from tensorcore.spec.dtypes import Array
+from tensorcore.spec.dtypes import Array, DType
+from tensorcore.spec.targets import common_shape
 
 DOT_IS_SILENT = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 
-def _matmul_loop(a: Array, b: Array, out: Array) -> None:
-    if not out.size:
-        return
-    a_was_vector, b_was_vector = _takeover.were_vectors()
-    if a_was_vector and a.shape[1] == 1 and (len(a) == 1 or a.strides[0] == 0):
-        a, out = a[0, 0], out[:, 0]
-    if b_was_vector and b.shape[2] == 1 and (len(b) == 1 or b.strides[0] == 0):
-        b, out = b[0, :, 0], out[..., 0]
-    if a.ndim == b.ndim == 1:
-        out[...] = products.matmul(a, b)
-    else:
-        products.matmul(a, b, out)
+def product_loop(ufunc: np.ufunc, dtypes: tuple[DType, ...], subscripts: str, conjugates: bool = False) -> ProductLoop:
+    """The subscripts are those of the loop's stacks, whose last label is summed."""
+    equation = of_einsum(subscripts, *map(len, subscripts.partition("->")[0].split(",")))
+    (pairing,) = pairings_of(equation, ())
+    forms = [pairing] if pairing.as_vectors else [pairing, pairing._replace(as_vectors=True)]
+    return ProductLoop(ufunc, dtypes, *[Contractor(equation, [form], dtypes[0], conjugates) for form in forms])
 
 
-def _matmul_of_stacks(a: Any, b: Any, /) -> Any:
-    """As in NumPy, the axes of the result's stack lie in memory as the operands' do."""
-    if type(a) is not np.ndarray or type(b) is not np.ndarray or min(a.ndim, b.ndim) < 2 or not a.size or not b.size:
+def whole_stacks(compute: Callable[[Array, Array, Array], object], cores: tuple[int, int], a: Any, b: Any, /) -> Any:
+    """For a ufunc whose operands end in matrices or vectors, which have so many axes.
+
+    NumPy would call our loop once for each short run of a stack whose axes it cannot join. As in NumPy, the axes of
+    the result's stack lie in memory as the operands' do.
+    """
+    if not is_transparent(a, b):
         return NotImplemented
-    if not is_ours_and_inexact(dtype := np.result_type(a, b)):
+    x, y = np.asarray(a), np.asarray(b)
+    dtype = np.result_type(x, y) if is_ours(x.dtype) and is_ours(y.dtype) else np.dtype(bool)
+    if dtype.kind not in "fc":
         return NotImplemented
-    stack = np.nditer([a[..., 0, 0], b[..., 0, 0], None], op_dtypes=[None, None, bool]).operands[2]
-    order = sorted(range(stack.ndim), key=lambda axis: -stack.strides[axis])
-    out = np.empty((*(stack.shape[axis] for axis in order), a.shape[-2], b.shape[-1]), dtype)
-    if order != sorted(order):
-        out = out.transpose(*map(order.index, range(stack.ndim)), -2, -1)
-    return products.matmul(a, b, out)
+    corners = [z[..., 0] if core == 1 else z[..., 0, 0] for z, core in zip((x, y), cores, strict=True)]
+    if common_shape([z.shape for z in corners]) is None:
+        return NotImplemented
+    stack = np.nditer([*corners, None], op_dtypes=[None, None, bool]).operands[2]
+    core = x.shape[x.ndim - cores[0] : -1] + y.shape[y.ndim - cores[1] + 1 :]
+    layout = strided(stack, stack.shape + core, (*[4 * stride for stride in stack.strides], *(2, 1)[: len(core)]))
+    out = np.empty_like(layout, dtype, "K")
+    compute(x, y, out)
+    return wrapped_like(foremost_of(a, b), out)
 
 
 def plain_dot(x: Array, y: Array) -> Any:
@@ -69,15 +95,14 @@ def _dot(a: Any, b: Any, out: Any = None) -> Any:
 def hooks() -> Iterator[Hook]:
     for dtypes in loops_of(np.matmul):
         if is_ours_and_inexact(dtypes[0]):
-            yield StackLoop(np.matmul, dtypes, _matmul_loop)
+            yield product_loop(np.matmul, dtypes, "smk,skn->smn")
     common = Forward(products.matmul, ("a", "b"), {"out": (None, (np.ndarray,))}, ordered_from=4, reports="matmul")
-    stacks = Guarded(Delegate(_matmul_of_stacks, reports="matmul"), "fc")
+    stacks = LongStacks(Delegate(functools.partial(whole_stacks, products.matmul, (2, 2)), reports="matmul"), 2, 2)
     yield CallHook("matmul", np.matmul, [common, stacks, NoteVectors()])
 
-    common = Forward(
-        products.dot, ("a", "b"), {"out": (None, ())}, exact_out=True, reports="dot", is_silent=DOT_IS_SILENT
-    )
-    general = Guarded(Delegate(_dot, reports="dot", is_silent=DOT_IS_SILENT), "buifc")
-    yield CallHook("dot", np.dot, [common])
-    yield CallHook("dot", CORE._multiarray_umath.dot, [common, general])
-    yield CallHook("dot", np.ndarray.dot, [common, general])
+    as_dot: dict[str, Any] = {"reports": "dot", "is_silent": DOT_IS_SILENT}
+    plain = WarnsOfStacks(Forward(products.dot, ("a", "b"), {"out": (None, ())}, exact_out=True, **as_dot))
+    general = WarnsOfStacks(Guarded(Delegate(_dot, **as_dot), "buifc"))
+    yield CallHook("dot", np.dot, [plain])
+    yield CallHook("dot", CORE._multiarray_umath.dot, [plain, general])
+    yield CallHook("dot", np.ndarray.dot, [plain, general])

@@ -1,21 +1,34 @@
-"""Accelerates a process of a program that ``python -m tensorcore run`` has started."""
+"""Accelerates a process that `startup/sitecustomize.py` has met, and ends a program of `run` with its findings."""
 
 from __future__ import annotations
 
+import atexit
+import sys
 from typing import Any
 
-from tensorcore.accelerator import accelerate, switch
+from tensorcore.accelerator import _takeover, accelerate, switch
 from tensorcore.accelerator.report import Report
 
 _reports: list[Report] = []
 
 
 def start(settings: dict[str, Any]) -> None:
-    if settings["log"]:
-        _reports.append(Report(settings["owner"], settings["log"]))
-        switch.request(_reports[0], _reports[0].note)
+    if settings.get("log"):
+        report = Report(settings["owner"], settings["log"])
+        _reports.append(report)
+        switch.request(report, report.note)
+        atexit.register(report.note_replacements)
     accelerate(settings["strict"])
 
 
-def table() -> str:
-    return _reports[0].table()
+def finish(settings: dict[str, Any]) -> None:
+    """In the main process, which may not have imported NumPy until now."""
+    (report,) = _reports
+    if sys.stdout is not None and not sys.stdout.closed:
+        sys.stdout.flush()
+    if settings["report"]:
+        print(report.table(), file=sys.stderr)
+    if settings["strict"] and (left := report.findings()[0]):
+        # The program may have caught each refusal, as a search for the best model does.
+        print(f"tensorcore: --strict fails, because NumPy was left with {', '.join(left)}", file=sys.stderr)
+        _takeover.fail_at_exit()

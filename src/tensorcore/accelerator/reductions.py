@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook
-from tensorcore.accelerator.operands import NO_VALUE, in_order_of, is_ours_and_inexact, overrides
+from tensorcore.accelerator.operands import CORE, NO_VALUE, in_order_of, is_ours_and_inexact, overrides, wrapped_like
 from tensorcore.ops.generated import functions
 from tensorcore.spec.dtypes import Array
 
@@ -25,18 +25,20 @@ _NO_INITIAL: Option = (NO_VALUE, ())
 _MASK: Option = (True, (np.ndarray,))
 
 _UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
+_SKIPPING_NAN = {"nanmax": np.fmax, "nanmin": np.fmin}
+_FOLDS = _UFUNCS | _SKIPPING_NAN
 _LEAST_SEARCHED = 1 << 16  # For argmax and argmin, whose loops in NumPy are vectorised.
 _ALIASES = {"max": ("amax",), "min": ("amin",)}
 
 
-def _forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dtype: bool = False) -> Forward:
+def forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dtype: bool = False) -> Forward:
     rounds = name in ("sum", "prod", "mean")
     options: dict[str, Option] = {"axis": (None, (int,)) if name.startswith("arg") else AXIS}
     if rounds or has_dtype:
         options["dtype"] = DTYPE if rounds else (None, ())
     options |= {"out": NO_OUT, "keepdims": (keepdims_default, (bool,))}
     positional = len(options) - name.startswith("arg")
-    if name in _UFUNCS:
+    if name in _FOLDS:
         options |= {"initial": _NO_INITIAL, "where": _MASK if rounds else (True, ())}
         positional += 2
     return Forward(
@@ -54,7 +56,7 @@ def _with_negative_zeros(total: Any, x: Array, axis: Any, keepdims: bool, initia
         if part(initial) == 0 and np.signbit(part(initial)):
             are_negative = np.signbit(part(x)).all(axis, keepdims=keepdims, where=where)
             np.copyto(part(total), -0.0, where=are_negative & (part(total) == 0))
-    return total[()]
+    return total if total.ndim else total[()]
 
 
 def _reduce(
@@ -72,7 +74,7 @@ def _reduce(
     """Any call of ``ufunc.reduce`` that computes in one of our floating types."""
     if type(array) in (list, tuple) and dtype is out is None and initial is NO_VALUE and where is True:
         return ufunc.reduce(np.asarray(array), axis, keepdims=keepdims)
-    if isinstance(out, tuple):
+    if isinstance(out, tuple) and len(out) == 1:
         (out,) = out
     if overrides("__array_ufunc__", (array, out, where)) or not isinstance(keepdims, int | np.integer | np.bool_):
         return NotImplemented
@@ -85,7 +87,7 @@ def _reduce(
     types: Any = (None if out is None else out.dtype, x.dtype, None)
     signature: Any = (None if dtype is None else type(np.dtype(dtype)), None, None)
     compute = ufunc.resolve_dtypes(types, signature=signature, casting="unsafe", reduction=True)[0]
-    if not is_ours_and_inexact(compute) or (compute.kind == "c" and ufunc in (np.maximum, np.minimum)):
+    if not is_ours_and_inexact(compute) or (compute.kind == "c" and ufunc.identity is None):
         return NotImplemented
     options: dict[str, Any] = {} if initial is NO_VALUE else {"initial": compute.type(initial)}
     if where is not True:
@@ -101,28 +103,53 @@ def _reduce(
     if ufunc is np.add and initial is not NO_VALUE and (compute.kind == "c" or options["initial"] == 0):
         result = _with_negative_zeros(result, x, axis, bool(keepdims), **options)
     if out is not None:
-        if out.shape != result.shape:
+        if out.shape != result.shape or not out.flags.writeable:
             return NotImplemented
         np.copyto(np.asarray(out), result, casting="unsafe")
         return out if type(out) is np.ndarray else out.__array_wrap__(out, None, False)
-    result = in_order_of(x, axis, result)
-    if type(given) is np.ndarray or not hasattr(given, "__array_wrap__"):
-        return result
-    return given.__array_wrap__(np.asarray(result), None, result.ndim == 0)
+    return wrapped_like(given, in_order_of(x, axis, result))
+
+
+def _both_extremes(
+    array: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = NO_VALUE,
+    where: Any = True,
+) -> Any:
+    """The reduction behind ``np.minmax``."""
+    outs = (None, None) if out is None else out
+    initials = initial if isinstance(initial, tuple) else (initial, initial)
+    if not isinstance(outs, tuple) or len(outs) != 2 or len(initials) != 2:
+        return NotImplemented
+    # Neither is stored until both are known, since an `out` may overlap the values.
+    least, greatest = (
+        _reduce(_UFUNCS[name], getattr(functions, name), array, axis, dtype, None, keepdims, start, where)
+        for name, start in zip(("min", "max"), initials, strict=True)
+    )
+    if least is NotImplemented or any(x is not None and np.shape(x) != np.shape(least) for x in outs):
+        return NotImplemented
+    pairs = zip((least, greatest), outs, strict=True)
+    return tuple(x if place is None else np.positive(x, out=place, casting="unsafe") for x, place in pairs)
 
 
 def _of_ufunc(name: str) -> list[Handler]:
-    ufunc, rounds = _UFUNCS[name], name in ("sum", "prod")
+    ufunc, rounds = _FOLDS[name], name in ("sum", "prod")
     general = Delegate(
         functools.partial(_reduce, ufunc, getattr(functions, name)), reports="reduce", is_silent=not rounds
     )
-    return [_forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f", reduces=True)]
+    return [forward(name, False, 0, has_dtype=True), Guarded(general, "buifc" if rounds else "f", reduces=True)]
 
 
 def hooks() -> Iterator[Hook]:
-    yield CallHook("reduce", np.ufunc.reduce, [ByOwner({ufunc: _of_ufunc(name) for name, ufunc in _UFUNCS.items()})])
-    for name in (*_UFUNCS, "mean", "any", "all", "argmax", "argmin"):
+    handlers = {ufunc: _of_ufunc(name) for name, ufunc in _FOLDS.items()}
+    if hasattr(CORE.umath, "minimummaximum"):  # It came with NumPy 2.6.
+        handlers[CORE.umath.minimummaximum] = [Guarded(Delegate(_both_extremes, is_silent=True), "f", reduces=True)]
+    yield CallHook("reduce", np.ufunc.reduce, [ByOwner(handlers)])
+    for name in (*_UFUNCS, "any", "all", "argmax", "argmin"):
         for spelling in (name, *_ALIASES.get(name, ())):
-            yield CallHook(name, getattr(np, spelling), [_forward(name, NO_VALUE)])
+            yield CallHook(name, getattr(np, spelling), [forward(name, NO_VALUE)])
         # The methods `any` and `all` have a parameter that their functions lack.
-        yield CallHook(name, getattr(np.ndarray, name), [_forward(name, False, has_dtype=name in ("any", "all"))])
+        yield CallHook(name, getattr(np.ndarray, name), [forward(name, False, has_dtype=name in ("any", "all"))])

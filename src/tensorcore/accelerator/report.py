@@ -5,32 +5,12 @@ from __future__ import annotations
 import collections
 import json
 import os
-import site
-import sysconfig
 import textwrap
-from pathlib import Path
 from types import FrameType
 
 from tensorcore._locks import Lock
-from tensorcore.accelerator import logistic, switch
-
-_LIBRARIES = (
-    *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")),
-    *(folder + os.sep for folder in (*site.getsitepackages(), site.getusersitepackages())),
-    str(Path(__file__).parent.parent) + os.sep,
-    "<frozen",
-)
-
-
-def _users_line(frame: FrameType | None) -> str:
-    """The innermost line that is in no installed package, or else the innermost outside NumPy."""
-    frames = []
-    while frame is not None:
-        if not frame.f_globals.get("__name__", "").startswith("numpy."):
-            frames.append(frame)
-        frame = frame.f_back
-    own = [frame for frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)] or frames
-    return f"{own[0].f_code.co_filename}:{own[0].f_lineno}" if own else "unknown"
+from tensorcore.accelerator import switch
+from tensorcore.accelerator.leftovers import users_line
 
 
 class Report:
@@ -44,7 +24,7 @@ class Report:
 
     def note(self, call: str, frame: FrameType | None) -> None:
         if call not in self._lines:
-            self._lines[call] = _users_line(frame)
+            self._lines[call] = users_line(frame)
         if os.getpid() == self._owner:
             with self._counting:
                 self._counts[call] += 1
@@ -52,14 +32,23 @@ class Report:
             with open(self._log, "a", encoding="utf-8") as log:
                 log.write(json.dumps([call, self._lines[call]]) + "\n")
 
-    def table(self) -> str:
+    def note_replacements(self) -> None:
+        for name in dict.fromkeys(hook.name for hook in switch.live_hooks() if not hook.is_in_place()):
+            self.note(f"{name}, whose hook another library has replaced", None)
+
+    def findings(self) -> tuple[collections.Counter[str], dict[str, str]]:
+        """How often each call was left to NumPy, in any process, and where it first was."""
         left, lines = self._counts.copy(), dict(self._lines)
         with open(self._log, encoding="utf-8") as log:
             for call, line in map(json.loads, log):
                 left[call] += 1
                 lines.setdefault(call, line)
+        return left, lines
+
+    def table(self) -> str:
+        left, lines = self.findings()
         taken: collections.Counter[str] = collections.Counter()
-        for hook in (*switch.hooks(), *logistic.hooks()) if switch.hooks.cache_info().currsize else ():
+        for hook in switch.live_hooks():
             taken[hook.name] += hook.taken
         ran = ", ".join(f"{name}\N{NO-BREAK SPACE}{count:,}" for name, count in (+taken).most_common()) or "nothing"
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]

@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore import _forks
+from tensorcore import _forks, _kernels
 from tensorcore.accelerator import (
     _takeover,
     contractions,
     factorisations,
+    inheritance,
     leftovers,
     logistic,
     products,
@@ -24,6 +25,8 @@ from tensorcore.accelerator import (
     ufuncs,
 )
 from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+from tensorcore.accelerator.operands import CORE
+from tensorcore.backends.settings import count_in
 
 _FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations)
 
@@ -42,6 +45,10 @@ def hooks() -> list[Hook]:
 @functools.cache
 def _watches() -> list[tuple[CallHook, Callable[..., None]]]:
     return list(leftovers.watches(hooks()))
+
+
+def live_hooks() -> list[Hook]:
+    return [hook for hook in (*hooks(), *logistic.hooks()) if hook.live]
 
 
 def _probe(hook: Hook) -> Callable[[], object]:
@@ -102,9 +109,15 @@ def _follow_scipy() -> None:
 _import_watcher = logistic.ImportWatcher(_follow_scipy)
 
 
+def _follow_blas() -> None:
+    named = min(filter(None, map(count_in, ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"))), default=0)
+    _kernels.follow_blas(CORE._multiarray_umath.__file__, named, count_in("OMP_NUM_THREADS"))
+
+
 def _turn_on() -> None:
     _install(hooks())
-    _takeover.use_result_cache(True)
+    _kernels.share_result_cache(True)
+    _follow_blas()
     # A new list, since another thread may be in the middle of an import.
     sys.meta_path = [_import_watcher, *(finder for finder in sys.meta_path if finder is not _import_watcher)]
     _follow_scipy()
@@ -113,7 +126,8 @@ def _turn_on() -> None:
 def _turn_off() -> None:
     if hooks.cache_info().currsize:
         _remove(hooks())
-    _takeover.use_result_cache(False)
+    _kernels.share_result_cache(False)
+    inheritance.stop_passing_on()
     if _import_watcher in sys.meta_path:
         sys.meta_path = [finder for finder in sys.meta_path if finder is not _import_watcher]
         with contextlib.suppress(LookupError):
@@ -159,6 +173,8 @@ def _follow_requests() -> None:
     if listeners and not _state["watching"]:
         _start_watching()
         _state["watching"] = True
+    if _requests:
+        inheritance.pass_on(strict=leftovers.refuse in listeners)
 
 
 def request(token: object, listener: leftovers.Listener | None) -> None:

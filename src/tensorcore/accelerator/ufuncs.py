@@ -12,8 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.accelerator._takeover import CallHook, Elementwise, Flags, Hook, Kernel, KernelLoop
-from tensorcore.accelerator.operands import CORE, is_ours
+from tensorcore.accelerator._takeover import (
+    ByOwner,
+    CallHook,
+    Delegate,
+    Elementwise,
+    ExtremeLoop,
+    Flags,
+    Guarded,
+    Hook,
+    Kernel,
+    KernelLoop,
+)
+from tensorcore.accelerator.operands import CORE, is_ours, overrides
 from tensorcore.backends.cpu.chain import chain_of
 from tensorcore.formula.single import formula_of
 from tensorcore.spec import elementwise
@@ -30,7 +41,7 @@ _DIVISIONS = ("floor_divide", "remainder")
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _EXACT_FOR_COMPLEX = ("add", "subtract", "negative", "positive", "conjugate", "where", "isnan", "isinf", "isfinite")
 # NumPy's choice between zeros of both signs varies with the CPU.
-_EXTREMES = ("maximum", "minimum")
+_EXTREMES = ("maximum", "minimum", "fmax", "fmin")
 
 
 def is_rounded(row: Row, dtype: DType) -> bool:
@@ -109,7 +120,8 @@ def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None
     )
 
 
-def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], types: tuple[Any, ...]) -> Kernel | None:
+def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], *operands: Any) -> Kernel | None:
+    types = tuple(type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands)
     if (dtypes := _loop_types(target, types)) is None:
         return None
     return looped.get(_code_of(dtypes)) or _kernel(target, row, dtypes)
@@ -129,17 +141,36 @@ def _hooks_of(row: Row) -> Iterator[Hook]:
     is_ufunc = isinstance(target, np.ufunc)
     looped: dict[str, Kernel] = {}
     for dtypes in loops_of(target) if is_ufunc else ():
-        is_exact = not is_rounded(row, dtypes[0])
-        varies = not is_exact or (row.name in _EXTREMES and dtypes[0].kind == "f")
-        if varies and (kernel := _kernel(target, row, dtypes)) is not None:
+        is_extreme = row.name in _EXTREMES and dtypes[0].kind == "f"
+        if (is_extreme or is_rounded(row, dtypes[0])) and (kernel := _kernel(target, row, dtypes)) is not None:
             looped[_code_of(dtypes)] = kernel
-            yield KernelLoop(target, kernel, is_exact)
+            if is_extreme:
+                yield ExtremeLoop(target, kernel, largest="max" in row.name, skips_nan=row.name[0] == "f")
+            else:
+                yield KernelLoop(target, kernel)
     plan = functools.partial(_plan, target, row, looped)
     handler = Elementwise(row.name, row.arity, plan, is_ufunc=is_ufunc, divides=row.name in _DIVISIONS)
     yield CallHook(row.name, target, [handler])
 
 
+def _extremes_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> Any:
+    """For a vector, NumPy has a loop of its own, which we cannot replace. Where zeros may meet, it gets a matrix."""
+    if not (type(a) is np.ndarray and a.ndim == 1 and a.dtype.char in "efd") or overrides("__array_ufunc__", [b]):
+        return NotImplemented
+    values = np.asarray(b)
+    if values.dtype.kind not in "biuf" or values.all():
+        return NotImplemented
+    if not any((np.signbit(x) & (x == 0)).any() for x in (values, a[indices])):
+        return NotImplemented
+    return ufunc.at(a[None], (0, *(indices if isinstance(indices, tuple) else [indices])), b)
+
+
 def hooks() -> Iterator[Hook]:
+    extremes = [getattr(np, name) for name in _EXTREMES]
+    by_owner = ByOwner(
+        {x: [Guarded(Delegate(functools.partial(_extremes_at, x), is_silent=True), "f")] for x in extremes}
+    )
+    yield CallHook("at", np.ufunc.at, [by_owner])
     for row in OPERATIONS.values():
-        if row.in_numpy:
+        if row.in_numpy or row.name in _EXTREMES:
             yield from _hooks_of(row)

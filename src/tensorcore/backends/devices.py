@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from tensorcore._kernels import convert, strided
 from tensorcore.spec.dtypes import Array, DType, Shape
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Device(ABC):
 
 
 class DeviceArray(ABC):
-    """An array on a device. The binding checks its shape and dtype, and hands it to its backend as it is."""
+    """An array on a device. An operation checks its shape and dtype, and hands it to its backend as it is."""
 
     shape: Shape
     dtype: DType
@@ -121,3 +122,16 @@ def relabelled_layout(shape: Shape, strides: Shape, labels: Sequence[int], ndim:
     extents = dict(zip(labels, shape, strict=True))
     steps = [sum(stride for own, stride in zip(labels, strides, strict=True) if own == axis) for axis in range(ndim)]
     return tuple(extents.get(axis, 1) for axis in range(ndim)), tuple(steps)
+
+
+def relabelled(x: Array | DeviceArray, labels: Sequence[int], ndim: int) -> Array | DeviceArray:
+    if isinstance(x, DeviceArray):
+        return x.relabelled(labels, ndim)
+    return strided(x, *relabelled_layout(x.shape, x.strides, labels, ndim))
+
+
+def cast_operand(x: Array | DeviceArray, dtype: DType) -> Array | DeviceArray:
+    """By NumPy's rules."""
+    if x.dtype == dtype:
+        return x
+    return x.call("astype", dtype)[0] if isinstance(x, DeviceArray) else convert(x, dtype)

@@ -6,8 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
-from tensorcore._kernels import Panels
-from tensorcore.backends.devices import Device, DeviceArray
+from tensorcore._kernels import Factoriser, Panels
+from tensorcore.backends.devices import Device, DeviceArray, cast_operand
+from tensorcore.formula.equations import Equation
+from tensorcore.formula.pairings import Pairing
 from tensorcore.formula.stages import Schedule
 from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import Array, DType, Shape, UnsupportedError
@@ -77,6 +79,19 @@ class RowSum(NamedTuple):
     shape: Shape
 
 
+class Einsum(NamedTuple):
+    """An equation, computed in `dtype` by at least one pairing. Each operand promotes to that type or rounds to it."""
+
+    name: str
+    equation: Equation
+    pairings: tuple[Pairing, ...]
+    operands: tuple[Operand, ...]
+    dtype: DType
+    conjugates: bool  # The first operand.
+    order: str = "K"  # Of a new result.
+    most_elements: int = 0  # The caller's limit on an intermediate result, if it has one.
+
+
 class Contraction(NamedTuple):
     """The sum of ``a * b`` over `axes` of `domain`, taken in C order. Both have its number of axes, and broadcast.
 
@@ -126,6 +141,13 @@ class Search(NamedTuple):
     dtype: DType
 
 
+class Factorisation(NamedTuple):
+    factoriser: Factoriser
+    a: Array
+    b: Array | None = None
+    cutoff: float = 0
+
+
 class Backend(ABC):
     """A place where operations run.
 
@@ -150,23 +172,39 @@ class Backend(ABC):
     @abstractmethod
     def info(self) -> str: ...
 
-    # Each of these fills and returns an `out`, or makes a new result where that is None. An `out` may overlap the
-    # operands. A new result is on a device if an operand is. To decline a request, raise UnsupportedError.
+    # There is a method for each family of operations, which declines until a backend overrides it. One with `out` fills
+    # and returns that, or makes a new result where it is None. An `out` may overlap the operands. A new result is on a
+    # device if an operand is.
 
-    @abstractmethod
-    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]: ...
+    def _declined(self, name: str) -> UnsupportedError:
+        return UnsupportedError(f"{name} is not supported by backend {self.name!r}; move the tensor with .to('cpu')")
 
-    @abstractmethod
-    def _reduce(self, request: Reduce, out: Operand | None) -> Operand: ...
+    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+        raise self._declined(request.name)
 
-    @abstractmethod
-    def _product(self, request: Product[Operand], out: Operand | None) -> Operand: ...
+    def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
+        raise self._declined(request.row.name)
 
-    @abstractmethod
-    def _contract(self, request: Contraction) -> Operand: ...
+    def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
+        raise self._declined("matmul")
 
-    @abstractmethod
-    def _correlate(self, request: Correlation) -> Operand: ...
+    def _einsum(self, request: Einsum, out: Operand | None) -> Operand:
+        raise self._declined(request.name)
+
+    def _correlate(self, request: Correlation) -> Operand:
+        raise self._declined("correlate")
+
+    def _select(self, request: Selection | Search) -> tuple[Array, Array]:
+        """Both results are on the CPU."""
+        raise self._declined("topk" if isinstance(request, Selection) else "search")
+
+    def _factorise(self, request: Factorisation) -> tuple[bool, list[Array]]:
+        """Whether it succeeded for every matrix, and the results in double precision."""
+        raise self._declined(f"linalg.{request.factoriser.name}")
+
+    def _statistic(self, request: Reduce, ddof: float, out: Operand | None) -> Operand | None:
+        """A short cut. Without one, `_run` gets the statistic's graph."""
+        return None
 
     @abstractmethod
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
@@ -176,13 +214,13 @@ class Backend(ABC):
     def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
         """The code that `_run` would run, for people to read."""
 
+    def _store(self, name: str, result: Operand, out: Operand) -> Operand:
+        """Cast `result` into `out`, however much is lost."""
+        result = cast_operand(result, out.dtype.newbyteorder("="))
+        return self._map(Map(name, Formula.copy_of(result.dtype), (result,), result.shape), [out])[0]
+
     def _sum_rows(self, request: RowSum) -> Operand:
         return request.function(request.cut, request.shared)
-
-    def _select(self, request: Selection | Search) -> tuple[Array, Array]:
-        """Both results are on the CPU."""
-        name = "topk" if isinstance(request, Selection) else "search"
-        raise UnsupportedError(f"{name} is not supported by backend {self.name!r}; move the tensor with .to('cpu')")
 
     def _device_named(self, operation: str, name: str) -> Device | None:
         """None if the name is not of the form that this backend's devices have."""

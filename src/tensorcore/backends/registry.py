@@ -19,8 +19,7 @@ CUDA = Cuda(REPRODUCIBLE)
 _BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (SIMD, PORTABLE, BLAS, CUDA)}
 
 _AUTOMATIC = BLAS if not SIMD.available and not os.environ.get("TENSORCORE_ISA") and BLAS.available else REPRODUCIBLE
-_kernels.set_default_engine(_AUTOMATIC._engine)
-_kernels.set_reproducible_backend(REPRODUCIBLE, REPRODUCIBLE._engine)
+_kernels.set_default_kernels(_AUTOMATIC._engine, REPRODUCIBLE._engine, REPRODUCIBLE)
 
 
 def _backend_named(name: str) -> Backend:

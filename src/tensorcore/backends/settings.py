@@ -25,18 +25,22 @@ def checked_threads(what: str, count: int) -> int:
     return operator.index(count)
 
 
+def count_in(variable: str) -> int:
+    """The threads that another library's variable asks for, or 0. A bad value is that library's to report."""
+    first = os.environ.get(variable, "").split(",")[0].strip()  # OpenMP's has a count for each level of nesting.
+    return min(int(first), _MOST_THREADS) if first.isdecimal() else 0
+
+
 def _apply_environment() -> None:
     ours = os.environ.get("TENSORCORE_NUM_THREADS", "").strip()
-    # OpenMP's variable may list a count for each level of nesting. A bad value there is OpenMP's to report.
-    openmp = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     if ours:
         if not ours.isdecimal():
             raise ValueError(f"TENSORCORE_NUM_THREADS must be a whole number, not {ours!r}")
-        _kernels.set_default_threads(checked_threads("TENSORCORE_NUM_THREADS", int(ours)), False)
-    elif openmp.isdecimal() and int(openmp) > 0:
-        _kernels.set_default_threads(min(int(openmp), _MOST_THREADS), False)
+        _kernels.set_default_threads(checked_threads("TENSORCORE_NUM_THREADS", int(ours)), "program")
+    elif openmp := count_in("OMP_NUM_THREADS"):
+        _kernels.set_default_threads(openmp, "openmp")
     else:
-        _kernels.set_default_threads(min(cpu_quota() or _MOST_THREADS, _MOST_THREADS), True)
+        _kernels.set_default_threads(min(cpu_quota() or _MOST_THREADS, _MOST_THREADS), "machine")
     cache = os.environ.get("TENSORCORE_RESULT_CACHE", "").strip() or "1"
     if cache not in ("0", "1"):
         raise ValueError(f"TENSORCORE_RESULT_CACHE must be 0 or 1, not {cache!r}")
@@ -59,7 +63,7 @@ def set_num_threads(n: int) -> None:
     --------
     >>> tc.set_num_threads(tc.get_num_threads())
     """
-    _kernels.set_default_threads(checked_threads("set_num_threads: n", n), False)
+    _kernels.set_default_threads(checked_threads("set_num_threads: n", n), "program")
 
 
 def get_num_threads() -> int:
@@ -98,6 +102,8 @@ def options(*, threads: int | None = None, backend: str | Backend | None = None)
     engine = chosen._engine if isinstance(chosen, CpuBackend) else None
     token = _kernels.scoped_settings.set(_kernels.Settings(count, chosen, engine))
     try:
+        _kernels.publish_threads()
         yield
     finally:
         _kernels.scoped_settings.reset(token)
+        _kernels.publish_threads()

@@ -1,4 +1,4 @@
-"""Runs a graph as one request for each of its stages. This is all that a backend with devices needs to run `fuse`."""
+"""Runs a graph or an einsum as a row of simple requests. That is all that a backend with devices needs for them."""
 
 from __future__ import annotations
 
@@ -9,11 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.backends.devices import DeviceArray, spreading_indices
-from tensorcore.backends.protocol import Backend, Map, Operand, Reduce
+from tensorcore.backends.devices import DeviceArray, cast_operand, relabelled, spreading_indices
+from tensorcore.backends.protocol import Backend, Contraction, Einsum, Map, Operand, Reduce
+from tensorcore.formula.pairings import Pairing
+from tensorcore.formula.single import plain_formula
 from tensorcore.formula.stages import Placement, Schedule, Stage
-from tensorcore.spec.dtypes import Shape
-from tensorcore.spec.reductions import OPPOSITES
+from tensorcore.formula.terms import Formula
+from tensorcore.spec.dtypes import DType, Shape, accumulator_of
+from tensorcore.spec.reductions import OPPOSITES, REDUCTIONS
 
 _MOST_ELEMENTS = 2**56  # As on the CPU. It keeps every index far from overflowing.
 
@@ -28,7 +31,41 @@ def _spread(x: Operand, placement: Placement, ndim: int) -> Operand:
     return np.asarray(x[dropped][added])
 
 
+def _as_result(term: Operand, kept: int, order: Any) -> Operand:
+    if isinstance(term, np.ndarray):
+        return np.asarray(term.reshape(term.shape[:kept]), order=order)
+    result = term.relabelled([axis if axis < kept else -1 for axis in range(term.ndim)], kept)
+    return result if order == "K" or result.spans_devices else result.call("copy", order)[0]
+
+
 class StagedBackend(Backend):
+    def _contract(self, request: Contraction) -> Operand:
+        raise self._declined("einsum")
+
+    def _pair(self, request: Einsum, pairing: Pairing, terms: tuple[Operand, ...], dtype: DType) -> Operand:
+        axes = pairing.axes
+        domain = tuple(0 if 0 in extents else max(extents) for extents in zip(*(x.shape for x in terms), strict=True))
+        shape = tuple(1 if axis in axes else extent for axis, extent in enumerate(domain))
+        if not axes:
+            return self._map(Map(request.name, plain_formula("multiply", dtype), terms, shape), [None])[0]
+        if len(terms) == 1:
+            in_c_order = Formula.copy_of(dtype) if len(axes) > 1 else None
+            return self._reduce(Reduce(REDUCTIONS["sum"], terms, domain, axes, dtype, dtype, shape, in_c_order), None)
+        a, b = terms
+        return self._contract(Contraction(a, b, domain, axes, pairing.as_vectors, request.conjugates, dtype, shape))
+
+    def _einsum(self, request: Einsum, out: Operand | None) -> Operand:
+        equation, dtype, operands = request.equation, request.dtype, request.operands
+        if accumulator_of(dtype) != dtype:
+            operands = tuple([cast_operand(x, dtype) for x in operands])
+        terms = {k: relabelled(x, equation.inputs[k], len(equation.names)) for k, x in enumerate(operands)}
+        working = accumulator_of(dtype) if request.pairings[1:] else dtype
+        for number, pairing in enumerate(request.pairings, len(operands)):
+            terms[number] = self._pair(request, pairing, tuple(map(terms.pop, pairing.terms)), working)
+        (last,) = terms.values()
+        result = cast_operand(_as_result(last, equation.kept, request.order), dtype)
+        return result if out is None else self._store(request.name, result, out)
+
     def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
         """An argument as several stages are best given it. `placed` are the call's operands on devices."""
         return x

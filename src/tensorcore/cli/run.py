@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import sys
 import tempfile
-from pathlib import Path
 from typing import NoReturn
 
 from tensorcore import _openmp, _system
+from tensorcore.accelerator import inheritance
 
-_STARTUP = Path(__file__).parent.parent / "accelerator" / "startup"
 _OPTIONS = {
     "--report": "end with a table of what ran on our kernels, and what was left to NumPy",
-    "--strict": "raise an error at a call that is left to NumPy although its bits may depend on the machine",
+    "--strict": "raise at a call that is left to NumPy although its bits may vary, and then exit with a failure",
 }
 
 
@@ -27,26 +25,35 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _split_options(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Python's own options, one to a word and each followed by its value; and the rest, which names the program."""
+    options, rest = [], list(arguments)
+    while rest and rest[0].startswith("-") and rest[0][1:2] not in ("", "m", "c") and rest[0] != "--":
+        word = rest.pop(0)
+        if word in ("-W", "-X", "--check-hash-based-pycs"):
+            options += [word, *rest[:1]]
+            del rest[:1]
+        elif word[1] in "WX-" or len(word) == 2:
+            options.append(word)
+        else:
+            rest[:0] = [word[:2], f"-{word[2:]}"]
+    return options, rest
+
+
 def run(arguments: list[str]) -> NoReturn:
     """Python itself takes the place of this process, so the program sees no difference."""
     parser = _parser()
     own = next((i for i, x in enumerate(arguments) if not x.startswith("--") and x != "-h"), len(arguments))
-    options, program = parser.parse_args(arguments[:own]), arguments[own:]
+    options = parser.parse_args(arguments[:own])
+    flags, program = _split_options(_split_options(sys.orig_argv[1:])[0] + arguments[own:])
     if program in ([], ["-m"]):
         parser.error("name a script, or a module after -m")
-    flags = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv)]
-    if flags[-1:] == ["-m"]:
-        flags.pop()
-    # A flag before the program is one of Python's own.
-    is_isolated = program[0].startswith("-") and program[0][1:2] not in "mc" and set(program[0]) & set("EIS")
-    if sys.flags.ignore_environment or sys.flags.no_site or is_isolated:
+    if {"-E", "-I", "-S"} & set(flags):
         parser.error("Python's options -E, -I and -S would keep the program from being accelerated")
     log = ""
-    if options.report:
+    if options.report or options.strict:
         descriptor, log = tempfile.mkstemp(prefix="tensorcore-report-")
         os.close(descriptor)
-    settings = {"strict": options.strict, "log": log, "prefix": sys.prefix}
-    path = os.pathsep.join(filter(None, [str(_STARTUP), os.environ.get("PYTHONPATH")]))
-    environment = dict(os.environ) | {"PYTHONPATH": path, "TENSORCORE_RUN": json.dumps(settings)}
+    variables = inheritance.variables(strict=options.strict, report=options.report, log=log)
     with _openmp.on_all_places():
-        _system.become([sys.executable, *flags, *program], environment)
+        _system.become([sys.executable, *flags, *program], dict(os.environ) | variables)

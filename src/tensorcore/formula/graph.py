@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tensorcore._kernels import NumberTypeChanged, check_out, from_number
+from tensorcore._kernels import NumberTypeChanged, from_number
 from tensorcore.spec.dtypes import DType, Number, Shape
 from tensorcore.spec.operations import OPERATIONS
 from tensorcore.spec.reductions import Reduction
+from tensorcore.spec.targets import check_out
 
 # The (argument, axis) pairs whose lengths broadcast to this one. With none, it is 1 in every call.
 Extent: TypeAlias = frozenset[tuple[int, int]]

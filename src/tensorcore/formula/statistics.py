@@ -1,6 +1,6 @@
 """Records any row of the table of reductions. This defines the statistics, as a few plain reductions each.
 
-The CPU has kernels for the commonest ones, in src/native/reduce/terms.hpp, which give the same bits.
+The CPU has kernels with the same bits for those that backends/cpu/reducers.py names.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.spec.dtypes import DType, accumulator_of, is_inexact, kind_of
 from tensorcore.spec.promotion import FLOAT64, check_cast, resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS, Finish, Identity, Reduction, Taken
+from tensorcore.spec.refusals import BadValueError
 
 _SUM, _MEAN, _ANY = (REDUCTIONS[name] for name in ("sum", "mean", "any"))
 
@@ -55,14 +56,14 @@ def _squared_size(recorder: Recorder, x: int) -> int:
 
 def _scalar(recorder: Recorder, row: Reduction, name: str, position: int, dtype: DType) -> int:
     if recorder.nodes[position].shape:
-        raise ValueError(f"{row.name}: {name} must be a scalar")
+        raise BadValueError(f"{row.name}: {name} must be a scalar")
     return recorder.cast(position, dtype)
 
 
 def _given_mean(recorder: Recorder, row: Reduction, mean: int, x: int) -> int:
     given, values = recorder.nodes[recorder.as_array(mean)], recorder.nodes[x]
     if len(given.shape) > len(values.shape):
-        raise ValueError(f"{row.name}: mean has {len(given.shape)} axes, but the values have {len(values.shape)}")
+        raise BadValueError(f"{row.name}: mean has {len(given.shape)} axes, but the values have {len(values.shape)}")
     check_cast(row.name, "mean", given.dtype, values.dtype)
     return recorder.cast(mean, values.dtype)
 
@@ -135,7 +136,8 @@ def record(
     elif row.needs_values:
         total = _extreme_number(chosen, row, x, initial, keepdims)
     else:
-        total = chosen.reduce(_MEAN if row.finish is Finish.DIVIDE_BY_COUNT else _SUM, x, keepdims)
-        total = total if initial is None else recorder.call("add", total, initial)
+        plain = _MEAN if row.finish is Finish.DIVIDE_BY_COUNT else REDUCTIONS[row.kernels_of]
+        total = chosen.reduce(plain, x, keepdims)
+        total = total if initial is None else recorder.call(row.step, total, initial)
     total = recorder.call("sqrt", total) if row.takes_root else total
     return recorder.cast(total, result)

@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tensorcore._kernels import Factoriser, Holder, rounded
+from tensorcore.backends.protocol import Factorisation
+from tensorcore.backends.registry import REPRODUCIBLE, get_backend
 from tensorcore.ops.coercion import to_array
 from tensorcore.spec.dtypes import Array, UnsupportedError, is_storage_only, kind_of, name_of
 
@@ -62,10 +64,19 @@ def result_for(x: Array, *operands: Array) -> Any:
     return x if x.ndim else x[()]
 
 
+def submit(factoriser: Factoriser, a: Array, b: Array | None = None, cutoff: float = 0) -> tuple[bool, list[Array]]:
+    """The matrices are in this process, so if the chosen backend declines them, the CPU takes them."""
+    request = Factorisation(factoriser, a, b, cutoff)
+    try:
+        return get_backend()._factorise(request)
+    except UnsupportedError:
+        return REPRODUCIBLE._factorise(request)
+
+
 def factorise(factoriser: Factoriser, fault: str, *given: Any) -> list[Any]:
     """Its results. `fault` says what is wrong with a matrix for which it fails."""
     operands = [operand(factoriser.name, x) for x in given]
-    succeeded, results = factoriser.run(operands[0], operands[1] if operands[1:] else None)
+    succeeded, results = submit(factoriser, operands[0], operands[1] if operands[1:] else None)
     if not succeeded:
         raise np.linalg.LinAlgError(f"{factoriser.name}: {fault}")
     return [result_for(x, *operands) for x in results]

@@ -2,40 +2,47 @@
 
 from __future__ import annotations
 
-import functools
 import math
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from tensorcore import _kernels
 from tensorcore.backends.cpu.program import program_of
+from tensorcore.backends.cpu.reducers import reducer_for
 from tensorcore.backends.protocol import Axes, Backend
 from tensorcore.formula import norms
 from tensorcore.linalg.spectra import svdvals
 from tensorcore.ops import coercion, recorded, reductions
-from tensorcore.ops.elementwise import Function
 from tensorcore.ops.generated import functions
-from tensorcore.spec.reductions import NORMS
+from tensorcore.ops.operation import operation, target_for
+from tensorcore.spec.dtypes import Array
+from tensorcore.spec.promotion import resolve_reduction
+from tensorcore.spec.reductions import NORMS, Reduction
+from tensorcore.spec.refusals import BadValueError
 
 _OF_SINGULAR_VALUES: dict[Any, Any] = {2: functions.max, -2: functions.min, "nuc": functions.sum}
 
 
-def _program_for(x: Any, ord: float, axis: Axes, keepdims: bool, instruction_set: str) -> _kernels.Program | None:
+def _row_for(order: Any, axes: tuple[int, ...]) -> Reduction | None:
+    """That of a norm which is one reduction."""
+    return NORMS[2] if order in norms.FROBENIUS else NORMS.get(order) if len(axes) == 1 else None
+
+
+def _plan(
+    dtype: None, x: Array, axis: Axes, keepdims: bool, ord: Any, *_: Any
+) -> _kernels.Reducer | _kernels.Program | None:
     order, axes = norms.checked(ord, axis, x.ndim)
     if len(axes) == 2 and order in norms.SPECTRAL:
         return None
+    compute, result = resolve_reduction(NORMS[2], x.dtype, None)
+    if (row := _row_for(order, axes)) and (reducer := reducer_for(row, x.dtype, compute, axes, result)):
+        return reducer
     schedule = recorded.schedule_for("norm", norms.record, (x,), order=order, axes=axes, keepdims=keepdims)
-    return program_of(schedule, instruction_set)
+    return program_of(schedule, _kernels.instruction_set())
 
 
-def _with_short_cuts(function: Function) -> Function:
-    """The binding runs the plain calls that are reductions, and calls `function` for the rest."""
-    operation = _kernels.NormOperation(function, coercion, NORMS, reductions, _program_for)
-    return cast(Function, functools.update_wrapper(operation, function))
-
-
-@_with_short_cuts
+@operation(_kernels.ReductionOperation, _plan, "ord")
 def norm(
     x: Any,
     ord: float | str | None = None,
@@ -69,14 +76,16 @@ def norm(
     """
     x = coercion.to_operand("norm", x)
     order, axes = norms.checked(ord, axis, x.ndim)
-    if order in norms.FROBENIUS:
-        (x,) = recorded.in_memory_order(tuple(sorted(axes)), x)
-    elif any(x.shape[axis] == 0 for axis in axes):
+    if order not in norms.FROBENIUS and any(x.shape[axis] == 0 for axis in axes):
         order = _order_for_empty(order, [x.shape[axis] for axis in axes])
-    elif len(axes) == 2 and order in norms.SPECTRAL and isinstance(x, np.ndarray):
+    if row := _row_for(order, axes):
+        return reductions.apply(row, x, axes, out, keepdims, backend)
+    if len(axes) == 2 and order in norms.SPECTRAL and isinstance(x, np.ndarray):
         values = np.moveaxis(svdvals(np.moveaxis(x, axes, (-2, -1)))[..., None], (-2, -1), axes)
         return _OF_SINGULAR_VALUES[order](values, axes, out=out, keepdims=keepdims, backend=backend)
-    return recorded.run("norm", norms.record, (x,), out, backend, order=order, axes=axes, keepdims=bool(keepdims))
+    return recorded.run(
+        "norm", norms.record, (x,), target_for("norm", out), backend, order=order, axes=axes, keepdims=bool(keepdims)
+    )
 
 
 def _order_for_empty(order: Any, lengths: list[int]) -> Any:
@@ -86,5 +95,5 @@ def _order_for_empty(order: Any, lengths: list[int]) -> Any:
     if order == "nuc" or order > 0:
         return None
     if order == -2 or lengths[-1 if order == -1 else 0] == 0:
-        raise ValueError(f"norm: there are no values to choose the smallest from: the axes have lengths {lengths}")
+        raise BadValueError(f"norm: there are no values to choose the smallest from: the axes have lengths {lengths}")
     return order

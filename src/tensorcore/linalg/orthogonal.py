@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from tensorcore._kernels import Factoriser
-from tensorcore.linalg.arrays import on_cpu, operand, result_for
+from tensorcore.linalg.arrays import on_cpu, operand, result_for, submit
 from tensorcore.spec.dtypes import UnsupportedError
+from tensorcore.spec.refusals import BadValueError
 
 QRResult = np.linalg._linalg.QRResult
 
@@ -40,17 +41,17 @@ def qr(a: Any, mode: str = "reduced") -> Any:
     """
     if mode not in ("reduced", "complete", "r", "raw"):
         fault = (
-            UnsupportedError if mode in ("f", "full", "e", "economic") else ValueError
+            UnsupportedError if mode in ("f", "full", "e", "economic") else BadValueError
         )  # NumPy has deprecated these.
         raise fault(f"qr: mode must be 'reduced', 'complete', 'r' or 'raw', not {mode!r}")
     a = operand("qr", a)
-    _, (packed, taus) = _REFLECTORS.run(a)
+    _, (packed, taus) = submit(_REFLECTORS, a)
     if mode == "raw":
-        return result_for(packed, a).mT, result_for(taus, a)
+        return result_for(packed.mT, a), result_for(taus, a)
     r = result_for(np.triu(packed if mode == "complete" else packed[..., : taus.shape[-1], :]), a)
     if mode == "r":
         return r
-    _, (q,) = _Q[mode].run(packed, taus)
+    _, (q,) = submit(_Q[mode], packed, taus)
     return QRResult(result_for(q, a), r)
 
 
@@ -91,9 +92,9 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
         raise np.linalg.LinAlgError(f"lstsq: needs shapes (m, n) and (m,) or (m, k), but has {a.shape} and {b.shape}")
     m, n = a.shape
     cutoff = cutoff_for(_EPSILON * max(m, n) if rcond is None else float(rcond))
-    succeeded, (x, residuals, rank, s) = _LSTSQ.run(a, b, cutoff)
+    succeeded, (x, residuals, rank, s) = submit(_LSTSQ, a, b, cutoff)
     if not succeeded:
         raise np.linalg.LinAlgError("lstsq: SVD did not converge, because the matrix has a NaN")
     if not m > n == rank:
-        residuals = residuals[:0]
+        residuals = np.empty(0)
     return result_for(x, a, b), result_for(residuals, a, b), np.intc(rank), result_for(s, a, b)

@@ -10,19 +10,27 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore.backends.protocol import Backend
-from tensorcore.ops.elementwise import positive, running
+from tensorcore.ops.elementwise import apply, elementwise, positive
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.refusals import BadValueError
 
 
-def _on_values(x: Any, low: Any, high: Any, out: Any = None, *, dtype: Any = None, backend: Any = None) -> Any:
-    """The row, which takes both bounds."""
+@elementwise("clip")
+def _between(x: Any, low: Any, high: Any, out: Any = None, *, dtype: Any = None, backend: Any = None) -> Any:
+    return apply("clip", OPERATIONS["clip"], (x, low, high), out, dtype, backend)
 
 
-def _on_pair(a: Any, b: Any, out: Any = None, *, dtype: Any = None, backend: Any = None) -> Any:
-    """With one bound."""
+@elementwise("maximum", "clip")
+def _at_least(x: Any, low: Any, out: Any = None, *, dtype: Any = None, backend: Any = None) -> Any:
+    return apply("clip", OPERATIONS["maximum"], (x, low), out, dtype, backend)
 
 
-_on_values.__name__ = _on_pair.__name__ = "clip"  # For the errors.
-_between, _at_least, _at_most = running("clip", _on_values), running("maximum", _on_pair), running("minimum", _on_pair)
+@elementwise("minimum", "clip")
+def _at_most(x: Any, high: Any, out: Any = None, *, dtype: Any = None, backend: Any = None) -> Any:
+    return apply("clip", OPERATIONS["minimum"], (x, high), out, dtype, backend)
+
+
+_between.__name__ = _at_least.__name__ = _at_most.__name__ = "clip"  # For the errors of tensors.
 
 
 @functools.cache
@@ -64,7 +72,7 @@ def clip(
     """
     if min is not None or max is not None:
         if a_min is not None or a_max is not None:
-            raise ValueError("clip: the bounds are given twice; pass a_min and a_max, or min and max")
+            raise BadValueError("clip: the bounds are given twice; pass a_min and a_max, or min and max")
         a_min, a_max = min, max
     least, most = _range_of(getattr(x, "dtype", None) if dtype is None else np.dtype(dtype))
     has_low = a_min is not None and not (type(a_min) is int and a_min <= least)

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore._kernels import from_number, rounded
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Operand
 from tensorcore.memref import dlpack
 from tensorcore.ops.meaning import check_meaning, contents, is_instance
-from tensorcore.ops.wide_integers import to_pyint as to_pyint  # The binding finds it here.
-from tensorcore.spec.dtypes import Array, UnsupportedError, dtype_named, element_type
-from tensorcore.spec.promotion import promote
+from tensorcore.spec.dtypes import NUMBERS, Array, DType, UnsupportedError, dtype_named, element_type
+from tensorcore.spec.promotion import OperandType, promote
+from tensorcore.spec.refusals import BadTypeError, BadValueError
 
 _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
 
@@ -87,6 +88,8 @@ def _convert(operation: str, x: Any) -> Array:
 def to_array(operation: str, x: Any) -> Array:
     """`x` as a plain ndarray of one of our element types, in whatever layout and byte order it has."""
     array = x if type(x) is np.ndarray else _convert(operation, x)
+    if array.dtype.char in "?bBhHiIlLqQefdFD":
+        return array
     if array.dtype.kind in _UNSUPPORTED or array.dtype.char in "gG":
         what = _UNSUPPORTED.get(array.dtype.kind, "long double")
         source = "" if isinstance(x, np.ndarray) else f", from {type(x).__name__}"
@@ -99,7 +102,25 @@ def to_array(operation: str, x: Any) -> Array:
 
 def to_operand(operation: str, x: Any) -> Operand:
     """As `to_array`, but an array on a device stays there."""
-    return x if isinstance(x, DeviceArray) else to_array(operation, x)
+    return x if type(x) is not np.ndarray and isinstance(x, DeviceArray) else to_array(operation, x)
+
+
+def to_value(operation: str, x: Any) -> Any:
+    """As `to_operand`, but a Python number stays one, since its type is weak."""
+    return x if type(x) in NUMBERS else to_operand(operation, x)
+
+
+def type_of(value: Any) -> OperandType:
+    found: OperandType = type(value) if type(value) in NUMBERS else value.dtype
+    return found
+
+
+def settled(value: Any, dtype: DType) -> Operand:
+    """A Python number, or any other single value in this process, takes the type in which it is wanted."""
+    if type(value) in NUMBERS:
+        return from_number(dtype, value)
+    operand: Operand = value
+    return rounded(value, dtype) if type(value) is np.ndarray and not value.ndim and value.dtype != dtype else operand
 
 
 def to_target(operation: str, out: Any) -> Operand:
@@ -111,7 +132,7 @@ def to_target(operation: str, out: Any) -> Operand:
         return np.asarray(out)
     if has_lazy_sign(out) or getattr(out, "requires_grad", False):
         fault = "has a lazy conj() or sign" if has_lazy_sign(out) else "requires a gradient"
-        raise ValueError(f"{operation}: out is a torch tensor that {fault}; pass a plain one")
+        raise BadValueError(f"{operation}: out is a torch tensor that {fault}; pass a plain one")
     if hasattr(type(out), "__dlpack__"):
         array = from_producer(operation, out)
     else:
@@ -119,9 +140,9 @@ def to_target(operation: str, out: Any) -> Operand:
             array = np.asarray(memoryview(out))
         except TypeError:
             kind = type(out).__name__
-            raise TypeError(f"{operation}: out must be an array, a tensor or a buffer, not {kind}") from None
+            raise BadTypeError(f"{operation}: out must be an array, a tensor or a buffer, not {kind}") from None
     if array.size and any(
         stride == 0 and extent > 1 for extent, stride in zip(array.shape, array.strides, strict=True)
     ):
-        raise ValueError(f"{operation}: out is broadcast, so its elements share memory; pass a copy of it")
+        raise BadValueError(f"{operation}: out is broadcast, so its elements share memory; pass a copy of it")
     return array

@@ -13,18 +13,20 @@ from tensorcore import _kernels
 from tensorcore.backends.protocol import Backend, Operand, RowSum
 from tensorcore.backends.routing import backend_for
 from tensorcore.ops import coercion, products
-from tensorcore.ops.elementwise import Function, positive
+from tensorcore.ops.elementwise import positive
 from tensorcore.ops.generated import functions
+from tensorcore.ops.operation import checked_target, operation
 from tensorcore.ops.scatter import scatter, transposed, view
 from tensorcore.spec import promotion
 from tensorcore.spec.dtypes import Array, DType, UnsupportedError, accumulator_of, is_inexact, real_part_of
+from tensorcore.spec.refusals import BadTypeError, BadValueError
 
 
 def _table(name: str, x: Any, rowvar: bool) -> Operand:
     """`x` with a row for each observation."""
     x = coercion.to_operand("cov", x)
     if x.ndim > 2:
-        raise ValueError(f"cov: {name} has shape {x.shape}, but may have at most 2 axes")
+        raise BadValueError(f"cov: {name} has shape {x.shape}, but may have at most 2 axes")
     if x.ndim < 2:
         return cast("Operand", view(x, ..., *[None] * (2 - x.ndim)))
     # NumPy takes a `y` of one row for one variable, whatever `rowvar` says.
@@ -44,11 +46,11 @@ def _checked_weights(name: str, given: Any, count: int) -> Array:
     promotion.check_cast("cov", name, weights.dtype, promotion.FLOAT64)
     weights = np.asarray(weights if isinstance(weights, np.ndarray) else weights.read(), np.float64)
     if name == "fweights" and not np.array_equal(weights, np.rint(weights)):
-        raise TypeError("cov: fweights count repeats, so they must be whole numbers; pass other weights as aweights")
+        raise BadTypeError("cov: fweights count repeats, so they must be whole numbers; pass other weights as aweights")
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {name} has shape {weights.shape}, but there are {count} observations")
     if functions.nanmin(weights, initial=0) < 0:
-        raise ValueError(f"cov: {name} cannot be negative")
+        raise BadValueError(f"cov: {name} cannot be negative")
     return weights
 
 
@@ -65,11 +67,7 @@ def _weighted(fweights: Any, aweights: Any, count: int, ddof: int) -> tuple[Arra
     return weights, total, total - ddof * float(products.dot(weights, importances)) / total
 
 
-def _operation(function: Function) -> Function:
-    return cast(Function, functools.update_wrapper(_kernels.Operation(function, coercion), function))
-
-
-@_operation
+@operation(_kernels.Operation)
 def cov(
     m: Any,
     y: Any = None,
@@ -109,7 +107,7 @@ def cov(
            [-2.,  4.]])
     """
     if ddof is not None and ddof != int(ddof):
-        raise ValueError(f"cov: ddof must be a whole number, not {ddof}")
+        raise BadValueError(f"cov: ddof must be a whole number, not {ddof}")
     ddof = int(not bias) if ddof is None else int(ddof)
     tables = [_table("m", m, rowvar)] if y is None else [_table("m", m, rowvar), _table("y", y, rowvar)]
     result_type = _result_type(tuple([x.dtype for x in tables]), None if dtype is None else np.dtype(dtype))
@@ -117,8 +115,8 @@ def cov(
     if tables[0].shape[1] == 0:
         tables, variables = tables[:1], 0
     if tables[-1].shape[0] != count:
-        raise ValueError(f"cov: m has {count} observations, but y has {tables[-1].shape[0]}")
-    _kernels.check_out("cov", out, result_type, () if variables == 1 else (variables, variables))
+        raise BadValueError(f"cov: m has {count} observations, but y has {tables[-1].shape[0]}")
+    out = checked_target("cov", out, result_type, () if variables == 1 else (variables, variables))
     placed = [x for x in tables if not isinstance(x, np.ndarray)]
     if variables == 0:
         return products.matmul(transposed(tables[0]), tables[0], dtype=result_type, backend=backend)

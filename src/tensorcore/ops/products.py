@@ -1,11 +1,10 @@
-"""matmul, dot and gemm. The binding runs them, and comes here for other backends."""
+"""matmul, dot and gemm."""
 
 from __future__ import annotations
 
 import functools
 import math
-import sys
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -13,16 +12,103 @@ from numpy.typing import DTypeLike
 from tensorcore import _kernels
 from tensorcore.backends.cpu.backend import CpuBackend
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Backend, Operand
-from tensorcore.backends.protocol import Product as Product  # The binding finds it here.
+from tensorcore.backends.protocol import Backend, Operand, Product
 from tensorcore.backends.routing import backend_for
-from tensorcore.ops import coercion
-from tensorcore.ops.elementwise import Function, positive, running
+from tensorcore.ops import elementwise
+from tensorcore.ops.coercion import settled, to_operand, to_value, type_of
+from tensorcore.ops.elementwise import positive
 from tensorcore.ops.generated import functions
-from tensorcore.spec.dtypes import DType, accumulator_of
+from tensorcore.ops.operation import checked_target, operation
+from tensorcore.spec.dtypes import DType, Shape, accumulator_of
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.promotion import OperandType, compute_type
+from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.targets import broadcasts_to, common_shape
 
 
-def multiply_elsewhere(
+@functools.lru_cache(typed=True)
+def _promoted(name: str, dtype: DType | None, *types: OperandType) -> DType:
+    return compute_type(name, types, dtype, in_turn=True)
+
+
+def _compute_type(
+    name: str, dtype: DTypeLike | None, a: Any, b: Any, alpha: Any = 1, beta: Any = 1, c: Any = None
+) -> DType:
+    # The whole numbers 0 and 1 only switch a term off or on, so they leave a bool product bool.
+    factors = [x for x in ((alpha,) if c is None else (alpha, beta)) if not (type(x) is int and x in (0, 1))]
+    values = (a, b, *factors) if c is None else (a, b, *factors, c)
+    return _promoted(name, None if dtype is None else np.dtype(dtype), *map(type_of, values))
+
+
+def _check_alignment(name: str, a: Shape, b: Shape) -> None:
+    if not (a and b):
+        raise BadValueError(f"{name}: shapes {a} and {b} include a scalar; did you mean tc.scale?")
+    if (depth := a[-1]) != (rows := b[max(len(b) - 2, 0)]):
+        hint = f"; did you mean b.{'T' if len(b) == 2 else 'mT'}?" if depth == b[-1] else ""
+        raise BadValueError(f"{name}: shapes {a} and {b} do not align ({depth} != {rows}){hint}")
+
+
+def _shape_of_product(name: str, a: Shape, b: Shape) -> Shape:
+    _check_alignment(name, a, b)
+    if (stack := common_shape([a[:-2], b[:-2]])) is None:
+        raise BadValueError(f"{name}: the stacks of shapes {a} and {b} cannot be broadcast together")
+    return (*stack, *a[-2:-1], *b[1:][-1:])
+
+
+def _spread(name: str, parameter: str, x: Operand, shape: Shape) -> Operand:
+    if not broadcasts_to(x.shape, shape):
+        raise BadValueError(
+            f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the product's {shape}"
+        )
+    return x
+
+
+def _equals(x: Operand, number: int) -> bool:
+    """By its bits, since a comparison takes a subnormal for zero in flush-to-zero mode. A zero may be -0."""
+    if not isinstance(x, np.ndarray) or x.ndim or x != number:
+        return False
+    parts = x.reshape(1).view(f"u{x.real.itemsize}")[number:]
+    return x.dtype.kind not in "fc" or not (parts << 1).any()
+
+
+def _factor(name: str, given: Any) -> Any:
+    factor = to_value(name, given)
+    return factor.read() if isinstance(factor, DeviceArray) and not factor.shape else factor
+
+
+def _multiply(
+    name: str,
+    a: Any,
+    b: Any,
+    out: Any,
+    dtype: DTypeLike | None,
+    backend: str | Backend | None,
+    alpha: Any = 1,
+    beta: Any = 1,
+    c: Any = None,
+) -> Any:
+    is_packed = isinstance(b, _kernels.Packed)
+    panels = b._panels if is_packed else None
+    a, b = to_operand(name, a), b._matrix if is_packed else to_operand(name, b)
+    shape = _shape_of_product(name, a.shape, b.shape)
+    alpha, beta, c = _factor(name, alpha), _factor(name, beta), None if c is None else to_value(name, c)
+    compute = _compute_type(name, dtype, a, b, alpha, beta, c)
+    terms: dict[str, Any] = {}
+    for parameter, factor in [("alpha", alpha)] if c is None else [("alpha", alpha), ("beta", beta)]:
+        if not (type(factor) is int and factor == 1):
+            factor = _spread(name, parameter, settled(factor, accumulator_of(compute)), shape)
+            terms[parameter] = None if _equals(factor, 1) else factor
+    if c is not None:
+        terms["addend"] = _spread(name, "c", settled(c, compute), shape)
+        if terms.get("beta") is not None and _equals(terms["beta"], 0):
+            terms["beta"] = terms["addend"] = None
+    request = Product(a, b, compute, shape, panels=panels, **terms)
+    has_arrays = any(x is not None and x.ndim for x in (request.alpha, request.beta))
+    run = _multiply_in_steps if has_arrays else _submit
+    return run(name, request, checked_target(name, out, compute, shape), backend, is_packed)
+
+
+def _submit(
     name: str, request: Product[Operand], out: Operand | None, backend: str | Backend | None, is_packed: bool
 ) -> Operand:
     result = backend_for(name, backend, request.a, request.b, request.addend, out)._product(request, out)
@@ -32,7 +118,7 @@ def multiply_elsewhere(
     return result
 
 
-def multiply_in_steps(
+def _multiply_in_steps(
     name: str, request: Product[Operand], out: Operand | None, backend: str | Backend | None, is_packed: bool
 ) -> Any:
     """For arrays as alpha or beta, which only the CPU's product of matrices applies. The steps round as that does."""
@@ -50,7 +136,7 @@ def multiply_in_steps(
     if not is_kept(request.b):
         request = request.unpacked()
     product = Product(rounded(request.a), rounded(request.b), working, request.shape, panels=request.panels)
-    total = multiply_elsewhere(name, product, None, backend, is_packed)
+    total = _submit(name, product, None, backend, is_packed)
     if request.alpha is not None:
         total = functions.multiply(total, request.alpha, ..., dtype=working, backend=backend)
     if request.addend is not None:
@@ -69,18 +155,18 @@ def _view(x: Operand, method: str, argument: Any) -> Any:
     return x.call(method, argument)[0] if isinstance(x, DeviceArray) else getattr(x, method)(argument)
 
 
-def dot_of_stacks(a: Operand, b: Operand, dtype: DType, out: Operand | None, backend: str | Backend | None) -> Operand:
+def _dot_of_stacks(a: Operand, b: Operand, dtype: DType, out: Any, backend: str | Backend | None) -> Operand:
     """Every matrix of `a` meets every matrix of `b`: a broadcast product, whose rows then move ahead of b's stack."""
     shape = (*a.shape[:-1], *b.shape[:-2], b.shape[-1])
+    out = checked_target("dot", out, dtype, shape)
     placed = [x for x in (a, b, out) if isinstance(x, DeviceArray)]
     if not all(x.writes_views for x in placed):
         if isinstance(b, DeviceArray) or out is not None:
-            raise TypeError("dot: with b or out on a device, b may have at most two axes; use tc.matmul for stacks")
+            raise BadTypeError("dot: with b or out on a device, b may have at most two axes; use tc.matmul for stacks")
         # Side by side, b's matrices are one, and an element's bits do not depend on the other columns.
         wide = np.moveaxis(b, -2, 0).reshape(b.shape[-2], math.prod(shape[a.ndim - 1 :]))
         result: Operand = _view(matmul(a, wide, dtype=dtype, backend=backend), "reshape", shape)
         return result
-    _kernels.check_out("dot", out, dtype, shape)
     chosen = backend_for("dot", backend, a, b, out)
     if out is None:
         out = placed[0].device._empty(shape, dtype) if placed else np.empty(shape, dtype)
@@ -89,20 +175,11 @@ def dot_of_stacks(a: Operand, b: Operand, dtype: DType, out: Operand | None, bac
     target = _view(out, "transpose", axes)
     spread = _view(a, "reshape", (*a.shape[:-2], *[1] * (b.ndim - 2), *a.shape[-2:]))
     chosen._product(Product(spread, b, dtype, target.shape), target)
-    return out
+    filled: Operand = out
+    return filled
 
 
-def _product(function: Function) -> Function:
-    operation = _kernels.ProductOperation(function, coercion, sys.modules[__name__])
-    return cast(Function, functools.update_wrapper(operation, function))
-
-
-def _dot(function: Function) -> Function:
-    operation = _kernels.DotOperation(function, coercion, sys.modules[__name__], running("multiply", function))
-    return cast(Function, functools.update_wrapper(operation, function))
-
-
-@_product
+@operation(_kernels.ProductOperation, functools.partial(_compute_type, "matmul"))
 def matmul(
     a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
 ) -> Any:
@@ -125,9 +202,10 @@ def matmul(
     >>> tc.matmul(x, x.T, dtype="int32")
     array([[40000]], dtype=int32)
     """
+    return _multiply("matmul", a, b, out, dtype, backend)
 
 
-@_dot
+@operation(_kernels.ProductOperation, functools.partial(_compute_type, "dot"), broadcasts=False)
 def dot(
     a: Any, b: Any, out: Any = None, *, dtype: DTypeLike | None = None, backend: str | Backend | None = None
 ) -> Any:
@@ -140,9 +218,19 @@ def dot(
     >>> tc.dot([1.0, 2.0], [3.0, 4.0])
     np.float64(11.0)
     """
+    a = to_value("dot", a)
+    if getattr(a, "ndim", 0) and isinstance(b, _kernels.Packed):
+        return _multiply("dot", a, b, out, dtype, backend)
+    b = to_value("dot", b)
+    if not (getattr(a, "ndim", 0) and getattr(b, "ndim", 0)):
+        return elementwise.apply("dot", OPERATIONS["multiply"], (a, b), out, dtype, backend)
+    if a.ndim == 1 or b.ndim <= 2:
+        return _multiply("dot", a, b, out, dtype, backend)
+    _check_alignment("dot", a.shape, b.shape)
+    return _dot_of_stacks(a, b, _compute_type("dot", dtype, a, b), out, backend)
 
 
-@_product
+@operation(_kernels.ProductOperation, functools.partial(_compute_type, "gemm"))
 def gemm(
     a: Any,
     b: Any,
@@ -174,3 +262,4 @@ def gemm(
     array([[12., 24.],
            [16., 28.]])
     """
+    return _multiply("gemm", a, b, out, dtype, backend, alpha, beta, c)

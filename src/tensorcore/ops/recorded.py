@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore._kernels import check_out
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Backend, Operand
 from tensorcore.backends.routing import backend_for
@@ -16,6 +15,7 @@ from tensorcore.formula.graph import live_graph
 from tensorcore.formula.recorder import Recorder
 from tensorcore.formula.stages import Schedule
 from tensorcore.spec.dtypes import is_number
+from tensorcore.spec.targets import check_out
 
 _MOST_SCHEDULES = 1024
 

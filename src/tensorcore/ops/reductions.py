@@ -1,28 +1,62 @@
-"""What the binding needs to run a reduction, and `reduce`."""
+"""Checks a call of a reduction or a statistic, and has `reduce`."""
 
 from __future__ import annotations
 
 import functools
-import sys
-from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from tensorcore import _kernels
 from tensorcore.backends.cpu.program import program_of
+from tensorcore.backends.cpu.reducers import reducer_for
 from tensorcore.backends.protocol import Axes, Backend, Operand, Reduce
 from tensorcore.backends.routing import backend_for
 from tensorcore.formula import statistics
 from tensorcore.formula.recorder import Recorder
 from tensorcore.ops import coercion, recorded
-from tensorcore.ops.elementwise import Function
-from tensorcore.spec.dtypes import Array, DType, Shape, element_type, is_number, kind_of
-from tensorcore.spec.reductions import REDUCTIONS, Reduction
+from tensorcore.ops.operation import Function, operation, target_for
+from tensorcore.spec.dtypes import Array, Shape, UnsupportedError, element_type, is_number, is_storage_only, kind_of
+from tensorcore.spec.promotion import resolve_reduction
+from tensorcore.spec.reductions import REDUCTIONS, Finish, Reduction, State
+from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.targets import broadcasts_to, check_out
+
+_FOLDS = {row.name: row for row in REDUCTIONS.values() if row.is_plain_fold}
+_types = functools.lru_cache(resolve_reduction)
 
 
-def values_of_list(name: str, x: Any, dtype: DTypeLike) -> Array:
+def row_named(name: str, op: Any) -> Reduction:
+    """That of the public function `name`. `reduce` has the one that `op` names."""
+    if name != "reduce":
+        return REDUCTIONS[name]
+    if not isinstance(op, str) or op not in _FOLDS:
+        raise BadValueError(f"reduce: there is no reduction {op!r}; choose from {', '.join(_FOLDS)}")
+    return _FOLDS[op]
+
+
+def _index_of(name: str, axis: Any, ndim: int) -> int:
+    if type(axis) is bool or not hasattr(axis, "__index__"):
+        raise BadTypeError(f"{name}: an axis must be an integer, not {type(axis).__name__}")
+    return np.lib.array_utils.normalize_axis_index(axis, ndim, name)
+
+
+def axes_of(row: Reduction, axis: Any, ndim: int) -> tuple[int, ...]:
+    """The axes that the argument `axis` names, in ascending order."""
+    if axis is None:
+        return tuple(range(ndim))
+    if not isinstance(axis, tuple) or row.state is State.POSITION:
+        # NumPy lets a scalar pass for a vector here, except in a mean.
+        return (_index_of(row.name, axis, ndim or row.finish is not Finish.DIVIDE_BY_COUNT),)[:ndim]
+    axes = sorted({_index_of(row.name, given, ndim) for given in axis})
+    if len(axes) < len(axis):
+        raise BadValueError(f"{row.name}: axis {axis} names an axis twice")
+    return tuple(axes)
+
+
+def _values_of_list(name: str, x: Any, dtype: DTypeLike) -> Array:
     """A list has no dtype of its own, so an empty one suits any `dtype`, and one of integers an unsigned one too."""
     values = coercion.to_array(name, x)
     if not values.size:
@@ -31,31 +65,22 @@ def values_of_list(name: str, x: Any, dtype: DTypeLike) -> Array:
     return values.astype(np.uint64) if is_natural and kind_of(element_type(name, dtype)) == "u" else values
 
 
-def request_for(
-    row: Reduction, x: Operand, axes: tuple[int, ...], compute: DType, dtype: DType, shape: Shape
-) -> Reduce:
-    return Reduce(row, (x,), x.shape, axes, compute, dtype, shape)
-
-
-def reduce_elsewhere(request: Reduce, out: Operand | None, backend: str | Backend | None) -> Operand:
-    return backend_for(request.row.name, backend, *request.operands, out)._reduce(request, out)
-
-
 def _broadcasting(name: str, parameter: str, given: Any, shape: Shape) -> Operand:
     """An argument that goes with each of the values, which have this shape."""
     x = coercion.to_operand(name, given)
-    if x.ndim > len(shape) or any(n not in (1, m) for n, m in zip(x.shape[::-1], shape[::-1], strict=False)):
-        raise ValueError(f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the values' {shape}")
+    if not broadcasts_to(x.shape, shape):
+        raise BadValueError(f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the values' {shape}")
     return x
 
 
-def ddof_of(name: str, ddof: Any, correction: Any) -> float:
+def _ddof_of(name: str, ddof: Any, correction: Any) -> float:
     """The two arguments mean the same."""
     if correction is not None and ddof != 0:
-        raise ValueError(f"{name}: ddof and correction mean the same; pass only one of them")
+        raise BadValueError(f"{name}: ddof and correction mean the same; pass only one of them")
     given = coercion.to_array(name, ddof if correction is None else correction)
     if given.size != 1 or kind_of(given.dtype) == "c":
-        raise (TypeError if given.size == 1 else ValueError)(f"{name}: ddof must be one real number, not {given!r}")
+        fault = BadTypeError if given.size == 1 else BadValueError
+        raise fault(f"{name}: ddof must be one real number, not {given!r}")
     return float(given.item())
 
 
@@ -66,45 +91,100 @@ def _only_initial(recorder: Recorder, x: int, initial: int, *, axes: tuple[int, 
     return recorder.call("where", recorder.literal(True), recorder.cast(initial, dtype), zeros)
 
 
-def run_recorded(
-    request: Reduce, extras: tuple[Any, ...], dtype: DType | None, out: Operand | None, backend: str | Backend | None
-) -> Operand:
-    """`extras` are the arguments initial, where, mean and ddof, with None for those that change nothing."""
-    row, (x,), domain, axes, _, _, shape, _ = request
-    initial, mask, mean, ddof = extras
-    if mask is not None:
-        mask = _broadcasting(row.name, "where", mask, domain)
+def apply(
+    row: Reduction,
+    x: Any,
+    axis: Any,
+    out: Any,
+    keepdims: Any,
+    backend: str | Backend | None,
+    dtype: DTypeLike | None = None,
+    initial: Any = None,
+    where: Any = True,
+    ddof: Any = 0,
+    mean: Any = None,
+    correction: Any = None,
+) -> Any:
+    name, target, keepdims = row.name, target_for(row.name, out), bool(keepdims)
+    if dtype is not None and isinstance(x, list | tuple | range):
+        x = _values_of_list(name, x, dtype)
+    x = coercion.to_operand(name, x)
+    if where is None:
+        raise UnsupportedError(f"{name}: where must be bool, not None; leave it out, or pass True")
+    ddof = _ddof_of(name, ddof, correction) if row.takes_ddof else 0
+    axes = axes_of(row, axis, x.ndim)
+    compute, result = _types(row, x.dtype, None if dtype is None else np.dtype(dtype))
+    has_none = row.needs_values and any(x.shape[i] == 0 for i in axes)
+    if has_none and initial is None:
+        raise BadValueError(f"{name}: there are no values to choose from: shape {x.shape} is empty along axes {axes}")
+    shape = tuple([1 if i in axes else extent for i, extent in enumerate(x.shape) if keepdims or i not in axes])
+    is_count = dtype is initial is None and x.dtype.kind == "b" and compute.kind in "iu"
+    check_out(name, target, result, shape, is_natural=is_count or row.state is State.POSITION)
+
+    if initial is mean is None and where is True:
+        chosen = backend_for(name, backend, x, target)
+        request = Reduce(row, (x,), x.shape, axes, compute, result, shape)
+        total = chosen._statistic(request, ddof, target) if row.is_statistic else chosen._reduce(request, target)
+        if total is not None:
+            return total
+    mask = None if where is True else _broadcasting(name, "where", where, x.shape)
     if mean is not None and not is_number(mean):
-        mean = _broadcasting(row.name, "mean", mean, domain)
-    if initial is not None and not is_number(initial):
-        initial = coercion.to_operand(row.name, initial)
+        mean = _broadcasting(name, "mean", mean, x.shape)
+    if kind_of(compute) in "iu" and isinstance(initial, float | np.floating):
+        initial = int(initial)  # One that does not fit is then refused.
+    if initial is not None:
+        initial = coercion.to_value(name, initial)
     x, mask, mean = recorded.in_memory_order(axes, x, mask, mean)
-    options: dict[str, Any] = {"axes": axes, "keepdims": len(shape) == len(domain)}
-    if row.needs_values and any(domain[axis] == 0 for axis in axes):
-        return recorded.run(row.name, _only_initial, (x, initial), out, backend, **options)
-    arguments = (x, initial, mask, mean, ddof)
-    return recorded.run(row.name, statistics.record, arguments, out, backend, row=row, dtype=dtype, **options)
+    if has_none:
+        return recorded.run(name, _only_initial, (x, initial), target, backend, axes=axes, keepdims=keepdims)
+    options: dict[str, Any] = {
+        "row": row,
+        "axes": axes,
+        "dtype": None if dtype is None else compute,
+        "keepdims": keepdims,
+    }
+    return recorded.run(name, statistics.record, (x, initial, mask, mean, ddof or None), target, backend, **options)
 
 
-def program_for(
-    row: Reduction, arguments: Sequence[Any], axes: Shape, dtype: DType | None, keepdims: bool, instruction_set: str
-) -> _kernels.Program:
-    """What `run_recorded` would run, for the binding to keep."""
-    options: dict[str, Any] = {"row": row, "axes": axes, "dtype": dtype, "keepdims": keepdims}
-    return program_of(recorded.schedule_for(row.name, statistics.record, arguments, **options), instruction_set)
+def _plan(
+    name: str,
+    dtype: DTypeLike | None,
+    x: Array,
+    axis: Axes,
+    keepdims: bool,
+    op: Any,
+    initial: Any,
+    where: Any,
+    ddof: Any,
+) -> _kernels.Reducer | _kernels.Program | None:
+    row = row_named(name, op)
+    axes, (compute, result) = axes_of(row, axis, x.ndim), resolve_reduction(row, x.dtype, dtype)
+    mask = where if isinstance(where, np.ndarray) else None
+    if is_storage_only(result) or (kind_of(compute) in "iu" and isinstance(initial, float | np.floating)):
+        return None
+    if initial is mask is None and (reducer := reducer_for(row, x.dtype, compute, axes, result)):
+        return reducer
+    if initial is not None and type(initial) not in (int, float, complex):
+        initial = np.asarray(initial)
+    arguments = (x, initial, mask, None, float(ddof) if ddof else None)
+    options: dict[str, Any] = {
+        "row": row,
+        "axes": axes,
+        "dtype": None if dtype is None else compute,
+        "keepdims": keepdims,
+    }
+    return program_of(
+        recorded.schedule_for(row.name, statistics.record, arguments, **options), _kernels.instruction_set()
+    )
 
 
-def _running(rows: Iterable[Reduction], function: Function) -> Function:
-    operation = _kernels.ReductionOperation(function, coercion, {row.name: row for row in rows}, sys.modules[__name__])
-    return cast(Function, functools.update_wrapper(operation, function))
+def reduction(name: str) -> Callable[[Function], Function]:
+    """A decorator for the public function of that name."""
+    gives_positions = name != "reduce" and REDUCTIONS[name].state is State.POSITION
+    return operation(_kernels.ReductionOperation, functools.partial(_plan, name), gives_positions=gives_positions)
 
 
-def reduction(function: Function) -> Function:
-    """The reduction that has the name of `function`, with its signature and its docstring."""
-    return _running([REDUCTIONS[function.__name__]], function)
-
-
-@functools.partial(_running, [row for row in REDUCTIONS.values() if row.is_plain_fold])
+@reduction("reduce")
 def reduce(
     x: Any,
     op: str,
@@ -127,3 +207,4 @@ def reduce(
     >>> tc.reduce(np.uint8([1, 3, 7]), "xor")
     np.uint8(5)
     """
+    return apply(row_named("reduce", op), x, axis, out, keepdims, backend, dtype, initial, where)

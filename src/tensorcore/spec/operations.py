@@ -66,6 +66,9 @@ _ARITHMETIC = (
                 ("[1.0, 0.0], -0.0", "array([-0., -0.])"), build=Build.TUNED),
     Elementwise("negative", _X, "uifc", "plain.negative", BY_PARTS, "``-x``.",
                 ("[1, -2]", "array([-1,  2])"), operator="neg", build=Build.TUNED),
+    # These pass over NaN. Only the accelerator runs them.
+    Elementwise("fmax", _AB, "f", "exact.fmax", in_numpy=False, cost=4),
+    Elementwise("fmin", _AB, "f", "exact.fmin", in_numpy=False, cost=4),
     Elementwise("positive", _X, "uifc", "plain.positive", BY_PARTS, operator="pos", cost=0),
     Elementwise("absolute", _X, "buifc", "plain.absolute", "complex_numbers.absolute", "``abs(x)``.",
                 ("[3, -4]", "array([3, 4])"), aliases=("abs",), operator="abs", result=Result.REAL),

@@ -7,31 +7,18 @@
 #include <Python.h>
 #include <numpy/ndarraytypes.h>
 
-#include <array>
 #include <utility>
+
+#include "accelerator/compiled/invocation.hpp"
 
 namespace tc::accelerator {
 
 constexpr int kMostCallHooks = 256, kMostLoopHooks = 256;
 
-// The ways in which CPython passes arguments.
-enum Convention : int { kVector, kFastWithNames, kFast, kTupleWithNames, kTuple, kConventions };
-
-// A call as it arrived. It has either `args` and `names`, or `tuple` and `dict`.
-struct Invocation {
-  int hook;
-  Convention convention;
-  PyObject* self;
-  PyObject* const* args;
-  std::size_t count_and_flag;
-  PyObject* names;
-  PyObject* tuple;
-  PyObject* dict;
-};
-
-// The extension sets these two as it loads. The first returns NotImplemented to pass a call on.
+// hooks.pyx sets these two as it loads. The first returns NotImplemented to pass a call on. The second may leave an
+// exception for NumPy's caller to see.
 static PyObject* (*on_call)(const Invocation*);
-static void (*on_loop)(int hook, char** operands, const npy_intp* extents, const npy_intp* steps, void* data);
+static int (*on_loop)(int hook, char** operands, const npy_intp* extents, const npy_intp* steps, void* data);
 
 // For each hook, the function whose place its entry has taken.
 static void* originals[kMostCallHooks];
@@ -71,9 +58,20 @@ inline PyObject* pass_on(const Invocation* call) {
   }
 }
 
+inline bool is_errstates_error() {
+  return PyErr_ExceptionMatches(PyExc_FloatingPointError) || PyErr_ExceptionMatches(PyExc_Warning);
+}
+
+// In a finaliser at exit, nothing can be imported and our modules may have been cleared. NumPy then gets the call.
+inline bool forgive_at_exit() {
+  if (Py_IsInitialized() || is_errstates_error()) return false;
+  PyErr_Clear();
+  return true;
+}
+
 // An error that np.errstate asked for is NumPy's, so its traceback has none of our frames.
 inline void hide_our_frames() {
-  if (!PyErr_ExceptionMatches(PyExc_FloatingPointError) && !PyErr_ExceptionMatches(PyExc_Warning)) return;
+  if (!is_errstates_error()) return;
   PyObject *type, *value, *traceback;
   PyErr_Fetch(&type, &value, &traceback);
   Py_XDECREF(traceback);
@@ -82,6 +80,7 @@ inline void hide_our_frames() {
 
 __attribute__((noinline)) static PyObject* answer(const Invocation& call) {
   PyObject* result = on_call(&call);
+  if (!result && forgive_at_exit()) result = Py_NewRef(Py_NotImplemented);
   if (!result) hide_our_frames();
   if (result != Py_NotImplemented) return result;
   Py_DECREF(result);

@@ -1,7 +1,8 @@
 """Accelerates NumPy as soon as a program imports it.
 
-``python -m tensorcore run`` puts this folder first on PYTHONPATH, so Python runs this file as it starts: for the
-program, and for each worker that the program starts. Waiting for the import lets a program set its environment first.
+`accelerator/inheritance.py` puts this folder first on PYTHONPATH, so Python runs this file as it starts: for the
+program of `run`, and for each worker that an accelerated program starts. Waiting for the import lets a program set its
+environment first.
 """
 
 from __future__ import annotations
@@ -17,40 +18,56 @@ from types import ModuleType
 from typing import Any
 
 _SETTINGS = json.loads(os.environ.get("TENSORCORE_RUN", "{}"))
+_IMPORTER: Any = sys.modules["_frozen_importlib"]
+
+
+def _program() -> Any:
+    return importlib.import_module("tensorcore.accelerator.program")
 
 
 class _AfterImport:
-    """Finds NumPy and tensorcore as Python would have, and starts once the first of them to be imported is complete."""
+    """Starts while NumPy's import still holds its lock, so that no thread gets NumPy as it was."""
+
+    def __init__(self) -> None:
+        self._find_and_load = _IMPORTER._find_and_load
+        _IMPORTER._find_and_load = self._numpy_first
+        sys.meta_path.insert(0, self)
+
+    def _numpy_first(self, name: str, *args: Any) -> Any:
+        """A thread that waited for NumPy with one of these modules locked would keep us from importing that one.
+
+        Python calls a finder only once it has taken the lock, so this stands in front of its whole import.
+        """
+        if name.partition(".")[0] in ("numpy", "tensorcore") and name != "numpy":
+            importlib.import_module("numpy")
+        return self._find_and_load(name, *args)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in ("numpy", "tensorcore"):
-            return None
-        sys.meta_path.remove(self)
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            sys.meta_path.insert(0, self)  # The caller may only be looking.
-        if spec is not None:
-            self._follow(spec.loader)
-        return spec
+        others = [finder for finder in sys.meta_path if finder is not self] if name == "numpy" else []
+        for finder in others:
+            if (spec := finder.find_spec(name, path, target)) is not None:
+                self._follow(spec.loader)
+                return spec
+        return None
 
     def _follow(self, loader: Any) -> None:
         def exec_module(module: ModuleType) -> None:
             del loader.exec_module
-            sys.meta_path.remove(self)
             loader.exec_module(module)
-            importlib.import_module("tensorcore.accelerator.program").start(_SETTINGS)
+            _program().start(_SETTINGS)
+            # A new list, since another thread may be in the middle of an import.
+            sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
+            _IMPORTER._find_and_load = self._find_and_load
 
         loader.exec_module = exec_module
 
 
 def _finish() -> None:
-    """Prints the report, if NumPy was ever imported, and removes its log."""
-    if os.getpid() == _SETTINGS["owner"]:
-        program = sys.modules.get("tensorcore.accelerator.program")
-        if sys.stdout is not None and not sys.stdout.closed:
-            sys.stdout.flush()
-        print(program.table() if program else "tensorcore: the main process did not import NumPy", file=sys.stderr)
+    if os.getpid() != _SETTINGS["owner"]:
+        return
+    try:
+        _program().finish(_SETTINGS)
+    finally:
         os.remove(_SETTINGS["log"])
 
 
@@ -64,13 +81,20 @@ def _step_aside() -> None:
         importlib.import_module("sitecustomize")
 
 
-if __name__ == "sitecustomize":
-    # The program may start another installation of Python, which has another NumPy and perhaps no tensorcore.
-    if _SETTINGS.get("prefix") == sys.prefix:
+def _prepare() -> None:
+    if _SETTINGS.get("log"):
         if "owner" not in _SETTINGS:  # This is the program itself, and none of its workers.
             _SETTINGS["owner"] = os.getpid()
             os.environ["TENSORCORE_RUN"] = json.dumps(_SETTINGS)
-        sys.meta_path.insert(0, _AfterImport())
-        if _SETTINGS["log"]:
-            importlib.import_module("atexit").register(_finish)
+        importlib.import_module("atexit").register(_finish)
+    if "numpy" in sys.modules:  # A .pth file has imported it.
+        _program().start(_SETTINGS)
+    else:
+        _AfterImport()
+
+
+if __name__ == "sitecustomize":
+    # The program may start another installation of Python, which has another NumPy and perhaps no tensorcore.
+    if _SETTINGS.get("prefix") == sys.prefix:
+        _prepare()
     _step_aside()

@@ -11,13 +11,15 @@ from typing import Any, cast
 import numpy as np
 
 from tensorcore import _kernels
-from tensorcore._kernels import Engine, destination
+from tensorcore._kernels import Contractor, Engine
 from tensorcore.backends.cpu.program import codes_of, describe, program_of
+from tensorcore.backends.cpu.reducers import plain_reducer, reducer_for
 from tensorcore.backends.cpu.selection import select
 from tensorcore.backends.protocol import (
     Backend,
-    Contraction,
     Correlation,
+    Einsum,
+    Factorisation,
     Map,
     Operand,
     Product,
@@ -56,44 +58,43 @@ class CpuBackend(Backend):
         return out
 
     def _map(self, request: Map, outs: Sequence[Any]) -> list[Operand]:
-        formula, operands, shape = request.formula, cast("tuple[Array, ...]", request.operands), request.shape
-        pairs = zip(outs, formula.output_types, strict=True)
-        results = [destination(out, dtype, shape, (), operands) for out, dtype in pairs]
-        (code,) = codes_of([formula], self._engine.instruction_set)
-        self._engine.map(code, (*operands, *results))
-        return list(map(self._fill, results, outs))
+        (code,) = codes_of([request.formula], self._engine.instruction_set)
+        if len(outs) == 1:
+            return [self._engine.map(code, request.operands, outs[0])]
+        self._engine.map_into(code, (*request.operands, *outs))  # Only a pool's worker asks for this, with new arrays.
+        return list(outs)
 
     def _reduce(self, request: Reduce, out: Any) -> Array:
-        row, _, domain, axes, compute, dtype, shape, formula = request
-        operands = cast("tuple[Array, ...]", request.operands)
-        result = destination(out, dtype, shape, operands, ())
+        row, operands, domain, axes, compute, dtype, shape, formula = request
+        reducer, keepdims = plain_reducer(row, compute, axes, dtype), len(shape) == len(domain)
         if formula is None:
-            self._engine.reduce(row, compute, operands[0], axes, result)
-        else:
-            (code,) = codes_of([formula.for_reduction(compute)], self._engine.instruction_set)
-            spread = np.broadcast_to(result if len(shape) == len(domain) else np.expand_dims(result, axes), domain)
-            self._engine.reduce_formula(code, row, compute, (*operands, spread), axes)
+            return self._engine.reduce(reducer, operands[0], keepdims, out)
+        (code,) = codes_of([formula.for_reduction(compute)], self._engine.instruction_set)
+        result = np.empty(shape, dtype)
+        spread = np.broadcast_to(result if keepdims else np.expand_dims(result, axes), domain)
+        self._engine.reduce_formula(code, reducer, (*operands, spread))
         return self._fill(result, out)
+
+    def _statistic(self, request: Reduce, ddof: float, out: Any) -> Array | None:
+        row, (x,), domain, axes, compute, dtype, shape, _ = request
+        reducer = reducer_for(row, x.dtype, compute, axes, dtype)
+        return reducer and self._engine.reduce(reducer, x, len(shape) == len(domain), out, ddof)
 
     def _product(self, request: Product[Any], out: Any) -> Array:
-        a, b, dtype, shape, alpha, beta, addend, panels = request
-        result = destination(
-            out, dtype, shape, [x for x in (a, b, alpha, beta) if x is not None], () if addend is None else (addend,)
-        )
-        self._engine.matmul(dtype, a, b, result, alpha, beta, addend, panels)
-        return self._fill(result, out)
+        a, b, dtype, _, alpha, beta, addend, panels = request
+        return self._engine.matmul(dtype, (a, b, alpha, beta, addend), panels, out)
 
-    def _contract(self, request: Contraction) -> Array:
-        a, b, _, axes, as_vectors, conjugates, dtype, shape = request
-        result = np.empty(shape, dtype)
-        self._engine.contract(dtype, cast(Array, a), cast(Array, b), axes, as_vectors, conjugates, result)
-        return result
+    def _einsum(self, request: Einsum, out: Any) -> Array:
+        _, equation, pairings, operands, dtype, conjugates, order, most_elements = request
+        return self._engine.einsum(
+            Contractor(equation, pairings, dtype, conjugates, order, most_elements), operands, out
+        )
 
     def _correlate(self, request: Correlation) -> Array:
-        a, v = cast(Array, request.a), cast(Array, request.v)
-        result = np.empty(len(request.lags), request.dtype)
-        self._engine.correlate(a, v[::-1] if request.reverses else v, request.lags.start, not request.reverses, result)
-        return result
+        return self._engine.correlate(*request)
+
+    def _factorise(self, request: Factorisation) -> tuple[bool, list[Array]]:
+        return request.factoriser.run(self._engine, request.a, request.b, request.cutoff)
 
     def _select(self, request: Selection | Search) -> tuple[Array, Array]:
         if isinstance(request, Search):

@@ -9,6 +9,7 @@ from typing import Any
 
 from tensorcore import _forks, _kernels
 from tensorcore.backends.cpu.chain import chain_of
+from tensorcore.backends.cpu.reducers import plain_reducer
 from tensorcore.formula.graph import ONE, Extent, function_of
 from tensorcore.formula.routines import share_routines
 from tensorcore.formula.stages import Placement, Schedule, Stage
@@ -42,7 +43,7 @@ def _own_axes(placement: Placement, ndim: int) -> list[int]:
     return [placement.index(axis) if axis in placement else -1 for axis in range(ndim)]
 
 
-class _Layout:
+class _Numbering:
     """Gives the slots that are in use, and the extents, consecutive numbers."""
 
     def __init__(self, staged: Schedule) -> None:
@@ -72,33 +73,33 @@ class _Layout:
             self.shape(stage.domain),
             self.shape(stage.shape),
             [(self.slots[slot], _own_axes(placement, ndim)) for slot, placement in operands],
-            reduction and (reduction.row, reduction.compute, reduction.axes, stage.dtypes[0]),
+            reduction and plain_reducer(reduction.row, reduction.compute, reduction.axes, stage.dtypes[0]),
             [self.slots[slot] for slot in self.temporaries.intersection(slots) if self.last_reads[slot] == number],
         )
 
 
 def program_of(staged: Schedule, instruction_set: str) -> _kernels.Program:
-    graph, layout, codes = staged.graph, _Layout(staged), codes_of(_formulas_of(staged), instruction_set)
-    initial: list[Any] = [None] * len(layout.slots)
-    steps: list[tuple[int, Callable[..., Any] | None, Any]] = []
+    graph, numbering, codes = staged.graph, _Numbering(staged), codes_of(_formulas_of(staged), instruction_set)
+    initial: list[Any] = [None] * len(numbering.slots)
+    arithmetic: list[tuple[int, Callable[..., Any] | None, Any]] = []
     for position, node in enumerate(graph.nodes):
         if node.op == "literal":
-            initial[layout.slots[position]] = node.arg.value
+            initial[numbering.slots[position]] = node.arg.value
         elif node.op == "extent":
-            steps.append((layout.slots[position], None, layout.extents[node.arg]))
+            arithmetic.append((numbering.slots[position], None, numbering.extents[node.arg]))
         elif node.op in ("python", "number"):
-            sources = tuple(layout.slots[source] for source in node.sources)
-            steps.append((layout.slots[position], function_of(node), sources))
+            sources = tuple(numbering.slots[source] for source in node.sources)
+            arithmetic.append((numbering.slots[position], function_of(node), sources))
     refusing_zero = graph.extents()
     results = [(slot, graph.nodes[result]) for slot, result in zip(staged.results, graph.results, strict=True)]
     return _kernels.Program(
         graph,
         initial[graph.arity :],
-        [(extent, refusing_zero.get(extent) is None) for extent in layout.extents],
-        steps,
-        [layout.make_pass(number, stage, codes[number]) for number, stage in enumerate(staged.stages)],
-        [(layout.slots[slot], node.dtype, layout.shape(node.shape)) for slot, node in results],
-        [layout.last_reads.get(slot, -1) for slot in layout.slots],
+        [(extent, refusing_zero.get(extent) is None) for extent in numbering.extents],
+        arithmetic,
+        [numbering.make_pass(number, stage, codes[number]) for number, stage in enumerate(staged.stages)],
+        [(numbering.slots[slot], node.dtype, numbering.shape(node.shape)) for slot, node in results],
+        [numbering.last_reads.get(slot, -1) for slot in numbering.slots],
         graph.returns_tuple,
     )
 

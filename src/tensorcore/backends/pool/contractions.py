@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tensorcore._kernels import Contractor
 from tensorcore.backends.pool.operations import Partition, broadcast_roles, deliver
 from tensorcore.backends.pool.remote import compute
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute
@@ -15,6 +16,8 @@ from tensorcore.backends.pool.tasks import ENGINE
 from tensorcore.backends.pool.tree import Fold
 from tensorcore.backends.protocol import Contraction, Correlation, Operand
 from tensorcore.backends.registry import REPRODUCIBLE
+from tensorcore.formula.equations import Equation
+from tensorcore.formula.pairings import Pairing
 from tensorcore.spec.dtypes import Array, DType, Shape, accumulator_of
 from tensorcore.spec.orders import CHUNK, SPAN
 from tensorcore.spec.reductions import DOT
@@ -23,8 +26,12 @@ from tensorcore.spec.reductions import DOT
 def _contracted(
     axes: Shape, as_vectors: bool, conjugates: bool, dtype: DType, shape: Shape, a: Array, b: Array
 ) -> Array:
+    kept = [axis for axis in range(a.ndim) if axis not in axes]
+    labels = tuple(np.argsort([*kept, *axes], stable=True).tolist())
+    equation = Equation((labels, labels), len(kept), ("",) * a.ndim)
+    pairing = Pairing((0, 1), tuple(range(len(kept), a.ndim)), as_vectors)
     result = np.empty(shape, dtype)
-    ENGINE.contract(dtype, a, b, axes, as_vectors, conjugates, result)
+    ENGINE.einsum(Contractor(equation, [pairing], dtype, conjugates), (a, b), result.squeeze(axes))
     return result
 
 
@@ -57,8 +64,10 @@ class _ContractionFold(Fold):
 
 def run_contraction(request: Contraction) -> Operand:
     operands, domain, axes = (request.a, request.b), request.domain, request.axes
-    if all(isinstance(x, np.ndarray) for x in operands):
-        return REPRODUCIBLE._contract(request)
+    if isinstance(request.a, np.ndarray) and isinstance(request.b, np.ndarray):
+        return _contracted(
+            axes, request.as_vectors, request.conjugates, request.dtype, request.shape, request.a, request.b
+        )
     roles = [broadcast_roles(x.shape, domain) for x in operands]
     partition = Partition.for_sum(operands, roles, domain, axes, is_ordered=True)
     parts = partition.parts(operands, roles)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tensorcore.backends.cpu.reducers import plain_reducer
 from tensorcore.backends.pool.blocks import Box, blocks, boxes_between, extents, view_of, whole
 from tensorcore.backends.pool.tasks import ENGINE, only_output, product, rounded
 from tensorcore.backends.pool.tree import Fold
@@ -117,7 +118,9 @@ class ReductionFold(Fold):
         shape = [extent for i, extent in enumerate(x.shape) if i not in axes]
         result = np.empty(shape, np.intp if self._finds_position else self._partial_type)
         starts = result["plain"] if self._is_scaled else result
-        ENGINE.reduce(self._request.row, self._request.compute, x, axes, starts, True)
+        ENGINE.reduce(
+            plain_reducer(self._request.row, self._request.compute, axes, starts.dtype, True), x, False, starts
+        )
         return result
 
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
@@ -136,7 +139,7 @@ class ReductionFold(Fold):
         pair = np.stack([left, right])
         values = pair["value"] if self._finds_position else pair
         result = np.empty(left.shape, np.intp if self._finds_position else left.dtype)
-        ENGINE.reduce(self._request.row, values.dtype, values, (0,), result, True)
+        ENGINE.reduce(plain_reducer(self._request.row, values.dtype, (0,), result.dtype, True), values, False, result)
         return np.where(result, right, left) if self._finds_position else result
 
     def finish(self, root: Array, addend: Array | None) -> Array:

@@ -77,9 +77,7 @@ def only_output(formula: Formula, shape: Shape, *operands: Array) -> Array:
 def product(
     alpha: Array | None, beta: Array | None, dtype: DType, shape: Shape, a: Array, b: Array, addend: Array | None = None
 ) -> Array:
-    result = np.empty(shape, dtype)
-    ENGINE.matmul(dtype, a, b, result, alpha, beta, addend)
-    return result
+    return ENGINE.matmul(dtype, (a, b, alpha, beta, addend), None, np.empty(shape, dtype))
 
 
 def checked(x: Any, shape: Shape, dtype: DType, what: str) -> Array:

@@ -77,3 +77,11 @@ def bitwise_count(x: UOp) -> UOp:
     n = n + (n >> 4) & 0x0F * ones
     # The top byte of this product is the sum of all the bytes.
     return n if size == 8 else (n * ones >> size - 8).cast(uint8)
+
+
+def fmax(a: UOp, b: UOp) -> UOp:
+    return a.ne(a).where(b, b.ne(b).where(a, a.maximum(b)))
+
+
+def fmin(a: UOp, b: UOp) -> UOp:
+    return a.ne(a).where(b, b.ne(b).where(a, a.minimum(b)))

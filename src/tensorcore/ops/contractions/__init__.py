@@ -1,35 +1,33 @@
 """einsum and the products that are special cases of it, and convolve and correlate.
 
-`equations` says which axes go together, and `steps` breaks that into sums and products of two operands. The binding
-remembers both, and runs the steps on the CPU. It goes to `facade` for other backends.
+formula/equations.py says which axes go together, and formula/pairings.py breaks that into sums and products of two
+operands.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
-from typing import Any, cast
+import operator
+from typing import Any
 
 from numpy.typing import DTypeLike
 
-from tensorcore import _kernels
+from tensorcore._kernels import ContractionOperation, CorrelationOperation
 from tensorcore.backends.protocol import Backend
-from tensorcore.ops import coercion
-from tensorcore.ops.contractions import equations, facade
-from tensorcore.ops.elementwise import Function
+from tensorcore.formula import equations
+from tensorcore.ops.contractions.requests import Pair, plan_correlation, plan_einsum, run_correlation, run_einsum
+from tensorcore.ops.operation import operation
 
 __all__ = ["convolve", "correlate", "einsum", "inner", "outer", "tensordot", "vdot", "vecdot"]
 
-
-def _running(kind: Callable[..., Any], *arguments: Any, **options: bool) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        operation = kind(function, coercion, facade, *arguments, **options)
-        return cast(Function, functools.update_wrapper(operation, function))
-
-    return decorate
+_TENSORDOT = Pair("tensordot", equations.of_tensordot)
+_INNER = Pair("inner", equations.of_inner)
+_VDOT = Pair("vdot", equations.of_inner, flattens=True, conjugates=True)
+_OUTER = Pair("outer", equations.of_outer, flattens=True)
+_VECDOT = Pair("vecdot", equations.of_vecdot, conjugates=True)
 
 
-@_running(_kernels.EinsumOperation, equations.of_einsum)
+@operation(ContractionOperation, plan_einsum)
 def einsum(
     *operands: Any,
     out: Any = None,
@@ -45,6 +43,7 @@ def einsum(
     ----------
     *operands
         The subscripts and then the arrays; or each array followed by a list of numbers, and at last the result's.
+        There may be 63 arrays.
     out : array, optional
         Receives the result. Without `dtype`, it takes part in promotion. It may overlap the operands.
     dtype : dtype, optional
@@ -55,7 +54,8 @@ def einsum(
         The casts that are allowed from the operands to `dtype`, and from there to `out`.
     optimize : optional
         Operands are always taken in pairs, in an order that follows from the subscripts and the shapes. Only a path
-        from `numpy.einsum_path` changes that.
+        from `numpy.einsum_path` changes that. A limit, as in ``("greedy", 10_000)``, bounds the elements of the
+        blocks in which the CPU makes intermediate results.
     backend : str or backend, optional
 
     Returns
@@ -70,9 +70,10 @@ def einsum(
     array([[ 5., 14.],
            [14., 50.]])
     """
+    return run_einsum(operands, out, dtype, order, casting, optimize, backend)
 
 
-@_running(_kernels.TensordotOperation, equations.of_tensordot)
+@operation(ContractionOperation, _TENSORDOT.plan, gives_arrays=True)
 def tensordot(a: Any, b: Any, axes: Any = 2, *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The sum of products over pairs of axes, as `numpy.tensordot`.
 
@@ -84,9 +85,10 @@ def tensordot(a: Any, b: Any, axes: Any = 2, *, out: Any = None, backend: str | 
     >>> tc.tensordot(np.ones((2, 3, 4)), np.ones((4, 3)), ([1, 2], [1, 0]))
     array([12., 12.])
     """
+    return _TENSORDOT.run(a, b, out, backend, axes)
 
 
-@_running(_kernels.InnerOperation, equations.of_inner)
+@operation(ContractionOperation, _INNER.plan)
 def inner(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The sum of products over the last axis of each, as `numpy.inner`. The other parameters are those of `matmul`.
 
@@ -95,9 +97,10 @@ def inner(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None =
     >>> tc.inner([[1, 2], [3, 4]], [10, 1])
     array([12, 34])
     """
+    return _INNER.run(a, b, out, backend)
 
 
-@_running(_kernels.InnerOperation, equations.of_inner, flattens=True, conjugates=True)
+@operation(ContractionOperation, _VDOT.plan, flattens=True)
 def vdot(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The dot product of the flattened arrays, with `a` conjugated, as `numpy.vdot`.
 
@@ -108,9 +111,10 @@ def vdot(a: Any, b: Any, /, *, out: Any = None, backend: str | Backend | None = 
     >>> tc.vdot([1j, 2], [1j, 2])
     np.complex128(5+0j)
     """
+    return _VDOT.run(a, b, out, backend)
 
 
-@_running(_kernels.ContractionOperation, equations.of_outer, flattens=True)
+@operation(ContractionOperation, _OUTER.plan, flattens=True)
 def outer(a: Any, b: Any, out: Any = None, *, backend: str | Backend | None = None) -> Any:
     """Each value of `a` times each of `b`, as `numpy.outer`. The other parameters are those of `matmul`.
 
@@ -120,9 +124,10 @@ def outer(a: Any, b: Any, out: Any = None, *, backend: str | Backend | None = No
     array([[10, 20],
            [20, 40]])
     """
+    return _OUTER.run(a, b, out, backend)
 
 
-@_running(_kernels.VecdotOperation, equations.of_vecdot, conjugates=True)
+@operation(ContractionOperation, _VECDOT.plan)
 def vecdot(
     x1: Any,
     x2: Any,
@@ -144,9 +149,10 @@ def vecdot(
     >>> tc.vecdot(x, x)
     array([25.,  5.])
     """
+    return _VECDOT.run(x1, x2, out, backend, operator.index(axis), bool(keepdims), dtype=dtype)
 
 
-@_running(_kernels.CorrelationOperation, reverses=True)
+@operation(CorrelationOperation, functools.partial(plan_correlation, "convolve"), reverses=True)
 def convolve(a: Any, v: Any, mode: str = "full", *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The discrete convolution of two vectors, as `numpy.convolve`.
 
@@ -158,9 +164,10 @@ def convolve(a: Any, v: Any, mode: str = "full", *, out: Any = None, backend: st
     >>> tc.convolve([1, 2, 3], [1, 10])
     array([ 1, 12, 23, 30])
     """
+    return run_correlation("convolve", a, v, mode, out, backend, reverses=True)
 
 
-@_running(_kernels.CorrelationOperation, reverses=False)
+@operation(CorrelationOperation, functools.partial(plan_correlation, "correlate"), reverses=False)
 def correlate(a: Any, v: Any, mode: str = "valid", *, out: Any = None, backend: str | Backend | None = None) -> Any:
     """The cross-correlation of two vectors, with `v` conjugated, as `numpy.correlate`.
 
@@ -171,3 +178,4 @@ def correlate(a: Any, v: Any, mode: str = "valid", *, out: Any = None, backend: 
     >>> tc.correlate([1, 2, 3], [1, 10])
     array([21, 32])
     """
+    return run_correlation("correlate", a, v, mode, out, backend, reverses=False)

@@ -1,5 +1,5 @@
 # Generated from src/tensorcore/spec/ by `make generate`; do not edit.
-"""The public functions that have a row in a table. The binding runs them: each def only gives a signature."""
+"""The public functions that have a row in a table."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from tensorcore.backends.protocol import Axes, Backend
+from tensorcore.ops import elementwise, reductions
 from tensorcore.ops.clipping import clip
-from tensorcore.ops.elementwise import elementwise
-from tensorcore.ops.reductions import reduction
+from tensorcore.spec.operations import OPERATIONS
+from tensorcore.spec.reductions import REDUCTIONS
 
 __all__ = [
     "abs",
@@ -102,7 +103,7 @@ __all__ = [
 ]
 
 
-@elementwise
+@elementwise.elementwise("add")
 def add(
     a: Any,
     b: Any,
@@ -128,9 +129,10 @@ def add(
     >>> tc.add([1, 2], 10)
     array([11, 12])
     """
+    return elementwise.apply("add", OPERATIONS["add"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("subtract")
 def subtract(
     a: Any,
     b: Any,
@@ -156,9 +158,10 @@ def subtract(
     >>> tc.subtract([5, 7], 2)
     array([3, 5])
     """
+    return elementwise.apply("subtract", OPERATIONS["subtract"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("multiply")
 def multiply(
     a: Any,
     b: Any,
@@ -184,9 +187,10 @@ def multiply(
     >>> tc.multiply([2, 3], [4, 5])
     array([ 8, 15])
     """
+    return elementwise.apply("multiply", OPERATIONS["multiply"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("divide")
 def divide(
     a: Any,
     b: Any,
@@ -212,9 +216,10 @@ def divide(
     >>> tc.divide([1, 3], 2)
     array([0.5, 1.5])
     """
+    return elementwise.apply("divide", OPERATIONS["divide"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("maximum")
 def maximum(
     a: Any,
     b: Any,
@@ -240,9 +245,10 @@ def maximum(
     >>> tc.maximum([1.0, np.nan], 2.0)
     array([ 2., nan])
     """
+    return elementwise.apply("maximum", OPERATIONS["maximum"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("minimum")
 def minimum(
     a: Any,
     b: Any,
@@ -268,9 +274,10 @@ def minimum(
     >>> tc.minimum([1.0, 0.0], -0.0)
     array([-0., -0.])
     """
+    return elementwise.apply("minimum", OPERATIONS["minimum"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("negative")
 def negative(
     x: Any,
     out: Any = None,
@@ -294,9 +301,10 @@ def negative(
     >>> tc.negative([1, -2])
     array([-1,  2])
     """
+    return elementwise.apply("negative", OPERATIONS["negative"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("absolute")
 def absolute(
     x: Any,
     out: Any = None,
@@ -320,9 +328,10 @@ def absolute(
     >>> tc.absolute([3, -4])
     array([3, 4])
     """
+    return elementwise.apply("absolute", OPERATIONS["absolute"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("floor_divide")
 def floor_divide(
     a: Any,
     b: Any,
@@ -348,9 +357,10 @@ def floor_divide(
     >>> tc.floor_divide([7, -7], 2)
     array([ 3, -4])
     """
+    return elementwise.apply("floor_divide", OPERATIONS["floor_divide"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("remainder")
 def remainder(
     a: Any,
     b: Any,
@@ -376,9 +386,10 @@ def remainder(
     >>> tc.remainder([7, -7], 3)
     array([1, 2])
     """
+    return elementwise.apply("remainder", OPERATIONS["remainder"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("where")
 def where(
     condition: Any,
     x: Any,
@@ -405,9 +416,10 @@ def where(
     >>> tc.where([True, False], 1, [10, 20])
     array([ 1, 20])
     """
+    return elementwise.apply("where", OPERATIONS["where"], [condition, x, y], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("power")
 def power(
     a: Any,
     b: Any,
@@ -433,9 +445,10 @@ def power(
     >>> tc.power([2, 3], 5)
     array([ 32, 243])
     """
+    return elementwise.apply("power", OPERATIONS["power"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("square")
 def square(
     x: Any,
     out: Any = None,
@@ -459,9 +472,10 @@ def square(
     >>> tc.square([2, -3])
     array([4, 9])
     """
+    return elementwise.apply("square", OPERATIONS["square"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("sqrt")
 def sqrt(
     x: Any,
     out: Any = None,
@@ -485,9 +499,10 @@ def sqrt(
     >>> tc.sqrt([4.0, 2.25])
     array([2. , 1.5])
     """
+    return elementwise.apply("sqrt", OPERATIONS["sqrt"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("reciprocal")
 def reciprocal(
     x: Any,
     out: Any = None,
@@ -511,9 +526,10 @@ def reciprocal(
     >>> tc.reciprocal([2.0, -4.0])
     array([ 0.5 , -0.25])
     """
+    return elementwise.apply("reciprocal", OPERATIONS["reciprocal"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("equal")
 def equal(
     a: Any,
     b: Any,
@@ -539,9 +555,10 @@ def equal(
     >>> tc.equal([1, 2, 3], 2)
     array([False,  True, False])
     """
+    return elementwise.apply("equal", OPERATIONS["equal"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("not_equal")
 def not_equal(
     a: Any,
     b: Any,
@@ -567,9 +584,10 @@ def not_equal(
     >>> tc.not_equal([1, 2, 3], 2)
     array([ True, False,  True])
     """
+    return elementwise.apply("not_equal", OPERATIONS["not_equal"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("less")
 def less(
     a: Any,
     b: Any,
@@ -595,9 +613,10 @@ def less(
     >>> tc.less([1, 2, 3], 2)
     array([ True, False, False])
     """
+    return elementwise.apply("less", OPERATIONS["less"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("less_equal")
 def less_equal(
     a: Any,
     b: Any,
@@ -623,9 +642,10 @@ def less_equal(
     >>> tc.less_equal([1, 2, 3], 2)
     array([ True,  True, False])
     """
+    return elementwise.apply("less_equal", OPERATIONS["less_equal"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("greater")
 def greater(
     a: Any,
     b: Any,
@@ -651,9 +671,10 @@ def greater(
     >>> tc.greater([1, 2, 3], 2)
     array([False, False,  True])
     """
+    return elementwise.apply("greater", OPERATIONS["greater"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("greater_equal")
 def greater_equal(
     a: Any,
     b: Any,
@@ -679,9 +700,10 @@ def greater_equal(
     >>> tc.greater_equal([1, 2, 3], 2)
     array([False,  True,  True])
     """
+    return elementwise.apply("greater_equal", OPERATIONS["greater_equal"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("bitwise_and")
 def bitwise_and(
     a: Any,
     b: Any,
@@ -707,9 +729,10 @@ def bitwise_and(
     >>> tc.bitwise_and([12, 5], 6)
     array([4, 4])
     """
+    return elementwise.apply("bitwise_and", OPERATIONS["bitwise_and"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("bitwise_or")
 def bitwise_or(
     a: Any,
     b: Any,
@@ -735,9 +758,10 @@ def bitwise_or(
     >>> tc.bitwise_or([1, 5], 6)
     array([7, 7])
     """
+    return elementwise.apply("bitwise_or", OPERATIONS["bitwise_or"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("bitwise_xor")
 def bitwise_xor(
     a: Any,
     b: Any,
@@ -763,9 +787,10 @@ def bitwise_xor(
     >>> tc.bitwise_xor([1, 5], 6)
     array([7, 3])
     """
+    return elementwise.apply("bitwise_xor", OPERATIONS["bitwise_xor"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("invert")
 def invert(
     x: Any,
     out: Any = None,
@@ -789,9 +814,10 @@ def invert(
     >>> tc.invert([0, 5])
     array([-1, -6])
     """
+    return elementwise.apply("invert", OPERATIONS["invert"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("left_shift")
 def left_shift(
     a: Any,
     b: Any,
@@ -817,9 +843,10 @@ def left_shift(
     >>> tc.left_shift([1, 2], 2)
     array([4, 8])
     """
+    return elementwise.apply("left_shift", OPERATIONS["left_shift"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("right_shift")
 def right_shift(
     a: Any,
     b: Any,
@@ -845,9 +872,10 @@ def right_shift(
     >>> tc.right_shift([8, -8], 2)
     array([ 2, -2])
     """
+    return elementwise.apply("right_shift", OPERATIONS["right_shift"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("bitwise_count")
 def bitwise_count(
     x: Any,
     out: Any = None,
@@ -871,9 +899,10 @@ def bitwise_count(
     >>> tc.bitwise_count([7, -8])
     array([3, 1], dtype=uint8)
     """
+    return elementwise.apply("bitwise_count", OPERATIONS["bitwise_count"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("logical_and")
 def logical_and(
     a: Any,
     b: Any,
@@ -899,9 +928,10 @@ def logical_and(
     >>> tc.logical_and([0, 2], 0.5)
     array([False,  True])
     """
+    return elementwise.apply("logical_and", OPERATIONS["logical_and"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("logical_or")
 def logical_or(
     a: Any,
     b: Any,
@@ -927,9 +957,10 @@ def logical_or(
     >>> tc.logical_or([0, 2], 0.5)
     array([ True,  True])
     """
+    return elementwise.apply("logical_or", OPERATIONS["logical_or"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("logical_xor")
 def logical_xor(
     a: Any,
     b: Any,
@@ -955,9 +986,10 @@ def logical_xor(
     >>> tc.logical_xor([0, 2], 0.5)
     array([ True, False])
     """
+    return elementwise.apply("logical_xor", OPERATIONS["logical_xor"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("logical_not")
 def logical_not(
     x: Any,
     out: Any = None,
@@ -981,9 +1013,10 @@ def logical_not(
     >>> tc.logical_not([0, 2])
     array([ True, False])
     """
+    return elementwise.apply("logical_not", OPERATIONS["logical_not"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("isnan")
 def isnan(
     x: Any,
     out: Any = None,
@@ -1007,9 +1040,10 @@ def isnan(
     >>> tc.isnan([1.0, np.inf, np.nan])
     array([False, False,  True])
     """
+    return elementwise.apply("isnan", OPERATIONS["isnan"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("isinf")
 def isinf(
     x: Any,
     out: Any = None,
@@ -1033,9 +1067,10 @@ def isinf(
     >>> tc.isinf([1.0, np.inf, np.nan])
     array([False,  True, False])
     """
+    return elementwise.apply("isinf", OPERATIONS["isinf"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("isfinite")
 def isfinite(
     x: Any,
     out: Any = None,
@@ -1059,9 +1094,10 @@ def isfinite(
     >>> tc.isfinite([1.0, np.inf, np.nan])
     array([ True, False, False])
     """
+    return elementwise.apply("isfinite", OPERATIONS["isfinite"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("signbit")
 def signbit(
     x: Any,
     out: Any = None,
@@ -1085,9 +1121,10 @@ def signbit(
     >>> tc.signbit([0.0, -0.0])
     array([False,  True])
     """
+    return elementwise.apply("signbit", OPERATIONS["signbit"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("sign")
 def sign(
     x: Any,
     out: Any = None,
@@ -1111,9 +1148,10 @@ def sign(
     >>> tc.sign([-3, 0, 2])
     array([-1,  0,  1])
     """
+    return elementwise.apply("sign", OPERATIONS["sign"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("copysign")
 def copysign(
     a: Any,
     b: Any,
@@ -1139,9 +1177,10 @@ def copysign(
     >>> tc.copysign([1.0, -2.0], -0.0)
     array([-1., -2.])
     """
+    return elementwise.apply("copysign", OPERATIONS["copysign"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("conjugate")
 def conjugate(
     x: Any,
     out: Any = None,
@@ -1165,9 +1204,10 @@ def conjugate(
     >>> tc.conjugate([1 + 2j])
     array([1.-2.j])
     """
+    return elementwise.apply("conjugate", OPERATIONS["conjugate"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("floor")
 def floor(
     x: Any,
     out: Any = None,
@@ -1191,9 +1231,10 @@ def floor(
     >>> tc.floor([-1.5, 2.5])
     array([-2.,  2.])
     """
+    return elementwise.apply("floor", OPERATIONS["floor"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("ceil")
 def ceil(
     x: Any,
     out: Any = None,
@@ -1217,9 +1258,10 @@ def ceil(
     >>> tc.ceil([-1.5, 2.5])
     array([-1.,  3.])
     """
+    return elementwise.apply("ceil", OPERATIONS["ceil"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("trunc")
 def trunc(
     x: Any,
     out: Any = None,
@@ -1243,9 +1285,10 @@ def trunc(
     >>> tc.trunc([-1.5, 2.5])
     array([-1.,  2.])
     """
+    return elementwise.apply("trunc", OPERATIONS["trunc"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("rint")
 def rint(
     x: Any,
     out: Any = None,
@@ -1269,9 +1312,10 @@ def rint(
     >>> tc.rint([-1.5, 2.5])
     array([-2.,  2.])
     """
+    return elementwise.apply("rint", OPERATIONS["rint"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("exp")
 def exp(
     x: Any,
     out: Any = None,
@@ -1295,9 +1339,10 @@ def exp(
     >>> tc.exp([0.0, -np.inf])
     array([1., 0.])
     """
+    return elementwise.apply("exp", OPERATIONS["exp"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("exp2")
 def exp2(
     x: Any,
     out: Any = None,
@@ -1321,9 +1366,10 @@ def exp2(
     >>> tc.exp2([3.0, -1.0])
     array([8. , 0.5])
     """
+    return elementwise.apply("exp2", OPERATIONS["exp2"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("expm1")
 def expm1(
     x: Any,
     out: Any = None,
@@ -1347,9 +1393,10 @@ def expm1(
     >>> tc.expm1(1e-20)
     np.float64(1e-20)
     """
+    return elementwise.apply("expm1", OPERATIONS["expm1"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("log")
 def log(
     x: Any,
     out: Any = None,
@@ -1373,9 +1420,10 @@ def log(
     >>> tc.log([1.0, 0.0])
     array([  0., -inf])
     """
+    return elementwise.apply("log", OPERATIONS["log"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("log2")
 def log2(
     x: Any,
     out: Any = None,
@@ -1399,9 +1447,10 @@ def log2(
     >>> tc.log2([8.0, 0.5])
     array([ 3., -1.])
     """
+    return elementwise.apply("log2", OPERATIONS["log2"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("log10")
 def log10(
     x: Any,
     out: Any = None,
@@ -1425,9 +1474,10 @@ def log10(
     >>> tc.log10([1000.0, 0.1])
     array([ 3., -1.])
     """
+    return elementwise.apply("log10", OPERATIONS["log10"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("log1p")
 def log1p(
     x: Any,
     out: Any = None,
@@ -1451,9 +1501,10 @@ def log1p(
     >>> tc.log1p(1e-20)
     np.float64(1e-20)
     """
+    return elementwise.apply("log1p", OPERATIONS["log1p"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("logaddexp")
 def logaddexp(
     a: Any,
     b: Any,
@@ -1480,9 +1531,10 @@ def logaddexp(
     >>> tc.logaddexp([1000.0, 0.0], -np.inf)
     array([1000.,    0.])
     """
+    return elementwise.apply("logaddexp", OPERATIONS["logaddexp"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("cbrt")
 def cbrt(
     x: Any,
     out: Any = None,
@@ -1506,9 +1558,10 @@ def cbrt(
     >>> tc.cbrt([8.0, -27.0])
     array([ 2., -3.])
     """
+    return elementwise.apply("cbrt", OPERATIONS["cbrt"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("hypot")
 def hypot(
     a: Any,
     b: Any,
@@ -1534,9 +1587,10 @@ def hypot(
     >>> tc.hypot([3.0, 7.5], 4)
     array([5. , 8.5])
     """
+    return elementwise.apply("hypot", OPERATIONS["hypot"], [a, b], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("erf")
 def erf(
     x: Any,
     out: Any = None,
@@ -1560,9 +1614,10 @@ def erf(
     >>> tc.erf([0.5, -np.inf])
     array([ 0.52049988, -1.        ])
     """
+    return elementwise.apply("erf", OPERATIONS["erf"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("sin")
 def sin(
     x: Any,
     out: Any = None,
@@ -1586,9 +1641,10 @@ def sin(
     >>> tc.sin([0.0, np.pi / 2])
     array([0., 1.])
     """
+    return elementwise.apply("sin", OPERATIONS["sin"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("cos")
 def cos(
     x: Any,
     out: Any = None,
@@ -1612,9 +1668,10 @@ def cos(
     >>> tc.cos([0.0, np.pi])
     array([ 1., -1.])
     """
+    return elementwise.apply("cos", OPERATIONS["cos"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("tan")
 def tan(
     x: Any,
     out: Any = None,
@@ -1638,9 +1695,10 @@ def tan(
     >>> tc.tan([0.0, np.pi / 4])
     array([0., 1.])
     """
+    return elementwise.apply("tan", OPERATIONS["tan"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arcsin")
 def arcsin(
     x: Any,
     out: Any = None,
@@ -1664,9 +1722,10 @@ def arcsin(
     >>> tc.arcsin(1.0)
     np.float64(1.5707963267948966)
     """
+    return elementwise.apply("arcsin", OPERATIONS["arcsin"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arccos")
 def arccos(
     x: Any,
     out: Any = None,
@@ -1690,9 +1749,10 @@ def arccos(
     >>> tc.arccos(-1.0)
     np.float64(3.141592653589793)
     """
+    return elementwise.apply("arccos", OPERATIONS["arccos"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arctan")
 def arctan(
     x: Any,
     out: Any = None,
@@ -1716,9 +1776,10 @@ def arctan(
     >>> tc.arctan(1.0)
     np.float64(0.7853981633974483)
     """
+    return elementwise.apply("arctan", OPERATIONS["arctan"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arctan2")
 def arctan2(
     y: Any,
     x: Any,
@@ -1744,9 +1805,10 @@ def arctan2(
     >>> tc.arctan2(0.0, -1.0)
     np.float64(3.141592653589793)
     """
+    return elementwise.apply("arctan2", OPERATIONS["arctan2"], [y, x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("sinh")
 def sinh(
     x: Any,
     out: Any = None,
@@ -1770,9 +1832,10 @@ def sinh(
     >>> tc.sinh([0.0, -np.inf])
     array([  0., -inf])
     """
+    return elementwise.apply("sinh", OPERATIONS["sinh"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("cosh")
 def cosh(
     x: Any,
     out: Any = None,
@@ -1796,9 +1859,10 @@ def cosh(
     >>> tc.cosh([0.0, -np.inf])
     array([ 1., inf])
     """
+    return elementwise.apply("cosh", OPERATIONS["cosh"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("tanh")
 def tanh(
     x: Any,
     out: Any = None,
@@ -1822,9 +1886,10 @@ def tanh(
     >>> tc.tanh([0.0, np.inf])
     array([0., 1.])
     """
+    return elementwise.apply("tanh", OPERATIONS["tanh"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arcsinh")
 def arcsinh(
     x: Any,
     out: Any = None,
@@ -1848,9 +1913,10 @@ def arcsinh(
     >>> tc.arcsinh(0.75)
     np.float64(0.6931471805599453)
     """
+    return elementwise.apply("arcsinh", OPERATIONS["arcsinh"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arccosh")
 def arccosh(
     x: Any,
     out: Any = None,
@@ -1874,9 +1940,10 @@ def arccosh(
     >>> tc.arccosh(1.25)
     np.float64(0.6931471805599453)
     """
+    return elementwise.apply("arccosh", OPERATIONS["arccosh"], [x], out, dtype, backend)
 
 
-@elementwise
+@elementwise.elementwise("arctanh")
 def arctanh(
     x: Any,
     out: Any = None,
@@ -1900,9 +1967,10 @@ def arctanh(
     >>> tc.arctanh([0.0, 1.0])
     array([ 0., inf])
     """
+    return elementwise.apply("arctanh", OPERATIONS["arctanh"], [x], out, dtype, backend)
 
 
-@reduction
+@reductions.reduction("sum")
 def sum(
     x: Any,
     axis: Axes = None,
@@ -1938,9 +2006,13 @@ def sum(
     >>> tc.sum([[1, 2], [3, 4]], axis=0)
     array([4, 6])
     """
+    return reductions.apply(
+        REDUCTIONS["sum"], x, axis, out, keepdims, backend,
+        dtype=dtype, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("prod")
 def prod(
     x: Any,
     axis: Axes = None,
@@ -1976,9 +2048,13 @@ def prod(
     >>> tc.prod([2, 3, 4])
     np.int64(24)
     """
+    return reductions.apply(
+        REDUCTIONS["prod"], x, axis, out, keepdims, backend,
+        dtype=dtype, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("mean")
 def mean(
     x: Any,
     axis: Axes = None,
@@ -2011,9 +2087,13 @@ def mean(
     >>> tc.mean([[1, 2], [3, 5]], axis=1)
     array([1.5, 4. ])
     """
+    return reductions.apply(
+        REDUCTIONS["mean"], x, axis, out, keepdims, backend,
+        dtype=dtype, where=where
+    )
 
 
-@reduction
+@reductions.reduction("max")
 def max(
     x: Any,
     axis: Axes = None,
@@ -2046,9 +2126,12 @@ def max(
     >>> tc.max([[1, 7], [3, 4]], axis=0)
     array([3, 7])
     """
+    return reductions.apply(
+        REDUCTIONS["max"], x, axis, out, keepdims, backend, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("min")
 def min(
     x: Any,
     axis: Axes = None,
@@ -2081,9 +2164,12 @@ def min(
     >>> tc.min([1.0, np.nan])
     np.float64(nan)
     """
+    return reductions.apply(
+        REDUCTIONS["min"], x, axis, out, keepdims, backend, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("any")
 def any(
     x: Any,
     axis: Axes = None,
@@ -2113,9 +2199,12 @@ def any(
     >>> tc.any([0.0, 0.5])
     np.True_
     """
+    return reductions.apply(
+        REDUCTIONS["any"], x, axis, out, keepdims, backend, where=where
+    )
 
 
-@reduction
+@reductions.reduction("all")
 def all(
     x: Any,
     axis: Axes = None,
@@ -2145,9 +2234,12 @@ def all(
     >>> tc.all([0.0, 0.5])
     np.False_
     """
+    return reductions.apply(
+        REDUCTIONS["all"], x, axis, out, keepdims, backend, where=where
+    )
 
 
-@reduction
+@reductions.reduction("argmax")
 def argmax(
     x: Any,
     axis: SupportsIndex | None = None,
@@ -2174,9 +2266,12 @@ def argmax(
     >>> tc.argmax([1, 7, 7])
     np.int64(1)
     """
+    return reductions.apply(
+        REDUCTIONS["argmax"], x, axis, out, keepdims, backend
+    )
 
 
-@reduction
+@reductions.reduction("argmin")
 def argmin(
     x: Any,
     axis: SupportsIndex | None = None,
@@ -2203,9 +2298,12 @@ def argmin(
     >>> tc.argmin([[4, 2], [1, 3]], axis=1)
     array([1, 0])
     """
+    return reductions.apply(
+        REDUCTIONS["argmin"], x, axis, out, keepdims, backend
+    )
 
 
-@reduction
+@reductions.reduction("var")
 def var(
     x: Any,
     axis: Axes = None,
@@ -2245,9 +2343,13 @@ def var(
     >>> tc.var([[1, 2], [3, 8]], axis=0)
     array([1., 9.])
     """
+    return reductions.apply(
+        REDUCTIONS["var"], x, axis, out, keepdims, backend,
+        dtype=dtype, ddof=ddof, where=where, mean=mean, correction=correction
+    )
 
 
-@reduction
+@reductions.reduction("std")
 def std(
     x: Any,
     axis: Axes = None,
@@ -2287,9 +2389,13 @@ def std(
     >>> tc.std([1, 3, 5], ddof=1)
     np.float64(2.0)
     """
+    return reductions.apply(
+        REDUCTIONS["std"], x, axis, out, keepdims, backend,
+        dtype=dtype, ddof=ddof, where=where, mean=mean, correction=correction
+    )
 
 
-@reduction
+@reductions.reduction("nansum")
 def nansum(
     x: Any,
     axis: Axes = None,
@@ -2325,9 +2431,13 @@ def nansum(
     >>> tc.nansum([1.0, np.nan, 5.0])
     np.float64(6.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nansum"], x, axis, out, keepdims, backend,
+        dtype=dtype, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("nanmean")
 def nanmean(
     x: Any,
     axis: Axes = None,
@@ -2360,9 +2470,13 @@ def nanmean(
     >>> tc.nanmean([1.0, np.nan, 5.0])
     np.float64(3.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nanmean"], x, axis, out, keepdims, backend,
+        dtype=dtype, where=where
+    )
 
 
-@reduction
+@reductions.reduction("nanvar")
 def nanvar(
     x: Any,
     axis: Axes = None,
@@ -2402,9 +2516,13 @@ def nanvar(
     >>> tc.nanvar([1.0, np.nan, 5.0])
     np.float64(4.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nanvar"], x, axis, out, keepdims, backend,
+        dtype=dtype, ddof=ddof, where=where, mean=mean, correction=correction
+    )
 
 
-@reduction
+@reductions.reduction("nanstd")
 def nanstd(
     x: Any,
     axis: Axes = None,
@@ -2444,9 +2562,13 @@ def nanstd(
     >>> tc.nanstd([1.0, np.nan, 5.0])
     np.float64(2.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nanstd"], x, axis, out, keepdims, backend,
+        dtype=dtype, ddof=ddof, where=where, mean=mean, correction=correction
+    )
 
 
-@reduction
+@reductions.reduction("nanmax")
 def nanmax(
     x: Any,
     axis: Axes = None,
@@ -2479,9 +2601,12 @@ def nanmax(
     >>> tc.nanmax([1.0, np.nan, 5.0])
     np.float64(5.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nanmax"], x, axis, out, keepdims, backend, initial=initial, where=where
+    )
 
 
-@reduction
+@reductions.reduction("nanmin")
 def nanmin(
     x: Any,
     axis: Axes = None,
@@ -2514,6 +2639,9 @@ def nanmin(
     >>> tc.nanmin([1.0, np.nan, 5.0])
     np.float64(1.0)
     """
+    return reductions.apply(
+        REDUCTIONS["nanmin"], x, axis, out, keepdims, backend, initial=initial, where=where
+    )
 
 
 abs = absolute

@@ -11,10 +11,11 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import _kernels
+from tensorcore import _kernels, linalg
 from tensorcore.formula import norms, statistics
 from tensorcore.formula.graph import Graph, Node, live_graph
 from tensorcore.formula.recorder import Recorder
+from tensorcore.ops import reductions
 from tensorcore.ops.coercion import to_array
 from tensorcore.ops.generated import functions
 from tensorcore.spec.dtypes import NUMBERS, Array, DType, is_number
@@ -103,19 +104,19 @@ class Trace(Recorder):
         return self.call(operation._row.name, *positions, dtype=dtype)
 
     def reduction(self, operation: Any, given: dict[str, Any]) -> int:
-        reducer = operation._reducer(given.get("op"))
+        row = reductions.row_named(operation.__name__, given.get("op"))
         x = self.position_of(given["x"])
-        axes = reducer.axes(given.get("axis"), len(self.nodes[x].shape))
+        axes = reductions.axes_of(row, given.get("axis"), len(self.nodes[x].shape))
         keepdims = bool(given.get("keepdims"))
         if given.get("correction") is not None and given.get("ddof", 0) != 0:
-            raise ValueError(f"{reducer.row.name}: ddof and correction mean the same; pass only one of them")
+            raise ValueError(f"{row.name}: ddof and correction mean the same; pass only one of them")
         ddof = given.get("ddof") if given.get("correction") is None else given["correction"]
         initial, mean, ddof = (
             None if value is None else self.position_of(value)
             for value in (given.get("initial"), given.get("mean"), ddof)
         )
         mask = None if given.get("where", True) is True else self.position_of(given["where"])
-        options = {"row": reducer.row, "axes": axes, "dtype": given.get("dtype"), "keepdims": keepdims}
+        options: dict[str, Any] = {"row": row, "axes": axes, "dtype": given.get("dtype"), "keepdims": keepdims}
         return statistics.record(self, x, initial, mask, mean, ddof, **options)
 
     def norm(self, operation: Any, given: dict[str, Any]) -> int:
@@ -232,7 +233,7 @@ class Traced(Operators, _kernels.Wrapper):
             if value is not None:
                 raise TypeError(f"fuse: {name} cannot take {option}= in a fused function; return the result instead")
         record = trace.elementwise if isinstance(operation, _kernels.ElementwiseOperation) else trace.reduction
-        if isinstance(operation, _kernels.NormOperation):
+        if operation is linalg.norm:
             record = trace.norm
         return trace.result(record(operation, given), out is Ellipsis)
 

@@ -1,0 +1,324 @@
+"""Hands a call of one of NumPy's functions to one of ours."""
+
+import inspect
+
+import numpy as np
+
+cimport cython
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from libc.stdint cimport uint32_t
+
+from tensorcore.accelerator.compiled.float_errors cimport confirmed, report_flags
+from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, named
+from tensorcore.binding cimport native
+from tensorcore.binding.native cimport Index, View
+from tensorcore.binding.settings cimport call_for_numpy
+from tensorcore.binding.views cimport BFLOAT16, NOT_PLAIN, read_array, warns_on_write
+
+from tensorcore.spec.refusals import Refusal
+
+cnp.import_array()
+
+cdef object NO_VALUE = np._NoValue, DTYPE_CLASS = np.dtype
+cdef tuple REFUSALS = (Refusal, np.linalg.LinAlgError, np.exceptions.AxisError)
+cdef str OUT = "out", WHERE = "where"
+
+cdef enum:
+    MOST_PARAMETERS = 10
+
+
+cdef uint32_t numbers_of(str kinds) except? 0:
+    """A bit for each of NumPy's type numbers."""
+    return sum([1 << dtype.num for dtype in map(np.dtype, "?bBhHiIlLqQefdFD") if dtype.kind in kinds])
+
+
+cdef inline int plain_number(PyObject* x) noexcept:
+    """The type number of a plain array of one of NumPy's own types, or NOT_PLAIN."""
+    cdef View view
+    cdef int code = read_array(x, &view)
+    return NOT_PLAIN if code == BFLOAT16 else code
+
+
+cdef class Delegate(Handler):
+    """Calls `function`, and then tells of floating-point exceptions as NumPy would.
+
+    `function` declines by returning NotImplemented. If one of our checks refuses the arguments, NumPy gets the call
+    too, and raises its own exception. Any other exception, such as a signal handler's, is the caller's.
+
+    Exceptions of floating point are reported under the name `reports`. If there is none, they are those of the steps
+    of a function that NumPy writes in Python, so that function is run for the sake of its warnings and errors: always
+    if it `objects_to_nan` and the result has one. Of a tuple, only the part at `witness` is looked at for that.
+    """
+
+    cdef object function
+    cdef bytes reports
+    cdef bint is_silent, objects_to_nan, is_reduce
+    cdef int witness
+
+    def __init__(self, function, *, str reports=None, bint is_silent=False, bint objects_to_nan=False, int witness=0):
+        self.function, self.is_silent, self.objects_to_nan, self.witness = function, is_silent, objects_to_nan, witness
+        self.reports, self.is_reduce = None if reports is None else reports.encode(), reports == "reduce"
+
+    cdef take(self, const Offer* offer):
+        return self.delegate(offer, offer.values, offer.given, offer.names)
+
+    cdef bint accepts(self, Py_ssize_t given, tuple names) except -1:
+        """Whether the arguments fit the function's parameters. If not, NumPy names the fault."""
+        try:
+            inspect.signature(self.function).bind(*range(given), **dict.fromkeys(names))
+        except TypeError:
+            return False
+        return True
+
+    cdef delegate(self, const Offer* offer, PyObject** values, Py_ssize_t given, PyObject* names):
+        if not self.is_silent:
+            native.exchange_float_flags(0)
+        try:
+            result = call_for_numpy(self.function, values, given, names)
+        except REFUSALS:
+            return NotImplemented
+        except TypeError:
+            if self.accepts(given, <tuple>names if names else ()):
+                raise
+            return NotImplemented
+        if self.is_silent or result is NotImplemented:
+            return result
+        cdef int flags = native.exchange_float_flags(0)
+        if flags:
+            flags = confirmed(flags, result, self.is_reduce)
+        if self.reports is not None:
+            if flags:
+                report_flags(self.reports, flags)
+        elif flags & ~native.kUnderflow or (flags and np.geterr()["under"] != "ignore"):
+            ask_numpy(offer)
+        elif self.objects_to_nan and has_nan(result[self.witness] if isinstance(result, tuple) else result):
+            ask_numpy(offer)
+        return result
+
+
+cdef bint has_nan(result) except -1:
+    cdef const double* values
+    if not cnp.PyArray_Check(result):
+        return result != result
+    if cnp.PyArray_TYPE(result) != cnp.NPY_DOUBLE or not cnp.PyArray_ISCARRAY_RO(result):
+        return np.isnan(result).any()
+    values = <const double*>cnp.PyArray_DATA(result)
+    for i in range(cnp.PyArray_SIZE(result)):
+        if values[i] != values[i]:
+            return True
+    return False
+
+
+@cython.final
+cdef class WarnsOfStacks(Handler):
+    """For `dot`. NumPy 2.6 deprecates a matrix times a stack, so after such a call NumPy gets a tiny one to warn of."""
+
+    cdef Handler handler
+    cdef tuple stand_ins
+
+    def __init__(self, Handler handler not None):
+        self.handler, self.stand_ins = handler, (np.zeros((1, 1), object), np.zeros((1, 1, 1), object))
+
+    cdef take(self, const Offer* offer):
+        result = self.handler.take(offer)
+        if result is not NotImplemented and offer.given > 1:
+            if ndim_of(<object>offer.values[1]) > 2 and ndim_of(<object>offer.values[0]) > 1:
+                np.dot(*self.stand_ins)
+        return result
+
+
+cdef inline int ndim_of(x) except -1:
+    return cnp.PyArray_NDIM(<cnp.ndarray>x) if cnp.PyArray_Check(x) else np.ndim(x)
+
+
+@cython.final
+cdef class Guarded(Handler):
+    """Spares a handler that runs Python the calls whose first argument is an array of none of these `kinds`, and
+    if it `reduces`, those for a sequence of Python's integers."""
+
+    cdef Handler handler
+    cdef uint32_t numbers
+    cdef bint reduces
+
+    def __init__(self, Handler handler not None, str kinds, *, bint reduces=False):
+        self.handler, self.numbers, self.reduces = handler, numbers_of(kinds), reduces
+
+    cdef take(self, const Offer* offer):
+        cdef unsigned int number
+        if offer.given and cnp.PyArray_Check(<object>offer.values[0]):
+            number = cnp.PyArray_TYPE(<cnp.ndarray>offer.values[0])
+            if number >= BFLOAT16 or not self.numbers >> number & 1:
+                return NotImplemented
+        elif offer.given and self.reduces and is_list_of_integers(<object>offer.values[0]) and keeps_type(offer):
+            return NotImplemented
+        return self.handler.take(offer)
+
+
+cdef bint is_list_of_integers(x) except -1:
+    if type(x) is not tuple and type(x) is not list:
+        return False
+    for item in x:
+        if type(item) is not int:
+            return False
+    return True
+
+
+cdef bint keeps_type(const Offer* offer) noexcept:
+    """Whether `dtype` and `out` are None in a call of `reduce`, as NumPy's functions pass them."""
+    return named(offer) == 0 and offer.given == 4 and offer.values[2] == offer.values[3] == <PyObject*>None
+
+
+@cython.final
+cdef class ForwardSubscripts(Delegate):
+    """Takes the calls that have a string and then only plain arrays, and whose keywords are among `keywords`."""
+
+    cdef frozenset keywords
+
+    def __init__(self, function, keywords, **reporting):
+        Delegate.__init__(self, function, **reporting)
+        self.keywords = frozenset(keywords)
+
+    cdef take(self, const Offer* offer):
+        if offer.given < 2 or type(<object>offer.values[0]) is not str:
+            return NotImplemented
+        for k in range(1, offer.given):
+            if plain_number(offer.values[k]) == NOT_PLAIN:
+                return NotImplemented
+        if offer.names and not self.keywords.issuperset(<tuple>offer.names):
+            return NotImplemented
+        return self.delegate(offer, offer.values, offer.given, offer.names)
+
+
+@cython.final
+cdef class Forward(Delegate):
+    """Takes the calls whose operands are plain arrays with values, and whose options mean to us what they do to NumPy.
+
+    Parameters
+    ----------
+    operands : tuple of str
+        The names of NumPy's first parameters, which are arrays. They are passed on by position.
+    options : dict
+        NumPy's further parameters, in order. For each, its default and the classes of the other values that are passed
+        on, by name.
+    positional : int
+        How many of the options NumPy takes by position.
+    implied : dict
+        The options whose default in NumPy is not ours.
+    kinds, dimensions
+        The kinds of the operands' dtypes, and the range of their number of axes.
+    ordered_from : int
+        With this many axes, an operand must be in C order, as our result will be. NumPy's follows the operand.
+    least_size : int
+        NumPy is quicker with fewer values in an operand, and has the same bits.
+    exact_out : bool
+        An `out` must be in C order, and have the operands' type, which must be inexact.
+    """
+
+    cdef tuple parameters, defaults, classes, implied
+    cdef list names  # By the set of options that are passed on, as bits.
+    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size
+    cdef bint exact_out
+    cdef uint32_t numbers
+
+    def __init__(
+        self, function, tuple operands, dict options, *, positional=None, dict implied=None, str kinds="buifc",
+        dimensions=range(1, native.kMaxDims + 1), int ordered_from=native.kMaxDims + 1, int least_size=1,
+        bint exact_out=False, **reporting,
+    ):
+        Delegate.__init__(self, function, **reporting)
+        self.parameters, self.operands = (*operands, *options), len(operands)
+        if len(self.parameters) > MOST_PARAMETERS:
+            raise ValueError("a forwarded function has too many parameters")
+        self.positional = self.operands + (len(options) if positional is None else positional)
+        self.defaults = tuple([default for default, _ in options.values()])
+        self.classes = tuple([tuple(classes) for _, classes in options.values()])
+        self.implied = tuple([(implied or {}).get(name, NO_VALUE) for name in options])
+        self.names = [()]
+        for name in options:
+            self.names += [(*earlier, name) for earlier in self.names]
+        self.numbers, self.ordered_from = numbers_of(kinds), ordered_from
+        self.least_size, self.exact_out = least_size, exact_out
+        self.least_ndim, self.most_ndim = dimensions[0], dimensions[len(dimensions) - 1]
+
+    cdef bint suits(self, PyObject* x) noexcept:
+        cdef int number = plain_number(x) if x else -1
+        if number < 0 or not self.numbers >> number & 1:
+            return False
+        cdef int ndim = cnp.PyArray_NDIM(<cnp.ndarray>x)
+        cdef Index size = 1
+        for i in range(ndim):
+            size *= cnp.PyArray_DIM(<cnp.ndarray>x, i)
+        if size < self.least_size or (ndim >= self.ordered_from and not has_falling_strides(<cnp.ndarray>x)):
+            return False
+        return self.least_ndim <= ndim <= self.most_ndim
+
+    cdef bint parse(self, const Offer* offer, PyObject** slots) except -1:
+        """Says whether the arguments fit the parameters. Each slot that has none is null."""
+        cdef Py_ssize_t position, count = len(self.parameters)
+        if offer.given > self.positional:
+            return False
+        for position in range(count):
+            slots[position] = offer.values[position] if position < offer.given else NULL
+        for i in range(named(offer)):
+            position = max(offer.given, self.operands)
+            while position < count and self.parameters[position] is not (<tuple>offer.names)[i]:
+                position += 1
+            if position == count:
+                return False
+            slots[position] = offer.values[offer.given + i]
+        return True
+
+    cdef bint allows(self, int option, value, PyObject** operands) except -1:
+        cdef int number = plain_number(<PyObject*>value)
+        if self.exact_out and number >= 0 and self.parameters[self.operands + option] is OUT:
+            if not (number == plain_number(operands[0]) == plain_number(operands[self.operands - 1])):
+                return False
+            if not (cnp.PyArray_NDIM(<cnp.ndarray>value) and cnp.PyArray_ISCARRAY(<cnp.ndarray>value)):
+                return False
+            return value.dtype.kind in "fc" and not warns_on_write(value)
+        if cnp.PyArray_CheckExact(value) and number == NOT_PLAIN:
+            return False
+        if number >= 0 and number != cnp.NPY_BOOL and self.parameters[self.operands + option] is WHERE:
+            return False
+        for kind in <tuple>self.classes[option]:
+            if type(value) is kind or (kind is DTYPE_CLASS and cnp.PyArray_DescrCheck(value)):
+                return True
+        return False
+
+    cdef take(self, const Offer* offer):
+        cdef PyObject* slots[MOST_PARAMETERS]
+        cdef PyObject* value
+        cdef int option, count = self.operands, passed = 0
+        if offer.given < self.operands:
+            return NotImplemented
+        for k in range(self.operands):
+            if not self.suits(offer.values[k]):
+                return NotImplemented
+        if not self.parse(offer, slots):
+            return NotImplemented
+        for option in range(len(self.defaults)):
+            value = slots[self.operands + option]
+            if value == NULL:
+                value = <PyObject*>self.implied[option]
+                if value == <PyObject*>NO_VALUE:
+                    continue
+            elif value == <PyObject*>self.defaults[option]:
+                continue
+            elif not self.allows(option, <object>value, offer.values):
+                return NotImplemented
+            slots[count] = value
+            count, passed = count + 1, passed | 1 << option
+        return self.delegate(offer, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
+
+
+cdef bint has_falling_strides(cnp.ndarray x) noexcept:
+    cdef Index step, outer = -1
+    for i in range(cnp.PyArray_NDIM(x)):
+        step = abs(cnp.PyArray_STRIDE(x, i))
+        if cnp.PyArray_DIM(x, i) == 1 or step == 0:
+            continue
+        if 0 <= outer < step:
+            return False
+        outer = step
+    return True

@@ -1,0 +1,38 @@
+"""Passes acceleration on to the Python processes that this one starts, through their environment."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+_STARTUP = str(Path(__file__).parent / "startup")
+_SETTINGS = "TENSORCORE_RUN"
+# What this process was itself started with.
+_INHERITED = json.loads(os.environ.get(_SETTINGS, "{}"))
+
+
+def _other_folders() -> list[str]:
+    path = os.environ.get("PYTHONPATH")
+    return [folder for folder in path.split(os.pathsep) if folder != _STARTUP] if path else []
+
+
+def variables(**settings: Any) -> dict[str, str]:
+    """Those that make `startup/sitecustomize.py` run, with these settings."""
+    path = os.pathsep.join([_STARTUP, *_other_folders()])
+    return {"PYTHONPATH": path, _SETTINGS: json.dumps(settings | {"prefix": sys.prefix})}
+
+
+def pass_on(strict: bool) -> None:
+    os.environ.update(variables(**_INHERITED | {"strict": strict}))
+
+
+def stop_passing_on() -> None:
+    if os.environ.pop(_SETTINGS, None) is None:
+        return
+    if folders := _other_folders():
+        os.environ["PYTHONPATH"] = os.pathsep.join(folders)
+    else:
+        os.environ.pop("PYTHONPATH", None)

@@ -1,0 +1,1 @@
+"""Translates between Python's objects and the native library. `tensorcore._kernels` is its interface."""

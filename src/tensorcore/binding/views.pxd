@@ -1,0 +1,56 @@
+cimport numpy as cnp
+from cpython.object cimport PyObject, PyObject_TypeCheck
+
+from tensorcore.binding cimport capi
+from tensorcore.binding.native cimport DType, Index, Scalar, View
+
+# A plain operand's *code* says all that promotion asks of it. It is NumPy's number for its type, or one of these.
+cdef enum:
+    NOT_PLAIN = -1
+    BFLOAT16 = 24
+    PYTHON_INT = 25
+    PYTHON_FLOAT = 26
+    PYTHON_COMPLEX = 27
+    ABSENT = 31
+    CODE_BITS = 5
+
+cdef DType dtype_of(cnp.dtype dtype) except *
+cdef cnp.dtype numpy_dtype(int dtype)
+cdef View view_of(cnp.ndarray x) except *
+cdef int read_array(PyObject* x, View* view) noexcept
+cdef int read_operand(PyObject* x, View* view, Scalar* storage) except -2
+cdef int dtype_code(dtype) except -2
+cdef cnp.ndarray array_over(const View& view, cnp.dtype dtype, int flags)
+cdef spelled_as(result, int number)
+cdef spelled_like(result, PyObject** values, Py_ssize_t count)
+
+
+cdef inline bint is_weak(int code) noexcept:
+    return PYTHON_INT <= code <= PYTHON_COMPLEX
+
+
+cdef inline bint is_python_number(x) noexcept:
+    return type(x) is float or type(x) is int or type(x) is bool or type(x) is complex
+
+
+cdef inline bint is_numpy_scalar(x) noexcept:
+    return PyObject_TypeCheck(x, &capi.PyGenericArrType_Type)
+
+
+cdef inline View scalar_view(void* storage, DType dtype) noexcept nogil:
+    return View(<char*>storage, dtype, False, 0, NULL, NULL)
+
+
+cdef inline void set_view(View* view, cnp.ndarray x, DType dtype) noexcept:
+    """Copying a view that has just been put together would wait for its fields to reach the cache."""
+    view.data = cnp.PyArray_BYTES(x)
+    view.dtype = dtype
+    view.swapped = False
+    view.ndim = cnp.PyArray_NDIM(x)
+    view.shape = <Index*>cnp.PyArray_DIMS(x)
+    view.strides = <Index*>cnp.PyArray_STRIDES(x)
+
+
+cdef inline bint warns_on_write(cnp.ndarray x) noexcept:
+    """As the results of `np.broadcast_arrays` do."""
+    return <unsigned int>cnp.PyArray_FLAGS(x) >> 31
