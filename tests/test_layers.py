@@ -14,7 +14,7 @@ PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
     {"errors", "memref", "_system", "_locks", "_shelter"},
-    {"_kernels", "_native", "_openmp", "_forks", "binding"},
+    {"_kernels", "_openmp", "_forks", "binding"},
     {"ir"},
     {"formula"},
     {"backends"},
@@ -25,7 +25,7 @@ LAYERS = [
     {"cli", "__main__"},
 ]
 RANKS = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
-SOURCES = sorted(path for kind in ("py", "pyi", "pyx", "pxi", "pxd") for path in PACKAGE.rglob(f"*.{kind}"))
+SOURCES = sorted(path for kind in ("py", "pyi", "pyx", "pxd") for path in PACKAGE.rglob(f"*.{kind}"))
 
 
 def nodes_that_run(node):
@@ -39,7 +39,8 @@ def nodes_that_run(node):
 def imports_in(text, is_python=True, walk=ast.walk):
     """Those inside functions too, and those by a string that is handed to a loader."""
     yield from re.findall(r"""(?:load|import_module)\(f?["'](tensorcore\.[\w.]+)""", text)
-    lines = text if is_python else "\n".join(re.findall(r"^\s*((?:from \S+ )?import [\w., ]+)$", text, re.MULTILINE))
+    statements = re.findall(r"^\s*((?:from \S+ )?c?import (?:[\w., ]+$|\([^)]*\)))", text, re.MULTILINE)
+    lines = text if is_python else "\n".join(statements).replace("cimport", "import")
     for node in walk(ast.parse(lines)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -66,10 +67,13 @@ def test_every_spelling_of_an_import_is_seen():
     assert layers_used_by(text) == {"ir", "ops", "tensor", "formula", "__init__"}
 
 
-def text_with_includes(path):
-    text = path.read_text(encoding="utf-8")
-    included = re.findall(r'^include "(.+)"', text, re.MULTILINE) if path.suffix != ".py" else []
-    return "\n".join([text, *(text_with_includes(path.parent / name) for name in included)])
+def test_what_compiled_code_cimports_is_seen():
+    text = "from tensorcore.ops cimport (\n    a,\n)\ncimport tensorcore.ir.node\ncdef int f(): pass"
+    assert layers_used_by(text, is_python=False) == {"ops", "ir"}
+
+
+def text_with_declarations(path):
+    return "\n".join(x.read_text(encoding="utf-8") for x in {path, path.with_suffix(".pxd")} if x.exists())
 
 
 def circle_in(package):
@@ -81,7 +85,7 @@ def circle_in(package):
     }
     graph = {}
     for module, path in paths.items():
-        names = imports_in(text_with_includes(path), path.suffix == ".py", nodes_that_run)
+        names = imports_in(text_with_declarations(path), path.suffix == ".py", nodes_that_run)
         graph[module] = {name if name in paths else name.rpartition(".")[0] for name in names} & paths.keys()
     try:
         graphlib.TopologicalSorter(graph).prepare()

@@ -8,6 +8,7 @@ from arrays import BFLOAT16, DTYPES, INEXACT, LAYOUTS, assert_same_bits, draw, w
 
 import tensorcore as tc
 from tensorcore._kernels import Engine
+from tensorcore.backends.cpu.reducers import plain_reducer
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.spec.reductions import REDUCTIONS
 
@@ -204,19 +205,21 @@ def test_trailing_zeros_change_no_sum_dot_or_matmul(dtype, length):
 @pytest.mark.parametrize(("op", "merge"), [("sum", tc.add), ("prod", tc.multiply), ("max", tc.maximum)])
 @pytest.mark.parametrize("piece", [1024, 4096])
 def test_partial_results_of_aligned_pieces_merge_into_the_bits_of_the_whole(dtype, op, merge, piece):
-    x = draw(dtype, (11_000, 3))
+    x, row = draw(dtype, (11_000, 3)), REDUCTIONS[op]
     if op == "prod":
         x = x | 1 if dtype.kind == "i" else (1 + widened(x) / 128).astype(dtype)
-    partials = []
+    wide, partials = widened(x).dtype, []
     for first in range(0, len(x), piece):
-        partials.append(np.empty(3, widened(x).dtype))
-        Engine("generic").reduce(REDUCTIONS[op], dtype, x[first : first + piece], (0,), partials[-1], partial=True)
+        # That of a floating prod goes on with a significand and an exponent.
+        partials.append(np.empty(3, [("plain", wide), ("significand", wide), ("exponent", "i8")])["plain"])
+        Engine("generic").reduce(
+            plain_reducer(row, dtype, (0,), wide, True), x[first : first + piece], False, partials[-1]
+        )
     while len(partials) > 1:
         partials = [functools.reduce(merge, partials[i : i + 2]) for i in range(0, len(partials), 2)]
     assert_same_bits(partials[0].astype(dtype), tc.reduce(x, op, 0))
 
 
 def test_the_partial_result_of_a_mean_is_the_sum():
-    partial = np.empty((), "f4")
-    Engine("generic").reduce(REDUCTIONS["mean"], np.dtype("f2"), np.ones(2049, "f2"), (0,), partial, partial=True)
-    assert partial == 2049
+    reducer = plain_reducer(REDUCTIONS["mean"], np.dtype("f2"), (0,), np.dtype("f4"), True)
+    assert Engine("generic").reduce(reducer, np.ones(2049, "f2"), False, None) == 2049

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import UserList, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -132,6 +132,8 @@ class Dispatching(Operators, Holder):
         if other[1:] or (other and self._repeats(form, *other)):
             return NotImplemented
         operands = (*other, self) if form.reflected else (self, *other)
+        if not self._data.shape and dtypes.is_storage_only(self._data.dtype):  # No kernel computes with 128 bits.
+            return form.on_arrays(*[int(cast(Any, x)) if x is self else x for x in operands], in_place=False)
         writes = form.in_place and not self._is_scalar  # For a scalar, Python binds the name to the result.
         if not (other and has_its_say(other[0], f"__r{form.symbol}__")):
             try:

@@ -30,6 +30,7 @@ from tensorcore.backends.protocol import (
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
 from tensorcore.spec.dtypes import Array
+from tensorcore.spec.targets import common_shape
 
 
 def _chosen_instruction_set() -> str:
@@ -59,10 +60,12 @@ class CpuBackend(Backend):
 
     def _map(self, request: Map, outs: Sequence[Any]) -> list[Operand]:
         (code,) = codes_of([request.formula], self._engine.instruction_set)
-        if len(outs) == 1:
-            return [self._engine.map(code, request.operands, outs[0])]
-        self._engine.map_into(code, (*request.operands, *outs))  # Only a pool's worker asks for this, with new arrays.
-        return list(outs)
+        operands, shape = request.operands, request.shape
+        if len(outs) == 1 and (outs[0] is not None or common_shape([x.shape for x in operands]) == shape):
+            return [self._engine.map(code, operands, outs[0])]
+        results = [np.empty(shape, dtype) for dtype in request.formula.output_types]
+        self._engine.map_into(code, (*operands, *results))
+        return list(map(self._fill, results, outs))
 
     def _reduce(self, request: Reduce, out: Any) -> Array:
         row, operands, domain, axes, compute, dtype, shape, formula = request

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tensorcore._locks import Lock
 from tensorcore.backends.cpu.backend import CpuBackend
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Backend, Contraction, Correlation, Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Backend, Correlation, Einsum, Map, Operand, Product, Reduce
 from tensorcore.errors import BackendUnavailableError
 from tensorcore.formula.stages import Schedule
 from tensorcore.memref import dlpack
@@ -129,8 +129,8 @@ class Cuda(Backend):
     def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
         return self._runner_for("matmul", (request.a, request.b, request.addend, out))._product(request, out)
 
-    def _contract(self, request: Contraction) -> Operand:
-        return self._runner_for("einsum", (request.a, request.b))._contract(request)
+    def _einsum(self, request: Einsum, out: Operand | None) -> Operand:
+        return self._runner_for(request.name, (*request.operands, out))._einsum(request, out)
 
     def _correlate(self, request: Correlation) -> Operand:
         return self._runner_for("correlate", (request.a, request.v))._correlate(request)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tensorcore._kernels import convert
+from tensorcore.backends.cpu.program import codes_of
 from tensorcore.backends.pool.layout import Layout
-from tensorcore.backends.protocol import Map
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import Array, DType, Shape
@@ -66,7 +66,8 @@ def with_result(stored: Array, layout: Layout, values: Array) -> Array:
 
 def all_outputs(formula: Formula, shape: Shape, *operands: Array) -> list[Array]:
     results = [np.empty(shape, dtype) for dtype in formula.output_types]
-    REPRODUCIBLE._map(Map("a shard", formula, operands, shape), results)
+    (code,) = codes_of([formula], ENGINE.instruction_set)
+    ENGINE.map_into(code, (*operands, *results))
     return results
 
 
