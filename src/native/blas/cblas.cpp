@@ -111,12 +111,18 @@ auto* caller_for(DType dtype) {
 // A view with an axis of length one inserted, so that vectors become matrices.
 struct Widened {
   Widened(const View& given) : view(given) {
-    for (int i = 0; i < given.ndim; ++i) shape[i] = given.shape[i], strides[i] = given.strides[i];
-    view.shape = shape, view.strides = strides;
+    std::copy_n(given.shape, given.ndim, shape);
+    std::copy_n(given.strides, given.ndim, strides);
+    view.shape = shape;
+    view.strides = strides;
   }
   void insert(int from_end) {
-    for (int i = view.ndim; i > view.ndim - from_end; --i) shape[i] = shape[i - 1], strides[i] = strides[i - 1];
-    shape[view.ndim - from_end] = 1, strides[view.ndim - from_end] = 0;
+    for (int i = view.ndim; i > view.ndim - from_end; --i) {
+      shape[i] = shape[i - 1];
+      strides[i] = strides[i - 1];
+    }
+    shape[view.ndim - from_end] = 1;
+    strides[view.ndim - from_end] = 0;
     ++view.ndim;
   }
   Index rows() const { return shape[view.ndim - 2]; }
@@ -156,7 +162,8 @@ std::string find_blas(const char* path) {
     Library found = {{}, {}, {}, naming.wide};
     for (int i = 0; i < 4; ++i) {
       const std::string stem = std::string("cblas_") + "sdcz"[i];
-      found.gemm[i] = find(stem + "gemm"), found.gemv[i] = find(stem + "gemv");
+      found.gemm[i] = find(stem + "gemm");
+      found.gemv[i] = find(stem + "gemv");
       found.dot[i] = find(stem + (i < 2 ? "dot" : "dotu_sub"));
     }
     if (!complete) continue;
@@ -174,8 +181,14 @@ bool blas_matmul(const Context& context, DType compute, const View& a, const Vie
   if (!library || compute < kFloat32 || (epilogue.alpha && is_zero(epilogue.alpha, compute))) return false;
   if (!is_plain(a, compute) || !is_plain(b, compute) || !is_plain(out, compute)) return false;
   Widened left(a), right(b), result(out);
-  if (b.ndim == 1) right.insert(0), result.insert(0);
-  if (a.ndim == 1) left.insert(1), result.insert(1);
+  if (b.ndim == 1) {
+    right.insert(0);
+    result.insert(0);
+  }
+  if (a.ndim == 1) {
+    left.insert(1);
+    result.insert(1);
+  }
   const auto la = left.layout(), lb = right.layout(), lc = result.layout();
   if (!la || !lb || !lc || lc->form != kAsIs) return false;
   const Call call = {compute, left.rows(), right.cols(),   left.cols(),   *la,

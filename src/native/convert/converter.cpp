@@ -59,7 +59,10 @@ void Converter::run(const Copy& job) const {
   if (c.cols == 1 || (c.rows > 1 && c.src_row == from_size && c.dst_row == to_size)) {
     c = {c.dst, c.dst_col, c.dst_row, c.src, c.src_col, c.src_row, c.cols, c.rows};
   }
-  if (c.src_row == c.cols * c.src_col && c.dst_row == c.cols * c.dst_col) c.cols *= c.rows, c.rows = 1;
+  if (c.src_row == c.cols * c.src_col && c.dst_row == c.cols * c.dst_col) {
+    c.cols *= c.rows;
+    c.rows = 1;
+  }
   if (is_identity()) return copy_kernel(kernels_, to_size)(c);
 
   const bool long_runs = c.src_col == from_size && c.dst_col == to_size && c.cols >= 16;

@@ -270,15 +270,21 @@ void cast_complex(char* dst, const char* src, Index count) {
 
 // Pairs that have no cast here are reached in several steps: see converter.cpp.
 void install_convert(KernelTable& table) {
-  table.copy[0] = copy<u8>, table.copy[1] = copy<u16>, table.copy[2] = copy<u32>, table.copy[3] = copy<u64>;
+  table.copy[0] = copy<u8>;
+  table.copy[1] = copy<u16>;
+  table.copy[2] = copy<u32>;
+  table.copy[3] = copy<u64>;
   table.copy[4] = copy<u128>;
-  table.swap[1] = swap_bytes<u16>, table.swap[2] = swap_bytes<u32>, table.swap[3] = swap_bytes<u64>;
+  table.swap[1] = swap_bytes<u16>;
+  table.swap[2] = swap_bytes<u32>;
+  table.swap[3] = swap_bytes<u64>;
 
   const auto from_integer = [&](auto from) {
     using From = typename decltype(from)::type;
     CastFn* row = table.cast[from.dtype];
     for_each_integer([&](auto to) { row[to.dtype] = cast<From, Wrapping<typename decltype(to)::type>>; });
-    row[kInt128] = row[kUInt128] = cast<From, u128>;
+    row[kInt128] = cast<From, u128>;
+    row[kUInt128] = cast<From, u128>;
     row[kFloat32] = cast<From, float>;
     row[kFloat64] = cast<From, double>;
   };

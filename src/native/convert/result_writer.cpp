@@ -40,7 +40,8 @@ void ResultWriter::write(const Copy& job, const Terms& given) const {
       };
       const char* sums = job.src + i * job.src_row + j * job.src_col;
       if (!is_run(to_working_, job.src_row, job.src_col)) {
-        to_working_.run({values, row, size, sums, job.src_row, job.src_col, rows, cols}), sums = values;
+        to_working_.run({values, row, size, sums, job.src_row, job.src_col, rows, cols});
+        sums = values;
       }
       char* dst = job.dst + i * job.dst_row + j * job.dst_col;
       char* result = is_run(to_out_, job.dst_row, job.dst_col) ? dst : values;

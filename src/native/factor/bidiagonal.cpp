@@ -77,7 +77,8 @@ class Bidiagonaliser {
     T* const v = r_.at(0, done + 1);
     u[i] = from_real<T>(1.0);
     for (Index k = next; k < m; ++k) u[k] = a_(k, i);
-    for (Index j = next; j < n; ++j) y[j] = v[j] = T{};
+    for (Index j = next; j < n; ++j) y[j] = T{};
+    for (Index j = next; j < n; ++j) v[j] = T{};
     const Matrix<T> earlier = r_.block(next, 0, n - next, done);
     subtract_product(earlier, l_.block(i, 0, m - i, done), u + i, y + next);
     subtract_line(earlier, l_, i, v + next);

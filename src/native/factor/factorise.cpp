@@ -238,7 +238,11 @@ class Stack {
       case kInverse: {
         Lu<T> lu(executor, a);
         if (lu.is_singular()) return fail();
-        request_.what == kSolve ? lu.solve(executor, second, last) : lu.invert(executor, last);
+        if (request_.what == kSolve) {
+          lu.solve(executor, second, last);
+        } else {
+          lu.invert(executor, last);
+        }
         return true;
       }
       case kDeterminant:

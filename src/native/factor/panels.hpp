@@ -17,7 +17,8 @@ void overlap(const Executor& executor, double nanoseconds, bool is_next, const P
   const Index each = threads == 1 ? kMostCols : lesser(kMostCols, even_share);
   executor.run(is_next + ceil_div(cols, each), nanoseconds, [&](const Executor& own, Index task) {
     const Index first = (task - is_next) * each;
-    first < 0 ? prepare(own) : update(own, first, lesser(each, cols - first));
+    if (first < 0) return prepare(own);
+    update(own, first, lesser(each, cols - first));
   });
 }
 

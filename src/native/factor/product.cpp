@@ -62,7 +62,11 @@ class Product {
     Index across = ceil_div(c_.cols, most_cols), down = 1;
     while (threads > 1 && (across * down < wanted || (across * down % threads && across * down < 4 * wanted))) {
       const bool splits_rows = c_.rows / down > lesser(kRowsWorthPacking, 2 * c_.cols / across);
-      ++(splits_rows || c_.cols / across <= unit ? down : across);
+      if (splits_rows || c_.cols / across <= unit) {
+        ++down;
+      } else {
+        ++across;
+      }
     }
     const Index cols = round_up(ceil_div(c_.cols, across), unit),
                 rows = round_up(ceil_div(c_.rows, down), kernel_.tile_rows);
@@ -151,7 +155,8 @@ class Product {
 template <class T>
 void multiply(const Executor& executor, Matrix<T> c, Update update, Matrix<T> a, Matrix<T> b, Part part) {
   if (c.is_empty()) return;
-  if (a.cols == 0) return update == kAssign ? fill(c, T{}) : void();
+  if (a.cols == 0 && update == kAssign) fill(c, T{});
+  if (a.cols == 0) return;
   if (c.col == 1 || c.cols == 1) return Product<T>(executor, c, update, a, b, part).run(executor);
   const Part mirrored = part == kWhole ? kWhole : part == kLower ? kUpper : kLower;
   Product<T>(executor, c.transpose(), update, b.transpose(), a.transpose(), mirrored).run(executor);

@@ -90,7 +90,11 @@ void Spectrum::apply_pseudo_inverse(const Executor& executor, bool is_transposed
   multiply<double>(executor, weights, kAssign, (is_transposed ? vectors_ : left_vectors_).transpose(), y);
   for (Index i = 0; i < y.rows; ++i) {
     const Matrix<double> row = weights.some_rows(order_[i], 1);
-    i < rank ? executor.columns<double>().divide(row.data, row.cols, value(i)) : fill(row, 0.0);
+    if (i < rank) {
+      executor.columns<double>().divide(row.data, row.cols, value(i));
+    } else {
+      fill(row, 0.0);
+    }
   }
   multiply<double>(executor, y, kAssign, is_transposed ? left_vectors_ : vectors_, weights);
 }

@@ -96,15 +96,27 @@ bool least_squares(const Executor& executor, Matrix<T> a, Matrix<T> rhs, double 
   const Buffer<double> units(rhs.cols);
   copy(executor, given, rhs);
   for (Index j = 0; j < rhs.cols; ++j) units[j] = normalise(executor, given.some_cols(j, 1));
-  is_wide ? b.apply_right(executor, kAdjoint, given) : b.apply_left(executor, kAdjoint, given);
+  if (is_wide) {
+    b.apply_right(executor, kAdjoint, given);
+  } else {
+    b.apply_left(executor, kAdjoint, given);
+  }
   if (is_wide) fill(rest, T{});
   for (Index j = 0; j < rhs.cols; ++j) {
     T squares;
     executor.columns<T>().dots(rest.some_cols(j, 1).columns(), rest.at(0, j), &squares);
     out.residuals(j, 0) = real(squares) * units[j] * units[j];
   }
-  rank == n ? substitute(b, is_wide, top) : apply_pseudo_inverse(executor, b, is_wide, rank, top);
-  is_wide ? b.apply_left(executor, kDirect, y) : b.apply_right(executor, kDirect, top);
+  if (rank == n) {
+    substitute(b, is_wide, top);
+  } else {
+    apply_pseudo_inverse(executor, b, is_wide, rank, top);
+  }
+  if (is_wide) {
+    b.apply_left(executor, kDirect, y);
+  } else {
+    b.apply_right(executor, kDirect, top);
+  }
   for_each_element(out.x, [&](Index i, Index j) {
     const double ratio = units[j] / b.unit();
     out.x(i, j) = __builtin_isnormal(ratio) ? y(i, j) * ratio : y(i, j) * units[j] / b.unit();

@@ -40,7 +40,8 @@ Matrix<T> TallQr<T>::band_of(Matrix<T> x, Index band) const {
 
 template <class T>
 void TallQr<T>::write_triangle(Matrix<T> r) const {
-  of_triangles_ ? of_triangles_->write_triangle(r) : copy_triangle(r, a_);
+  if (of_triangles_) return of_triangles_->write_triangle(r);
+  copy_triangle(r, a_);
 }
 
 template <class T>

@@ -35,7 +35,9 @@ inline void encode_bits_along(char* cells, const char* values, Index count, int)
     const Index n = lesser(L::count, count - i);
     // Three shifts gather the low bits of eight bytes in the first of them.
     Vec<u64> bits = Vec<u64>(n == L::count ? L::read(values + i) : L::read(values + i, n));
-    bits |= bits >> 7, bits |= bits >> 14, bits |= bits >> 28;
+    bits |= bits >> 7;
+    bits |= bits >> 14;
+    bits |= bits >> 28;
     TC_UNROLL for (int part = 0; part < kCount<Vec<u64>>; ++part) {
       if (8 * part < n) cells[i / 8 + part] = static_cast<char>(bits[part]);
     }

@@ -111,7 +111,10 @@ DepthOrder::DepthOrder(const GemmKernel& kernel, DType compute, DType a, DType b
     : sums(kernel.accumulator), exact(0) {
   if (is_inexact(compute) && is_integer(sums)) {
     const auto blocks = static_cast<Index>(0x1p24 / (range_of(a).size() * range_of(b).size() * kDepthBlock));
-    if (k > blocks * kDepthBlock) sums = kFloat32, exact = blocks * kDepthBlock / kernel.cell_depth;
+    if (k > blocks * kDepthBlock) {
+      sums = kFloat32;
+      exact = blocks * kDepthBlock / kernel.cell_depth;
+    }
   }
   block = is_inexact(sums) ? kDepthBlock / kernel.cell_depth : kDepthBlock;
   span = block * kBlocksPerSpan;

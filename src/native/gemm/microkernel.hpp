@@ -113,6 +113,10 @@ void multiply_tile(const Tile& t) {
   const auto read = [&](const char* p, int v) TC_LAMBDA {
     return Edge && v == Vectors - 1 ? L::read(p + v * kVectorBytes, last_cols) : L::read(p + v * kVectorBytes);
   };
+  const auto write = [&](char* p, int v, V values) TC_LAMBDA {
+    if (Edge && v == Vectors - 1) return L::write(p + v * kVectorBytes, values, last_cols);
+    L::write(p + v * kVectorBytes, values);
+  };
 
   for (Index repeat = 0; repeat < t.repeats; ++repeat) {
     const char *a = t.a + repeat * t.a_step, *b = t.b + repeat * t.b_step;
@@ -129,7 +133,8 @@ void multiply_tile(const Tile& t) {
       }
     }
     const auto move = [&](int steps) TC_LAMBDA {
-      a += steps * a_depth, b += steps * b_depth;
+      a += steps * a_depth;
+      b += steps * b_depth;
       // Hiding the pointers keeps the compiler from giving each unrolled step addresses of its own, and spilling them.
       asm("" : "+r"(a), "+r"(b));
       if constexpr (Rows > 3) asm("" : "+r"(a_lower += steps * a_depth));
@@ -159,7 +164,8 @@ void multiply_tile(const Tile& t) {
           asm("" : "+r"(row += c_row));
         }
         for (const Index stop = left > 128 ? 24 : 3; left > stop; left -= 4) {
-          __builtin_prefetch(ahead, 0, 2), ahead += ahead_step;
+          __builtin_prefetch(ahead, 0, 2);
+          ahead += ahead_step;
           if constexpr (Packed && F::kByLane) {
             TC_UNROLL for (Index k = 0; k < 4; k += L::count) {
               V rows[Rows];
@@ -167,9 +173,15 @@ void multiply_tile(const Tile& t) {
               move(L::count);
             }
           } else if constexpr (Packed) {
-            step(0, 0), step(1, 0), step(2, 0), step(3, 4);
+            step(0, 0);
+            step(1, 0);
+            step(2, 0);
+            step(3, 4);
           } else {
-            step(), step(), step(), step();
+            step();
+            step();
+            step();
+            step();
           }
         }
       }
@@ -186,9 +198,7 @@ void multiply_tile(const Tile& t) {
     if constexpr (L::parts == 2) {
       if (t.suspends) {
         for_each_result([&](V& result, int i, int v) TC_LAMBDA {
-          char* p = c + i * c_row + v * kVectorBytes + t.more_state;
-          Edge&& v == Vectors - 1 ? L::write(p, sums[i][v].by_imaginary, last_cols)
-                                  : L::write(p, sums[i][v].by_imaginary);
+          write(c + i * c_row + t.more_state, v, sums[i][v].by_imaginary);
           result = sums[i][v].by_real;
         });
       }
@@ -199,10 +209,7 @@ void multiply_tile(const Tile& t) {
     if (!Edge || stores_whole) {
       for_each_result([&](V result, int i, int v) TC_LAMBDA { L::write(c + i * c_row + v * kVectorBytes, result); });
     } else {
-      for_each_result([&](V result, int i, int v) TC_LAMBDA {
-        char* p = c + i * c_row + v * kVectorBytes;
-        v == Vectors - 1 ? L::write(p, result, last_cols) : L::write(p, result);
-      });
+      for_each_result([&](V result, int i, int v) TC_LAMBDA { write(c + i * c_row, v, result); });
     }
   }
 }
@@ -264,10 +271,16 @@ GemmKernel make_kernel(DType value, DType accumulator, Index cell_depth = 1, Enc
                        EncodeAcrossFn across = nullptr) {
   constexpr Index lanes = F::L::count;
   GemmKernel kernel = {};
-  kernel.value = kernel.left_bytes = value, kernel.accumulator = accumulator;
-  kernel.cell_size = F::L::size, kernel.cell_depth = cell_depth;
-  kernel.tile_rows = F::kRows, kernel.tile_cols = kTileVectors * lanes, kernel.lanes = lanes;
-  kernel.encode_along = along, kernel.encode_across = across;
+  kernel.value = value;
+  kernel.left_bytes = value;
+  kernel.accumulator = accumulator;
+  kernel.cell_size = F::L::size;
+  kernel.cell_depth = cell_depth;
+  kernel.tile_rows = F::kRows;
+  kernel.tile_cols = kTileVectors * lanes;
+  kernel.lanes = lanes;
+  kernel.encode_along = along;
+  kernel.encode_across = across;
   install_tiles<F>(kernel);
   install_shallow<F>(kernel);
   install_single_row<F, F::kRows>(kernel);

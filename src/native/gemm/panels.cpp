@@ -37,8 +37,12 @@ Panels::Panels(const KernelTable& kernels, DType dtype, Index rows, Index cols) 
   width = size <= 2 ? kNarrowPanelWidth : kernels.gemm[plain_format(kernels, dtype)].tile_cols;
   group = size == 1 && is_integer(dtype) ? kQuad : 1;
   // The generic set gains nothing from panels, and leaves its users' products to BLAS.
-  if (cols < width || rows == 0 || !kernels.few_rows[kFormatFloat32][kFloat32]) width = cols, group = 1;
-  strides[0] = width * size, strides[1] = size;
+  if (cols < width || rows == 0 || !kernels.few_rows[kFormatFloat32][kFloat32]) {
+    width = cols;
+    group = 1;
+  }
+  strides[0] = width * size;
+  strides[1] = size;
 }
 
 void Panels::separate(Index row, Index rows, Index col, Index cols, char* __restrict dst, Index dst_row) const {

@@ -138,7 +138,8 @@ GemmProblem::Place GemmProblem::place(Index matrix) const {
 Terms GemmProblem::terms_at(const Place& place) const {
   Terms found;
   for (int i = 0; i < Terms::kCount; ++i) {
-    found.data[i] = data[kTerms + i] + place[kTerms + i], found.grid[i] = terms[i];
+    found.data[i] = data[kTerms + i] + place[kTerms + i];
+    found.grid[i] = terms[i];
   }
   return found;
 }

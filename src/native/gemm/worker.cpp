@@ -150,7 +150,11 @@ Index GemmWorker::point_at_b(const Patch& patch, Tile& tile) {
   const std::array<Index, 3> wanted = {reinterpret_cast<Index>(source), patch.lines, 2 * patch.cells + ends_depth};
   const Index stride = packed_stride(plan_);
   if (packed_ != wanted) {
-    plan_.panels ? stage_panels(patch, stride) : plan_.b.write_panels(region_.b, patch, b_buffer_, stride);
+    if (plan_.panels) {
+      stage_panels(patch, stride);
+    } else {
+      plan_.b.write_panels(region_.b, patch, b_buffer_, stride);
+    }
     packed_ = wanted;
   }
   tile.b = b_buffer_;

@@ -47,7 +47,8 @@ struct FirstValues {
     } else if constexpr (kIsTuned && kVectorBytes != 32) {
       L::write(p, v, count);
     } else {
-      count == L::count ? L::write(p, v) : write_apart(p, v, count);
+      if (count == L::count) return L::write(p, v);
+      write_apart(p, v, count);
     }
   }
 };
@@ -225,8 +226,10 @@ struct Aggregate {
     const Index gap = streams ? steps * In::count : In::count, advance = streams ? In::count : kStep;
     V a = identity(), b = a, c = a, d = a;
     for (Index at = i; at < i + steps * advance; at += advance) {
-      a = row.add(a, at), b = row.add(b, at + gap);
-      c = row.add(c, at + 2 * gap), d = row.add(d, at + 3 * gap);
+      a = row.add(a, at);
+      b = row.add(b, at + gap);
+      c = row.add(c, at + 2 * gap);
+      d = row.add(d, at + 3 * gap);
     }
 #pragma GCC unroll 1
     for (i += steps * kStep; i + In::count <= end; i += In::count) a = row.add(a, i);
@@ -267,7 +270,8 @@ struct Aggregate {
       const Index below = end == j.count ? 0 : top - __builtin_ctzll(~static_cast<u64>(done));
       const auto deliver = [&](int s, V total) TC_LAMBDA {
         for (Index level = top; level > below; --level) total = combine(waiting[s][level - 1], total);
-        end == j.count ? Out::write(j.out + (row + s * gap) * Out::size, total, 1) : void(waiting[s][below] = total);
+        if (end == j.count) return Out::write(j.out + (row + s * gap) * Out::size, total, 1);
+        waiting[s][below] = total;
       };
       if constexpr (Streams == 1) {
         deliver(0, fold(stream(0), first, end));
@@ -404,7 +408,11 @@ struct Aggregate {
       }
       if (j.merge) total = combine(previous(w), total);
       total = close(total);
-      Partial ? FirstValues<Out>::write(out, total, count) : Out::write(out + w * Out::count * Out::size, total);
+      if constexpr (Partial) {
+        FirstValues<Out>::write(out, total, count);
+      } else {
+        Out::write(out + w * Out::count * Out::size, total);
+      }
     }
   }
 
@@ -417,10 +425,15 @@ struct Aggregate {
         for (; col + kWide * In::count <= j.width; col += kWide * In::count) columns<kWide, Chains, false>(j, col, 0);
       }
       if constexpr (kShortVectors > 2) {
-        if (col + 2 * In::count <= j.width) columns<2, Chains, false>(j, col, 0), col += 2 * In::count;
+        if (col + 2 * In::count <= j.width) {
+          columns<2, Chains, false>(j, col, 0);
+          col += 2 * In::count;
+        }
       }
       for (; col < j.width; col += In::count) columns<1, Chains, true>(j, col, lesser(In::count, j.width - col));
-      j.out += j.width * Out::size, j.x += j.x_repeat, j.weights += j.weight_repeat;
+      j.out += j.width * Out::size;
+      j.x += j.x_repeat;
+      j.weights += j.weight_repeat;
     }
   }
 

@@ -59,8 +59,12 @@ void install_reduce(KernelTable& table) {
     table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, Term::kWeighted>::kernel();
   });
 
-  table.reduce[kSum][kBool] = table.reduce[kMax][kBool] = table.reduce[kOr][kBool] = Aggregate<Add, Bool>::kernel();
-  table.reduce[kProd][kBool] = table.reduce[kMin][kBool] = table.reduce[kAnd][kBool] = Aggregate<And, Bool>::kernel();
+  table.reduce[kSum][kBool] = Aggregate<Add, Bool>::kernel();
+  table.reduce[kMax][kBool] = Aggregate<Add, Bool>::kernel();
+  table.reduce[kOr][kBool] = Aggregate<Add, Bool>::kernel();
+  table.reduce[kProd][kBool] = Aggregate<And, Bool>::kernel();
+  table.reduce[kMin][kBool] = Aggregate<And, Bool>::kernel();
+  table.reduce[kAnd][kBool] = Aggregate<And, Bool>::kernel();
   table.reduce[kDot][kBool] = Aggregate<Add, Bool, Term::kWeighted>::kernel();
   table.reduce[kArgMax][kBool] = Position<true, Bool>::kernel();
   table.reduce[kArgMin][kBool] = Position<false, Bool>::kernel();

@@ -29,7 +29,10 @@ LastSteps::LastSteps(const KernelTable& kernels, const Reduction& reduction, Ind
       finished_(accumulator_of(reduction.compute)),
       result_(reduction.partial ? finished_ : reduction.compute),
       parts_(is_complex(reduction.compute) ? 2 : 1) {
-  if (reduction.op == kArgMax || reduction.op == kArgMin) finished_ = result_ = kInt64;
+  if (reduction.op == kArgMax || reduction.op == kArgMin) {
+    finished_ = kInt64;
+    result_ = kInt64;
+  }
   if (reduction.summand != kValueItself) {
     finished_ = real_;
     result_ = real_part_of(result_);

@@ -65,7 +65,10 @@ struct Position {
       for (Index first = 0; first < j.count; first += kBlock) {
         const Index end = lesser(j.count, first + kBlock);
         const V found = Aggregate<Op, T>::fold({x, nullptr, V{}}, first, end);
-        if (first == 0 || improves(take(found, 0, first), best)) best = take(found, 0, first), extreme = found;
+        if (first == 0 || improves(take(found, 0, first), best)) {
+          best = take(found, 0, first);
+          extreme = found;
+        }
         if (std::is_same_v<T, Bool> && best.value[0] == Largest) break;
       }
       best.index += j.first + locate(x + best.index * In::size, lesser(kBlock, j.count - best.index), extreme);

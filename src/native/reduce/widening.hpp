@@ -79,8 +79,10 @@ void byte_dot(const Along& j) {
 }
 
 inline void install_byte_dots(KernelTable& table) {
-  table.byte_dot[0][0] = byte_dot<u8, u8>, table.byte_dot[0][1] = byte_dot<u8, i8>;
-  table.byte_dot[1][0] = byte_dot<i8, u8>, table.byte_dot[1][1] = byte_dot<i8, i8>;
+  table.byte_dot[0][0] = byte_dot<u8, u8>;
+  table.byte_dot[0][1] = byte_dot<u8, i8>;
+  table.byte_dot[1][0] = byte_dot<i8, u8>;
+  table.byte_dot[1][1] = byte_dot<i8, i8>;
 }
 
 }  // namespace tc::TC_ISA

@@ -54,8 +54,12 @@ void select(const Context& context, const SelectionJob& job, const MakeFeeder& m
           team.poll();
         }
         for (Index line = 0; line < lines; ++line) {
-          pieces > 1 ? selectors[line].shrink(shared) : selectors[line].finish(shared);
-          if (pieces == 1) feeder.deliver(line, selectors[line]);
+          if (pieces > 1) {
+            selectors[line].shrink(shared);
+          } else {
+            selectors[line].finish(shared);
+            feeder.deliver(line, selectors[line]);
+          }
         }
         if (pieces > 1) partial[task].swap(selectors);
       }

@@ -119,7 +119,11 @@ void distances(const Distances& job) {
       result -= squares * share + kTiny * static_cast<T>(t.width);
       result = result < kInfinity ? result : splat<V>(-kInfinity);
     }
-    n == L::count ? L::write(t.scores + i * L::size, result) : L::write(t.scores + i * L::size, result, n);
+    if (n == L::count) {
+      L::write(t.scores + i * L::size, result);
+    } else {
+      L::write(t.scores + i * L::size, result, n);
+    }
   }
 }
 
@@ -137,10 +141,14 @@ struct ByBytes {
 
 void install_select(KernelTable& table) {
   SelectKernels& select = table.select;
-  select.order[kFloat32] = Order<float>::kKernels, select.order[kFloat64] = Order<double>::kKernels;
-  select.order[kInt32] = Order<i32>::kKernels, select.order[kUInt32] = Order<u32>::kKernels;
-  select.order[kInt64] = Order<i64>::kKernels, select.order[kUInt64] = Order<u64>::kKernels;
-  select.distances[kFloat32] = distances<float>, select.distances[kFloat64] = distances<double>;
+  select.order[kFloat32] = Order<float>::kKernels;
+  select.order[kFloat64] = Order<double>::kKernels;
+  select.order[kInt32] = Order<i32>::kKernels;
+  select.order[kUInt32] = Order<u32>::kKernels;
+  select.order[kInt64] = Order<i64>::kKernels;
+  select.order[kUInt64] = Order<u64>::kKernels;
+  select.distances[kFloat32] = distances<float>;
+  select.distances[kFloat64] = distances<double>;
   select.distances[kInt32] = distances<u32>;
   select.compare = compare_rows<ByBytes>;
 }

@@ -49,7 +49,8 @@ class Slice {
 class Buffer {
  public:
   char* room(Index bytes) {
-    if (bytes > size_) memory_.reset(new char[(size_ = bytes) + kAlignment]);
+    if (bytes > size_) memory_.reset(new char[bytes + kAlignment]);
+    size_ = greater(size_, bytes);
     return memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % kAlignment;
   }
 
@@ -66,7 +67,8 @@ class DotFeeder {
 
   Index open(Index band) {
     first_query_ = band * p_.band;
-    return lines_ = lesser(p_.band, p_.queries.shape[0] - first_query_);
+    lines_ = lesser(p_.band, p_.queries.shape[0] - first_query_);
+    return lines_;
   }
 
   void feed(Index first, Index count, Selection<Key>& shared, Selector<Key>* selectors) {

@@ -29,7 +29,10 @@ struct Descent {
 
   Descent(const Key* keys, Index count) : top(keys[0]) {
     Key bottom = top;
-    for (Index i = 0; i < count; ++i) top = std::max(top, keys[i]), bottom = std::min(bottom, keys[i]);
+    for (Index i = 0; i < count; ++i) {
+      top = std::max(top, keys[i]);
+      bottom = std::min(bottom, keys[i]);
+    }
     bits = top == bottom ? 0 : 64 - __builtin_clzll(of(bottom));
   }
 
@@ -41,7 +44,8 @@ template <class Key>
 Key kth_greatest(Selection<Key>& shared, const Key* keys, Index count, Index k) {
   constexpr int kDigit = 9;
   Key* const kept = with_room(shared.other_keys, count);
-  for (Descent<Key> descent(keys, count);; descent = {keys = kept, count}) {
+  while (true) {
+    const Descent<Key> descent(keys, count);
     if (descent.bits == 0) return descent.top;
     const int shift = std::max(0, descent.bits - kDigit);
     Index counts[1 << kDigit] = {};
@@ -50,9 +54,11 @@ Key kth_greatest(Selection<Key>& shared, const Key* keys, Index count, Index k) 
     for (; counts[digit] < k; ++digit) k -= counts[digit];
     Index left = 0;
     for (Index i = 0; i < count; ++i) {
-      const Key key = kept[left] = keys[i];
+      const Key key = keys[i];
+      kept[left] = key;
       left += descent.of(key) >> shift == digit;
     }
+    keys = kept;
     count = left;
   }
 }
@@ -61,7 +67,8 @@ Key kth_greatest(Selection<Key>& shared, const Key* keys, Index count, Index k) 
 
 template <class Key>
 void Selector<Key>::make_room(Index more) {
-  with_room(values_, count_ + more), with_room(indices_, count_ + more);
+  with_room(values_, count_ + more);
+  with_room(indices_, count_ + more);
 }
 
 template <class Key>
@@ -82,7 +89,9 @@ void Selector<Key>::scan(Selection<Key>& shared, const char* values, Index count
   }
   const auto raise_floor = [&] {
     const auto own = static_cast<Key>(shared.kernels.floor({values, count, shared.largest}, shared.k));
-    return own > floor_ && (floor_ = own, true);
+    if (own <= floor_) return false;
+    floor_ = own;
+    return true;
   };
   if (count_ == 0) raise_floor();
   Index found = sift(shared, values, count);
@@ -126,11 +135,14 @@ void Selector<Key>::prune(Selection<Key>& shared) {
   } else {
     last = kth_greatest(shared, all, count_, shared.k);
   }
-  Index ties = shared.k - std::count_if(all, all + count_, [&](Key key) { return key > last; }), kept = 0;
+  Index ties = shared.k - std::count_if(all, all + count_, [&](Key key) { return key > last; });
+  Index kept = 0;
   for (Index i = 0; i < count_; ++i) {
     const bool is_wanted_tie = (all[i] == last) & (ties > 0);
-    values_[kept] = values_[i], indices_[kept] = indices_[i];
-    kept += (all[i] > last) | is_wanted_tie, ties -= is_wanted_tie;
+    values_[kept] = values_[i];
+    indices_[kept] = indices_[i];
+    kept += (all[i] > last) | is_wanted_tie;
+    ties -= is_wanted_tie;
   }
   count_ = kept;
   is_closed_ = last == ~kLeast;
@@ -140,8 +152,10 @@ void Selector<Key>::prune(Selection<Key>& shared) {
 template <class Key>
 void Selector<Key>::shrink(Selection<Key>& shared) {
   if (count_ > shared.k) prune(shared);
-  values_.resize(count_), values_.shrink_to_fit();
-  indices_.resize(count_), indices_.shrink_to_fit();
+  values_.resize(count_);
+  values_.shrink_to_fit();
+  indices_.resize(count_);
+  indices_.shrink_to_fit();
 }
 
 // From the last digit to the first, which keeps equal keys in their order.
@@ -162,9 +176,11 @@ void Selector<Key>::sort_by_digits(Selection<Key>& shared) {
     Index* const indices = with_room(shared.indices, count_);
     for (Index i = 0; i < count_; ++i) {
       const std::size_t place = places[digit(i)]++;
-      values[place] = values_[i], indices[place] = indices_[i];
+      values[place] = values_[i];
+      indices[place] = indices_[i];
     }
-    values_.swap(shared.values), indices_.swap(shared.indices);
+    values_.swap(shared.values);
+    indices_.swap(shared.indices);
   }
 }
 
@@ -176,8 +192,12 @@ void Selector<Key>::finish(Selection<Key>& shared) {
   shared.kernels.rank(bytes_of(keys(shared)), count_, bytes_of(ranks));
   Key* const values = with_room(shared.values, count_);
   Index* const indices = with_room(shared.indices, count_);
-  for (Index i = 0; i < count_; ++i) values[ranks[i]] = values_[i], indices[ranks[i]] = indices_[i];
-  values_.swap(shared.values), indices_.swap(shared.indices);
+  for (Index i = 0; i < count_; ++i) {
+    values[ranks[i]] = values_[i];
+    indices[ranks[i]] = indices_[i];
+  }
+  values_.swap(shared.values);
+  indices_.swap(shared.indices);
 }
 
 template class Selector<std::int32_t>;

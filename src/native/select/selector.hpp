@@ -32,7 +32,11 @@ struct Selection {
 template <class Key>
 class Selector {
  public:
-  void clear() { count_ = 0, floor_ = kLeast, is_closed_ = false; }
+  void clear() {
+    count_ = 0;
+    floor_ = kLeast;
+    is_closed_ = false;
+  }
 
   // Looks at up to kMostScanned contiguous values, the first of which has the index `first`.
   void scan(Selection<Key>& shared, const char* values, Index count, Index first);

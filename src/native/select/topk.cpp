@@ -61,7 +61,8 @@ class LineFeeder {
     const Index first = band % p_.bands * p_.band;
     at_ = p_.outer.offsets(band / p_.bands);
     for (int i = 0; i < 3; ++i) at_[i] += first * p_.inner.stride[i];
-    return lines_ = lesser(p_.band, p_.inner.extent - first);
+    lines_ = lesser(p_.band, p_.inner.extent - first);
+    return lines_;
   }
 
   void feed(Index first, Index count, Selection<Key>& shared, Selector<Key>* selectors) {
@@ -87,7 +88,8 @@ class LineFeeder {
       } else {
         // A value that was widened is fetched again, which keeps a NaN's bits.
         const char* source = start(p_.x, kX) + selector.indices()[i] * p_.x.strides[p_.last];
-        values[0] = source[p_.x.swapped ? size - 1 : 0], values[size - 1] = source[p_.x.swapped ? 0 : size - 1];
+        values[0] = source[p_.x.swapped ? size - 1 : 0];
+        values[size - 1] = source[p_.x.swapped ? 0 : size - 1];
       }
     }
   }

@@ -127,9 +127,21 @@ TC_INLINE Vec<u64, 16> load_short(const char* p, Index bytes) {
 TC_INLINE void store_short(char* p, Vec<u64, 16> v, Index bytes) {
   if (bytes & 16) return store(p, v);
   u64 rest = v[0];
-  if (bytes & 8) store(p, rest), p += 8, rest = v[1];
-  if (bytes & 4) store(p, static_cast<u32>(rest)), p += 4, rest >>= 32;
-  if (bytes & 2) store(p, static_cast<u16>(rest)), p += 2, rest >>= 16;
+  if (bytes & 8) {
+    store(p, rest);
+    p += 8;
+    rest = v[1];
+  }
+  if (bytes & 4) {
+    store(p, static_cast<u32>(rest));
+    p += 4;
+    rest >>= 32;
+  }
+  if (bytes & 2) {
+    store(p, static_cast<u16>(rest));
+    p += 2;
+    rest >>= 16;
+  }
   if (bytes & 1) store(p, static_cast<u8>(rest));
 }
 

@@ -66,7 +66,8 @@ class RootSearch {
       const V distance = gap(s_.squares, all(s_.poles[j]), origin) - offset;
       terms.add(all(s_.weights[j]), counts ? 1 / distance : V{});
     };
-    left_ = right_ = Terms{};
+    left_ = Terms{};
+    right_ = Terms{};
     for (Index j = 0, end = pair_[kLanes - 1]; j < end; ++j) add(left_, j, pair_ > j);
     for (Index j = s_.count - 1, end = pair_[0] + 1; j > end; --j) add(right_, j, pair_ < j - 1);
   }

@@ -19,12 +19,14 @@ struct EvensThenOdds {
 
 // Each lane of `pairs` holds two neighbouring steps of one column.
 [[maybe_unused]] TC_INLINE void split_pairs(BFloat16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
-  even = Vec<float>(pairs << 16), odd = Vec<float>(pairs & 0xffff0000);
+  even = Vec<float>(pairs << 16);
+  odd = Vec<float>(pairs & 0xffff0000);
 }
 
 [[maybe_unused]] TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
   const Vec<u64> halves = Vec<u64>(shuffle<EvensThenOdds>(Vec<u16>(pairs), Vec<u16>(pairs)));
-  even = from_float16(HalfVec<u16>(low_half(halves))), odd = from_float16(HalfVec<u16>(high_half(halves)));
+  even = from_float16(HalfVec<u16>(low_half(halves)));
+  odd = from_float16(HalfVec<u16>(high_half(halves)));
 }
 
 // 16 bytes of each of a vector's worth of columns, as one vector for each step of K.
@@ -108,7 +110,8 @@ struct ThinChains {
         if constexpr (In::size == 2) {
           V even, odd;
           split_pairs(T{}, Vec<u32>(square[s]), even, odd);
-          add(k + 2 * s, even), add(k + 2 * s + 1, odd);
+          add(k + 2 * s, even);
+          add(k + 2 * s + 1, odd);
         } else {
           add(k + s, square[s]);
         }
@@ -163,7 +166,10 @@ void multiply_in_pairs(const Thin& job) {
       Index k = first;
       if (first >= lag) {
 #pragma GCC unroll 1
-        for (; k + Chains::kSteps <= end; k += Chains::kSteps) leader.add_steps(k), follower.add_steps(k - lag);
+        for (; k + Chains::kSteps <= end; k += Chains::kSteps) {
+          leader.add_steps(k);
+          follower.add_steps(k - lag);
+        }
         follower.run_to(k - lag, lesser(t.depth, first + stretch - lag));
       }
       if (first < end) leader.run_to(k, end);
