@@ -23,7 +23,7 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-version-loo
 add_compile_options("$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-conditional-parentheses;-Wno-bitwise-instead-of-logical>")
 # These are unrolled by hand, so -O3 would only lengthen the build.
 set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kernels.cpp ${generated_kernels}
-                            gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
+                            reduce/dots/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
                             gemm/few_rows/kernels.cpp select/kernels.cpp select/bits/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 # The reductions have nothing left to vectorise.
@@ -70,7 +70,7 @@ function(instruction_set name)
   else()
     add_library(${name} OBJECT convert/kernels.cpp gemm/kernels.cpp ${generated_kernels} reduce/kernels.cpp)
     target_sources(${name} PRIVATE factor/kernels.cpp select/kernels.cpp)
-    target_sources(${name} PRIVATE gemm/pairs/kernels.cpp gemm/thin/kernels.cpp gemm/few_rows/kernels.cpp)
+    target_sources(${name} PRIVATE reduce/dots/kernels.cpp gemm/thin/kernels.cpp gemm/few_rows/kernels.cpp)
     target_compile_definitions(${name} PRIVATE TC_ISA_HEADER="simd/${name}.hpp")
     set(line "TC_SET(${name}, ({${needs}}))")
   endif()

@@ -81,6 +81,33 @@ struct ReduceKernel {
   bool suits_short_rows = false;  // `along` folds the lanes of many short rows together.
 };
 
+// Dot products whose operands both change from one to the next: `lines` lines of `count` contiguous values in each.
+struct Dots {
+  char* sums;
+  const char* a;
+  Index a_line;
+  const char* b;
+  Index b_line;
+  Index lines, count;
+  bool conjugates = false;  // Of `a`.
+  // For `across`: each line of sums takes so many lines, which lie these steps apart, and may continue what it holds.
+  Index turns = 1, a_turn = 0, b_turn = 0;
+  bool resume = false;
+  bool is_chain = false;     // For `across`: a sum that underflows to -0 stays so, as in a product of matrices.
+  bool from_memory = false;  // For `chains`: the values are unlikely to be in cache.
+};
+using DotsFn = void (*)(const Dots&);
+
+constexpr int kMostNarrowValues = 8;
+
+// There are kernels for the floating accumulators, int32 and int64.
+struct DotKernel {
+  DotsFn along;   // A sum for each line of at most one chunk, in the order of a dot product.
+  DotsFn across;  // A sum for each value. The lines of sums touch.
+  DotsFn chains;  // For real types: a sum for each line of at most one block, in the order of a product of matrices.
+  AlongFn narrow_rows;  // Where there is one, the faster kernel of `dot` for dense rows of at most kMostNarrowValues.
+};
+
 // The reductions that statistics are made of, beside the plain ones. All but the first pass over NaN.
 enum StatisticOp : int {
   kDeviations,        // The sum of the squared distances from a centre.
@@ -103,7 +130,7 @@ enum Format : int {
   kFormatComplex128,
   kFormatInt32,
   kFormatInt64,
-  kFormatPairs,          // Two int16.
+  kFormatInt16Pairs,     // Two int16.
   kFormatQuads,          // Four bytes, where the CPU has a dot-product instruction for them.
   kFormatBits,           // 32 bools.
   kFormatBFloat16Pairs,  // Where the CPU multiplies two of them faster than one float32.
@@ -183,7 +210,6 @@ enum Settling : int { kKeepExact, kRound, kRoundAndAdd, kSettlings };
 // `out` may be `exact`.
 using SettleFn = void (*)(char* out, const char* exact, const char* column_terms, std::uint32_t row_term, Index count);
 
-struct PairKernel;    // In gemm/pairs.hpp.
 struct FewRowKernel;  // In gemm/few_rows.hpp.
 
 struct KernelTable {
@@ -198,7 +224,7 @@ struct KernelTable {
   ReduceKernel scaled_product[kDTypeCount];
   AlongFn widening_sum[kDTypeCount];  // Narrow integers to 64 bits.
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
-  const PairKernel* pairs;            // By dtype.
+  DotKernel dots[kDTypeCount];
   GemmKernel gemm[kFormatCount];
   ThinFn thin[kDTypeCount][kMostThinRows];                  // By the type of b and rows - 1.
   const FewRowKernel* few_rows[kFormatCount][kDTypeCount];  // By the type of the panels.

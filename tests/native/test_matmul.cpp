@@ -212,9 +212,9 @@ void test_matmul(Checker& checker) {
       for (DType compute : {kInt16, kInt32, kInt64}) test_extreme_bytes(checker, {compute, a, b});
     }
   }
-  test_range(checker, kInt32, 1 << 15, 1 << 15, kFormatPairs);
+  test_range(checker, kInt32, 1 << 15, 1 << 15, kFormatInt16Pairs);
   test_range(checker, kInt32, (1 << 15) + 1, 2, kFormatInt32);
-  test_range(checker, kInt64, 1 << 15, 1 << 10, kFormatPairs);
+  test_range(checker, kInt64, 1 << 15, 1 << 10, kFormatInt16Pairs);
   test_range(checker, kInt64, 1 << 20, 1 << 5, kFormatInt32);
   test_range(checker, kInt64, 1 << 27, 1 << 20, kFormatFloat64);
   test_range(checker, kInt64, 1 << 27, 1 << 27, kFormatInt64);

@@ -32,35 +32,35 @@ std::optional<Library> library;
 
 constexpr int kRowMajor = 101, kAsIs = 111, kTransposed = 112;
 
-struct Layout {
+struct BlasMatrix {
   int form;
   Index leading;
 };
 
-std::optional<Layout> layout_of(Index rows, Index cols, Index row, Index col, Index size) {
+std::optional<BlasMatrix> layout_of(Index rows, Index cols, Index row, Index col, Index size) {
   const auto leading = [&](Index lines, Index stride, Index length) {
     return lines == 1 ? length : stride % size == 0 && stride / size >= length ? stride / size : 0;
   };
-  if (const Index n = leading(rows, row, cols); n && (cols == 1 || col == size)) return Layout{kAsIs, n};
-  if (const Index n = leading(cols, col, rows); n && (rows == 1 || row == size)) return Layout{kTransposed, n};
+  if (const Index n = leading(rows, row, cols); n && (cols == 1 || col == size)) return BlasMatrix{kAsIs, n};
+  if (const Index n = leading(cols, col, rows); n && (rows == 1 || row == size)) return BlasMatrix{kTransposed, n};
   return std::nullopt;
 }
 
-struct Call {
+struct BlasProduct {
   DType dtype;
   Index m, n, k;
-  Layout a, b, c;
+  BlasMatrix a, b, c;
   const char *alpha, *beta;  // Null means 1.
   bool adds;
 };
 
 template <class T, class Int>
-void call_blas(const Call& call, const char* a, const char* b, char* c) {
+void call_blas(const BlasProduct& product, const char* a, const char* b, char* c) {
   constexpr bool kReal = std::is_floating_point_v<T>;
   using Scalar = std::conditional_t<kReal, T, const T*>;
-  T scalars[2] = {1, call.adds ? T{1} : T{0}};
-  if (call.alpha) std::memcpy(static_cast<void*>(scalars), call.alpha, sizeof(T));
-  if (call.beta && call.adds) std::memcpy(static_cast<void*>(scalars + 1), call.beta, sizeof(T));
+  T scalars[2] = {1, product.adds ? T{1} : T{0}};
+  if (product.alpha) std::memcpy(static_cast<void*>(scalars), product.alpha, sizeof(T));
+  if (product.beta && product.adds) std::memcpy(static_cast<void*>(scalars + 1), product.beta, sizeof(T));
   const auto scalar = [&](int i) -> Scalar {
     if constexpr (kReal) {
       return scalars[i];
@@ -68,17 +68,17 @@ void call_blas(const Call& call, const char* a, const char* b, char* c) {
       return scalars + i;
     }
   };
-  const int slot = call.dtype - kFloat32;
-  const Int m = static_cast<Int>(call.m), n = static_cast<Int>(call.n), k = static_cast<Int>(call.k);
-  const Int lda = static_cast<Int>(call.a.leading), ldb = static_cast<Int>(call.b.leading);
-  const Int ldc = static_cast<Int>(call.c.leading);
+  const int slot = product.dtype - kFloat32;
+  const Int m = static_cast<Int>(product.m), n = static_cast<Int>(product.n), k = static_cast<Int>(product.k);
+  const Int lda = static_cast<Int>(product.a.leading), ldb = static_cast<Int>(product.b.leading);
+  const Int ldc = static_cast<Int>(product.c.leading);
   // The steps of a as one row, and of b as one column.
-  const Int a_step = call.a.form == kAsIs ? 1 : lda, b_step = call.b.form == kAsIs ? ldb : 1;
+  const Int a_step = product.a.form == kAsIs ? 1 : lda, b_step = product.b.form == kAsIs ? ldb : 1;
 
   using Gemv = void(int, int, Int, Int, Scalar, const char*, Int, const char*, Int, Scalar, char*, Int);
   using Gemm = void(int, int, int, Int, Int, Int, Scalar, const char*, Int, const char*, Int, Scalar, char*, Int);
   const auto gemv = reinterpret_cast<Gemv*>(library->gemv[slot]);
-  if (m == 1 && n == 1 && !call.alpha && !call.adds) {
+  if (m == 1 && n == 1 && !product.alpha && !product.adds) {
     if constexpr (kReal) {
       const T sum =
           reinterpret_cast<T (*)(Int, const char*, Int, const char*, Int)>(library->dot[slot])(k, a, a_step, b, b_step);
@@ -88,15 +88,15 @@ void call_blas(const Call& call, const char* a, const char* b, char* c) {
                                                                                                      b_step, c);
     }
   } else if (n == 1) {
-    const bool as_is = call.a.form == kAsIs;
-    gemv(kRowMajor, call.a.form, as_is ? m : k, as_is ? k : m, scalar(0), a, lda, b, b_step, scalar(1), c, ldc);
+    const bool as_is = product.a.form == kAsIs;
+    gemv(kRowMajor, product.a.form, as_is ? m : k, as_is ? k : m, scalar(0), a, lda, b, b_step, scalar(1), c, ldc);
   } else if (m == 1) {
-    const bool as_is = call.b.form == kAsIs;
+    const bool as_is = product.b.form == kAsIs;
     gemv(kRowMajor, as_is ? kTransposed : kAsIs, as_is ? k : n, as_is ? n : k, scalar(0), b, ldb, a, a_step, scalar(1),
          c, 1);
   } else {
-    reinterpret_cast<Gemm*>(library->gemm[slot])(kRowMajor, call.a.form, call.b.form, m, n, k, scalar(0), a, lda, b,
-                                                 ldb, scalar(1), c, ldc);
+    reinterpret_cast<Gemm*>(library->gemm[slot])(kRowMajor, product.a.form, product.b.form, m, n, k, scalar(0), a, lda,
+                                                 b, ldb, scalar(1), c, ldc);
   }
 }
 
@@ -127,7 +127,7 @@ struct Widened {
   }
   Index rows() const { return shape[view.ndim - 2]; }
   Index cols() const { return shape[view.ndim - 1]; }
-  std::optional<Layout> layout() const {
+  std::optional<BlasMatrix> layout() const {
     return layout_of(rows(), cols(), strides[view.ndim - 2], strides[view.ndim - 1], size_of(view.dtype));
   }
 
@@ -191,9 +191,9 @@ bool blas_matmul(const Context& context, DType compute, const View& a, const Vie
   }
   const auto la = left.layout(), lb = right.layout(), lc = result.layout();
   if (!la || !lb || !lc || lc->form != kAsIs) return false;
-  const Call call = {compute, left.rows(), right.cols(),   left.cols(),   *la,
-                     *lb,     *lc,         epilogue.alpha, epilogue.beta, epilogue.addend != nullptr};
-  const Index largest = std::max({call.m, call.n, call.k, la->leading, lb->leading, lc->leading});
+  const BlasProduct product = {compute, left.rows(), right.cols(),   left.cols(),   *la,
+                               *lb,     *lc,         epilogue.alpha, epilogue.beta, epilogue.addend != nullptr};
+  const Index largest = std::max({product.m, product.n, product.k, la->leading, lb->leading, lc->leading});
   if (!library->wide && largest > std::numeric_limits<int>::max()) return false;
 
   if (epilogue.addend && epilogue.addend->data != out.data) assign(context, *epilogue.addend, out);
@@ -205,11 +205,11 @@ bool blas_matmul(const Context& context, DType compute, const View& a, const Vie
   const auto caller = library->wide ? caller_for<std::int64_t>(compute) : caller_for<int>(compute);
   // BLAS brings its own threads. The team of one is there to watch for an interrupt between matrices.
   const Context alone = {context.kernels, 1, false, context.interrupted};
-  Team(alone,
-       static_cast<double>(stack.size()) * static_cast<double>(call.m * call.n) * static_cast<double>(call.k) / 20)
+  Team(alone, static_cast<double>(stack.size()) * static_cast<double>(product.m * product.n) *
+                  static_cast<double>(product.k) / 20)
       .run(stack.size(), [&](Index i) {
         const auto at = stack.offsets(i);
-        caller(call, a.data + at[0], b.data + at[1], out.data + at[2]);
+        caller(product, a.data + at[0], b.data + at[1], out.data + at[2]);
       });
   return true;
 }

@@ -6,7 +6,6 @@
 
 #include <cstring>
 
-#include "gemm/pairs.hpp"
 #include "order.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/scratch.hpp"
@@ -33,14 +32,14 @@ DType working_type(DType compute) {
   return compute == kBool || size_of(compute) == 8 ? kInt64 : kInt32;
 }
 
-class PairMultiplier {
+class DotMultiplier {
  public:
-  PairMultiplier(const Context& context, const DotStack& stack, Loops<3>& kept)
+  DotMultiplier(const Context& context, const DotStack& stack, Loops<3>& kept)
       : stack_(stack),
         count_(stack.depth.extent),
         working_(working_type(stack.compute)),
         size_(size_of(working_)),
-        kernel_(context.kernels->pairs[working_]),
+        kernel_(context.kernels->dots[working_]),
         merge_(context.kernels->reduce[kSum][working_].merge),
         readers_{Converter(*context.kernels, stack.a, stack.compute, working_),
                  Converter(*context.kernels, stack.b, stack.compute, working_)},
@@ -74,7 +73,7 @@ class PairMultiplier {
   };
 
   struct Workspace {
-    explicit Workspace(const PairMultiplier& m)
+    explicit Workspace(const DotMultiplier& m)
         : stack_bytes(m.block_bytes() * (tree_depth(ceil_div(m.count_, kChunk)) + 1 + (m.goes_across_ ? kLanes : 0))),
           scratch(stack_bytes + m.staged_bytes(kA) + m.staged_bytes(kB)),
           stack(scratch.take(stack_bytes)),
@@ -168,7 +167,7 @@ class PairMultiplier {
   }
 
   // Values [first, first + count) of a block, as the walk's kernel takes them.
-  Pairs pairs(Workspace& space, const Block& b, Index first, Index count, char* sums) const {
+  Dots pairs(Workspace& space, const Block& b, Index first, Index count, char* sums) const {
     const Loop &down = goes_across_ ? stack_.depth : width_, &along = goes_across_ ? width_ : stack_.depth;
     const Index lines = goes_across_ ? count : b.width, length = goes_across_ ? b.width : count;
     Lines found[2];
@@ -190,7 +189,7 @@ class PairMultiplier {
     const Index row = b.width * size_, most_turns = is_direct_[kA] && is_direct_[kB] ? kMostTurns : 1;
     for (Index at = first; at < end;) {
       const Index lines = lesser(kLanes, end - at);
-      Pairs job = pairs(space, b, at, lines, lanes);
+      Dots job = pairs(space, b, at, lines, lanes);
       job.turns = lesser(most_turns, (end - at) / lines);
       job.a_turn = kLanes * job.a_line;
       job.b_turn = kLanes * job.b_line;
@@ -213,7 +212,7 @@ class PairMultiplier {
   const Index count_;
   const DType working_;
   const Index size_;
-  const PairKernel& kernel_;
+  const DotKernel& kernel_;
   const MergeFn merge_;
   const Converter readers_[2], writer_;
   Team team_;
@@ -231,7 +230,7 @@ bool multiply_few(const Context& context, const DotStack& stack, const Loops<3>&
   const auto is_plain = [&](const View& x) { return x.dtype == stack.compute && !x.swapped; };
   if (kept.depth() > 1 || stack.depth.extent > kChunk || width.extent * stack.depth.extent > kMostValues) return false;
   if (stack.depth.stride[kA] != size || stack.depth.stride[kB] != size || width.stride[kOut] != size) return false;
-  const PairsFn along = context.kernels->pairs[stack.compute].along;
+  const DotsFn along = context.kernels->dots[stack.compute].along;
   if (!along || !is_plain(stack.a) || !is_plain(stack.b) || !is_plain(stack.out)) return false;
   const DefaultFloatMode float_mode;
   along({stack.out.data, stack.a.data, width.stride[kA], stack.b.data, width.stride[kB], width.extent,
@@ -276,14 +275,14 @@ void dots(const Context& context, const DotStack& stack, Loops<3>& kept) {
   constexpr Index kValuesWorthACall = 2048;
   if (stack.depth.extent == 0) return multiply_by_vectors(context, stack, kA, kept, Loops<3>());
   if (multiply_few(context, stack, kept)) return;
-  if (stack.conjugates) return PairMultiplier(context, stack, kept).run();
+  if (stack.conjugates) return DotMultiplier(context, stack, kept).run();
   Index served[2] = {1, 1};  // How many results share a vector of the other operand, if this one is the matrix.
   for (int i = 0; i < kept.depth(); ++i) {
     for (const int k : {kA, kB}) served[k] *= kept[i].stride[1 - k] == 0 ? kept[i].extent : 1;
   }
   const int matrix = served[kB] > served[kA] ? kB : kA;
   const bool is_large = served[matrix] > 1 && served[matrix] * stack.depth.extent >= kValuesWorthACall;
-  if (served[matrix] < kept.size() && !is_large) return PairMultiplier(context, stack, kept).run();
+  if (served[matrix] < kept.size() && !is_large) return DotMultiplier(context, stack, kept).run();
   Loops<3> rows, outer;
   for (int i = 0; i < kept.depth(); ++i) (kept[i].stride[1 - matrix] == 0 ? rows : outer).push(kept[i]);
   multiply_by_vectors(context, stack, matrix, rows, outer);

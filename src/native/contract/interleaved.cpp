@@ -2,7 +2,6 @@
 // same element of neighbouring matrices does. Each lane then takes one matrix, and runs its chain along K.
 #include "contract/interleaved.hpp"
 
-#include "gemm/pairs.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
@@ -20,7 +19,7 @@ constexpr Index kRunBytes = 1024;    // Of each element's neighbours at a time, 
 bool multiply_interleaved(const Context& context, const DotStack& sums, const Loops<3>::Loop& rows,
                           const Loops<3>::Loop& cols, Loops<3>& stack) {
   const Index size = size_of(sums.compute);
-  const PairsFn across = context.kernels->pairs[sums.compute].across;
+  const DotsFn across = context.kernels->dots[sums.compute].across;
   if (!across || is_complex(sums.compute) || stack.depth() == 0) return false;
   if (sums.depth.extent > kDepthBlock || lesser(rows.extent, cols.extent) > kMostSide) return false;
   const Loops<3>::Loop inner = stack[stack.depth() - 1];
@@ -38,7 +37,7 @@ bool multiply_interleaved(const Context& context, const DotStack& sums, const Lo
   team.run(stack.size() * runs, [&](Index task) {
     const auto corner = stack.offsets(task / runs);
     const Index first = task % runs * run;
-    Pairs job = {};
+    Dots job = {};
     job.lines = 1;
     job.count = lesser(run, inner.extent - first);
     job.turns = sums.depth.extent;

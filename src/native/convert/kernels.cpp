@@ -90,35 +90,35 @@ void separate(char* __restrict dst, Index dst_row, const char* __restrict src, I
   }
 }
 
-// For lane i, value i * Step of some vectors. It is taken if it lies in vector `Next`, or for the first two in either.
-template <int Step, int Next>
-struct EveryStep {
+// For lane i, value i * Stride of some vectors, if it lies in vector `Next`, or for the first two in either.
+template <int Stride, int Next>
+struct EveryNth {
   static constexpr int source(int i, int count) {
-    const int vector = i * Step / count, lane = i * Step % count;
+    const int vector = i * Stride / count, lane = i * Stride % count;
     return vector == Next ? count + lane : Next == 1 && vector == 0 ? lane : i;
   }
 };
 
-template <int Step, int Next = 1, class V>
-TC_INLINE V take_steps(V taken, const char* p) {
-  taken = shuffle<EveryStep<Step, Next>>(taken, load<V>(p + Next * kVectorBytes));
-  if constexpr (Next + 1 < Step) return take_steps<Step, Next + 1>(taken, p);
+template <int Stride, int Next = 1, class V>
+TC_INLINE V take_every_nth(V taken, const char* p) {
+  taken = shuffle<EveryNth<Stride, Next>>(taken, load<V>(p + Next * kVectorBytes));
+  if constexpr (Next + 1 < Stride) return take_every_nth<Stride, Next + 1>(taken, p);
   return taken;
 }
 
 // Every second, third or fourth value. The gaps are read too, but nothing beyond the last value is.
-template <class T, int Step>
+template <class T, int Stride>
 void copy_steps(const Copy c) {
   constexpr Index size = sizeof(T), lanes = kVectorBytes / size, kAhead = 2048;
   for (Index i = 0; i < c.rows; ++i) {
     char* dst = c.dst + i * c.dst_row;
     const char* src = c.src + i * c.src_row;
     Index left = c.cols;
-    for (; left > lanes; left -= lanes, dst += kVectorBytes, src += Step * kVectorBytes) {
-      TC_UNROLL for (Index byte = 0; byte < Step * kVectorBytes; byte += 64) __builtin_prefetch(src + kAhead + byte);
-      store(dst, take_steps<Step>(load<Vec<T>>(src), src));
+    for (; left > lanes; left -= lanes, dst += kVectorBytes, src += Stride * kVectorBytes) {
+      TC_UNROLL for (Index byte = 0; byte < Stride * kVectorBytes; byte += 64) __builtin_prefetch(src + kAhead + byte);
+      store(dst, take_every_nth<Stride>(load<Vec<T>>(src), src));
     }
-    for (Index j = 0; j < left; ++j) store(dst + j * size, load<T>(src + j * Step * size));
+    for (Index j = 0; j < left; ++j) store(dst + j * size, load<T>(src + j * Stride * size));
   }
 }
 

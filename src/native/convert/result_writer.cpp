@@ -23,7 +23,7 @@ ResultWriter::ResultWriter(const KernelTable& kernels, DType accumulator, DType 
       multiply_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kMultiply, working_)]),
       add_(epilogue.is_empty() ? nullptr : kernels.map[find_kernel(kAdd, working_)]) {}
 
-void ResultWriter::write(const Copy& job, const Terms& given) const {
+void ResultWriter::write(const Copy& job, const EpilogueArrays& given) const {
   if (epilogue_.is_empty()) return to_out_.run(job);
   constexpr Index kPiece = 512, kShortRowBytes = 256;
   alignas(64) char values[kPiece * 16], terms[kPiece * 16], factors[kPiece * 16];
@@ -45,7 +45,7 @@ void ResultWriter::write(const Copy& job, const Terms& given) const {
       }
       char* dst = job.dst + i * job.dst_row + j * job.dst_col;
       char* result = is_run(to_out_, job.dst_row, job.dst_col) ? dst : values;
-      const Terms here = given.at(i, j);
+      const EpilogueArrays here = given.at(i, j);
       const auto read = [&](int which, const Converter& reader, char* buffer) -> const char* {
         const Grid grid = here.grid[which];
         if (is_run(reader, grid.row, grid.col)) return here.data[which];
@@ -58,12 +58,13 @@ void ResultWriter::write(const Copy& job, const Terms& given) const {
         run(multiply_, out, x, by, count, scalar ? scalar_flag(1) : 0);
         return static_cast<const char*>(out);
       };
-      sums = scale(epilogue_.addend ? values : result, sums, epilogue_.alpha, epilogue_.alphas, Terms::kAlphas);
+      sums =
+          scale(epilogue_.addend ? values : result, sums, epilogue_.alpha, epilogue_.alphas, EpilogueArrays::kAlphas);
       if (epilogue_.addend) {
         // A bias is the same for every row, so its terms are made once.
-        if (i == 0 || here.grid[Terms::kAddend].row != 0 || here.grid[Terms::kBetas].row != 0) {
-          added = read(Terms::kAddend, addend_reader_, terms);
-          added = scale(terms, added, epilogue_.beta, epilogue_.betas, Terms::kBetas);
+        if (i == 0 || here.grid[EpilogueArrays::kAddend].row != 0 || here.grid[EpilogueArrays::kBetas].row != 0) {
+          added = read(EpilogueArrays::kAddend, addend_reader_, terms);
+          added = scale(terms, added, epilogue_.beta, epilogue_.betas, EpilogueArrays::kBetas);
         }
         run(add_, result, sums, added, count, 0);
       }

@@ -24,14 +24,14 @@ struct Grid {
 };
 
 // The part of each of an epilogue's arrays that belongs to some sums.
-struct Terms {
+struct EpilogueArrays {
   enum { kAddend, kAlphas, kBetas, kCount };
 
   const char* data[kCount];
   Grid grid[kCount];
 
-  Terms at(Index row, Index col) const {
-    Terms moved = *this;
+  EpilogueArrays at(Index row, Index col) const {
+    EpilogueArrays moved = *this;
     for (int i = 0; i < kCount; ++i) moved.data[i] += row * grid[i].row + col * grid[i].col;
     return moved;
   }
@@ -45,7 +45,7 @@ class ResultWriter {
   bool is_identity() const { return epilogue_.is_empty() && to_out_.is_identity(); }
 
   // `job` goes from the sums to `out`.
-  void write(const Copy& job, const Terms& terms) const;
+  void write(const Copy& job, const EpilogueArrays& arrays) const;
   void write(const Copy& job, const char* addend, Grid grid) const { write(job, {{addend}, {grid}}); }
 
  private:

@@ -20,7 +20,7 @@ Index Executor::threads_for(double nanoseconds) const {
 
 void Executor::poll() const { team_.poll(); }
 
-void Executor::run_erased(Index count, double nanoseconds, Call call, const void* task) const {
+void Executor::run_erased(Index count, double nanoseconds, ErasedTask call, const void* task) const {
   if (count > 1 && threads_for(nanoseconds) > 1) {
     Executor alone = *this;
     alone.threads_ = 1;

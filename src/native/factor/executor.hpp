@@ -66,8 +66,8 @@ class Executor {
   void poll() const;
 
  private:
-  using Call = void (*)(const void* task, const Executor&, Index);
-  void run_erased(Index count, double nanoseconds, Call call, const void* task) const;
+  using ErasedTask = void (*)(const void* task, const Executor&, Index);
+  void run_erased(Index count, double nanoseconds, ErasedTask call, const void* task) const;
 
   Team& team_;
   Index threads_;

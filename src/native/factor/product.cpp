@@ -39,9 +39,9 @@ void copy_block(const Executor& executor, Matrix<T> target, Matrix<T> source, bo
 
 // A product whose result has contiguous rows.
 template <class T>
-class Product {
+class Multiplication {
  public:
-  Product(const Executor& executor, Matrix<T> c, Update update, Matrix<T> a, Matrix<T> b, Part part)
+  Multiplication(const Executor& executor, Matrix<T> c, Update update, Matrix<T> a, Matrix<T> b, Part part)
       : kernel_(executor.kernels.gemm[kParts<T> == 2 ? kFormatComplex128 : kFormatFloat64]),
         c_(c),
         a_(a),
@@ -157,9 +157,9 @@ void multiply(const Executor& executor, Matrix<T> c, Update update, Matrix<T> a,
   if (c.is_empty()) return;
   if (a.cols == 0 && update == kAssign) fill(c, T{});
   if (a.cols == 0) return;
-  if (c.col == 1 || c.cols == 1) return Product<T>(executor, c, update, a, b, part).run(executor);
+  if (c.col == 1 || c.cols == 1) return Multiplication<T>(executor, c, update, a, b, part).run(executor);
   const Part mirrored = part == kWhole ? kWhole : part == kLower ? kUpper : kLower;
-  Product<T>(executor, c.transpose(), update, b.transpose(), a.transpose(), mirrored).run(executor);
+  Multiplication<T>(executor, c.transpose(), update, b.transpose(), a.transpose(), mirrored).run(executor);
 }
 
 template <class T>

@@ -21,9 +21,9 @@ bool is_negligible(double beside, double before, double after) {
 
 // A root takes about this long for each pole.
 double nanoseconds_for(const Conquest& conquest, Index n) {
-  constexpr double kPerPair = 6, kPerValue = 600;
+  constexpr double kPerElement = 6, kPerValue = 600;
   const double size = static_cast<double>(n);
-  return size * (kPerValue + kPerPair * size) +
+  return size * (kPerValue + kPerElement * size) +
          (conquest.vectors.is_empty() ? 0 : product_nanoseconds<double>(n, n, n));
 }
 

@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "gemm/pairs.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
@@ -22,7 +21,7 @@ class ChainMultiplier {
                   const Epilogue& epilogue)
       : p_(problem),
         kernel_(context.kernels->gemm[kSize == 4 ? kFormatFloat32 : kFormatFloat64]),
-        chains_(context.kernels->pairs[kernel_.value].chains),
+        chains_(context.kernels->dots[kernel_.value].chains),
         writer_(*context.kernels, kernel_.accumulator, compute, out, epilogue),
         blocks_(ceil_div(p_.k, kDepthBlock)),
         spans_(ceil_div(blocks_, kBlocksPerSpan)),
@@ -49,16 +48,16 @@ class ChainMultiplier {
     const auto& step = p_.stack.stride;
     const Copy job = {
         p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(&sums), 0, kSize, 1, count};
-    Terms terms = p_.terms_at(at);
-    for (int i = 0; i < Terms::kCount; ++i) terms.grid[i] = {0, step[GemmProblem::kTerms + i]};
-    writer_.write(job, terms);
+    EpilogueArrays arrays = p_.arrays_at(at);
+    for (int i = 0; i < EpilogueArrays::kCount; ++i) arrays.grid[i] = {0, step[GemmProblem::kArrays + i]};
+    writer_.write(job, arrays);
   }
 
   // `count` chains of one length that start at `block` and lie these steps apart.
   void run_chains(const Place& at, Index block, Index count, Index a_step, Index b_step, Real* sums) const {
     const Index first = block * kDepthBlock, depth = lesser(kDepthBlock, p_.k - first);
     const char *a = p_.data[kA] + at[kA] + first * kSize, *b = p_.data[kB] + at[kB] + first * kSize;
-    Pairs job = {reinterpret_cast<char*>(sums), a, a_step, b, b_step, count, depth};
+    Dots job = {reinterpret_cast<char*>(sums), a, a_step, b, b_step, count, depth};
     job.from_memory = bytes_ > kCachedBytes;
     chains_(job);
   }
@@ -120,7 +119,7 @@ class ChainMultiplier {
 
   const GemmProblem& p_;
   const GemmKernel& kernel_;
-  const PairsFn chains_;
+  const DotsFn chains_;
   const ResultWriter writer_;
   const Index blocks_, spans_;
   const double bytes_;

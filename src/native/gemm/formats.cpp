@@ -13,21 +13,21 @@ namespace {
 // Reading an operand to learn its range pays only if the product uses each value this many times.
 constexpr Index kLeastReuse = 16;
 
-struct Range {
+struct ValueRange {
   double low, high;
 
   bool fits_int16() const { return low >= -32768 && high <= 32767; }
   double size() const { return std::max(-low, high); }
 };
 
-Range range_of(DType dtype) {
+ValueRange range_of(DType dtype) {
   if (dtype == kBool) return {0, 1};
   const double values = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
   const bool is_signed = dtype == kInt8 || dtype == kInt16 || dtype == kInt32 || dtype == kInt64;
-  return is_signed ? Range{-values / 2, values / 2 - 1} : Range{0, values - 1};
+  return is_signed ? ValueRange{-values / 2, values / 2 - 1} : ValueRange{0, values - 1};
 }
 
-Range measure(const Context& context, const View& x) {
+ValueRange measure(const Context& context, const View& x) {
   // An axis that is broadcast repeats the same values.
   Index shape[kMaxDims];
   for (int i = 0; i < x.ndim; ++i) shape[i] = x.strides[i] == 0 ? 1 : x.shape[i];
@@ -66,14 +66,14 @@ bool is_far_from_subnormal(const View& x) {
 }  // namespace
 
 Format byte_format(const KernelTable& kernels) {
-  return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatPairs;
+  return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatInt16Pairs;
 }
 
 Format plain_format(const KernelTable& kernels, DType dtype) {
   if (dtype == kBool) return kFormatBits;
   if (is_complex(dtype)) return dtype == kComplex64 ? kFormatComplex64 : kFormatComplex128;
   if (!is_integer(dtype)) return dtype == kFloat64 ? kFormatFloat64 : kFormatFloat32;
-  if (size_of(dtype) <= 2) return size_of(dtype) == 1 ? byte_format(kernels) : kFormatPairs;
+  if (size_of(dtype) <= 2) return size_of(dtype) == 1 ? byte_format(kernels) : kFormatInt16Pairs;
   return size_of(dtype) == 4 ? kFormatInt32 : kFormatInt64;
 }
 
@@ -91,12 +91,13 @@ Format choose_format(const Context& context, DType compute, const View& a, const
     return byte_format(*context.kernels);
   }
   if (!is_integer(compute)) return plain_format(*context.kernels, compute);
-  const Format narrow = size_of(a.dtype) == 1 && size_of(b.dtype) == 1 ? byte_format(*context.kernels) : kFormatPairs;
+  const Format narrow =
+      size_of(a.dtype) == 1 && size_of(b.dtype) == 1 ? byte_format(*context.kernels) : kFormatInt16Pairs;
   // Arithmetic that wraps at 16 bits or fewer needs only the low bits of each value.
   if (size_of(compute) <= 2) return narrow;
 
   // The limits keep a factor of two in hand, so the rounding of the bound itself cannot matter.
-  const auto format_for = [&](Range x, Range y) {
+  const auto format_for = [&](ValueRange x, ValueRange y) {
     const double bound = x.size() * y.size() * static_cast<double>(k);
     if (x.fits_int16() && y.fits_int16() && (size_of(compute) == 4 || bound <= 0x1p30)) return narrow;
     if (size_of(compute) == 4 || bound <= 0x1p30) return kFormatInt32;

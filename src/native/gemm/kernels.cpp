@@ -46,7 +46,7 @@ void install_gemm(KernelTable& table) {
 #else
   table.gemm[kFormatInt64] = make_kernel<Int64Chains>(kInt64, kInt64);
 #endif
-  table.gemm[kFormatPairs] =
+  table.gemm[kFormatInt16Pairs] =
       make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
   table.gemm[kFormatBits] = make_kernel<Bits>(kBool, kUInt32, 32, encode_bits_along, encode_bits_across);
 }

@@ -91,7 +91,7 @@ class Multiplier {
   struct Task {
     Region region;
     char* out;
-    Terms terms;
+    EpilogueArrays arrays;
     Index matrices;
   };
 
@@ -114,7 +114,7 @@ class Multiplier {
     Task t;
     t.region = {a, b, row, end_row - row, col, lesser(plan_.cols, p_.n - col)};
     t.out = p_.data[GemmProblem::kOut] + at[GemmProblem::kOut] + row * p_.out.row + col * p_.out.col;
-    t.terms = p_.terms_at(at).at(row, col);
+    t.arrays = p_.arrays_at(at).at(row, col);
     t.matrices = lesser(plan_.group, p_.stack.extent - matrix);
     return t;
   }
@@ -126,13 +126,13 @@ class Multiplier {
     const Index crossing = p_.is_lower ? std::clamp<Index>(r.first_col + r.cols - 1 - r.first_row, 0, r.rows) : 0;
     for (Index i = 0; i < crossing; ++i) {
       job.cols = r.first_row + i + 1 - r.first_col;
-      plan_.writer.write(job, t.terms.at(i, 0));
+      plan_.writer.write(job, t.arrays.at(i, 0));
       job.dst += job.dst_row;
       job.src += job.src_row;
     }
     job.rows = r.rows - crossing;
     job.cols = r.cols;
-    if (job.rows) plan_.writer.write(job, t.terms.at(crossing, 0));
+    if (job.rows) plan_.writer.write(job, t.arrays.at(crossing, 0));
   }
 
   // Small plain matrices need nothing that a worker does, and a stack of them would feel its overhead.
@@ -184,7 +184,8 @@ class Multiplier {
           t.region.a += a_step();
           t.region.b += b_step();
           t.out += p_.stack.stride[GemmProblem::kOut];
-          for (int k = 0; k < Terms::kCount; ++k) t.terms.data[k] += p_.stack.stride[GemmProblem::kTerms + k];
+          for (int k = 0; k < EpilogueArrays::kCount; ++k)
+            t.arrays.data[k] += p_.stack.stride[GemmProblem::kArrays + k];
         }
       }
     });
@@ -279,7 +280,7 @@ bool multiply_small_and_finish(const Context& context, DType compute, const View
   const DefaultFloatMode float_mode;
   const GemmProblem problem(a, b, out, epilogue);
   const Copy job = {out.data, out.strides[0], out.strides[1], sums, strides[0], size, out.shape[0], out.shape[1]};
-  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, problem.terms_at({}));
+  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, problem.arrays_at({}));
   return true;
 }
 

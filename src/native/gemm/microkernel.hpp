@@ -7,7 +7,7 @@
 namespace tc::TC_ISA {
 
 // One accumulator for each vector of results. T is the type of a cell.
-template <class T, VectorFor<T> (*Step)(VectorFor<T> sum, VectorFor<T> a, VectorFor<T> b)>
+template <class T, VectorFor<T> (*MultiplyAdd)(VectorFor<T> sum, VectorFor<T> a, VectorFor<T> b)>
 struct SingleChain {
   using L = Lanes<T>;
   using V = VectorFor<T>;
@@ -19,16 +19,16 @@ struct SingleChain {
   template <int N>
   static TC_INLINE void step(Sum (&sums)[N], const char* a, const V (&b)[N]) {
     const V spread = L::repeat(a);
-    TC_UNROLL for (int v = 0; v < N; ++v) sums[v] = pinned(Step(sums[v], spread, b[v]));
+    TC_UNROLL for (int v = 0; v < N; ++v) sums[v] = pinned(MultiplyAdd(sums[v], spread, b[v]));
   }
   static TC_INLINE V finish(Sum sum) { return sum; }
   static TC_INLINE V add(V a, V b) { return a + b; }
 };
 
 #ifdef TC_BY_LANE
-// The same chain, for a `Step` that the set can also take with one lane of a vector.
-template <class T, VectorFor<T> (*Step)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
-struct LaneChain : SingleChain<T, Step> {
+// The same chain, for a `MultiplyAdd` that the set can also take with one lane of a vector.
+template <class T, VectorFor<T> (*MultiplyAdd)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
+struct LaneChain : SingleChain<T, MultiplyAdd> {
   using V = VectorFor<T>;
   static constexpr bool kByLane = true;
 
@@ -46,8 +46,8 @@ struct LaneChain : SingleChain<T, Step> {
   }
 };
 #else
-template <class T, VectorFor<T> (*Step)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
-using LaneChain = SingleChain<T, Step>;
+template <class T, VectorFor<T> (*MultiplyAdd)(VectorFor<T>, VectorFor<T>, VectorFor<T>)>
+using LaneChain = SingleChain<T, MultiplyAdd>;
 #endif
 
 // Four real chains make a complex one: the real and the imaginary part of a, each times both parts of b.

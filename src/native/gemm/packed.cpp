@@ -41,7 +41,7 @@ class FewRowMultiplier {
   void run() {
     stage_rows();
     const Index together = std::clamp<Index>(b_.count() / team_.tasks(), 1, kMostCols / b_.width) * b_.width;
-    const Terms terms = p_.terms_at({});
+    const EpilogueArrays arrays = p_.arrays_at({});
     team_.share(ceil_div(p_.n, together), [&](Team::Queue& queue) {
       const Index bytes = (tree_depth(ceil_div(cells_, span_)) + 2) * sums_bytes();
       Scratch scratch(bytes);
@@ -50,7 +50,7 @@ class FewRowMultiplier {
         const Index first = task * together, cols = lesser(together, p_.n - first);
         for (Index j = 0; j < cols; j += b_.width) tree(b_.address(0, first + j), 0, cells_, sums + j * size_);
         char* out = p_.data[GemmProblem::kOut] + first * p_.out.col;
-        writer_.write({out, p_.out.row, p_.out.col, sums, sums_row(), size_, p_.m, cols}, terms.at(0, first));
+        writer_.write({out, p_.out.row, p_.out.col, sums, sums_row(), size_, p_.m, cols}, arrays.at(0, first));
       }
     });
   }
@@ -136,7 +136,7 @@ Format format_for(const KernelTable& kernels, DType compute, DType a, const Pane
   // A sum of at most 2^14 products of bytes fits int32.
   const bool fits = is_integer(compute) && (size_of(compute) <= 4 || b.shape[0] <= 1 << 14);
   if (are_bytes && (fits || accumulator_of(compute) == kFloat32)) {
-    return kernels.few_rows[kFormatQuads][b.dtype] ? kFormatQuads : kFormatPairs;
+    return kernels.few_rows[kFormatQuads][b.dtype] ? kFormatQuads : kFormatInt16Pairs;
   }
   return is_inexact(compute) ? plain_format(kernels, compute) : kFormatCount;
 }

@@ -105,7 +105,8 @@ GemmProblem::GemmProblem(const View& left, const View& right, const View& result
   const Index size = size_of(result.dtype);
   out = {m == 1 ? size : result.strides[ndim - 2], n == 1 ? size : result.strides[ndim - 1]};
   for (int i = 0; i < kMatrices; ++i) data[i] = views[i] ? views[i]->data : nullptr;
-  for (int i = 0; i < Terms::kCount; ++i) terms[i] = {stride(kTerms + i, ndim - 2), stride(kTerms + i, ndim - 1)};
+  for (int i = 0; i < EpilogueArrays::kCount; ++i)
+    arrays[i] = {stride(kArrays + i, ndim - 2), stride(kArrays + i, ndim - 1)};
   for (int axis = 0; axis < ndim - 2; ++axis) {
     Loops<kMatrices>::Loop loop = {result.shape[axis], {}};
     for (int i = 0; i < kMatrices; ++i) loop.stride[i] = stride(i, axis);
@@ -117,12 +118,12 @@ GemmProblem::GemmProblem(const View& left, const View& right, const View& result
   // A stack times one matrix is one product, if its rows lie evenly.
   const auto& step = stack.stride;
   bool even = step[kA] == m * a.line && step[kOut] == m * out.row;
-  for (int i = 0; i < Terms::kCount; ++i) even &= step[kTerms + i] == m * terms[i].row;
+  for (int i = 0; i < EpilogueArrays::kCount; ++i) even &= step[kArrays + i] == m * arrays[i].row;
   if (stack.extent > 1 && step[kB] == 0 && (m == 1 || even)) {
     if (m == 1) {
       a.line = step[kA];
       out.row = step[kOut];
-      for (int i = 0; i < Terms::kCount; ++i) terms[i].row = step[kTerms + i];
+      for (int i = 0; i < EpilogueArrays::kCount; ++i) arrays[i].row = step[kArrays + i];
     }
     m *= stack.extent;
     stack = outer.take_innermost();
@@ -135,11 +136,11 @@ GemmProblem::Place GemmProblem::place(Index matrix) const {
   return at;
 }
 
-Terms GemmProblem::terms_at(const Place& place) const {
-  Terms found;
-  for (int i = 0; i < Terms::kCount; ++i) {
-    found.data[i] = data[kTerms + i] + place[kTerms + i];
-    found.grid[i] = terms[i];
+EpilogueArrays GemmProblem::arrays_at(const Place& place) const {
+  EpilogueArrays found;
+  for (int i = 0; i < EpilogueArrays::kCount; ++i) {
+    found.data[i] = data[kArrays + i] + place[kArrays + i];
+    found.grid[i] = arrays[i];
   }
   return found;
 }
@@ -148,7 +149,7 @@ void GemmProblem::transpose() {
   std::swap(m, n);
   std::swap(a, b);
   std::swap(out.row, out.col);
-  for (Grid& grid : terms) std::swap(grid.row, grid.col);
+  for (Grid& grid : arrays) std::swap(grid.row, grid.col);
   transposed = !transposed;
 }
 

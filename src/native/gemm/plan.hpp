@@ -12,7 +12,7 @@ namespace tc {
 
 // A stack of m x k times k x n products.
 struct GemmProblem {
-  enum Matrix { kA, kB, kOut, kTerms, kMatrices = kTerms + Terms::kCount };
+  enum Matrix { kA, kB, kOut, kArrays, kMatrices = kArrays + EpilogueArrays::kCount };
   using Place = Loops<kMatrices>::Offsets;
 
   GemmProblem(const View& a, const View& b, const View& out, const Epilogue& epilogue);
@@ -25,11 +25,11 @@ struct GemmProblem {
 
   // Where a matrix of the stack starts. They are numbered through `outer` and then `stack`.
   Place place(Index matrix) const;
-  Terms terms_at(const Place& place) const;
+  EpilogueArrays arrays_at(const Place& place) const;
 
   Index m, n, k;
   Lines a, b;
-  Grid out, terms[Terms::kCount];
+  Grid out, arrays[EpilogueArrays::kCount];
   char* data[kMatrices];
   Loops<kMatrices> outer;
   Loops<kMatrices>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.

@@ -3,8 +3,8 @@
 
 #include "kernel_table.hpp"
 #include "order.hpp"
+#include "reduce/intake.hpp"
 #include "reduce/scaled_lanes.hpp"
-#include "reduce/terms.hpp"
 
 namespace tc::TC_ISA {
 
@@ -18,7 +18,7 @@ constexpr Index kBoolsPerLook = 4096;
 // Of two vectors whose lanes i and i + Half are to be combined, the lower or the upper lanes of those pairs. The first
 // vector's take the lower places.
 template <int Half, bool Upper>
-struct PairedLanes {
+struct FoldedLanes {
   static constexpr int source(int i, int count) { return (i & Half ? count + i - Half : i) + Upper * Half; }
 };
 
@@ -54,7 +54,7 @@ struct FirstValues {
 };
 
 // What a reduction takes in at each step.
-enum class Term {
+enum class Intake {
   kValue,
   kWeighted,         // The value times a weight.
   kDeviation,        // Its squared distance from a centre.
@@ -62,14 +62,14 @@ enum class Term {
 };
 
 // Op's reduction of values of type T.
-template <class Op, class T, Term Taken = Term::kValue>
+template <class Op, class T, Intake Taken = Intake::kValue>
 struct Aggregate {
   using In = Lanes<T>;
   using Wide = typename In::Wide;
   using Out = Lanes<Wide>;
   using V = typename In::V;
-  static constexpr bool kWeighted = Taken == Term::kWeighted;
-  static constexpr bool kCentred = Taken == Term::kDeviation || Taken == Term::kNumberDeviation;
+  static constexpr bool kWeighted = Taken == Intake::kWeighted;
+  static constexpr bool kCentred = Taken == Intake::kDeviation || Taken == Intake::kNumberDeviation;
   static constexpr bool kIsSum = std::is_same_v<Op, Add>,
                         kIsProduct = std::is_same_v<Op, Product> || std::is_same_v<Op, ScaledProduct>;
   static constexpr bool kOrdered = kIsFloating<Wide> && (kIsSum || kIsProduct);
@@ -84,7 +84,7 @@ struct Aggregate {
   static constexpr bool kHasStreams = !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) &&
                                       !(kIsComplex<T> && kCentred) && !kIsGap<T> && !kIsProduct;
   // The most common also have code of its own for each length of a row, up to this many vectors.
-  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Term::kNumberDeviation ? 0
+  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Intake::kNumberDeviation ? 0
                                          : std::is_floating_point_v<T>                 ? (kIsSum && !kCentred ? 8 : 2)
                                          : kIsComplex<T> && kWeighted && In::count > 1 ? 8
                                                                                        : 0;
@@ -111,7 +111,7 @@ struct Aggregate {
 
   static TC_INLINE V term(V value, V centre) {
     if constexpr (kCentred) {
-      return squared_deviation<T, Taken == Term::kNumberDeviation>(value, centre);
+      return squared_deviation<T, Taken == Intake::kNumberDeviation>(value, centre);
     } else {
       return value;
     }
@@ -300,8 +300,8 @@ struct Aggregate {
       return vectors[0];
     } else {
       TC_UNROLL for (Index i = 0; i < Half; ++i) {
-        vectors[i] = combine(shuffle<PairedLanes<Half * In::parts, false>>(vectors[i], vectors[i + Half]),
-                             shuffle<PairedLanes<Half * In::parts, true>>(vectors[i], vectors[i + Half]));
+        vectors[i] = combine(shuffle<FoldedLanes<Half * In::parts, false>>(vectors[i], vectors[i + Half]),
+                             shuffle<FoldedLanes<Half * In::parts, true>>(vectors[i], vectors[i + Half]));
       }
       return fold_each<Half / 2>(vectors);
     }

@@ -32,9 +32,9 @@ void install_wrapping(KernelTable& table, DType dtype) {
 
 template <class Real>
 void install_statistics(KernelTable& table, DType real, DType complex) {
-  table.statistic[kDeviations][real] = Aggregate<Add, Real, Term::kDeviation>::kernel();
-  table.statistic[kDeviations][complex] = Aggregate<Add, Complex<Real>, Term::kDeviation>::kernel();
-  table.statistic[kNumberDeviations][real] = Aggregate<Add, Real, Term::kNumberDeviation>::kernel();
+  table.statistic[kDeviations][real] = Aggregate<Add, Real, Intake::kDeviation>::kernel();
+  table.statistic[kDeviations][complex] = Aggregate<Add, Complex<Real>, Intake::kDeviation>::kernel();
+  table.statistic[kNumberDeviations][real] = Aggregate<Add, Real, Intake::kNumberDeviation>::kernel();
   table.statistic[kNumberSum][real] = Aggregate<Add, Number<Real>>::kernel();
   table.statistic[kNumberMax][real] = Aggregate<FirstRank<true>, Rank<Real, true>>::kernel();
   table.statistic[kNumberMin][real] = Aggregate<FirstRank<false>, Rank<Real, false>>::kernel();
@@ -49,14 +49,14 @@ void install_reduce(KernelTable& table) {
     install_ordering<T>(table, typed.dtype);
     table.reduce[kSum][typed.dtype] = Aggregate<Add, T>::kernel();
     table.reduce[kProd][typed.dtype] = Aggregate<Product, T>::kernel();
-    table.reduce[kDot][typed.dtype] = Aggregate<Add, T, Term::kWeighted>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, T, Intake::kWeighted>::kernel();
     table.scaled_product[typed.dtype] = Aggregate<ScaledProduct, Factor<T>>::kernel();
   });
   for_each_integer([&](auto typed) {
     using T = typename decltype(typed)::type;
     install_ordering<T>(table, typed.dtype);
     install_wrapping<Wrapping<T>>(table, typed.dtype);
-    table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, Term::kWeighted>::kernel();
+    table.reduce[kDot][typed.dtype] = Aggregate<Add, Wrapping<T>, Intake::kWeighted>::kernel();
   });
 
   table.reduce[kSum][kBool] = Aggregate<Add, Bool>::kernel();
@@ -65,7 +65,7 @@ void install_reduce(KernelTable& table) {
   table.reduce[kProd][kBool] = Aggregate<And, Bool>::kernel();
   table.reduce[kMin][kBool] = Aggregate<And, Bool>::kernel();
   table.reduce[kAnd][kBool] = Aggregate<And, Bool>::kernel();
-  table.reduce[kDot][kBool] = Aggregate<Add, Bool, Term::kWeighted>::kernel();
+  table.reduce[kDot][kBool] = Aggregate<Add, Bool, Intake::kWeighted>::kernel();
   table.reduce[kArgMax][kBool] = Position<true, Bool>::kernel();
   table.reduce[kArgMin][kBool] = Position<false, Bool>::kernel();
 

@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 
-#include "gemm/pairs.hpp"
 #include "order.hpp"
 #include "runtime/scratch.hpp"
 
@@ -114,7 +113,7 @@ void ReducePlan::arrange_axes(const Reduction& reduction, const View& x, const V
 AlongFn ReducePlan::narrow_rows_kernel(const KernelTable& kernels) const {
   const Index size = size_of(value_type);
   const bool is_dense = reader.is_identity() && run.stride[0] == size && width.stride[kX] == count * size;
-  return is_dense && count > 1 && count <= kMostNarrowValues ? kernels.pairs[value_type].narrow_rows : nullptr;
+  return is_dense && count > 1 && count <= kMostNarrowValues ? kernels.dots[value_type].narrow_rows : nullptr;
 }
 
 ReducePlan::Walk ReducePlan::choose_walk() const {

@@ -36,19 +36,19 @@ template <class T, class Double>
 void widening_sum(const Along& j) {
   using L = Lanes<T>;
   constexpr u64 bias = std::is_signed_v<T> ? u64{1} << (8 * L::size - 1) : 0;
-  constexpr Index kBurst = 128 * L::count;  // 128 pairs of bytes fit 16 bits.
-  const auto pairs = [](typename L::V v) {
+  constexpr Index kBurst = 128 * L::count;  // 128 sums of two bytes fit 16 bits.
+  const auto sums_of_two = [](typename L::V v) {
     return add_neighbours<Double>(v ^ static_cast<Element<typename L::V>>(bias));
   };
   const Index whole = j.count / L::count * L::count;
   for (Index row = 0; row < j.rows; ++row) {
     const char* x = j.x + row * j.x_row;
-    Vec<u64> total = add_to_64_bits(pairs(L::read(x + whole * L::size, j.count - whole)));
+    Vec<u64> total = add_to_64_bits(sums_of_two(L::read(x + whole * L::size, j.count - whole)));
     for (Index first = 0; first < whole; first += kBurst) {
       Vec<Double> burst{};
       const Index end = lesser(whole, first + kBurst);
 #pragma GCC unroll 4
-      for (Index i = first; i < end; i += L::count) burst += pairs(L::read(x + i * L::size));
+      for (Index i = first; i < end; i += L::count) burst += sums_of_two(L::read(x + i * L::size));
       total += add_to_64_bits(burst);
     }
     store(j.out + row * 8, add_lanes(total) - bias * static_cast<u64>(whole + L::count));

@@ -16,7 +16,7 @@
   void install_map(KernelTable&);      \
   void install_reduce(KernelTable&);   \
   void install_gemm(KernelTable&);     \
-  void install_pairs(KernelTable&);    \
+  void install_dots(KernelTable&);     \
   void install_thin(KernelTable&);     \
   void install_few_rows(KernelTable&); \
   void install_select(KernelTable&);   \
@@ -113,7 +113,7 @@ const std::vector<KernelTable>& kernel_tables() {
     table.name = #set;                                              \
     set::install_convert(table), set::install_map(table);           \
     set::install_reduce(table), set::install_gemm(table);           \
-    set::install_pairs(table), set::install_thin(table);            \
+    set::install_dots(table), set::install_thin(table);             \
     set::install_few_rows(table), set::install_select(table);       \
     result.push_back(table);                                        \
   }

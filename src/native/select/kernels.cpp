@@ -132,8 +132,8 @@ struct ByBytes {
 
   static TC_INLINE Vec<u32> count(Vec<u32> v) { return Vec<u32>(bits_in_bytes(Vec<u8>(v))); }
   static TC_INLINE Vec<u32> total(Vec<u32> counts) {
-    const Vec<u32> pairs = (counts & 0x00ff00ff) + (counts >> 8 & 0x00ff00ff);
-    return (pairs & 0xffff) + (pairs >> 16);
+    const Vec<u32> halves = (counts & 0x00ff00ff) + (counts >> 8 & 0x00ff00ff);
+    return (halves & 0xffff) + (halves >> 16);
   }
 };
 

@@ -230,9 +230,9 @@ void search(const Context& context, Metric metric, const View& queries, const Vi
   const Index tile = std::clamp(wanted / kComparedRows * kComparedRows, kComparedRows, Selection<int>::kMostScanned);
   const SearchProblem problem = {{context.kernels, 1, false, nullptr}, queries, rows, scores, indices, band, tile};
 
-  constexpr double kBytesPerNanosecond = 20, kPairedBytesPerNanosecond = 200;
+  constexpr double kBytesPerNanosecond = 20, kScoredBytesPerNanosecond = 200;
   const double bytes = static_cast<double>(rows.shape[0]) * static_cast<double>(width * size_of(rows.dtype) + 16);
-  const double nanoseconds = bytes * (1 / kBytesPerNanosecond + static_cast<double>(lines) / kPairedBytesPerNanosecond);
+  const double nanoseconds = bytes * (1 / kBytesPerNanosecond + static_cast<double>(lines) / kScoredBytesPerNanosecond);
   const SelectionJob job = {context.kernels->select.order[scores.dtype],
                             k,
                             metric == kDotProduct,

@@ -29,7 +29,7 @@ TC_INLINE V gather(const double* values, M positions) {
 }
 
 // Some terms of the function, and of its derivative.
-struct Terms {
+struct PoleSum {
   V value, slope;
 
   TC_INLINE void add(V weight, V inverse_distance) {
@@ -39,13 +39,13 @@ struct Terms {
   }
 };
 
-TC_INLINE Terms choose(M mask, Terms a, Terms b) { return {mask ? a.value : b.value, mask ? a.slope : b.slope}; }
+TC_INLINE PoleSum choose(M mask, PoleSum a, PoleSum b) { return {mask ? a.value : b.value, mask ? a.slope : b.slope}; }
 
 // Each root has two poles that its steps treat exactly: those around it, or for the last root the two before it.
 class RootSearch {
  public:
   TC_INLINE RootSearch(const Secular& equation, M roots) : s_(equation), is_last_(roots == equation.count - 1) {
-    pair_ = is_last_ ? roots - 1 : roots;
+    low_pole_ = is_last_ ? roots - 1 : roots;
   }
 
   TC_INLINE void run() {
@@ -62,21 +62,21 @@ class RootSearch {
  private:
   // The sums run from the far poles to the near ones, which is from small terms to large.
   TC_INLINE void sum_outer_terms() {
-    const auto add = [&](Terms& terms, Index j, M counts) TC_LAMBDA {
+    const auto add = [&](PoleSum& terms, Index j, M counts) TC_LAMBDA {
       const V distance = gap(s_.squares, all(s_.poles[j]), origin) - offset;
       terms.add(all(s_.weights[j]), counts ? 1 / distance : V{});
     };
-    left_ = Terms{};
-    right_ = Terms{};
-    for (Index j = 0, end = pair_[kLanes - 1]; j < end; ++j) add(left_, j, pair_ > j);
-    for (Index j = s_.count - 1, end = pair_[0] + 1; j > end; --j) add(right_, j, pair_ < j - 1);
+    left_ = PoleSum{};
+    right_ = PoleSum{};
+    for (Index j = 0, end = low_pole_[kLanes - 1]; j < end; ++j) add(left_, j, low_pole_ > j);
+    for (Index j = s_.count - 1, end = low_pole_[0] + 1; j > end; --j) add(right_, j, low_pole_ < j - 1);
   }
 
   // The function's sign in the middle of the interval says which pole is nearer. The last root is no further from its
   // pole than the sum of the weights.
   TC_INLINE void start() {
-    const V low = gather(s_.poles, pair_), high = gather(s_.poles, pair_ + 1);
-    const V low_weight = gather(s_.weights, pair_), high_weight = gather(s_.weights, pair_ + 1);
+    const V low = gather(s_.poles, low_pole_), high = gather(s_.poles, low_pole_ + 1);
+    const V low_weight = gather(s_.weights, low_pole_), high_weight = gather(s_.weights, low_pole_ + 1);
     const V width = gap(s_.squares, high, low);
     double total = 0;
     if (is_last_[kLanes - 1]) {
@@ -103,8 +103,8 @@ class RootSearch {
   // origin's own weight. If that gains too little, s also stands for the poles behind the origin (R.-C. Li, 1993).
   TC_INLINE void advance(int step) {
     const V x = offset, reach = other_ - x;
-    const Terms behind = choose(from_high_, right_, left_);
-    Terms ahead = choose(from_high_, left_, right_);
+    const PoleSum behind = choose(from_high_, right_, left_);
+    PoleSum ahead = choose(from_high_, left_, right_);
     ahead.add(other_weight_, 1 / reach);
     const V own_term = own_weight_ / x, rest = 1 + ahead.value + behind.value, f = rest - own_term;
     const V noise = 1 + unsigned_part(ahead.value) + unsigned_part(behind.value) + unsigned_part(own_term);
@@ -142,13 +142,13 @@ class RootSearch {
 
   const Secular s_;
   const M is_last_;
-  M pair_;  // The first of the two poles.
+  M low_pole_;  // The first of the two poles.
   M from_high_, active_, lumps_behind_;
-  V other_;  // The offset of the pole of the pair that is not the origin.
+  V other_;  // The offset of whichever of them is not the origin.
   V own_weight_, other_weight_;
   V nearest_, furthest_;  // The bracket, as distances from the origin.
   V previous_;
-  Terms left_, right_;
+  PoleSum left_, right_;
 };
 
 inline void find_roots(const Secular& s, Index first, Index count) {

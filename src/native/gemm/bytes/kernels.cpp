@@ -16,7 +16,7 @@ struct BytesAsQuads : QuadReader<u32, 1> {
 
 void install_extension(KernelTable& table) {
   table.byte_products = kByteProducts;
-  table.gemm[kFormatPairs] =
+  table.gemm[kFormatInt16Pairs] =
       make_kernel<SingleChain<u32, add_pair_products>>(kInt16, kInt32, 2, encode_along<u16>, encode_across<u16>);
   table.gemm[kFormatQuads] =
       make_kernel<LaneChain<u32, add_quad_products>>(kInt8, kInt32, 4, encode_along<u8>, encode_across<u8>);

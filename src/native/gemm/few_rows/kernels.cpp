@@ -13,8 +13,8 @@ void install([[maybe_unused]] KernelTable& table) {
     table.few_rows[kFormatFloat32][kBFloat16] = &kFewRows<RealReader<BFloat16>>;
     table.few_rows[kFormatFloat32][kInt8] = &kFewRows<BytesAsFloats<i32>>;
     table.few_rows[kFormatFloat32][kUInt8] = &kFewRows<BytesAsFloats<u32>>;
-    table.few_rows[kFormatPairs][kInt8] = &kFewRows<BytesAsPairs<i16>>;
-    table.few_rows[kFormatPairs][kUInt8] = &kFewRows<BytesAsPairs<u16>>;
+    table.few_rows[kFormatInt16Pairs][kInt8] = &kFewRows<BytesAsPairs<i16>>;
+    table.few_rows[kFormatInt16Pairs][kUInt8] = &kFewRows<BytesAsPairs<u16>>;
   }
 }
 

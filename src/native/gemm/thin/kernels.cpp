@@ -149,7 +149,7 @@ struct ThinChains {
 };
 
 template <class T, int Rows>
-void multiply_in_pairs(const Thin& job) {
+void multiply_staggered(const Thin& job) {
   using Chains = ThinChains<T, Rows>;
   constexpr Index kWidth = Lanes<T>::count, kLag = 512 / Lanes<T>::size;
   static_assert(kThinVectors == 2 && kDepthBlock % kLag == 0);
@@ -188,7 +188,7 @@ void multiply_thin(const Thin& job) {
       for (Index k = 0; k < t.depth; k += kDepthBlock) chains.run_to(k, lesser(t.depth, k + kDepthBlock));
     }
   } else {
-    multiply_in_pairs<T, Rows>(job);
+    multiply_staggered<T, Rows>(job);
   }
 }
 

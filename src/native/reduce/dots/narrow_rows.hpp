@@ -2,7 +2,7 @@
 // product. So whole vectors are multiplied as they lie, and only then sorted into columns.
 #pragma once
 
-#include "gemm/pairs.hpp"
+#include "kernel_table.hpp"
 #include "simd/lanes.hpp"
 
 namespace tc::TC_ISA {
@@ -34,13 +34,13 @@ TC_INLINE V odd_column(const V* rows, V found) {
   }
 }
 
-// The subtree of lanes Lane, Lane + Step, ... for an odd width.
-template <int Width, int Lane = 0, int Step = 1, class V>
+// The subtree of lanes Lane, Lane + Stride, ... for an odd width.
+template <int Width, int Lane = 0, int Stride = 1, class V>
 TC_INLINE V fold_odd(const V* rows) {
-  if constexpr (Lane + Step >= Width) {
+  if constexpr (Lane + Stride >= Width) {
     return odd_column<Width, Lane>(rows, rows[0]);
   } else {
-    return fold_odd<Width, Lane, 2 * Step>(rows) + fold_odd<Width, Lane + Step, 2 * Step>(rows);
+    return fold_odd<Width, Lane, 2 * Stride>(rows) + fold_odd<Width, Lane + Stride, 2 * Stride>(rows);
   }
 }
 
@@ -61,13 +61,13 @@ TC_INLINE V fold_rows(const V* rows) {
 
 // Does whole vectors of lines, and says how many lines that was. The lines of `b` are dense too, or all the same.
 template <class T, int Width = kMostNarrowValues>
-Index multiply_narrow_rows(const Pairs& job) {
+Index multiply_narrow_rows(const Dots& job) {
   if constexpr (Width > 2) {
     if (job.count < Width) return multiply_narrow_rows<T, Width - 1>(job);
   }
   using L = Lanes<T>;
   using V = typename L::V;
-  const Pairs j = job;
+  const Dots j = job;
   char repeated[Width * kVectorBytes];
   const char* b = j.b_line ? j.b : repeated;
   for (Index i = 0; i < L::count && !j.b_line; ++i)

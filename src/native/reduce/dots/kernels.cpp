@@ -1,24 +1,23 @@
-// Fills the table's kernels for pairs of lines. Compiled once per instruction set.
-#include "gemm/pairs.hpp"
-#include "gemm/pairs/narrow_rows.hpp"
+// Fills the table's kernels for many dot products. Compiled once per instruction set.
 #include "reduce/aggregates.hpp"
+#include "reduce/dots/narrow_rows.hpp"
 #include "simd/transpose.hpp"
 
 namespace tc::TC_ISA {
 namespace {
 
 template <class T>
-struct PairProducts {
-  using Dot = Aggregate<Add, T, Term::kWeighted>;
+struct DotProducts {
+  using Dot = Aggregate<Add, T, Intake::kWeighted>;
   using L = Lanes<T>;
   using V = typename L::V;
   static constexpr Index kVectors = kLanes / L::count;
 
   // Multiplies and adds, after flipping the signs of a's imaginary parts if the job says so.
-  struct Step {
+  struct MultiplyAdd {
     V signs{};
 
-    TC_INLINE explicit Step(const Pairs& j) {
+    TC_INLINE explicit MultiplyAdd(const Dots& j) {
       if constexpr (kIsComplex<T>) signs = j.conjugates ? make_complex(V{}, -V{}) : V{};
     }
 
@@ -29,7 +28,7 @@ struct PairProducts {
   };
 
   // The lanes of one line, folded down to one vector.
-  static TC_INLINE V fold_line(const Step& step, const char* a, const char* b, Index count) {
+  static TC_INLINE V fold_line(const MultiplyAdd& step, const char* a, const char* b, Index count) {
     V lanes[kVectors] = {};
     for (; count >= kLanes; count -= kLanes, a += kLanes * L::size, b += kLanes * L::size) {
       TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
@@ -52,9 +51,9 @@ struct PairProducts {
     return lanes[0];
   }
 
-  static void along(const Pairs& job) {
-    const Pairs j = job;
-    const Step step(j);
+  static void along(const Dots& job) {
+    const Dots j = job;
+    const MultiplyAdd step(j);
     Index line = 0;
     if constexpr (std::is_floating_point_v<T> && kIsTuned) {
       const bool is_dense = j.a_line == j.count * L::size && (j.b_line == j.a_line || j.b_line == 0);
@@ -82,9 +81,9 @@ struct PairProducts {
     }
   }
 
-  static void across(const Pairs& job) {
-    const Pairs j = job;
-    const Step step(j);
+  static void across(const Dots& job) {
+    const Dots j = job;
+    const MultiplyAdd step(j);
     const V zero = j.is_chain ? -V{} : V{};
     for (Index line = 0; line < j.lines; ++line) {
       const char *a = j.a + line * j.a_line, *b = j.b + line * j.b_line;
@@ -105,7 +104,7 @@ struct PairProducts {
   }
 
   // A chain is serial, so each lane takes one line.
-  static TC_INLINE V chain_group(const Pairs& j, const char* a, const char* b) {
+  static TC_INLINE V chain_group(const Dots& j, const char* a, const char* b) {
     constexpr Index kPart = 16 / L::size, kLine = 64 / L::size;
     V sums{};
     const auto add_part = [&](Index k) TC_LAMBDA {
@@ -137,7 +136,7 @@ struct PairProducts {
   }
 
   // Too few lines to fill a vector. Side by side, single chains still hide each other's latency.
-  static TC_INLINE void few_chains(const Pairs& j) {
+  static TC_INLINE void few_chains(const Dots& j) {
     constexpr Index kChains = 4;
     for (Index line = 0; line < j.lines; line += kChains) {
       const auto own = [&](Index i) TC_LAMBDA { return lesser(line + i, j.lines - 1); };
@@ -156,8 +155,8 @@ struct PairProducts {
     }
   }
 
-  static void chains(const Pairs& job) {
-    const Pairs j = job;
+  static void chains(const Dots& job) {
+    const Dots j = job;
     if (j.lines < L::count) return few_chains(j);
     for (Index next = 0; next < j.lines; next += L::count) {
       const Index line = lesser(next, j.lines - L::count);  // The last group overlaps its neighbour.
@@ -167,8 +166,8 @@ struct PairProducts {
 
   static void narrow_rows(const Along& j) { along({j.out, j.x, j.x_row, j.weights, 0, j.rows, j.count}); }
 
-  static PairKernel kernel() {
-    PairKernel result = {along, across, nullptr, nullptr};
+  static DotKernel kernel() {
+    DotKernel result = {along, across, nullptr, nullptr};
     if constexpr (std::is_floating_point_v<T>) result.chains = chains;
     if constexpr (std::is_floating_point_v<T> && kIsTuned) result.narrow_rows = narrow_rows;
     return result;
@@ -177,15 +176,13 @@ struct PairProducts {
 
 }  // namespace
 
-void install_pairs(KernelTable& table) {
-  static PairKernel kernels[kDTypeCount];
-  kernels[kInt32] = PairProducts<u32>::kernel();
-  kernels[kInt64] = PairProducts<u64>::kernel();
-  kernels[kFloat32] = PairProducts<float>::kernel();
-  kernels[kFloat64] = PairProducts<double>::kernel();
-  kernels[kComplex64] = PairProducts<Complex<float>>::kernel();
-  kernels[kComplex128] = PairProducts<Complex<double>>::kernel();
-  table.pairs = kernels;
+void install_dots(KernelTable& table) {
+  table.dots[kInt32] = DotProducts<u32>::kernel();
+  table.dots[kInt64] = DotProducts<u64>::kernel();
+  table.dots[kFloat32] = DotProducts<float>::kernel();
+  table.dots[kFloat64] = DotProducts<double>::kernel();
+  table.dots[kComplex64] = DotProducts<Complex<float>>::kernel();
+  table.dots[kComplex128] = DotProducts<Complex<double>>::kernel();
 }
 
 }  // namespace tc::TC_ISA
