@@ -162,7 +162,6 @@ struct Tile {
   // lies this far beyond c.
   Index more_state = 0;
   bool suspends = false;
-  bool may_overrun = false;  // The cells after each row of c are written later, so an edge may store whole vectors.
 };
 using TileFn = void (*)(const Tile&);
 

@@ -59,9 +59,6 @@ void multiply_block(const GemmKernel& kernel, const Tile& block, Index rows, Ind
     if (one_panel) {
       strips = greater(1, left / tall - 2);
       repeat(tile, strips, height * tile.a_row, 0, height * tile.c_row);
-      const Index cells_after = (left - strips * height) * cols;
-      tile.may_overrun =
-          tile.mode == kOverwrite && tile.c_row == cols * kernel.cell_size && cells_after >= kernel.lanes;
       multiply_tiles(kernel, tile, height, cols);
     } else {
       repeat(tile, panels, 0, panel_stride, kernel.tile_cols * kernel.cell_size);

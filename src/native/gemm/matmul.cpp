@@ -43,22 +43,6 @@ namespace {
 // A task mirrors so many rows, which is a few cache lines of each column that it reads.
 constexpr Index kMirroredBand = 32;
 
-// Fills rows [first, end) of a square matrix to the right of its diagonal, up to column `stop`.
-void mirror_rows(CopyFn copy, char* out, Grid grid, Index first, Index end, Index stop) {
-  constexpr Index kFewRows = 8;
-  const auto at = [&](Index row, Index col) { return out + row * grid.row + col * grid.col; };
-  if (end < stop)
-    copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, stop - end});
-  if (end - first > kFewRows) {
-    const Index middle = first + round_up((end - first) / 2, kFewRows);
-    mirror_rows(copy, out, grid, first, middle, end);
-    return mirror_rows(copy, out, grid, middle, end, end);
-  }
-  for (Index row = first; row + 1 < end; ++row) {
-    copy({at(row, row + 1), 0, grid.col, at(row + 1, row), 0, grid.row, 1, end - row - 1});
-  }
-}
-
 class Multiplier {
  public:
   Multiplier(const Context& context, GemmPlan& plan)
@@ -79,10 +63,15 @@ class Multiplier {
   void mirror(CopyFn copy) {
     const Index bands = ceil_div(p_.m, kMirroredBand), matrices = p_.outer.size() * p_.stack.extent;
     team_.run(matrices * bands, [&](Index i) {
-      const Index matrix = i / bands, first = i % bands * kMirroredBand;
-      char* out = p_.data[GemmProblem::kOut] + p_.outer.offsets(matrix / p_.stack.extent)[GemmProblem::kOut];
-      out += matrix % p_.stack.extent * p_.stack.stride[GemmProblem::kOut];
-      mirror_rows(copy, out, p_.out, first, lesser(p_.m, first + kMirroredBand), p_.m);
+      const Index first = i % bands * kMirroredBand, end = lesser(p_.m, first + kMirroredBand);
+      char* const out = p_.data[GemmProblem::kOut] + p_.place(i / bands)[GemmProblem::kOut];
+      const Grid grid = p_.out;
+      const auto at = [&](Index row, Index col) { return out + row * grid.row + col * grid.col; };
+      if (end < p_.m)
+        copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, p_.m - end});
+      for (Index row = first; row + 1 < end; ++row) {
+        copy({at(row, row + 1), 0, grid.col, at(row + 1, row), 0, grid.row, 1, end - row - 1});
+      }
     });
   }
 

@@ -109,7 +109,6 @@ void multiply_tile(const Tile& t) {
   const Index a_row = t.a_row, c_row = t.c_row, last_cols = t.last_cols;
   const Index a_depth = Packed ? L::size : t.a_depth, b_depth = Packed ? kPanelRow : t.b_depth;
   const TileMode mode = t.mode;
-  const bool stores_whole = last_cols == L::count || t.may_overrun;
   const auto read = [&](const char* p, int v) TC_LAMBDA {
     return Edge && v == Vectors - 1 ? L::read(p + v * kVectorBytes, last_cols) : L::read(p + v * kVectorBytes);
   };
@@ -206,7 +205,7 @@ void multiply_tile(const Tile& t) {
     if (mode == kAccumulate) {
       for_each_result([&](V& result, int i, int v) TC_LAMBDA { result = F::add(read(c + i * c_row, v), result); });
     }
-    if (!Edge || stores_whole) {
+    if (!Edge || last_cols == L::count) {
       for_each_result([&](V result, int i, int v) TC_LAMBDA { L::write(c + i * c_row + v * kVectorBytes, result); });
     } else {
       for_each_result([&](V result, int i, int v) TC_LAMBDA { write(c + i * c_row, v, result); });

@@ -184,9 +184,8 @@ void GemmWorker::blocked(Index first, Index end, bool continues, Sums sums) {
     const Index stride = point_at_b({region_.first_col, region_.cols, cell, depth}, tile);
     // Over several blocks, one strip at a time, so that its rows are read from start to end.
     const Index strip = depth > kDepthBlock ? kernel_.tile_rows : plan_.strip;
-    for (Index i = 0, rows; i < region_.rows; i += rows) {
-      const Index left = region_.rows - i;
-      rows = left > strip && left < strip + kernel_.tile_rows ? (left + 1) / 2 : lesser(strip, left);
+    for (Index i = 0; i < region_.rows; i += strip) {
+      const Index rows = lesser(strip, region_.rows - i);
       point_at_a({region_.first_row + i, rows, cell, depth}, tile);
       tile.c = sums.data + i * sums.row;
       for (Index done = 0; done < depth; done += plan_.order.block) {

@@ -178,8 +178,7 @@ void ReducePlan::plan_across() {
   direct &= width.stride[kX] == size;
   leaf = is_ordered() || !direct || !direct_weights ? kChunk : kEndless;
   // Long rows stream well from memory; the limit keeps their partial results in the first-level cache.
-  constexpr Index kOuterWidthDivisor = 4;
-  block = lesser(width.extent, kStagedBytes / partial_size() / (width_is_outer ? kOuterWidthDivisor : 1));
+  block = lesser(width.extent, kStagedBytes / partial_size());
   const Index row = block * size;
   constexpr Index kCompactBytes = 48 << 10, kCompactNarrowBytes = 120 << 10;
   const Index leaf_bytes = lesser(count, leaf) * magnitude(run.stride[0]);

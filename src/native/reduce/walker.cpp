@@ -15,8 +15,6 @@ constexpr Index kPositionStreams = 16;
 constexpr Index kCachedRowBytes = 256;
 // Several rows in one page, read side by side, defeat the prefetcher. That matters beyond the second-level cache.
 constexpr Index kPageBytes = 4096, kFarBytes = 512 << 10;
-// Streams that are a multiple of this apart compete for the same few ways of the second-level cache.
-constexpr Index kCrowdingStride = 64 << 10;
 
 // How many blocks of partial results one leaf needs beside its own.
 Index blocks_within_leaf(const ReducePlan& plan) {
@@ -310,8 +308,7 @@ void Walker::sweep(char* out, char* free) {
     job.weight_repeat = job.weight_step / kLanes;
     run(job, &ReduceKernel::across);
   };
-  const Index most = plan_.run.stride[0] * kLanes % kCrowdingStride ? kAcrossStreams : kAcrossStreams / 2;
-  for (Index turn = 0; turn < whole; turn += most) add(turn, lesser(most, whole - turn), kLanes);
+  for (Index turn = 0; turn < whole; turn += kAcrossStreams) add(turn, lesser(kAcrossStreams, whole - turn), kLanes);
   if (rest) add(whole, 1, rest);
   fold_lanes(free, whole ? kLanes : rest, kLanes, out);
 }
