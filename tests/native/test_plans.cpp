@@ -68,7 +68,7 @@ std::string sum_plan(const Matrix& x, int axis, Index threads) {
   if (!plan.direct) text += ", converts";
   if (plan.from_memory) text += ", from memory";
   if (plan.sweeps) text += ", sweeps";
-  if (plan.pieces > 1) text += ", " + std::to_string(plan.pieces) + " pieces";
+  if (plan.piece < plan.count) text += ", " + std::to_string(ceil_div(plan.count, plan.piece)) + " pieces";
   return text;
 }
 

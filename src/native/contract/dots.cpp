@@ -6,10 +6,9 @@
 
 #include <cstring>
 
-#include "order.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/scratch.hpp"
-#include "runtime/team.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -52,7 +51,7 @@ class DotMultiplier {
 
   void run() {
     const Index blocks = outer_.size() * ceil_div(width_.extent, block_), tasks = task_count();
-    if (blocks < tasks && count_ > kChunk) return run_pieces(blocks, ceil_div(tasks, blocks));
+    if (blocks < tasks && count_ > kChunk) return run_in_pieces(blocks, ceil_div(tasks, blocks));
     const Index per_task = ceil_div(blocks, tasks);
     team_.run(ceil_div(blocks, per_task), [&](Index task) {
       Workspace space(*this);
@@ -60,7 +59,7 @@ class DotMultiplier {
         const Block b = block(i);
         const bool in_place = writer_.is_identity() && (width_.stride[kOut] == size_ || b.width == 1);
         tree(space, b, 0, count_, in_place ? b.out : space.stack, space.stack + block_bytes());
-        if (!in_place) writer_.run(b.out, width_.stride[kOut], space.stack, size_, b.width);
+        if (!in_place) write(b, space.stack);
       }
     });
   }
@@ -136,24 +135,18 @@ class DotMultiplier {
   }
 
   // There are too few results to go round, so each task computes one subtree of a block.
-  void run_pieces(Index blocks, Index wanted) {
-    constexpr Index kEvenShare = 4;  // A piece's length is a power of two, so it takes several to come out even.
-    Index piece = kChunk;
-    while (ceil_div(count_, piece) > 2 * greater(wanted, kEvenShare * team_.size())) piece *= 2;
-    const Index pieces = ceil_div(count_, piece);
-    const std::unique_ptr<char[]> partials(new char[blocks * pieces * block_bytes()]);
-    const auto partial = [&](Index i, Index number) { return partials.get() + (number * blocks + i) * block_bytes(); };
-    team_.run(blocks * pieces, [&](Index task) {
+  void run_in_pieces(Index blocks, Index wanted) {
+    const Index piece = piece_length(count_, kChunk, 2 * greater(wanted, kEvenShare * team_.size()));
+    const auto work = [&](PieceQueue queue) {
       Workspace space(*this);
-      const Index i = task % blocks, number = task / blocks, first = number * piece;
-      tree(space, block(i), first, lesser(count_, first + piece), partial(i, number), space.stack);
-    });
-    for (Index i = 0; i < blocks; ++i) {
-      const Block b = block(i);
-      merge_in_tree(pieces, [&](Index left, Index right) { merge_(partial(i, left), partial(i, right), b.width); });
-      writer_.run(b.out, width_.stride[kOut], partial(i, 0), size_, b.width);
-    }
+      for (Piece p; queue.next(p);) tree(space, block(p.tree), p.first, p.end, p.partial, space.stack);
+    };
+    const auto merge = [&](Index i, char* left, const char* right) { merge_(left, right, block(i).width); };
+    const auto finish = [&](Index i, const char* sums) { write(block(i), sums); };
+    reduce_subtrees(team_, {blocks, count_, piece, block_bytes()}, work, merge, finish);
   }
+
+  void write(const Block& b, const char* sums) const { writer_.run(b.out, width_.stride[kOut], sums, size_, b.width); }
 
   void tree(Workspace& space, const Block& b, Index first, Index end, char* sums, char* free) const {
     if (end - first > kChunk) {

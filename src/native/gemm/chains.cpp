@@ -2,9 +2,7 @@
 // independent, and so are the members of a stack. Whichever there are enough of take a vector's lanes.
 #include "gemm/chains.hpp"
 
-#include <vector>
-
-#include "runtime/team.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -24,17 +22,21 @@ class ChainMultiplier {
         chains_(context.kernels->dots[kernel_.value].chains),
         writer_(*context.kernels, kernel_.accumulator, compute, out, epilogue),
         blocks_(ceil_div(p_.k, kDepthBlock)),
-        spans_(ceil_div(blocks_, kBlocksPerSpan)),
         bytes_(2 * kSize * static_cast<double>(p_.outer.size() * p_.stack.extent * p_.k)),
         team_(context, bytes_ / kBytesPerNanosecond) {}
 
   void run() {
-    if (spans_ == 1 && p_.stack.extent >= kernel_.lanes) return run_members();
+    if (blocks_ <= kBlocksPerSpan && p_.stack.extent >= kernel_.lanes) return run_members();
     const Index matrices = p_.outer.size() * p_.stack.extent;
-    if (matrices >= team_.tasks() && blocks_ <= kMostTaskBlocks) {
-      return team_.run(matrices, [&](Index i) { write(p_.place(i), 1, {sum_blocks(p_.place(i), 0, blocks_)}); });
-    }
-    for (Index i = 0; i < matrices; ++i) run_pieces(p_.place(i));
+    const Index most_pieces = matrices >= team_.tasks() ? 1 : 2 * kEvenShare * team_.size();
+    const Index piece = lesser(kMostTaskBlocks, piece_length(blocks_, kBlocksPerSpan, most_pieces));
+    const auto sum_at = [](char* partial) -> Real& { return *reinterpret_cast<Real*>(partial); };
+    const auto work = [&](PieceQueue queue) {
+      for (Piece p; queue.next(p);) sum_at(p.partial) = sum_blocks(p_.place(p.tree), p.first, p.end);
+    };
+    const auto merge = [&](Index, char* left, char* right) { sum_at(left) += sum_at(right); };
+    const auto finish = [&](Index matrix, char* sum) { write(p_.place(matrix), 1, &sum_at(sum)); };
+    reduce_subtrees(team_, {matrices, blocks_, piece, kSize}, work, merge, finish);
   }
 
  private:
@@ -44,10 +46,9 @@ class ChainMultiplier {
   static constexpr double kBytesPerNanosecond = 50, kCachedBytes = 4 << 20;
   static constexpr Index kMostTaskBlocks = 1 << 14;  // After so many, an interrupt is looked for.
 
-  void write(const Place& at, Index count, const Sums& sums) const {
+  void write(const Place& at, Index count, const Real* sums) const {
     const auto& step = p_.stack.stride;
-    const Copy job = {
-        p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(&sums), 0, kSize, 1, count};
+    const Copy job = {p_.data[kOut] + at[kOut], 0, step[kOut], reinterpret_cast<const char*>(sums), 0, kSize, 1, count};
     EpilogueArrays arrays = p_.arrays_at(at);
     for (int i = 0; i < EpilogueArrays::kCount; ++i) arrays.grid[i] = {0, step[GemmProblem::kArrays + i]};
     writer_.write(job, arrays);
@@ -81,7 +82,7 @@ class ChainMultiplier {
           for (Index i = 0; i < most; ++i) sums[member + i] += more[i];
         }
       }
-      write(p_.place(task / groups * p_.stack.extent + first), count, sums);
+      write(p_.place(task / groups * p_.stack.extent + first), count, sums.data());
     });
   }
 
@@ -103,25 +104,11 @@ class ChainMultiplier {
     return sums[0];
   }
 
-  // The threads share one product.
-  void run_pieces(const Place& at) {
-    constexpr Index kEvenShare = 4;  // A piece's length is a power of two, so it takes several to come out even.
-    Index piece = kBlocksPerSpan;
-    while (piece < kMostTaskBlocks && blocks_ / piece >= 2 * kEvenShare * team_.size()) piece *= 2;
-    if (team_.size() == 1) piece = kMostTaskBlocks;
-    const Index pieces = ceil_div(blocks_, piece);
-    std::vector<Real> partials(static_cast<std::size_t>(pieces));
-    Real* sums = partials.data();
-    team_.run(pieces, [&](Index i) { sums[i] = sum_blocks(at, i * piece, lesser(blocks_, (i + 1) * piece)); });
-    merge_in_tree(pieces, [&](Index left, Index right) { sums[left] += sums[right]; });
-    write(at, 1, {sums[0]});
-  }
-
   const GemmProblem& p_;
   const GemmKernel& kernel_;
   const DotsFn chains_;
   const ResultWriter writer_;
-  const Index blocks_, spans_;
+  const Index blocks_;
   const double bytes_;
   Team team_;
 };

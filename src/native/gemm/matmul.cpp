@@ -36,6 +36,7 @@
 #include "gemm/worker.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/cpu.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -54,7 +55,7 @@ class Multiplier {
   }
 
   void run() {
-    if (plan_.piece < plan_.cells) return run_pieces();
+    if (plan_.piece < plan_.cells) return run_in_pieces();
     if (suits_relay()) return run_relay();
     run_whole();
   }
@@ -201,27 +202,18 @@ class Multiplier {
   }
 
   // A small result and a long K: each task sums one subtree of K for one region.
-  void run_pieces() {
-    const Index regions = task_count(), pieces = ceil_div(plan_.cells, plan_.piece);
-    const Index row = plan_.cols * plan_.kernel.cell_size, slot = plan_.rows * row;
-    const std::unique_ptr<char[]> partials(new char[regions * pieces * slot]);
-    const auto partial = [&](Index region, Index piece) { return partials.get() + (region * pieces + piece) * slot; };
-    team_.share(regions * pieces, [&](Team::Queue& queue) {
+  void run_in_pieces() {
+    const Index row = plan_.cols * plan_.kernel.cell_size;
+    const auto work = [&](PieceQueue queue) {
       GemmWorker worker(plan_, team_);
-      for (Index i; queue.next(i);) {
-        const Index region = i % regions, piece = i / regions, first = piece * plan_.piece;
-        worker.sum(task(region).region, first, lesser(plan_.cells, first + plan_.piece), partial(region, piece), row);
-      }
-    });
-    for (Index region = 0; region < regions; ++region) {
-      const Task t = task(region);
-      merge_in_tree(pieces, [&](Index left, Index right) {
-        for (Index i = 0; i < t.region.rows; ++i) {
-          plan_.merge(partial(region, left) + i * row, partial(region, right) + i * row, t.region.cols);
-        }
-      });
-      write(t, partial(region, 0), row);
-    }
+      for (Piece p; queue.next(p);) worker.sum(task(p.tree).region, p.first, p.end, p.partial, row);
+    };
+    const auto merge = [&](Index tree, char* left, const char* right) {
+      const Region region = task(tree).region;
+      for (Index i = 0; i < region.rows; ++i) plan_.merge(left + i * row, right + i * row, region.cols);
+    };
+    const auto finish = [&](Index tree, const char* sums) { write(task(tree), sums, row); };
+    reduce_subtrees(team_, {task_count(), plan_.cells, plan_.piece, plan_.rows * row}, work, merge, finish);
   }
 
   const GemmPlan& plan_;

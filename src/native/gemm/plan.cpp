@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gemm/macrokernel.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -262,9 +263,7 @@ void GemmPlan::split_depth(Index threads) {
   piece = cells;
   if (threads == 1 || cells <= order.span || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
   const Index most = lesser(kMostPiecesPerThread * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
-  if (most < 2) return;
-  piece = order.span;
-  while (ceil_div(cells, piece) > most) piece *= 2;
+  if (most >= 2) piece = piece_length(cells, order.span, most);
 }
 
 void GemmPlan::split_regions(Index threads) {

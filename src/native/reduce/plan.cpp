@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
-#include "order.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -237,23 +237,16 @@ void ReducePlan::cut(Index threads, Index even_tasks) {
   // Rows that are reduced along can go to different threads at no cost.
   if (walk == kAlong) block = lesser(block, ceil_div(total, tasks));
 
-  // A piece's length is a power of two, so it takes about this many for each thread to come out even.
-  constexpr Index kEvenShare = 4;
   constexpr Index kMostPartialBytes = 4 << 20;  // This bounds the memory of the pieces' partial results.
   const Index subtrees = blocks() < tasks ? greater(tasks, kEvenShare * threads) : 1;
   const Index most_pieces = lesser(ceil_div(subtrees, blocks()), kMostPartialBytes / partial_size() / total);
-  pieces = 1;
-  piece = kChunk;
-  if (most_pieces > 1) {
-    while (ceil_div(count, piece) >= 2 * most_pieces) piece *= 2;
-    pieces = greater(1, ceil_div(count, piece));
-  }
+  piece = most_pieces > 1 ? piece_length(count, kChunk, 2 * most_pieces - 1) : count;
+  const Index pieces = piece < count ? ceil_div(count, piece) : 1;
   if (walk == kAcross && blocks() * pieces < threads) {
     constexpr Index kBlockUnit = 64;  // So many results fill whole cache lines, whatever their size.
     const Index parts = ceil_div(threads, outer.size() * pieces);
     block = lesser(block, round_up(ceil_div(width.extent, parts), kBlockUnit));
   }
-  if (pieces > 1) tasks = tasks < kEvenShare * threads ? lesser(tasks, blocks() * pieces) : blocks() * pieces;
 }
 
 }  // namespace tc

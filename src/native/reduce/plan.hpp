@@ -33,7 +33,7 @@ struct ReducePlan {
   ReducePlan(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights,
              const View& out, const View* addend);
 
-  // Sets `tasks`, `pieces` and `piece`, and may shorten `block`. `even_tasks` would suit work that divides evenly.
+  // Sets `tasks` and `piece`, and may shorten `block`. `even_tasks` would suit work that divides evenly.
   void cut(Index threads, Index even_tasks);
 
   // A guess of the time on one thread, for values that lie in memory at this size.
@@ -81,7 +81,7 @@ struct ReducePlan {
   Index buffer_size = 0;
 
   Index tasks;
-  Index pieces, piece;  // How many subtrees of each result are computed apart, and the values in each.
+  Index piece;  // The values in each subtree that is computed apart.
 
  private:
   void choose_kernels(const KernelTable& kernels, const Reduction& reduction);

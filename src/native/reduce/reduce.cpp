@@ -28,11 +28,10 @@
 #include <cstring>
 #include <vector>
 
-#include "order.hpp"
 #include "reduce/last_steps.hpp"
 #include "reduce/walker.hpp"
 #include "runtime/float_flags.hpp"
-#include "runtime/team.hpp"
+#include "runtime/subtrees.hpp"
 
 namespace tc {
 namespace {
@@ -59,8 +58,8 @@ class Reducer {
   void run() {
     if (plan_.results() == 0) return;
     plan_.cut(team_.size(), team_.tasks());
-    if (plan_.pieces == 1) return run_whole();
-    if (!settles_at_once()) run_pieces();
+    if (plan_.piece >= plan_.count) return run_whole();
+    if (!settles_at_once()) run_in_pieces();
   }
 
  private:
@@ -116,66 +115,43 @@ class Reducer {
     return true;
   }
 
-  // A block of partial results for each piece of each block.
-  class Pieces {
-   public:
-    explicit Pieces(const ReducePlan& plan)
-        : pieces_(plan.pieces),
-          own_bytes_(plan.block * plan.partial_size()),
-          slot_(own_bytes_ + (plan.companion() ? plan.block * plan.companion()->partial_size : 0)),
-          memory_(new char[plan.blocks() * pieces_ * slot_]) {}
-
-    Partials at(Index block, Index piece) const {
-      char* own = memory_.get() + (block * pieces_ + piece) * slot_;
-      return {own, own + own_bytes_};
-    }
-
-   private:
-    Index pieces_, own_bytes_, slot_;
-    std::unique_ptr<char[]> memory_;
-  };
-
-  // There are too few results to go round, so each task computes some subtrees of them.
-  void run_pieces() {
-    const Pieces pieces(plan_);
-    const Index centre_bytes = plan_.has_centring() ? plan_.block * plan_.partial_size() : 0;
-    std::vector<char> centres(static_cast<std::size_t>(plan_.blocks() * centre_bytes));
-    if (plan_.has_centring()) {
-      run_round(plan_.centring, pieces, nullptr);
-      for (Index i = 0; i < plan_.blocks(); ++i) {
-        const Partials sums = pieces.at(i, 0);
-        last_steps_.make_means(sums.own, sums.beside, block(i).width);
-        std::copy_n(sums.own, block(i).width * plan_.partial_size(), centres.data() + i * centre_bytes);
-      }
-    }
-    run_round(plan_.last, pieces, plan_.has_centring() ? centres.data() : nullptr);
-    for (Index i = 0; i < plan_.blocks(); ++i) finish(block(i), pieces.at(i, 0));
+  // There are too few results to go round, so each task computes a subtree of some of them.
+  void run_in_pieces() {
+    if (!plan_.has_centring())
+      return run_round(plan_.last, nullptr, [&](Index i, char* root) { finish(block(i), split(root)); });
+    // Each block keeps its means, and beside them how many values it has passed over.
+    std::vector<char> centres(plan_.blocks() * slot_bytes());
+    const auto centres_of = [&](Index i) { return split(centres.data() + i * slot_bytes()); };
+    run_round(plan_.centring, nullptr, [&](Index i, const char* root) {
+      std::copy_n(root, slot_bytes(), centres_of(i).own);
+      last_steps_.make_means(centres_of(i).own, centres_of(i).beside, block(i).width);
+    });
+    run_round(plan_.last, centres.data(), [&](Index i, char* root) { finish(block(i), {root, centres_of(i).beside}); });
   }
 
-  // Leaves each block's result in its first piece.
-  void run_round(const Round& round, const Pieces& pieces, const char* centres) {
-    const Index count = plan_.blocks(), subtrees = count * plan_.pieces, tasks = plan_.tasks;
-    std::atomic<Index> needed{plan_.pieces};  // If a piece settles the only block, those after it are not needed.
-    team_.run(tasks, [&](Index task) {
+  // A slot holds a block of partial results, and then the companion's.
+  Index slot_bytes() const {
+    return plan_.block * (plan_.partial_size() + (plan_.companion() ? plan_.companion()->partial_size : 0));
+  }
+  Partials split(char* slot) const { return {slot, slot + plan_.block * plan_.partial_size()}; }
+
+  template <class Deliver>
+  void run_round(const Round& round, const char* centres, const Deliver& deliver) {
+    const auto work = [&](PieceQueue queue) {
       Walker walker(plan_, plan_.piece);
-      for (Index subtree = subtrees * task / tasks; subtree < subtrees * (task + 1) / tasks; ++subtree) {
-        const Index i = subtree % count, piece = subtree / count, first = piece * plan_.piece;
-        Index most = needed.load();
-        if (piece >= most) return;
-        const ResultBlock b = block(i);
-        if (centres) walker.set_centres(centres + i * plan_.block * plan_.partial_size(), b.width);
-        walker.reduce(round, b.x, b.width, first, lesser(plan_.count, first + plan_.piece), pieces.at(i, piece));
-        if (count > 1 || !plan_.is_settled(pieces.at(i, piece).own, b.width)) continue;
-        while (piece < most && !needed.compare_exchange_weak(most, piece + 1)) continue;
+      for (Piece p; queue.next(p);) {
+        const ResultBlock b = block(p.tree);
+        if (centres) walker.set_centres(centres + p.tree * slot_bytes(), b.width);
+        walker.reduce(round, b.x, b.width, p.first, p.end, split(p.partial));
+        if (plan_.is_settled(p.partial, b.width) && plan_.blocks() == 1) queue.stop_at(p.end);
       }
-    });
-    for (Index i = 0; i < count; ++i) {
+    };
+    const auto merge = [&](Index i, char* left, char* right) {
       const Index width = block(i).width;
-      merge_in_tree(needed.load(), [&](Index left, Index right) {
-        round.kernel.merge(pieces.at(i, left).own, pieces.at(i, right).own, width);
-        if (round.companion) round.companion->merge(pieces.at(i, left).beside, pieces.at(i, right).beside, width);
-      });
-    }
+      round.kernel.merge(left, right, width);
+      if (round.companion) round.companion->merge(split(left).beside, split(right).beside, width);
+    };
+    reduce_subtrees(team_, {plan_.blocks(), plan_.count, plan_.piece, slot_bytes()}, work, merge, deliver);
   }
 
   void finish(const ResultBlock& b, Partials partials) const {
