@@ -41,6 +41,9 @@ struct View {
   const Index* strides;
 };
 
+// Whether a kernel for `dtype` can use the values as they are stored.
+static constexpr bool holds(const View& x, DType dtype) { return x.dtype == dtype && !x.swapped; }
+
 static constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 static constexpr Index greater(Index a, Index b) { return a > b ? a : b; }
 static constexpr Index magnitude(Index a) { return a < 0 ? -a : a; }

@@ -42,7 +42,8 @@ Index broadcast_source(const Shape& from, const Shape& to, Index element) {
   Index source = 0, step = 1;
   for (auto own = from.rbegin(), whole = to.rbegin(); own != from.rend(); ++own, ++whole) {
     source += element % *whole % *own * step;
-    element /= *whole, step *= *own;
+    element /= *whole;
+    step *= *own;
   }
   return source;
 }

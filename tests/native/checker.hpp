@@ -22,6 +22,10 @@ class Checker {
 
   void pass() { ++passed_; }
   void fail(const std::string& message);
+  void require(bool holds, const std::string& failure) {
+    if (holds) return pass();
+    fail(failure);
+  }
 
   // Prints the digest of all results and the score. Returns the program's exit status.
   int report() const;

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
 
   Checker checker;
   for (int i = 1; i < argc; ++i) {
-    present.count(argv[i]) ? checker.pass() : checker.fail(std::string("there is no table ") + argv[i]);
+    checker.require(present.count(argv[i]), std::string("there is no table ") + argv[i]);
   }
   for (auto test : {test_assign, test_map, test_reduce, test_statistics, test_dot, test_matmul, test_select,
                     test_factor, test_plans, test_runtime})

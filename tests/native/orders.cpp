@@ -42,7 +42,10 @@ Number position(bool largest, Index count, const Line& x) {
   Number best = x(0);
   for (Index i = 1; i < count && !is_nan(best); ++i) {
     const Number value = x(i);
-    if (is_nan(value) || (largest ? is_less(best, value) : is_less(value, best))) at = i, best = value;
+    if (is_nan(value) || (largest ? is_less(best, value) : is_less(value, best))) {
+      at = i;
+      best = value;
+    }
   }
   return from_integer(kInt64, at);
 }

@@ -138,7 +138,7 @@ void test_range(Checker& checker, DType dtype, Index a_size, Index b_size, Forma
   const Factor b = {dtype, {32, 19}, kRowMajor, between(-b_size, b_size - 1)};
   const Array x = sample(dtype, a.shape, a.layout, a.draw), y = sample(dtype, b.shape, b.layout, b.draw);
   const Format chosen = choose_format({&kernel_tables().back(), 1, false, nullptr}, dtype, x.view(), y.view());
-  chosen == format ? checker.pass() : checker.fail("values below " + std::to_string(a_size) + " took another format");
+  checker.require(chosen == format, "values below " + std::to_string(a_size) + " took another format");
   check_product(checker, dtype, a, b);
 }
 
@@ -159,7 +159,7 @@ void test_bfloat16_pairs(Checker& checker) {
     const bool takes_pairs =
         choose_format({&table, 1, false, nullptr}, kBFloat16, x.view(), y.view()) != kFormatFloat32;
     const bool should = factor == 1 && table.gemm[kFormatBFloat16Pairs].cell_size;
-    takes_pairs == should ? checker.pass() : checker.fail("bfloat16 took the wrong format");
+    checker.require(takes_pairs == should, "bfloat16 took the wrong format");
   }
 }
 
@@ -222,7 +222,10 @@ void test_matmul(Checker& checker) {
   for (DType b : {kFloat32, kFloat16, kBFloat16, kInt8, kUInt8}) test_packed(checker, {kFloat32, kFloat32, b});
   for (DType b : {kFloat64, kInt8}) test_packed(checker, {kFloat64, kFloat64, b});
   for (DType a : {kInt8, kUInt8}) {
-    for (DType b : {kInt8, kUInt8}) test_packed(checker, {kInt32, a, b}), test_packed(checker, {kFloat32, a, b});
+    for (DType b : {kInt8, kUInt8}) {
+      test_packed(checker, {kInt32, a, b});
+      test_packed(checker, {kFloat32, a, b});
+    }
   }
   test_saturation(checker);
   test_bfloat16_pairs(checker);

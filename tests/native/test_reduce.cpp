@@ -34,13 +34,18 @@ void check_reduce(Checker& checker, const Reduction& reduction, const Array& x, 
   Shape kept;
   Index count = 1;
   for (int axis = 0; axis < ndim; ++axis) {
-    reduction.axes >> axis & 1 ? void(count *= x.shape()[axis]) : kept.push_back(x.shape()[axis]);
+    if (reduction.axes >> axis & 1) {
+      count *= x.shape()[axis];
+    } else {
+      kept.push_back(x.shape()[axis]);
+    }
   }
   const auto value = [&](Index of_result, Index along) {
     Index element = 0, step = 1;
     for (int axis = ndim - 1; axis >= 0; step *= x.shape()[axis--]) {
       Index& rest = reduction.axes >> axis & 1 ? along : of_result;
-      element += rest % x.shape()[axis] * step, rest /= x.shape()[axis];
+      element += rest % x.shape()[axis] * step;
+      rest /= x.shape()[axis];
     }
     return cast(cast(x.get(element), reduction.compute), accumulator);
   };

@@ -12,7 +12,7 @@ namespace tc::test {
 namespace {
 
 void expect(Checker& checker, bool holds, const char* promise) {
-  holds ? checker.pass() : checker.fail(std::string("it is not true that ") + promise);
+  checker.require(holds, std::string("it is not true that ") + promise);
 }
 
 // The mean time of a loop's calls, each of which takes `alone` or `threaded` nanoseconds.

@@ -9,11 +9,12 @@
 #include <optional>
 
 #include "contract/dots.hpp"
-#include "contract/interleaved.hpp"
+#include "contract/tuning.hpp"
 #include "gemm/matmul.hpp"
 #include "map/map.hpp"
 #include "runtime/loops.hpp"
 #include "runtime/scratch.hpp"
+#include "trace.hpp"
 
 namespace tc {
 namespace {
@@ -87,8 +88,7 @@ class StandIn {
  private:
   // Scratch has huge pages, which a large copy needs. A small one leaves the thread's own block to the product.
   char* reserve(Index bytes) {
-    constexpr Index kLargeBytes = 4 << 20, kLineBytes = 64;
-    if (bytes >= kLargeBytes) return large_.emplace(Scratch::room(bytes)).take(bytes);
+    if (bytes >= kLargeCopyBytes) return large_.emplace(Scratch::room(bytes)).take(bytes);
     small_.reset(new char[bytes + kLineBytes]);
     return small_.get() + (-reinterpret_cast<std::uintptr_t>(small_.get()) % kLineBytes);
   }
@@ -183,8 +183,6 @@ class Contractor {
 
   // Makes the rows or the columns one axis, if that repays the copies.
   void join_own_axes(int operand) {
-    // With so many rows, a product runs near its full speed; and one of so few terms is over before a copy would be.
-    constexpr double kLongRun = 96, kFewTerms = 2048;
     const Mask own = own_[operand], other = own_[1 - operand];
     if ((own & (own - 1)) == 0 || size(stack_ | own | other | summed_) <= kFewTerms) return;
     Loops<3> loops;
@@ -226,7 +224,10 @@ class Contractor {
     stack.sort_by(kOut);
     const DotStack sums = {contraction_.compute, false,  arrays_[kA].view, arrays_[kB].view,
                            arrays_[kOut].view,   depth()};
-    if (multiply_interleaved(context_, sums, sides[kA], sides[kB], stack)) return;
+    if (is_interleaved(sums, sides[kA].extent, sides[kB].extent, stack)) {
+      if (is_tracing) trace("contract", {&sums.a, &sums.b}, "interleaved");
+      return multiply_interleaved(context_, sums, sides[kA], sides[kB], stack);
+    }
     LoopView a(arrays_[kA].view, kA), b(arrays_[kB].view, kB), out(arrays_[kOut].view, kOut);
     for (int i = 0; i < stack.depth(); ++i) {
       for (LoopView* x : {&a, &b, &out}) x->push(stack[i]);

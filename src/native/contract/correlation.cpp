@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "contract/contraction.hpp"
+#include "contract/tuning.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/team.hpp"
 
@@ -60,18 +61,15 @@ class Correlator {
         weights_(shorter.read(0, taps_, buffer_)) {}
 
   void run() const {
-    // A task takes about this many products, so that an interrupt is seen soon, and a bounded buffer.
-    constexpr Index kTaskProducts = Index{1} << 22, kMostResults = 1 << 14, kLeastResults = 16;
-    constexpr double kPerResult = 0.5, kBytesPerNanosecond = 100;
     const Index count = out_.shape[0];
-    if (count <= kLeastResults) {
+    if (count <= kLeastWindows) {  // One task would have them all, but `dot` can share long ones between threads.
       const DefaultFloatMode float_mode;
       return compute(context_, 0, count);
     }
-    const double each = kPerResult + static_cast<double>(taps_ * size_) / kBytesPerNanosecond;
+    const double each = kFoldNanoseconds + static_cast<double>(taps_ * size_) / kCachedBytesPerNanosecond;
     Team team(context_, static_cast<double>(count) * each);
-    const Index wanted = lesser(ceil_div(count, team.tasks()), kTaskProducts / taps_);
-    const Index block = round_up(std::clamp(wanted, kLeastResults, kMostResults), kLeastResults);
+    const Index wanted = lesser(ceil_div(count, team.tasks()), kTaskValues / taps_);
+    const Index block = round_up(std::clamp(wanted, kLeastWindows, kMostWindows), kLeastWindows);
     const Context alone = {context_.kernels, 1, false, nullptr};
     team.run(ceil_div(count, block), [&](Index i) { compute(alone, i * block, lesser(count, (i + 1) * block)); });
   }

@@ -1,14 +1,15 @@
 // The driver of many dot products whose operands both change from one to the next.
 //
-// It keeps the order that reduce/reduce.cpp describes, and uses that file's words. Where one vector serves a large
-// matrix, the work goes to `dot`. Otherwise a block of neighbouring results descends the tree to single chunks.
+// It keeps the order that reduce/reduce.cpp describes, and uses that file's words.
 #include "contract/dots.hpp"
 
 #include <cstring>
 
+#include "contract/tuning.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/subtrees.hpp"
+#include "trace.hpp"
 
 namespace tc {
 namespace {
@@ -16,13 +17,9 @@ namespace {
 using Loop = Loops<3>::Loop;
 constexpr int kA = DotStack::kA, kB = DotStack::kB, kOut = DotStack::kOut;
 
-// Half of the first-level cache, which is what a converted operand may fill.
-constexpr Index kStagedBytes = 16 << 10;
-
 double nanoseconds(const DotStack& stack, Index results) {
-  constexpr double kPerResult = 1, kBytesPerNanosecond = 25;
   const auto bytes = static_cast<double>(stack.depth.extent) * static_cast<double>(size_of(stack.compute));
-  return static_cast<double>(results) * (kPerResult + bytes / kBytesPerNanosecond);
+  return static_cast<double>(results) * (kDotNanoseconds + bytes / kDotBytesPerNanosecond);
 }
 
 // The type of the kernel that serves `compute`. Wider integers have the same low bits, and bools are counted.
@@ -50,7 +47,8 @@ class DotMultiplier {
   }
 
   void run() {
-    const Index blocks = outer_.size() * ceil_div(width_.extent, block_), tasks = task_count();
+    const Index blocks = outer_.size() * ceil_div(width_.extent, block_);
+    const Index tasks = greater(team_.tasks(), outer_.size() * width_.extent * count_ / kTaskValues);
     if (blocks < tasks && count_ > kChunk) return run_in_pieces(blocks, ceil_div(tasks, blocks));
     const Index per_task = ceil_div(blocks, tasks);
     team_.run(ceil_div(blocks, per_task), [&](Index task) {
@@ -84,40 +82,24 @@ class DotMultiplier {
     char* staged[2];
   };
 
-  // Where a kernel finds some lines of an operand.
-  struct Lines {
-    const char* data;
-    Index step;
-  };
-
   // The innermost kept axis in memory, unless that is so short that a block's overhead would show.
   Loop take_width(Loops<3>& kept) const {
-    constexpr Index kFewValues = 128;
     kept.sort_by(kA);
-    const bool is_tiny = kept.depth() > 1 && kept[kept.depth() - 1].extent * count_ < kFewValues;
+    const bool is_tiny = kept.depth() > 1 && kept[kept.depth() - 1].extent * count_ < kFewInnerValues;
     return is_tiny ? kept.take(kept.longest()) : kept.take_innermost();
   }
 
   void choose_walk() {
-    // Across, the lanes of a block wait in the second-level cache, and each line is long enough to be a stream.
-    constexpr Index kAcrossBytes = 2048, kStagedAcrossBytes = kStagedBytes / kLanes;
     const auto reach = [](const Loop& loop) { return magnitude(loop.stride[kA]) + magnitude(loop.stride[kB]); };
     goes_across_ = width_.extent > 1 && (count_ == 1 || reach(width_) < reach(stack_.depth));
     for (const int k : {kA, kB}) {
       is_direct_[k] = readers_[k].is_identity() && (goes_across_ ? width_ : stack_.depth).stride[k] == size_;
     }
     const bool is_staged = !is_direct_[kA] || !is_direct_[kB];
-    Index most = kStagedBytes / (size_ * lesser(count_, kChunk));
+    Index most = kFirstLevelBytes / (size_ * lesser(count_, kChunk));
     if (goes_across_) most = (is_staged ? kStagedAcrossBytes : kAcrossBytes) / size_;
-    // The kernel folds a vector's worth of lines at once.
-    constexpr Index kLeastLines = 16;
     if (!goes_across_ && !is_staged) most = round_up(most, kLeastLines);
     block_ = lesser(width_.extent, most);
-  }
-
-  Index task_count() const {
-    constexpr Index kTaskValues = Index{1} << 22;  // After so many, an interrupt is looked for.
-    return greater(team_.tasks(), outer_.size() * width_.extent * count_ / kTaskValues);
   }
 
   Index block_bytes() const { return Scratch::room(block_ * size_); }
@@ -156,33 +138,33 @@ class DotMultiplier {
       return merge_(sums, free, b.width);
     }
     if (goes_across_) return across(space, b, first, end, sums, free);
-    kernel_.along(pairs(space, b, first, end - first, sums));
+    kernel_.along(job_for(space, b, first, end - first, sums));
   }
 
   // Values [first, first + count) of a block, as the walk's kernel takes them.
-  Dots pairs(Workspace& space, const Block& b, Index first, Index count, char* sums) const {
+  Dots job_for(Workspace& space, const Block& b, Index first, Index count, char* sums) const {
     const Loop &down = goes_across_ ? stack_.depth : width_, &along = goes_across_ ? width_ : stack_.depth;
     const Index lines = goes_across_ ? count : b.width, length = goes_across_ ? b.width : count;
-    Lines found[2];
+    const char* data[2];
+    Index step[2];
     for (const int k : {kA, kB}) {
-      const char* data = b.operands[k] + first * stack_.depth.stride[k];
-      found[k] = {data, down.stride[k]};
-      if (is_direct_[k]) continue;
+      const char* source = b.operands[k] + first * stack_.depth.stride[k];
       const bool repeats = down.stride[k] == 0;
-      found[k] = {space.staged[k], repeats ? 0 : length * size_};
+      data[k] = is_direct_[k] ? source : space.staged[k];
+      step[k] = is_direct_[k] || repeats ? down.stride[k] : length * size_;
+      if (is_direct_[k]) continue;
       readers_[k].run(
-          {space.staged[k], found[k].step, size_, data, down.stride[k], along.stride[k], repeats ? 1 : lines, length});
+          {space.staged[k], step[k], size_, source, down.stride[k], along.stride[k], repeats ? 1 : lines, length});
     }
-    return {sums, found[kA].data, found[kA].step, found[kB].data, found[kB].step, lines, length, stack_.conjugates};
+    return {sums, data[kA], step[kA], data[kB], step[kB], lines, length, stack_.conjugates};
   }
 
   // One chunk. `lanes` has room for a line of sums for each lane.
   void across(Workspace& space, const Block& b, Index first, Index end, char* sums, char* lanes) const {
-    constexpr Index kMostTurns = 2;  // Each is two streams from memory.
     const Index row = b.width * size_, most_turns = is_direct_[kA] && is_direct_[kB] ? kMostTurns : 1;
     for (Index at = first; at < end;) {
       const Index lines = lesser(kLanes, end - at);
-      Dots job = pairs(space, b, at, lines, lanes);
+      Dots job = job_for(space, b, at, lines, lanes);
       job.turns = lesser(most_turns, (end - at) / lines);
       job.a_turn = kLanes * job.a_line;
       job.b_turn = kLanes * job.b_line;
@@ -215,25 +197,35 @@ class DotMultiplier {
   Index block_;
 };
 
-// Planning would take longer than a few short, plain pairs do. Says whether the call was such a one.
-bool multiply_few(const Context& context, const DotStack& stack, const Loops<3>& kept) {
-  constexpr Index kMostValues = 4096;
-  const Index size = size_of(stack.compute);
-  const Loop width = kept.depth() ? kept[0] : Loop{1, {0, 0, size}};
-  const auto is_plain = [&](const View& x) { return x.dtype == stack.compute && !x.swapped; };
-  if (kept.depth() > 1 || stack.depth.extent > kChunk || width.extent * stack.depth.extent > kMostValues) return false;
-  if (stack.depth.stride[kA] != size || stack.depth.stride[kB] != size || width.stride[kOut] != size) return false;
-  const DotsFn along = context.kernels->dots[stack.compute].along;
-  if (!along || !is_plain(stack.a) || !is_plain(stack.b) || !is_plain(stack.out)) return false;
-  const DefaultFloatMode float_mode;
-  along({stack.out.data, stack.a.data, width.stride[kA], stack.b.data, width.stride[kB], width.extent,
-         stack.depth.extent, stack.conjugates});
-  return true;
+// The one kept axis of a few products.
+Loop width_of(const DotStack& stack, const Loops<3>& kept) {
+  return kept.depth() ? kept[0] : Loop{1, {0, 0, size_of(stack.compute)}};
 }
 
-// One `dot` of the operand `matrix` with the other, which does not move along `rows`, at each visit of `outer`.
-void multiply_by_vectors(const Context& context, const DotStack& stack, int matrix, const Loops<3>& rows,
-                         const Loops<3>& outer) {
+bool are_few(const KernelTable& kernels, const DotStack& stack, const Loops<3>& kept) {
+  const Index size = size_of(stack.compute);
+  const Loop width = width_of(stack, kept), depth = stack.depth;
+  if (kept.depth() > 1 || depth.extent > kChunk || width.extent * depth.extent > kFewDotValues) return false;
+  if (depth.stride[kA] != size || depth.stride[kB] != size || width.stride[kOut] != size) return false;
+  const DType type = stack.compute;
+  return kernels.dots[type].along && holds(stack.a, type) && holds(stack.b, type) && holds(stack.out, type);
+}
+
+// How many results share a vector of the other operand, if this one is the matrix.
+Index results_served(const Loops<3>& kept, int matrix) {
+  Index served = 1;
+  for (int i = 0; i < kept.depth(); ++i) served *= kept[i].stride[1 - matrix] == 0 ? kept[i].extent : 1;
+  return served;
+}
+
+// One `dot` of a matrix with a vector, which does not move along `rows`, at each visit of `outer`.
+void multiply_by_vectors(const Context& context, const DotStack& stack, const Loops<3>& kept) {
+  const int matrix = results_served(kept, kB) > results_served(kept, kA) ? kB : kA;
+  Loops<3> rows, outer;
+  for (int i = 0; i < kept.depth(); ++i) {
+    Loops<3>& group = kept[i].stride[1 - matrix] == 0 || stack.depth.extent == 0 ? rows : outer;
+    group.push(kept[i]);
+  }
   Index shape[kMaxDims + 1], strides[kMaxDims + 1], out_strides[kMaxDims];
   const int ndim = rows.depth();
   for (int i = 0; i < ndim; ++i) {
@@ -251,7 +243,6 @@ void multiply_by_vectors(const Context& context, const DotStack& stack, int matr
         {w.data + at[1 - matrix], w.dtype, w.swapped, 1, &stack.depth.extent, weight_step},
         {stack.out.data + at[kOut], stack.out.dtype, stack.out.swapped, ndim, shape, out_strides}, {});
   };
-  constexpr Index kVisitsPerThread = 8;  // So many come out even between the threads.
   if (outer.size() < kVisitsPerThread || outer.size() < kVisitsPerThread * allowed_threads(context)) {
     for (Index visit = 0; visit < outer.size(); ++visit) multiply(context, visit);
     return;
@@ -263,22 +254,24 @@ void multiply_by_vectors(const Context& context, const DotStack& stack, int matr
 
 }  // namespace
 
+DotsRoute choose_route(const KernelTable& kernels, const DotStack& stack, const Loops<3>& kept) {
+  if (stack.depth.extent == 0) return DotsRoute::kByVectors;
+  if (are_few(kernels, stack, kept)) return DotsRoute::kFew;
+  const Index served = greater(results_served(kept, kA), results_served(kept, kB));
+  const bool repays_calls = served == kept.size() || (served > 1 && served * stack.depth.extent >= kValuesWorthACall);
+  return repays_calls && !stack.conjugates ? DotsRoute::kByVectors : DotsRoute::kInBlocks;
+}
+
 void dots(const Context& context, const DotStack& stack, Loops<3>& kept) {
-  // A call of `dot` costs as much as so many values do.
-  constexpr Index kValuesWorthACall = 2048;
-  if (stack.depth.extent == 0) return multiply_by_vectors(context, stack, kA, kept, Loops<3>());
-  if (multiply_few(context, stack, kept)) return;
-  if (stack.conjugates) return DotMultiplier(context, stack, kept).run();
-  Index served[2] = {1, 1};  // How many results share a vector of the other operand, if this one is the matrix.
-  for (int i = 0; i < kept.depth(); ++i) {
-    for (const int k : {kA, kB}) served[k] *= kept[i].stride[1 - k] == 0 ? kept[i].extent : 1;
-  }
-  const int matrix = served[kB] > served[kA] ? kB : kA;
-  const bool is_large = served[matrix] > 1 && served[matrix] * stack.depth.extent >= kValuesWorthACall;
-  if (served[matrix] < kept.size() && !is_large) return DotMultiplier(context, stack, kept).run();
-  Loops<3> rows, outer;
-  for (int i = 0; i < kept.depth(); ++i) (kept[i].stride[1 - matrix] == 0 ? rows : outer).push(kept[i]);
-  multiply_by_vectors(context, stack, matrix, rows, outer);
+  const DotsRoute route = choose_route(*context.kernels, stack, kept);
+  constexpr const char* kNames[] = {"few", "by vectors", "in blocks"};
+  if (is_tracing) trace("dots", {&stack.a, &stack.b}, kNames[static_cast<int>(route)]);
+  if (route == DotsRoute::kByVectors) return multiply_by_vectors(context, stack, kept);
+  if (route == DotsRoute::kInBlocks) return DotMultiplier(context, stack, kept).run();
+  const Loop width = width_of(stack, kept);
+  const DefaultFloatMode float_mode;
+  context.kernels->dots[stack.compute].along({stack.out.data, stack.a.data, width.stride[kA], stack.b.data,
+                                              width.stride[kB], width.extent, stack.depth.extent, stack.conjugates});
 }
 
 }  // namespace tc

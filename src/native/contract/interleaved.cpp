@@ -1,39 +1,31 @@
 // In a product such as "ijb,jkb->ikb", no matrix lies together in memory, so `matmul` would gather each one. But the
 // same element of neighbouring matrices does. Each lane then takes one matrix, and runs its chain along K.
-#include "contract/interleaved.hpp"
-
+#include "contract/dots.hpp"
+#include "contract/tuning.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
-namespace {
 
 constexpr int kA = DotStack::kA, kB = DotStack::kB, kOut = DotStack::kOut;
 
-// Every term is loaded anew here. With more rows and columns than this, a tile's reuse repays the gathering.
-constexpr Index kMostSide = 32;
-constexpr Index kLeastMatrices = 8;  // Fewer leave most of a vector idle.
-constexpr Index kRunBytes = 1024;    // Of each element's neighbours at a time, so that small matrices stay in cache.
+bool is_interleaved(const DotStack& sums, Index rows, Index cols, const Loops<3>& stack) {
+  const DType type = sums.compute;
+  const bool has_kernel = type == kFloat32 || type == kFloat64 || type == kInt32 || type == kInt64;
+  if (!has_kernel || stack.depth() == 0 || sums.depth.extent > kDepthBlock || lesser(rows, cols) > kMostSide)
+    return false;
+  const Loops<3>::Loop inner = stack[stack.depth() - 1];
+  const auto is_plain = [&](const View& x, int k) { return holds(x, type) && inner.stride[k] == size_of(type); };
+  return is_plain(sums.a, kA) && is_plain(sums.b, kB) && is_plain(sums.out, kOut) && inner.extent >= kLeastMatrices;
+}
 
-}  // namespace
-
-bool multiply_interleaved(const Context& context, const DotStack& sums, const Loops<3>::Loop& rows,
+void multiply_interleaved(const Context& context, const DotStack& sums, const Loops<3>::Loop& rows,
                           const Loops<3>::Loop& cols, Loops<3>& stack) {
   const Index size = size_of(sums.compute);
   const DotsFn across = context.kernels->dots[sums.compute].across;
-  if (!across || is_complex(sums.compute) || stack.depth() == 0) return false;
-  if (sums.depth.extent > kDepthBlock || lesser(rows.extent, cols.extent) > kMostSide) return false;
-  const Loops<3>::Loop inner = stack[stack.depth() - 1];
-  const auto is_plain = [&](const View& x, int k) {
-    return x.dtype == sums.compute && !x.swapped && inner.stride[k] == size;
-  };
-  if (!is_plain(sums.a, kA) || !is_plain(sums.b, kB) || !is_plain(sums.out, kOut)) return false;
-  if (inner.extent < kLeastMatrices) return false;
-
-  stack.take_innermost();
-  constexpr double kBytesPerNanosecond = 100;
+  const Loops<3>::Loop inner = stack.take_innermost();
   const Index run = kRunBytes / size, runs = ceil_div(inner.extent, run), elements = rows.extent * cols.extent;
   const auto results = static_cast<double>(stack.size() * inner.extent * elements);
-  Team team(context, results * static_cast<double>((sums.depth.extent + 1) * size) / kBytesPerNanosecond);
+  Team team(context, results * static_cast<double>((sums.depth.extent + 1) * size) / kCachedBytesPerNanosecond);
   team.run(stack.size() * runs, [&](Index task) {
     const auto corner = stack.offsets(task / runs);
     const Index first = task % runs * run;
@@ -55,7 +47,6 @@ bool multiply_interleaved(const Context& context, const DotStack& sums, const Lo
       team.poll();
     }
   });
-  return true;
 }
 
 }  // namespace tc

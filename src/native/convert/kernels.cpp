@@ -268,7 +268,7 @@ void cast_complex(char* dst, const char* src, Index count) {
 
 }  // namespace
 
-// Pairs that have no cast here are reached in several steps: see converter.cpp.
+// A cast that is not here is made in several steps: see converter.cpp.
 void install_convert(KernelTable& table) {
   table.copy[0] = copy<u8>;
   table.copy[1] = copy<u16>;

@@ -4,14 +4,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "gemm/few_rows.hpp"
+#include "gemm/tuning.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/loops.hpp"
 
 namespace tc {
 namespace {
-
-// Reading an operand to learn its range pays only if the product uses each value this many times.
-constexpr Index kLeastReuse = 16;
 
 struct ValueRange {
   double low, high;
@@ -63,11 +62,11 @@ bool is_far_from_subnormal(const View& x) {
   return least >= kLeastSize - 1;
 }
 
-}  // namespace
-
 Format byte_format(const KernelTable& kernels) {
   return kernels.gemm[kFormatQuads].cell_size ? kFormatQuads : kFormatInt16Pairs;
 }
+
+}  // namespace
 
 Format plain_format(const KernelTable& kernels, DType dtype) {
   if (dtype == kBool) return kFormatBits;
@@ -77,8 +76,10 @@ Format plain_format(const KernelTable& kernels, DType dtype) {
   return size_of(dtype) == 4 ? kFormatInt32 : kFormatInt64;
 }
 
-Format choose_format(const Context& context, DType compute, const View& a, const View& b, const View* b_values) {
-  const View& right = b_values ? *b_values : b;
+Format choose_format(const Context& context, DType compute, const View& a, const View& b, const Panels* panels) {
+  // Panels hold b's values in another order, and some zeros.
+  const Index size = size_of(b.dtype), count = panels ? panels->bytes() / size : 0;
+  const View right = panels ? View{b.data, b.dtype, false, 1, &count, &size} : b;
   const Index m = a.shape[a.ndim - 2], k = a.shape[a.ndim - 1], n = b.shape[b.ndim - 1];
   const bool repays_reading = lesser(lesser(m, n), k) >= kLeastReuse;
   if ((compute == kBFloat16 || compute == kFloat32) && context.kernels->gemm[kFormatBFloat16Pairs].cell_size) {
@@ -106,6 +107,16 @@ Format choose_format(const Context& context, DType compute, const View& a, const
   const Format by_type = format_for(range_of(a.dtype), range_of(b.dtype));
   if (by_type == narrow || !repays_reading) return by_type;
   return format_for(measure(context, a), measure(context, right));
+}
+
+Format few_row_format(const KernelTable& kernels, DType compute, DType a, const Panels& b) {
+  const bool are_bytes = b.group == kQuad && is_integer(a) && size_of(a) == 1;
+  // A sum of at most 2^14 products of bytes fits int32.
+  const bool fits = is_integer(compute) && (size_of(compute) <= 4 || b.shape[0] <= 1 << 14);
+  if (are_bytes && (fits || accumulator_of(compute) == kFloat32)) {
+    return kernels.few_rows[kFormatQuads][b.dtype] ? kFormatQuads : kFormatInt16Pairs;
+  }
+  return is_inexact(compute) ? plain_format(kernels, compute) : kFormatCount;
 }
 
 DepthOrder::DepthOrder(const GemmKernel& kernel, DType compute, DType a, DType b, Index k)

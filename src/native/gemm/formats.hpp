@@ -1,20 +1,20 @@
 // Chooses the microkernel for a product.
 #pragma once
 
-#include "runtime/context.hpp"
+#include "gemm/panels.hpp"
 
 namespace tc {
 
 // The format for operands of this type when nothing is known of their values.
 Format plain_format(const KernelTable& kernels, DType dtype);
 
-// The format whose cells hold the most bytes.
-Format byte_format(const KernelTable& kernels);
-
-// For integers, the fastest format that is exact for the operands' range. `a` and `b` have two axes or more. If `b` is
-// only an outline, `b_values` has its values, in any order and perhaps with more zeros.
+// For integers, the fastest format that is exact for the operands' range. `a` and `b` have two axes or more. If there
+// are `panels`, `b` is their outline.
 Format choose_format(const Context& context, DType compute, const View& a, const View& b,
-                     const View* b_values = nullptr);
+                     const Panels* panels = nullptr);
+
+// For a few rows of type `a` times `b`: the format to which the types alone lead, or kFormatCount.
+Format few_row_format(const KernelTable& kernels, DType compute, DType a, const Panels& b);
 
 // How a product's sums are put together along K, in cells.
 struct DepthOrder {

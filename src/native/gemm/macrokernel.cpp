@@ -3,9 +3,6 @@
 namespace tc {
 namespace {
 
-// A block counts as narrow and tall below so many panels and from so many strips. It then goes in runs of strips.
-constexpr Index kFewPanels = 4, kManyStrips = 8, kStripsPerRun = 16;
-
 // One row has too few chains in a panel to hide their latency. Where b lies in whole rows, its tiles can be wider.
 void multiply_single_row(const GemmKernel& kernel, Tile tile, Index cols) {
   const Index widest = kernel.tile_rows * kernel.lanes;

@@ -1,12 +1,10 @@
 // Covers a block of a product with tiles.
 #pragma once
 
+#include "gemm/tuning.hpp"
 #include "kernel_table.hpp"
 
 namespace tc {
-
-// A tile of at most this many cells is over so soon that its call counts.
-constexpr Index kBriefDepth = 16;
 
 // Makes `tile` stand for `count` tiles that lie these steps apart.
 inline void repeat(Tile& tile, Index count, Index a_step, Index b_step, Index c_step) {
@@ -33,8 +31,8 @@ inline void multiply_tiles(const GemmKernel& kernel, Tile& tile, Index rows, Ind
 
 // Whether a block is better taken row by row, with all of b in registers.
 inline bool is_shallow(const GemmKernel& kernel, Index rows, Index depth, Index cols) {
-  constexpr Index kLeastStrips = 4;
-  return cols <= kernel.lanes && depth > 0 && depth <= kMostShallowDepth && rows >= kLeastStrips * kernel.tile_rows;
+  return cols <= kernel.lanes && depth > 0 && depth <= kMostShallowDepth &&
+         rows >= kLeastShallowStrips * kernel.tile_rows;
 }
 
 // `block` holds the corners, strides, depth and mode; its repeats and steps are ignored.

@@ -18,31 +18,26 @@
 // threads never wait for each other in mid-product. If regions are fewer than threads, each task sums a *piece*, which
 // is a subtree of spans. If they are a few more, an idle thread takes over a slower one's region at the next block.
 //
-// A matrix times its own transpose is symmetric, so only its lower triangle is computed, and then mirrored. A result of
-// one element has no tile to fill, and goes to chains.cpp. A few rows times a packed matrix go to packed.cpp.
-//
-// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2, and those for these two cases on a Zen 4.
+// A matrix times its own transpose is symmetric, so only its lower triangle is computed, and then mirrored. Products
+// that need no plan take the other routes of route.hpp. The thresholds behind all these choices are in tuning.hpp.
 #include "gemm/matmul.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "gemm/chains.hpp"
-#include "gemm/formats.hpp"
 #include "gemm/macrokernel.hpp"
-#include "gemm/packed.hpp"
 #include "gemm/relay.hpp"
-#include "gemm/saturation.hpp"
+#include "gemm/route.hpp"
 #include "gemm/worker.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/cpu.hpp"
 #include "runtime/subtrees.hpp"
+#include "trace.hpp"
 
 namespace tc {
 namespace {
 
-// A task mirrors so many rows, which is a few cache lines of each column that it reads.
-constexpr Index kMirroredBand = 32;
+constexpr int kOut = GemmProblem::kOut;
 
 class Multiplier {
  public:
@@ -62,14 +57,15 @@ class Multiplier {
 
   // Copies the result's lower triangle to the upper.
   void mirror(CopyFn copy) {
-    const Index bands = ceil_div(p_.m, kMirroredBand), matrices = p_.outer.size() * p_.stack.extent;
-    team_.run(matrices * bands, [&](Index i) {
+    const Index bands = ceil_div(p_.m, kMirroredBand);
+    team_.run(p_.matrices() * bands, [&](Index i) {
       const Index first = i % bands * kMirroredBand, end = lesser(p_.m, first + kMirroredBand);
-      char* const out = p_.data[GemmProblem::kOut] + p_.place(i / bands)[GemmProblem::kOut];
+      char* const out = p_.data[kOut] + p_.place(i / bands)[kOut];
       const Grid grid = p_.out;
       const auto at = [&](Index row, Index col) { return out + row * grid.row + col * grid.col; };
-      if (end < p_.m)
+      if (end < p_.m) {
         copy({at(first, end), grid.row, grid.col, at(end, first), grid.col, grid.row, end - first, p_.m - end});
+      }
       for (Index row = first; row + 1 < end; ++row) {
         copy({at(row, row + 1), 0, grid.col, at(row + 1, row), 0, grid.row, 1, end - row - 1});
       }
@@ -86,8 +82,6 @@ class Multiplier {
   };
 
   Index task_count() const { return p_.outer.size() * groups_ * down_ * across_; }
-  Index a_step() const { return p_.stack.stride[p_.transposed ? GemmProblem::kB : GemmProblem::kA]; }
-  Index b_step() const { return p_.stack.stride[p_.transposed ? GemmProblem::kA : GemmProblem::kB]; }
 
   // Regions that share their columns of b are neighbours, so that a thread can keep them packed.
   Task task(Index i) const {
@@ -97,13 +91,11 @@ class Multiplier {
     const Index row = std::clamp(p_.is_lower ? col : 0, i % down_ * plan_.rows, end_row);
     const Index group = i / (down_ * across_);
     const Index matrix = group % groups_ * plan_.group;
-    auto at = p_.outer.offsets(group / groups_);
-    for (int k = 0; k < GemmProblem::kMatrices; ++k) at[k] += matrix * p_.stack.stride[k];
-    const char *a = p_.data[GemmProblem::kA] + at[GemmProblem::kA], *b = p_.data[GemmProblem::kB] + at[GemmProblem::kB];
-    if (p_.transposed) std::swap(a, b);
+    const auto at = p_.place(group / groups_, matrix);
+    const char *a = p_.data[p_.left] + at[p_.left], *b = p_.data[p_.right] + at[p_.right];
     Task t;
     t.region = {a, b, row, end_row - row, col, lesser(plan_.cols, p_.n - col)};
-    t.out = p_.data[GemmProblem::kOut] + at[GemmProblem::kOut] + row * p_.out.row + col * p_.out.col;
+    t.out = p_.data[kOut] + at[kOut] + row * p_.out.row + col * p_.out.col;
     t.arrays = p_.arrays_at(at).at(row, col);
     t.matrices = lesser(plan_.group, p_.stack.extent - matrix);
     return t;
@@ -145,7 +137,7 @@ class Multiplier {
     tile.c_row = p_.out.row;
     tile.depth = plan_.cells;
     tile.mode = kOverwrite;
-    repeat(tile, t.matrices, a_step(), b_step(), p_.stack.stride[GemmProblem::kOut]);
+    repeat(tile, t.matrices, p_.stack.stride[p_.left], p_.stack.stride[p_.right], p_.stack.stride[kOut]);
     // Where each matrix is one tile, the microkernel itself walks the stack.
     if (r.rows <= kernel.tile_rows && r.cols <= kernel.tile_cols) return multiply_tiles(kernel, tile, r.rows, r.cols);
     const Index panel = kernel.tile_cols * kernel.cell_size;
@@ -161,6 +153,7 @@ class Multiplier {
 
   void run_whole() {
     if (is_one_block()) return team_.run(task_count(), [&](Index i) { multiply_blocks(task(i)); });
+    const auto& step = p_.stack.stride;
     team_.share(task_count(), [&](Team::Queue& queue) {
       GemmWorker worker(plan_, team_);
       for (Index i; queue.next(i);) {
@@ -171,11 +164,10 @@ class Multiplier {
             worker.sum(t.region, 0, plan_.cells, worker.spare(), worker.spare_row());
             write(t, worker.spare(), worker.spare_row());
           }
-          t.region.a += a_step();
-          t.region.b += b_step();
-          t.out += p_.stack.stride[GemmProblem::kOut];
-          for (int k = 0; k < EpilogueArrays::kCount; ++k)
-            t.arrays.data[k] += p_.stack.stride[GemmProblem::kArrays + k];
+          t.region.a += step[p_.left];
+          t.region.b += step[p_.right];
+          t.out += step[kOut];
+          for (int k = 0; k < EpilogueArrays::kCount; ++k) t.arrays.data[k] += step[GemmProblem::kArrays + k];
         }
       }
     });
@@ -183,7 +175,6 @@ class Multiplier {
 
   // Between blocks of K, the sums must wait in the result itself.
   bool suits_relay() const {
-    constexpr Index kManyTasksPerThread = 32;  // So many come out even by themselves.
     const bool can_pause = plan_.strategy == GemmPlan::kBlocked && plan_.direct_out && plan_.depth < plan_.cells;
     if (!can_pause || plan_.order.exact || plan_.group > 1 || team_.size() == 1) return false;
     return task_count() > team_.size() && task_count() < kManyTasksPerThread * team_.size();
@@ -222,18 +213,21 @@ class Multiplier {
   Index down_, across_, groups_;
 };
 
-// Planning would take longer than a small plain product does. Says whether the call was such a one.
-bool multiply_small(const Context& context, DType compute, const View& a, const View& b, const View& out) {
-  const GemmKernel& kernel = context.kernels->gemm[plain_format(*context.kernels, compute)];
-  const auto plain = [&](const View& v) { return v.ndim == 2 && v.dtype == compute && !v.swapped; };
-  if (!plain(a) || !plain(b) || !plain(out) || size_of(compute) != kernel.cell_size) return false;
-  const Index m = a.shape[0], k = a.shape[1], n = b.shape[1], size = kernel.cell_size;
-  if (b.strides[1] != size || out.strides[1] != size || greater(greater(m, n), k) > kDepthBlock) return false;
-  constexpr Index kMostMultipliedBytes = 1 << 20;
-  if (m * k * round_up(n, kernel.lanes) * size > kMostMultipliedBytes) return false;
-  // With most of each vector idle, it pays to consider the transposed product.
-  constexpr Index kValuesWorthAPlan = 2048;
-  if (2 * n <= kernel.lanes && k > kMostShallowDepth && m * k > kValuesWorthAPlan) return false;
+void multiply_planned(const Context& context, const Matmul& call) {
+  const Format format = choose_format(context, call.compute, call.a, call.b, call.panels);
+  GemmPlan plan(*context.kernels, context.kernels->gemm[format], call);
+  Multiplier multiplier(context, plan);
+  if (is_tracing) trace("plan", {}, plan.describe());
+  multiplier.run();
+  if (plan.problem.is_lower) multiplier.mirror(copy_kernel(*context.kernels, size_of(call.out.dtype)));
+}
+
+void multiply_small(const KernelTable& kernels, const Matmul& call) {
+  const View &a = call.a, &b = call.b, &out = call.out;
+  const GemmKernel& kernel = kernels.gemm[plain_format(kernels, call.compute)];
+  const Index m = out.shape[0], n = out.shape[1], size = kernel.cell_size;
+  const bool is_direct = call.epilogue.is_empty();
+  alignas(kLineBytes) char sums[kSmallSumsBytes];
   const DefaultFloatMode float_mode;
   Tile block = {};
   block.a = a.data;
@@ -241,97 +235,88 @@ bool multiply_small(const Context& context, DType compute, const View& a, const 
   block.a_depth = a.strides[1];
   block.b = b.data;
   block.b_depth = b.strides[0];
-  block.c = out.data;
-  block.c_row = out.strides[0];
-  block.depth = k;
+  block.c = is_direct ? out.data : sums;
+  block.c_row = is_direct ? out.strides[0] : n * size;
+  block.depth = a.shape[1];
   block.mode = kOverwrite;
   multiply_block(kernel, block, m, n, kernel.tile_cols * size);
-  return true;
+  if (is_direct) return;
+  const ResultWriter writer(kernels, call.compute, call.compute, out, call.epilogue);
+  writer.write({out.data, out.strides[0], out.strides[1], sums, n * size, size, m, n}, GemmProblem(call).arrays_at({}));
 }
 
-// As `multiply_small`, for a product that has an epilogue.
-bool multiply_small_and_finish(const Context& context, DType compute, const View& a, const View& b, const View& out,
-                               const Epilogue& epilogue) {
-  constexpr Index kMostBytes = 8192;
-  const Index size = size_of(compute);
-  if (out.ndim != 2 || out.shape[0] * out.shape[1] * size > kMostBytes) return false;
-  alignas(kLineBytes) char sums[kMostBytes];
-  const Index strides[] = {out.shape[1] * size, size};
-  if (!multiply_small(context, compute, a, b, {sums, compute, false, 2, out.shape, strides})) return false;
-  const DefaultFloatMode float_mode;
-  const GemmProblem problem(a, b, out, epilogue);
-  const Copy job = {out.data, out.strides[0], out.strides[1], sums, strides[0], size, out.shape[0], out.shape[1]};
-  ResultWriter(*context.kernels, compute, compute, out, epilogue).write(job, problem.arrays_at({}));
-  return true;
-}
-
-// The order of exact sums is free, so one row or column can take the faster kernels for a vector. Says whether it did.
-bool multiply_as_vector(const Context& context, DType compute, const View& a, const View& b, const View& out) {
-  if (out.ndim != 2 || (out.shape[0] != 1 && out.shape[1] != 1)) return false;
+void multiply_exact_line(const Context& context, const Matmul& call) {
+  const View& out = call.out;
   const int along = out.shape[0] == 1;
-  const View& vector = along ? a : b;
+  const View& vector = along ? call.a : call.b;
   const View weights = {vector.data, vector.dtype, vector.swapped, 1, vector.shape + along, vector.strides + along};
   const View line = {out.data, out.dtype, out.swapped, 1, out.shape + along, out.strides + along};
-  dot(context, compute, along ? b : a, 1 - along, weights, line, {});
-  return true;
+  dot(context, call.compute, along ? call.b : call.a, 1 - along, weights, line, {});
 }
 
-// Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
-bool repays_mirror(const GemmKernel& kernel, const GemmProblem& problem) {
-  constexpr Index kCellsInCache = 48, kCellsInMemory = 128, kMostCachedRows = 512, kLeastVectors = 3;
-  const Index cells = problem.k * (is_complex(kernel.value) ? 2 : 1) / kernel.cell_depth;
-  const Index least = problem.n <= kMostCachedRows ? kCellsInCache : kCellsInMemory;
-  return cells >= least && problem.n >= kLeastVectors * kernel.lanes;
+// A product of dense bool arrays is true everywhere long before K ends. If it looks like one, this multiplies the start
+// of K into `out`, and says whether that settled every element. It is no route, since the values decide.
+bool saturates(const Context& context, const View& a, const View& b, const View& out) {
+  const int a_axis = a.ndim - 1, b_axis = b.ndim > 1 ? b.ndim - 2 : 0;
+  if (a.dtype != kBool || b.dtype != kBool || out.dtype != kBool || a.shape[a_axis] < 2 * kTrialDepth) return false;
+  if (std::count(out.shape, out.shape + out.ndim, 0)) return false;
+  // The first element shows how dense the operands are, so that sparse ones pay next to nothing.
+  Index hits = 0;
+  for (Index k = 0; k < kTrialDepth; ++k) hits += a.data[k * a.strides[a_axis]] && b.data[k * b.strides[b_axis]];
+  if (hits < (out.ndim ? kLeastHits : 1)) return false;
+
+  Index shapes[2][kMaxDims];
+  const auto start_of = [](View x, int axis, Index* shape) {
+    std::copy_n(x.shape, x.ndim, shape);
+    shape[axis] = kTrialDepth;
+    x.shape = shape;
+    return x;
+  };
+  matmul(context, kBool, start_of(a, a_axis, shapes[0]), start_of(b, b_axis, shapes[1]), out);
+  char all = 1;
+  if (out.ndim) reduce(context, {kMin, kBool, ~std::uint64_t{0}}, out, {&all, kBool, false, 0, nullptr, nullptr});
+  return all;
 }
 
-bool is_empty(const View& x) { return std::find(x.shape, x.shape + x.ndim, 0) != x.shape + x.ndim; }
-
-void require_product(const Context& context, DType compute) {
-  if (!context.kernels->reduce[kDot][compute].along) throw std::invalid_argument("there is no product of this dtype");
+void multiply(const Context& context, const Matmul& call) {
+  const View &a = call.a, &b = call.b;
+  const KernelTable& kernels = *context.kernels;
+  if (!kernels.reduce[kDot][call.compute].along) throw std::invalid_argument("there is no product of this dtype");
+  const Route route = choose_route(kernels, call);
+  if (is_tracing) trace("matmul", {&a, &b}, name_of(route));
+  const bool may_saturate = call.compute == kBool && call.epilogue.is_empty() && !call.panels;
+  if (may_saturate && saturates(context, a, b, call.out)) return;
+  switch (route) {
+    case Route::kVector:
+      if (b.ndim == 1) return dot(context, call.compute, a, a.ndim - 1, b, call.out, call.epilogue);
+      return dot(context, call.compute, b, b.ndim - 2, a, call.out, call.epilogue);
+    case Route::kExactLine:
+      return multiply_exact_line(context, call);
+    case Route::kSmall:
+      return multiply_small(kernels, call);
+    case Route::kChains:
+      return multiply_chains(context, call);
+    case Route::kFewRows:
+      return multiply_few_rows(context, call);
+    case Route::kVectorByPanels:
+      return multiply_vector_by_panels(context, call);
+    case Route::kPlanned:
+      return multiply_planned(context, call);
+    case Route::kNothing:
+      return;
+  }
 }
 
 }  // namespace
 
 void matmul(const Context& context, DType compute, const View& a, const View& b, const View& out,
             const Epilogue& epilogue) {
-  require_product(context, compute);
-  if (compute == kBool && epilogue.is_empty() && multiply_to_saturation(context, a, b, out)) return;
-  if (b.ndim == 1) return dot(context, compute, a, a.ndim - 1, b, out, epilogue);
-  if (a.ndim == 1) return dot(context, compute, b, b.ndim - 2, a, out, epilogue);
-  if (is_empty(out)) return;
-  if (epilogue.is_empty()) {
-    if (multiply_small(context, compute, a, b, out)) return;
-    if (compute <= kUInt64 && multiply_as_vector(context, compute, a, b, out)) return;
-  } else if (multiply_small_and_finish(context, compute, a, b, out, epilogue)) {
-    return;
-  }
-
-  const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, b)];
-  GemmProblem problem(a, b, out, epilogue);
-  if (suits_chains(kernel, compute, problem)) return multiply_chains(context, compute, problem, out, epilogue);
-  const bool mirrors = !epilogue.has_arrays() && problem.is_symmetric() && repays_mirror(kernel, problem);
-  if (mirrors && magnitude(problem.out.row) < magnitude(problem.out.col)) problem.transpose();
-  problem.is_lower = mirrors;
-  GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, nullptr);
-  Multiplier multiplier(context, plan);
-  multiplier.run();
-  if (mirrors) multiplier.mirror(copy_kernel(*context.kernels, size_of(out.dtype)));
+  multiply(context, {compute, a, b, out, epilogue, nullptr});
 }
 
 void matmul(const Context& context, DType compute, const View& a, const Panels& b, const View& out,
             const Epilogue& epilogue) {
-  const View outline = b.outline();
-  if (b.is_plain()) return matmul(context, compute, a, outline, out, epilogue);
-  require_product(context, compute);
-  if (is_empty(out)) return;
-  if (a.ndim == 1) return multiply_vector(context, compute, a, b, out, epilogue);
-  GemmProblem problem(a, outline, out, epilogue);
-  if (multiply_few_rows(context, compute, problem, b, out, epilogue)) return;
-  const Index size = size_of(b.dtype), count = b.bytes() / size;
-  const View values = {b.data, b.dtype, false, 1, &count, &size};
-  const GemmKernel& kernel = context.kernels->gemm[choose_format(context, compute, a, outline, &values)];
-  GemmPlan plan(*context.kernels, kernel, compute, problem, out, epilogue, &b);
-  Multiplier(context, plan).run();
+  multiply(context, {compute, a, b.outline(), out, epilogue, b.is_plain() ? nullptr : &b});
 }
 
 }  // namespace tc

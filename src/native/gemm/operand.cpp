@@ -4,8 +4,6 @@ namespace tc {
 namespace {
 
 constexpr Index kBufferBytes = 16 << 10;
-// Cells are encoded a line or a step of K at a time. With so few of one, that way is faster whichever way they lie.
-constexpr Index kFewLines = 8, kFewValues = 20;
 
 // Bytes of the other signedness than the kernel's are shifted by 128, which flips their top bit.
 int offset_between(DType source, DType value) {
@@ -57,7 +55,7 @@ void GemmOperand::write(const char* matrix, const Patch& patch, char* dst, Index
   }
   // Cells are encoded in the operand's own orientation, a bufferful at a time, and transposed if `dst` has the other.
   alignas(64) char encoded[kBufferBytes];
-  const bool along = patch.lines <= kFewLines || (runs_along_depth() && k_ > kFewValues);
+  const bool along = patch.lines <= kFewLines || (runs_along_depth() && k_ > kFewSteps);
   constexpr Index kLongSide = 256, kShortSide = 16;  // So many cells of four bytes fill the buffer.
   const Index size = kernel_.cell_size;
   const Index most_lines = along ? kShortSide : kLongSide, most_cells = along ? kLongSide : kShortSide;

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "convert/converter.hpp"
+#include "gemm/tuning.hpp"
 
 namespace tc {
-
-constexpr Index kLineBytes = 64;  // Of a cache line.
 
 // A matrix whose lines run along K: the rows of the left operand, or the columns of the right one.
 struct Lines {

@@ -1,11 +1,10 @@
 // With few rows there is little reuse to arrange, and the time goes to reading the matrix. So each thread takes
 // neighbouring panels and reads them from start to end, as one stream that the kernels prefetch. The rows are staged
 // once for all threads.
-#include "gemm/packed.hpp"
-
 #include <algorithm>
 #include <cstring>
 
+#include "gemm/route.hpp"
 #include "reduce/reduce.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/team.hpp"
@@ -13,34 +12,30 @@
 namespace tc {
 namespace {
 
-constexpr Index kMostRows = 32, kMostStagedBytes = 4 << 20;
-constexpr double kBytesPerNanosecond = 30;
-
 class FewRowMultiplier {
  public:
-  FewRowMultiplier(const Context& context, const GemmKernel& format, const FewRowKernel& kernel, DType compute,
-                   const GemmProblem& problem, const Panels& b, const View& out, const Epilogue& epilogue)
+  FewRowMultiplier(const Context& context, const GemmKernel& format, const Matmul& call)
       : kernels_(*context.kernels),
-        kernel_(kernel),
-        p_(problem),
-        b_(b),
-        a_(kernels_, format, p_.a, compute, format.left_bytes, p_.k),
-        order_(format, compute, p_.a.view->dtype, b.dtype, p_.k),
-        writer_(kernels_, order_.sums, compute, out, epilogue),
+        kernel_(*reader_of(kernels_, format, call)),
+        p_(call),
+        b_(*call.panels),
+        a_(kernels_, format, p_.a, call.compute, format.left_bytes, p_.k),
+        order_(format, call.compute, call.a.dtype, b_.dtype, p_.k),
+        writer_(kernels_, order_.sums, call.compute, call.out, call.epilogue),
         size_(format.cell_size),
         cell_depth_(format.cell_depth),
-        cells_(round_up(p_.k, b.group) / cell_depth_),
+        cells_(round_up(p_.k, b_.group) / cell_depth_),
         span_(is_integer(order_.sums) ? cells_ : order_.span),
         rows_(p_.m + (a_.offset() != 0)),
-        passes_(ceil_div(rows_, kernel.most_rows)),
-        is_one_tile_(rows_ <= format.tile_rows && b.width <= (rows_ == 1 ? 8 * format.lanes : format.tile_cols)),
+        passes_(ceil_div(rows_, kernel_.most_rows)),
+        is_one_tile_(rows_ <= format.tile_rows && b_.width <= (rows_ == 1 ? 8 * format.lanes : format.tile_cols)),
         staged_(new char[rows_ * cells_ * size_]),
-        team_(context, static_cast<double>(b.bytes()) / kBytesPerNanosecond +
-                           static_cast<double>(rows_ * cells_ * p_.n / format.lanes) / kVectorsPerNanosecond) {}
+        team_(context, static_cast<double>(b_.bytes()) / kPanelBytesPerNanosecond +
+                           static_cast<double>(rows_ * cells_ * p_.n / format.lanes) / kPanelVectorsPerNanosecond) {}
 
   void run() {
     stage_rows();
-    const Index together = std::clamp<Index>(b_.count() / team_.tasks(), 1, kMostCols / b_.width) * b_.width;
+    const Index together = std::clamp<Index>(b_.count() / team_.tasks(), 1, kMostFewRowCols / b_.width) * b_.width;
     const EpilogueArrays arrays = p_.arrays_at({});
     team_.share(ceil_div(p_.n, together), [&](Team::Queue& queue) {
       const Index bytes = (tree_depth(ceil_div(cells_, span_)) + 2) * sums_bytes();
@@ -56,12 +51,7 @@ class FewRowMultiplier {
   }
 
  private:
-  static constexpr Index kMostCols = 256;  // In one task.
-  // A single tile reads a block from start to end, and needs to fetch only a little ahead.
-  static constexpr Index kNearBytes = 4096;
-  static constexpr double kVectorsPerNanosecond = 4;
-
-  Index sums_row() const { return kMostCols * size_ + kLineBytes; }
+  Index sums_row() const { return kMostFewRowCols * size_ + kLineBytes; }
   Index sums_bytes() const { return rows_ * sums_row(); }
 
   // Where the kernel shifts a's bytes by 128, a further row holds shifted zeros. Its sums are what the shift adds.
@@ -119,7 +109,7 @@ class FewRowMultiplier {
 
   const KernelTable& kernels_;
   const FewRowKernel& kernel_;
-  const GemmProblem& p_;
+  const GemmProblem p_;
   const Panels& b_;
   const GemmOperand a_;
   const DepthOrder order_;
@@ -130,47 +120,29 @@ class FewRowMultiplier {
   Team team_;
 };
 
-// The format to which the types alone lead, or kFormatCount.
-Format format_for(const KernelTable& kernels, DType compute, DType a, const Panels& b) {
-  const bool are_bytes = b.group == kQuad && is_integer(a) && size_of(a) == 1;
-  // A sum of at most 2^14 products of bytes fits int32.
-  const bool fits = is_integer(compute) && (size_of(compute) <= 4 || b.shape[0] <= 1 << 14);
-  if (are_bytes && (fits || accumulator_of(compute) == kFloat32)) {
-    return kernels.few_rows[kFormatQuads][b.dtype] ? kFormatQuads : kFormatInt16Pairs;
-  }
-  return is_inexact(compute) ? plain_format(kernels, compute) : kFormatCount;
-}
-
 }  // namespace
 
-bool multiply_few_rows(const Context& context, DType compute, const GemmProblem& problem, const Panels& b,
-                       const View& out, const Epilogue& epilogue) {
-  const KernelTable& kernels = *context.kernels;
-  if (problem.m > kMostRows || problem.outer.size() * problem.stack.extent > 1) return false;
-  const Format format = format_for(kernels, compute, problem.a.view->dtype, b);
-  if (format == kFormatCount) return false;
-  const GemmKernel& cells = kernels.gemm[format];
-  const FewRowKernel* kernel = reader_of(b, kernels, cells, compute);
-  if (!kernel || problem.m * problem.k * cells.cell_size > kMostStagedBytes) return false;
-  FewRowMultiplier(context, cells, *kernel, compute, problem, b, out, epilogue).run();
-  return true;
+void multiply_few_rows(const Context& context, const Matmul& call) {
+  const Format format = few_row_format(*context.kernels, call.compute, call.a.dtype, *call.panels);
+  FewRowMultiplier(context, context.kernels->gemm[format], call).run();
 }
 
-void multiply_vector(const Context& context, DType compute, const View& a, const Panels& b, const View& out,
-                     const Epilogue& epilogue) {
+void multiply_vector_by_panels(const Context& context, const Matmul& call) {
+  const View &a = call.a, &out = call.out;
+  const Panels& b = *call.panels;
   const Index k = b.shape[0], n = b.shape[1];
-  if (is_integer(compute)) {  // Exact sums have no order to keep.
+  if (is_integer(call.compute)) {  // Exact sums have no order to keep.
     const Index row_shape[] = {1, k}, row_strides[] = {0, a.strides[0]};
     const Index out_shape[] = {1, n}, out_strides[] = {0, out.strides[0]};
-    return matmul(context, compute, {a.data, a.dtype, a.swapped, 2, row_shape, row_strides}, b,
-                  {out.data, out.dtype, out.swapped, 2, out_shape, out_strides}, epilogue);
+    return matmul(context, call.compute, {a.data, a.dtype, a.swapped, 2, row_shape, row_strides}, b,
+                  {out.data, out.dtype, out.swapped, 2, out_shape, out_strides}, call.epilogue);
   }
   // Interleaved rows are separated first, in so many columns that they fit the staging memory.
   Index width = b.width;
   while (b.group > 1 && width > 1 && width * k > kMostStagedBytes) width /= 2;
   const Context alone = {context.kernels, 1, false, nullptr};
-  const Index step = epilogue.addend ? broadcast_stride(*epilogue.addend, 0, 1) : 0;
-  Team(context, static_cast<double>(k * n) * 4 / kBytesPerNanosecond)
+  const Index step = call.epilogue.addend ? broadcast_stride(*call.epilogue.addend, 0, 1) : 0;
+  Team(context, static_cast<double>(k * n) * 4 / kPanelBytesPerNanosecond)
       .share(ceil_div(n, width), [&](Team::Queue& queue) {
         const std::unique_ptr<char[]> rows(b.group > 1 ? new char[round_up(k, b.group) * width] : nullptr);
         for (Index task; queue.next(task);) {
@@ -179,13 +151,13 @@ void multiply_vector(const Context& context, DType compute, const View& a, const
           if (rows) b.separate(0, k, first, shape[1], rows.get(), width);
           const View panel = {rows ? rows.get() : b.address(0, first), b.dtype, false, 2, shape, strides};
           View addend;
-          Epilogue own = epilogue;
-          if (const View* whole = epilogue.addend) {
+          Epilogue own = call.epilogue;
+          if (const View* whole = own.addend) {
             addend = {whole->data + first * step, whole->dtype, whole->swapped, 1, shape + 1, &step};
             own.addend = &addend;
           }
           const View part = {out.data + first * out.strides[0], out.dtype, out.swapped, 1, shape + 1, out.strides};
-          dot(alone, compute, panel, 0, a, part, own);
+          dot(alone, call.compute, panel, 0, a, part, own);
         }
       });
 }

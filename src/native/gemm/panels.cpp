@@ -5,6 +5,7 @@
 #include "convert/converter.hpp"
 #include "gemm/few_rows.hpp"
 #include "gemm/formats.hpp"
+#include "gemm/tuning.hpp"
 #include "runtime/team.hpp"
 
 namespace tc {
@@ -22,9 +23,8 @@ void interleave(char* __restrict quads, const char* __restrict rows) {
 // Calls move(row, rows, col, cols) for each band of each panel.
 template <class Move>
 void for_each_band(const Context& context, const Panels& panels, const Move& move) {
-  constexpr double kBytesPerNanosecond = 5;
   const Index count = panels.count(), bands = ceil_div(panels.shape[0], kBand);
-  Team(context, static_cast<double>(panels.bytes()) / kBytesPerNanosecond).run(bands * count, [&](Index i) {
+  Team(context, static_cast<double>(panels.bytes()) / kPackedBytesPerNanosecond).run(bands * count, [&](Index i) {
     const Index row = i / count * kBand, col = i % count * panels.width;
     move(row, lesser(kBand, panels.shape[0] - row), col, lesser(panels.width, panels.shape[1] - col));
   });

@@ -1,4 +1,3 @@
-// Every threshold here was tuned on an AMD Zen 3 with AVX2. tests/native/test_plans.cpp shows what they choose.
 #include "gemm/plan.hpp"
 
 #include <algorithm>
@@ -10,14 +9,6 @@
 namespace tc {
 namespace {
 
-// These bound a thread's memory: a region's sums, those of all levels of the tree over K, and the threads' pieces.
-constexpr Index kSumsBytes = 1 << 20, kTreeBytes = 8 << 20, kPiecesBytes = 4 << 20;
-// Half of the first-level cache, which is what one operand or the sums may fill.
-constexpr Index kFirstLevelBytes = 16 << 10;
-constexpr Index kShortRowBytes = 512;
-// With fewer tasks than this for each thread, an uneven share shows.
-constexpr Index kTasksPerThread = 4;
-
 Lines lines_of(const View& view, int line_axis, int depth_axis) {
   // The stride of an axis of length one means nothing, so it gets the value that suits the kernels.
   const Index size = size_of(view.dtype);
@@ -27,10 +18,9 @@ Lines lines_of(const View& view, int line_axis, int depth_axis) {
 
 ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n, Index k,
                    const Lines& b) {
-  constexpr Index kLeastDepth = 16;
   const DType stored = b.view->dtype;
   const bool readable = accumulator_of(stored) == kernel.value && (stored == compute || compute == kFloat32);
-  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= kLeastDepth;
+  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= kLeastThinDepth;
   const bool along_depth = b.depth == size_of(stored) && b.line != b.depth;
   return suits && readable && along_depth && !b.view->swapped ? kernels.thin[stored][m - 1] : nullptr;
 }
@@ -52,33 +42,41 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
   return rows * vectors * (cells * per_vector + 1) + packing + writing;
 }
 
-const GemmProblem& orient(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& p,
-                          Index out_size, const Panels* panels) {
-  constexpr double kWorthTransposing = 0.97;
-  if (panels || p.is_lower) return p;
-  const double as_given = cycles(kernels, kernel, compute, p.m, p.n, p.k, p.b, p.out.col == out_size);
-  const double transposed = cycles(kernels, kernel, compute, p.n, p.m, p.k, p.a, p.out.row == out_size);
-  if (transposed < kWorthTransposing * as_given) p.transpose();
+bool repays_mirror(const GemmKernel& kernel, const GemmProblem& p) {
+  const Index cells = p.k * (is_complex(kernel.value) ? 2 : 1) / kernel.cell_depth;
+  const Index least = p.n <= kMostCachedRows ? kMirrorCellsInCache : kMirrorCellsInMemory;
+  return cells >= least && p.n >= kLeastMirrorVectors * kernel.lanes;
+}
+
+GemmProblem oriented(const KernelTable& kernels, const GemmKernel& kernel, const Matmul& call) {
+  GemmProblem p(call);
+  if (call.panels) return p;
+  p.is_lower = !call.epilogue.has_arrays() && p.is_symmetric() && repays_mirror(kernel, p);
+  const Index size = size_of(call.out.dtype);
+  const double as_given = cycles(kernels, kernel, call.compute, p.m, p.n, p.k, p.b, p.out.col == size);
+  const double transposed = cycles(kernels, kernel, call.compute, p.n, p.m, p.k, p.a, p.out.row == size);
+  if (p.is_lower ? magnitude(p.out.row) < magnitude(p.out.col) : transposed < kWorthTransposing * as_given)
+    p.transpose();
   return p;
 }
 
 // Whether the operand is as compact as its packed form would be, so that packing does not pay.
 bool is_compact(const GemmOperand& x, Index cells) {
-  constexpr Index kFewCells = 6;
   return magnitude(x.depth_stride()) * lesser(cells, kDepthBlock) <= kFirstLevelBytes || cells <= kFewCells;
 }
 
 // Whether each step of K is one short row of the operand.
-bool is_narrow(const GemmOperand& x) { return !x.runs_along_depth() && magnitude(x.depth_stride()) <= kShortRowBytes; }
+bool is_narrow(const GemmOperand& x) {
+  return !x.runs_along_depth() && magnitude(x.depth_stride()) <= kNarrowStepBytes;
+}
 
 // Whether the microkernel could read whole vectors of b where it lies.
 bool has_b_in_rows(const GemmPlan& plan) {
   return !plan.panels && plan.b.is_cells() && plan.b.line_stride() == plan.kernel.cell_size;
 }
 
-// Each long row of b is a stream, and a core follows about eight. Short rows lie together, so more of them can go.
+// Each long row of b is a stream. Short rows lie together, so more of them can go at once.
 Index streamed_depth(const GemmPlan& plan) {
-  constexpr Index kStreamsFollowed = 8, kRowsFetchedAhead = 32;
   if (plan.reads_ahead) return kRowsFetchedAhead;
   Index steps = kStreamsFollowed;
   while (plan.direct_b && steps < kDepthBlock && steps * magnitude(plan.b.depth_stride()) <= kFirstLevelBytes) {
@@ -92,13 +90,15 @@ Index part_size(Index total, Index parts, Index unit) { return lesser(total, rou
 
 }  // namespace
 
-GemmProblem::GemmProblem(const View& left, const View& right, const View& result, const Epilogue& epilogue)
-    : m(left.shape[left.ndim - 2]),
-      n(right.shape[right.ndim - 1]),
-      k(left.shape[left.ndim - 1]),
-      a(lines_of(left, left.ndim - 2, left.ndim - 1)),
-      b(lines_of(right, right.ndim - 1, right.ndim - 2)) {
-  const View* views[kMatrices] = {&left, &right, &result, epilogue.addend, epilogue.alphas, epilogue.betas};
+GemmProblem::GemmProblem(const Matmul& call)
+    : m(call.a.shape[call.a.ndim - 2]),
+      n(call.b.shape[call.b.ndim - 1]),
+      k(call.a.shape[call.a.ndim - 1]),
+      a(lines_of(call.a, call.a.ndim - 2, call.a.ndim - 1)),
+      b(lines_of(call.b, call.b.ndim - 1, call.b.ndim - 2)) {
+  const View& result = call.out;
+  const View* views[kMatrices] = {
+      &call.a, &call.b, &result, call.epilogue.addend, call.epilogue.alphas, call.epilogue.betas};
   const int ndim = result.ndim;
   const auto stride = [&](int matrix, int axis) {
     return views[matrix] ? broadcast_stride(*views[matrix], axis, ndim) : 0;
@@ -131,9 +131,9 @@ GemmProblem::GemmProblem(const View& left, const View& right, const View& result
   }
 }
 
-GemmProblem::Place GemmProblem::place(Index matrix) const {
-  Place at = outer.offsets(matrix / stack.extent);
-  for (int i = 0; i < kMatrices; ++i) at[i] += matrix % stack.extent * stack.stride[i];
+GemmProblem::Place GemmProblem::place(Index visit, Index member) const {
+  Place at = outer.offsets(visit);
+  for (int i = 0; i < kMatrices; ++i) at[i] += member * stack.stride[i];
   return at;
 }
 
@@ -151,7 +151,7 @@ void GemmProblem::transpose() {
   std::swap(a, b);
   std::swap(out.row, out.col);
   for (Grid& grid : arrays) std::swap(grid.row, grid.col);
-  transposed = !transposed;
+  std::swap(left, right);
 }
 
 bool GemmProblem::is_symmetric() const {
@@ -161,27 +161,25 @@ bool GemmProblem::is_symmetric() const {
   return is_same && stack.stride[kA] == stack.stride[kB];
 }
 
-const FewRowKernel* reader_of(const Panels& panels, const KernelTable& kernels, const GemmKernel& kernel,
-                              DType compute) {
-  const FewRowKernel* reader = kernels.few_rows[&kernel - kernels.gemm][panels.dtype];
-  const bool needs_no_rounding = is_integer(panels.dtype) || compute == panels.dtype || compute == kernel.value;
-  return reader && needs_no_rounding && reader->width == panels.width && reader->group == panels.group ? reader
-                                                                                                       : nullptr;
+const FewRowKernel* reader_of(const KernelTable& kernels, const GemmKernel& kernel, const Matmul& call) {
+  const Panels* b = call.panels;
+  if (!b || !(is_integer(b->dtype) || call.compute == b->dtype || call.compute == kernel.value)) return nullptr;
+  const FewRowKernel* reader = kernels.few_rows[&kernel - kernels.gemm][b->dtype];
+  return reader && reader->width == b->width && reader->group == b->group ? reader : nullptr;
 }
 
-GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& given,
-                   const View& out, const Epilogue& epilogue, const Panels* panels)
+GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, const Matmul& call)
     : kernels(kernels),
       kernel(kernel),
-      panels(panels),
-      widener(panels ? reader_of(*panels, kernels, kernel, compute) : nullptr),
-      problem(orient(kernels, kernel, compute, given, size_of(out.dtype), panels)),
-      a(kernels, kernel, problem.a, compute, kernel.left_bytes, problem.k),
-      b(kernels, kernel, problem.b, compute, kernel.value, problem.k),
-      order(kernel, compute, problem.a.view->dtype, problem.b.view->dtype, problem.k),
-      writer(kernels, order.sums, compute, out, epilogue),
+      panels(call.panels),
+      widener(reader_of(kernels, kernel, call)),
+      problem(oriented(kernels, kernel, call)),
+      a(kernels, kernel, problem.a, call.compute, kernel.left_bytes, problem.k),
+      b(kernels, kernel, problem.b, call.compute, kernel.value, problem.k),
+      order(kernel, call.compute, problem.a.view->dtype, problem.b.view->dtype, problem.k),
+      writer(kernels, order.sums, call.compute, call.out, call.epilogue),
       merge(kernels.reduce[kernel.value == kBool ? kOr : kSum][order.sums].merge),
-      thin(panels ? nullptr : thin_kernel(kernels, kernel, compute, problem.m, problem.n, problem.k, problem.b)),
+      thin(panels ? nullptr : thin_kernel(kernels, kernel, call.compute, problem.m, problem.n, problem.k, problem.b)),
       cells(ceil_div(problem.k, kernel.cell_depth)) {
   choose_strategy();
   choose_direct_operands();
@@ -189,9 +187,8 @@ GemmPlan::GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType c
 }
 
 void GemmPlan::choose_strategy() {
-  // As in x.T @ x for a tall x: the result is small, and the operands are far larger than a core's caches.
-  constexpr Index kTallBytes = 4 << 20;
   const Index m = problem.m, n = problem.n, size = kernel.cell_size;
+  // As in x.T @ x for a tall x.
   const bool is_tall = m * n * size <= kFirstLevelBytes && (m + n) * size * cells > kTallBytes;
   const bool few_rows = m <= 2 * kernel.tile_rows && !panels && !b.runs_along_depth();
   const bool b_in_rows = has_b_in_rows(*this);
@@ -204,16 +201,13 @@ void GemmPlan::choose_strategy() {
 void GemmPlan::choose_direct_operands() {
   const Index size = kernel.cell_size;
   const bool a_suits = strategy == kThin ? a.depth_stride() == size : strategy == kStreamed || is_compact(a, cells);
-  // Rows that are a multiple of 2 KiB apart share cache sets, and lose them to b on every tile. A copy stays put.
-  constexpr Index kCrowdingStride = 2048, kMostUncrowdedRows = 4, kPanelsWorthACopy = 16, kCellsWorthACopy = 128;
   const bool crowded = a.line_stride() % kCrowdingStride == 0 && kernel.tile_rows > kMostUncrowdedRows;
   const bool repays_copy = problem.n >= kPanelsWorthACopy * kernel.tile_cols && cells >= kCellsWorthACopy;
   direct_a = a.is_cells() && a_suits && !(strategy == kBlocked && crowded && repays_copy);
 
-  // Up to so many rows of a do not repay the packing of a compact b, or of a narrow one.
-  constexpr Index kRowsForCompact = 48, kRowsForNarrow = 128;
-  const bool packing_is_idle = is_compact(b, cells) ? problem.n * size <= kShortRowBytes || problem.m <= kRowsForCompact
-                                                    : is_narrow(b) && problem.m <= kRowsForNarrow;
+  const bool packing_is_idle = is_compact(b, cells)
+                                   ? problem.n * size <= kNarrowStepBytes || problem.m <= kRowsForCompact
+                                   : is_narrow(b) && problem.m <= kRowsForNarrow;
   direct_b = has_b_in_rows(*this) && (strategy == kStreamed || packing_is_idle);
   const bool are_cells = panels && (panels->group == 1 ? b.is_cells() : widener && kernel.cell_depth == kQuad);
   direct_panels = are_cells && panels->width == kernel.tile_cols;
@@ -223,12 +217,11 @@ double GemmPlan::nanoseconds() const {
   const GemmProblem& p = problem;
   const double vectors = static_cast<double>(ceil_div(p.n, kernel.lanes));
   const double steps = static_cast<double>((p.is_lower ? p.m / 2 : p.m) + 3) * vectors * static_cast<double>(cells + 2);
-  return static_cast<double>(p.outer.size() * p.stack.extent) * (5 + steps / static_cast<double>(kernel.tile_rows));
+  return static_cast<double>(p.matrices()) * (5 + steps / static_cast<double>(kernel.tile_rows));
 }
 
 void GemmPlan::cut(Index threads, Index cache_bytes) {
   // Streamed sums are rewritten all the time, so they should be aligned and in no other thread's cache lines.
-  constexpr Index kMostCellsInPlace = 64;
   if (strategy == kStreamed && (threads > 1 || cells > kMostCellsInPlace)) direct_out = false;
   choose_region(cache_bytes);
   split_depth(threads);
@@ -238,7 +231,6 @@ void GemmPlan::cut(Index threads, Index cache_bytes) {
 
 void GemmPlan::choose_region(Index cache_bytes) {
   // A packed block of b takes half of the second-level cache, and a few rows of streamed sums half of the first.
-  constexpr Index kMostBlockedCols = 4096, kStreamedRows = 4, kMostThinCols = 512;
   const Index size = kernel.cell_size, packed = greater(1, lesser(cells, kDepthBlock));
   Index most_cols = lesser(kMostBlockedCols, cache_bytes / 2 / (packed * size));
   if (strategy == kStreamed) most_cols = kFirstLevelBytes / (size * lesser(problem.m, kStreamedRows));
@@ -247,7 +239,6 @@ void GemmPlan::choose_region(Index cache_bytes) {
 
   // With one block of K, the packed b serves region after region, so regions can be small enough to stay in cache.
   // With more, each region packs b anew and must be tall to repay that.
-  constexpr Index kCachedSumsBytes = 64 << 10;
   const Index levels = tree_depth(ceil_div(cells, order.span)) + 1;
   const Index tall_bytes = direct_out ? 2 * kSumsBytes : lesser(kSumsBytes, kTreeBytes / levels);
   const Index bytes = cells <= kDepthBlock ? kCachedSumsBytes : tall_bytes;
@@ -257,9 +248,8 @@ void GemmPlan::choose_region(Index cache_bytes) {
 
 // If there are fewer regions than threads, the threads share K.
 void GemmPlan::split_depth(Index threads) {
-  constexpr Index kMostPiecesPerThread = 16;
   const GemmProblem& p = problem;
-  const Index matrices = p.outer.size() * p.stack.extent;
+  const Index matrices = p.matrices();
   piece = cells;
   if (threads == 1 || cells <= order.span || matrices * ceil_div(p.m, rows) * ceil_div(p.n, cols) >= threads) return;
   const Index most = lesser(kMostPiecesPerThread * threads, kPiecesBytes / (matrices * p.m * p.n * kernel.cell_size));
@@ -268,16 +258,13 @@ void GemmPlan::split_depth(Index threads) {
 
 void GemmPlan::split_regions(Index threads) {
   const GemmProblem& p = problem;
-  const Index matrices = p.outer.size() * p.stack.extent, pieces = cells ? ceil_div(cells, piece) : 1;
+  const Index matrices = p.matrices(), pieces = cells ? ceil_div(cells, piece) : 1;
   Index down = ceil_div(p.m, rows), across = ceil_div(p.n, cols);
-  // How much more it counts to repeat the packing of b than to read a again where it lies.
-  constexpr Index kPackingWeight = 4;
   // With one block of K, more regions down cost nothing, and let a thread that starts late take fewer.
   if (threads > 1 && strategy == kBlocked && cells <= kDepthBlock) {
     // Each thread packs the columns of its own regions, so they had better not all have the same ones.
     if (direct_a && !direct_b && !panels && p.m <= kPackingWeight * p.n) {
-      constexpr Index kLeastPanels = 4;
-      across = greater(across, lesser(ceil_div(threads, matrices), p.n / (kLeastPanels * kernel.tile_cols)));
+      across = greater(across, lesser(ceil_div(threads, matrices), p.n / (kLeastOwnPanels * kernel.tile_cols)));
     }
     down = greater(down, lesser(ceil_div(kTasksPerThread * threads, matrices * across), p.m / (2 * kernel.tile_rows)));
     down = ceil_div(p.m, part_size(p.m, down, kernel.tile_rows));
@@ -306,8 +293,6 @@ void GemmPlan::split_regions(Index threads) {
   while (strategy == kThin && (p.n - 1) % cols + 1 < kThinVectors * kernel.lanes) {
     cols = lesser(p.n, cols + kernel.tile_cols);
   }
-  // Small matrices of a stack go together until they make a task of this length.
-  constexpr double kGroupNanoseconds = 20e3;
   const double per_matrix = nanoseconds() / static_cast<double>(matrices);
   const Index by_time = down * across * pieces > 1 ? 1 : static_cast<Index>(kGroupNanoseconds / per_matrix);
   group = greater(1, lesser(by_time, threads > 1 ? p.stack.extent / (2 * threads) : p.stack.extent));
@@ -326,11 +311,22 @@ void GemmPlan::choose_staging(Index cache_bytes) {
   }
   depth = lesser(cells, depth);
 
-  // Staging a transposed a takes enough rows to use whole cache lines of it.
-  constexpr Index kTallStrip = 96;
   const bool is_brief = cells <= kBriefDepth;
   const Index most_rows = direct_a || !a.runs_along_depth() || is_brief ? kTallStrip : kernel.tile_rows;
   strip = strategy != kBlocked || (direct_a && is_brief) ? rows : lesser(rows, most_rows);
+}
+
+std::string GemmPlan::describe() const {
+  std::string text = strategy == kBlocked ? "blocked " : strategy == kStreamed ? "streamed " : "thin ";
+  text += std::to_string(rows) + "x" + std::to_string(cols) + "x" + std::to_string(depth);
+  if (kernel.cell_depth > 1) text += ", cells of " + std::to_string(kernel.cell_depth);
+  if (problem.left != GemmProblem::kA) text += ", transposed";
+  if (problem.is_lower) text += ", mirrored";
+  if (!direct_a) text += ", stages a";
+  if (!direct_b && !direct_panels && strategy != kThin) text += ", packs b";
+  if (reads_ahead) text += ", reads ahead";
+  if (piece < cells) text += ", " + std::to_string(ceil_div(cells, piece)) + " pieces";
+  return text;
 }
 
 }  // namespace tc

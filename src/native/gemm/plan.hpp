@@ -1,6 +1,8 @@
 // How a product is oriented and cut into regions. Nothing decided here changes the result's bits.
 #pragma once
 
+#include <string>
+
 #include "gemm/few_rows.hpp"
 #include "gemm/formats.hpp"
 #include "gemm/matmul.hpp"
@@ -10,12 +12,20 @@
 
 namespace tc {
 
+// The arguments of `matmul`. If there are `panels`, `b` is their outline.
+struct Matmul {
+  DType compute;
+  const View &a, &b, &out;
+  const Epilogue& epilogue;
+  const Panels* panels;
+};
+
 // A stack of m x k times k x n products.
 struct GemmProblem {
   enum Matrix { kA, kB, kOut, kArrays, kMatrices = kArrays + EpilogueArrays::kCount };
   using Place = Loops<kMatrices>::Offsets;
 
-  GemmProblem(const View& a, const View& b, const View& out, const Epilogue& epilogue);
+  explicit GemmProblem(const Matmul& call);
 
   // Makes this the product of the transposes in the other order, which has the same elements.
   void transpose();
@@ -23,8 +33,11 @@ struct GemmProblem {
   // Whether `b` is the transpose of `a`. Multiplication commutes, so the result is then symmetric to the last bit.
   bool is_symmetric() const;
 
-  // Where a matrix of the stack starts. They are numbered through `outer` and then `stack`.
-  Place place(Index matrix) const;
+  Index matrices() const { return outer.size() * stack.extent; }
+
+  // Where a member of `stack` starts at one visit of `outer`; and the same if matrices are numbered through both.
+  Place place(Index visit, Index member) const;
+  Place place(Index matrix) const { return place(matrix / stack.extent, matrix % stack.extent); }
   EpilogueArrays arrays_at(const Place& place) const;
 
   Index m, n, k;
@@ -33,8 +46,8 @@ struct GemmProblem {
   char* data[kMatrices];
   Loops<kMatrices> outer;
   Loops<kMatrices>::Loop stack;  // The innermost of the stack's axes; `outer` holds the others.
-  bool transposed = false;
-  bool is_lower = false;  // Nothing above the diagonal is wanted. A plan never transposes such a problem.
+  Matrix left = kA, right = kB;  // Whose data `a` and `b` describe.
+  bool is_lower = false;         // Nothing above the diagonal is computed. It is mirrored from below.
 };
 
 struct GemmPlan {
@@ -44,9 +57,7 @@ struct GemmPlan {
     kThin,      // Few rows, and b contiguous along K.
   };
 
-  // May transpose `problem`.
-  GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, DType compute, GemmProblem& problem, const View& out,
-           const Epilogue& epilogue, const Panels* panels);
+  GemmPlan(const KernelTable& kernels, const GemmKernel& kernel, const Matmul& call);
 
   // A guess of the time on one thread.
   double nanoseconds() const;
@@ -54,11 +65,14 @@ struct GemmPlan {
   // Sets the sizes below, for cores with this much second-level cache each.
   void cut(Index threads, Index cache_bytes);
 
+  // For the trace and the tests. The sizes are `rows`, `cols` and `depth`.
+  std::string describe() const;
+
   const KernelTable& kernels;
   const GemmKernel& kernel;
   const Panels* panels;
   const FewRowKernel* widener;  // If not null, it turns the panels into the kernel's cells.
-  const GemmProblem& problem;
+  const GemmProblem problem;    // It may be the transpose of the call.
   GemmOperand a, b;
   DepthOrder order;
   ResultWriter writer;
@@ -85,8 +99,7 @@ struct GemmPlan {
   void choose_staging(Index cache_bytes);
 };
 
-// The kernel that reads these panels as cells of `kernel`, rounded as a product in `compute` needs them, or null.
-const FewRowKernel* reader_of(const Panels& panels, const KernelTable& kernels, const GemmKernel& kernel,
-                              DType compute);
+// The kernel that reads the call's panels as cells of `kernel`, rounded as the product needs them, or null.
+const FewRowKernel* reader_of(const KernelTable& kernels, const GemmKernel& kernel, const Matmul& call);
 
 }  // namespace tc

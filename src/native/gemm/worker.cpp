@@ -7,14 +7,10 @@
 namespace tc {
 namespace {
 
-// A long strip loop asks whether the call was interrupted once in this many rows.
-constexpr Index kRowsPerPoll = 64;
-
 // Wide rows get one more cache line, so that those of a tile do not compete for the same cache sets.
 Index sums_row_bytes(const GemmPlan& plan) {
-  constexpr Index kCrowdingStride = 512;
   const Index bytes = plan.cols * plan.kernel.cell_size;
-  return bytes % kCrowdingStride ? bytes : bytes + kLineBytes;
+  return bytes % kCrowdingSumsStride ? bytes : bytes + kLineBytes;
 }
 
 // Widening writes whole groups.

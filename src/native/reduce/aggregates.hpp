@@ -15,7 +15,7 @@ constexpr Index kStreamedRowBytes = 32 << 10;
 // How many bools are read before a look at whether they settle the result.
 constexpr Index kBoolsPerLook = 4096;
 
-// Of two vectors whose lanes i and i + Half are to be combined, the lower or the upper lanes of those pairs. The first
+// Of two vectors whose lanes i and i + Half are to be combined, the lower or the upper of those lanes. The first
 // vector's take the lower places.
 template <int Half, bool Upper>
 struct FoldedLanes {

@@ -1,16 +1,33 @@
 // How a reduction walks its input, and how it is cut into tasks. Nothing decided here changes the result's bits.
 #pragma once
 
+#include <string>
+
 #include "convert/converter.hpp"
 #include "reduce/reduce.hpp"
+#include "reduce/tuning.hpp"
 #include "runtime/loops.hpp"
 
 namespace tc {
 
-// Half of the first-level cache, which is what a buffer or a block of partial results may fill.
-constexpr Index kStagedBytes = 16 << 10;
-// How much a kernel reads before its companion does. The second-level cache holds it easily.
-constexpr Index kCompanionBytes = 256 << 10;
+enum class Walk {
+  // Vectors run along the reduced axis.
+  kAlong,
+  kAlongInStreams,  // The input is too large for the caches, so it is read in several places at once.
+  kNarrowRows,      // A dot product's rows are dense, and have a few values each.
+  // Vectors run along a kept axis, and the order is free.
+  kAcross,
+  kAcrossInBands,  // Rows share pages, so each call takes one from each of several bands.
+  // The same where the order is fixed.
+  kLaneByLane,
+  kFourLanes,  // A leaf stays in cache, so one call takes all the rows of four lanes.
+  kSweep,      // All lanes advance together, so that memory is read in order.
+  // The kept axis is so short that a vector holds several whole rows.
+  kDense,
+};
+
+// How values reach the kernel: where they lie, or converted a leaf or a few rows at a time.
+enum class Reading { kInPlace, kByLeaf, kByRows };
 
 // One reading of the values. A companion takes each piece just after the kernel has, while that is still in cache. Its
 // partial results are as large as the kernel's, or twice that.
@@ -22,11 +39,6 @@ struct Round {
 // The reduced axes count as one axis of `count` values. The results are computed `block` at a time along one kept
 // axis, `width`, for each visit of the other kept axes, `outer`.
 struct ReducePlan {
-  enum Walk {
-    kAlong,   // Vectors run along the reduced axis.
-    kAcross,  // Vectors run along `width`.
-    kDense,   // `width` is so short that a vector holds several whole rows.
-  };
   enum { kX, kOut, kAddend };
 
   // `weights` is null unless this is a dot product.
@@ -36,11 +48,18 @@ struct ReducePlan {
   // Sets `tasks` and `piece`, and may shorten `block`. `even_tasks` would suit work that divides evenly.
   void cut(Index threads, Index even_tasks);
 
-  // A guess of the time on one thread, for values that lie in memory at this size.
-  double nanoseconds(Index value_bytes) const;
+  // A guess of the time on one thread.
+  double nanoseconds() const;
+
+  // For the trace and the tests. The size is `block`.
+  std::string describe() const;
 
   Index results() const { return outer.size() * width.extent; }
   Index blocks() const { return outer.size() * ceil_div(width.extent, block); }
+  bool is_along() const { return walk == Walk::kAlong || walk == Walk::kAlongInStreams || walk == Walk::kNarrowRows; }
+  bool is_direct() const { return reading == Reading::kInPlace; }
+  bool finds_positions() const { return reduction.op == kArgMax || reduction.op == kArgMin; }
+  bool is_centred() const { return reduction.summand != kValueItself; }  // The last round's kernel wants centres.
   bool is_ordered() const { return last.kernel.across_lanes != nullptr; }
   Index partial_size() const { return last.kernel.partial_size; }
   bool has_centring() const { return centring.kernel.along != nullptr; }
@@ -49,15 +68,14 @@ struct ReducePlan {
   // Whether no later value could change any of these partial results.
   bool is_settled(const char* partials, Index count) const;
 
-  DType value_type;  // The type that the kernel reads.
-  Round centring{};  // For deviations from the mean: the sums that give it.
+  const Reduction reduction;  // Its source, if it has one, takes the place of `reader`.
+  Index stored_size;          // Of a value in memory.
+  DType value_type;           // The type that the kernel reads.
+  Round centring{};           // For deviations from the mean: the sums that give it.
   Round last{};
   Converter reader, weight_reader;
-  const Source* source;  // If there is one, it takes the place of `reader`.
   const char* weights = nullptr;
   Index weight_step = 0;
-  bool positions;
-  bool centred;       // The last round's kernel wants centres.
   int settling = -1;  // For bools: the value that settles a result, if one does.
 
   Loops<3> outer;
@@ -68,13 +86,7 @@ struct ReducePlan {
   Index count;
 
   Walk walk;
-  bool direct;           // The kernel reads `x` where it lies.
-  bool staged = false;   // For kAcross: whole leaves are converted at once, not row by row.
-  bool compact = false;  // For kAcross: a leaf stays in cache while it is read in any order.
-  bool sweeps = false;   // For kAcross: the lanes advance together, not one after the other.
-  bool direct_weights = true;
-  bool has_narrow_rows;      // For kAlong: a dot product takes the kernel for dense rows of a few values.
-  bool from_memory = false;  // For kAlong: the input is too large for the caches.
+  Reading reading = Reading::kByLeaf, weight_reading = Reading::kByLeaf;
   Index block;
   Index leaf;        // The values in one leaf of the tree: a power of two, in whole chunks where order matters.
   Index dense_rows;  // For kDense: the rows that are taken as one.
@@ -84,11 +96,12 @@ struct ReducePlan {
   Index piece;  // The values in each subtree that is computed apart.
 
  private:
-  void choose_kernels(const KernelTable& kernels, const Reduction& reduction);
-  void arrange_axes(const Reduction& reduction, const View& x, const View& out, const View* addend);
-  AlongFn narrow_rows_kernel(const KernelTable& kernels) const;
-  Walk choose_walk() const;
-  void plan_along(const KernelTable& kernels, const Reduction& reduction, const View& x, const View* weights);
+  void choose_kernels(const KernelTable& kernels);
+  void arrange_axes(const View& x, const View& out, const View* addend);
+  bool can_read_in_place() const { return !reduction.source && reader.is_identity() && runs.depth() == 0; }
+  bool is_uncached() const;
+  Walk choose_direction(const KernelTable& kernels) const;
+  void plan_along(const KernelTable& kernels, const View& x, const View* weights);
   void plan_across();
   void plan_dense();
   double source_nanoseconds() const;

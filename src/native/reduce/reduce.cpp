@@ -7,21 +7,19 @@
 // computed anywhere and merged later, by a thread or by a shard. Where the order cannot matter, as for integers and
 // max, the same loops run with fewer constraints.
 //
-// plan.cpp joins the reduced axes into one, and picks one of three *walks* through that same tree:
-//
-// - Along: the reduced axis is the contiguous one, so a vector holds lanes of one result.
-// - Across: a kept axis is, so a vector holds one lane of several results, and row after row is added to it.
-// - Dense: that kept axis is so short that a vector holds several whole rows.
+// plan.cpp joins the reduced axes into one, and picks one of the *walks* of plan.hpp through that same tree. Where the
+// reduced axis is the contiguous one, a vector holds lanes of one result. Where a kept axis is, it holds one lane of
+// several results, and row after row is added to it.
 //
 // A walker (walker.cpp) computes a *block* of neighbouring results. It descends the tree to a *leaf*, which is as many
 // values as it gives to the kernels at once, and converts the leaf first if they cannot read it where it lies. Tasks
 // take whole blocks. If blocks are too few to go round, a task takes a *piece*, which is a subtree of one block, and
-// this file merges the pieces.
+// runtime/subtrees.hpp merges the pieces.
 //
 // A variance takes two *rounds* of that walk, for the mean and for the deviations from it. Where a task has whole
 // blocks, it does both before it moves on, so that the second finds the values in cache and no array of means is kept.
 //
-// The thresholds in this folder were tuned on an AMD Zen 3 with AVX2.
+// The thresholds behind all these choices are in tuning.hpp.
 #include "reduce/reduce.hpp"
 
 #include <algorithm>
@@ -32,32 +30,27 @@
 #include "reduce/walker.hpp"
 #include "runtime/float_flags.hpp"
 #include "runtime/subtrees.hpp"
+#include "trace.hpp"
 
 namespace tc {
 namespace {
-
-// Up to this size, planning would take longer than reducing a contiguous vector does.
-constexpr Index kShortVectorBytes = 128 << 10;
-
-// any and all stop early, so they look at this many values before they wake any thread.
-constexpr Index kFirstLook = 4096;
 
 class Reducer {
  public:
   Reducer(const Context& context, const Reduction& reduction, const View& x, const View* weights, const View& out,
           const Epilogue& epilogue)
-      : reduction_(reduction),
-        plan_(*context.kernels, reduction, x, weights, out, epilogue.addend),
+      : plan_(*context.kernels, reduction, x, weights, out, epilogue.addend),
         last_steps_(*context.kernels, reduction, plan_.count),
         writer_(*context.kernels, last_steps_.finished_type(), last_steps_.result_type(), out, epilogue),
         x_(x.data),
         out_(out.data),
         addend_(epilogue.addend ? epilogue.addend->data : nullptr),
-        team_(context, plan_.nanoseconds(size_of(x.dtype))) {}
+        team_(context, plan_.nanoseconds()) {}
 
   void run() {
     if (plan_.results() == 0) return;
     plan_.cut(team_.size(), team_.tasks());
+    if (is_tracing) trace("plan", {}, plan_.describe());
     if (plan_.piece >= plan_.count) return run_whole();
     if (!settles_at_once()) run_in_pieces();
   }
@@ -86,7 +79,7 @@ class Reducer {
   void run_whole() {
     const Index count = plan_.blocks(), per_task = ceil_div(count, plan_.tasks);
     // Threads that kept adding to neighbouring results would fight over their cache lines.
-    const bool is_private = team_.size() == 1 || plan_.walk == ReducePlan::kAlong;
+    const bool is_private = team_.size() == 1 || plan_.is_along();
     const bool in_place = is_private && writer_.is_identity() && !plan_.companion() &&
                           plan_.width.stride[ReducePlan::kOut] == plan_.partial_size() &&
                           size_of(last_steps_.finished_type()) == plan_.partial_size();
@@ -157,12 +150,12 @@ class Reducer {
   void finish(const ResultBlock& b, Partials partials) const {
     last_steps_.finish(partials.own, partials.beside, b.width);
     if (partials.own != b.out) write(b, b.out, partials.own);
-    if (reduction_.opposite) write(b, reduction_.opposite + (b.out - out_), partials.beside);
+    if (plan_.reduction.opposite) write(b, plan_.reduction.opposite + (b.out - out_), partials.beside);
   }
 
   void write(const ResultBlock& b, char* out, const char* results) const {
     const auto& step = plan_.width.stride;
-    if (reduction_.scaled && reduction_.partial) {
+    if (plan_.reduction.scaled && plan_.reduction.partial) {
       const Index size = plan_.partial_size();
       for (Index i = 0; i < b.width; ++i) std::copy_n(results + i * size, size, out + i * step[ReducePlan::kOut]);
       return;
@@ -171,7 +164,6 @@ class Reducer {
                   {0, step[ReducePlan::kAddend]});
   }
 
-  const Reduction& reduction_;
   ReducePlan plan_;
   LastSteps last_steps_;
   ResultWriter writer_;
@@ -181,25 +173,28 @@ class Reducer {
   Team team_;
 };
 
-// Says whether the call was one on a short contiguous vector, and is done.
-bool reduce_short_vector(const Context& context, ReduceOp op, DType compute, const View& x, const View* weights,
-                         const View& out) {
-  const auto plain = [&](const View& v) { return v.dtype == compute && !v.swapped; };
-  const auto contiguous = [&](const View& v) { return plain(v) && v.ndim == 1 && v.strides[0] == size_of(compute); };
-  if (!contiguous(x) || (weights && !contiguous(*weights)) || !plain(out)) return false;
+// Says whether the call was one on a short contiguous vector, or a dot product with a few such rows, and is done.
+bool reduce_small(const Context& context, ReduceOp op, DType compute, const View& x, int axis, const View* weights,
+                  const View& out) {
+  const Index size = size_of(compute);
+  const auto is_plain = [&](const View& v, int along) { return holds(v, compute) && v.strides[along] == size; };
+  const bool has_rows = weights && x.ndim == 2 && is_plain(out, 0);
+  if ((x.ndim != 1 && !has_rows) || !is_plain(x, axis) || !holds(out, compute)) return false;
   const ReduceKernel& kernel = context.kernels->reduce[op][compute];
-  if (kernel.partial_size != size_of(compute) || x.shape[0] * kernel.partial_size > kShortVectorBytes) return false;
+  const Index rows = has_rows ? x.shape[1 - axis] : 1, count = x.shape[axis];
+  if (kernel.partial_size != size || rows * count * size > kSmallReductionBytes) return false;
+  if ((weights && !is_plain(*weights, 0)) || (count <= kShortRun && rows > kFewShortRows)) return false;
   const DefaultFloatMode float_mode;
-  kernel.along({out.data, x.data, 0, weights ? weights->data : nullptr, 1, x.shape[0], 0});
+  kernel.along(
+      {out.data, x.data, has_rows ? x.strides[1 - axis] : 0, weights ? weights->data : nullptr, rows, count, 0});
   return true;
 }
 
 // The same for the position of the first true value, if that comes early.
 bool find_early_truth(const Reduction& reduction, const View& x, const View& out) {
-  constexpr Index kEarly = 512;
   if (reduction.op != kArgMax || reduction.partial || x.dtype != kBool || x.ndim != 1) return false;
   if (x.strides[0] != 1 || out.dtype != kInt64 || out.swapped) return false;
-  for (Index i = 0; i + 8 <= lesser(kEarly, x.shape[0]); i += 8) {
+  for (Index i = 0; i + 8 <= lesser(kEarlyBools, x.shape[0]); i += 8) {
     std::uint64_t word;
     std::memcpy(&word, x.data + i, 8);
     if (word == 0) continue;
@@ -210,28 +205,10 @@ bool find_early_truth(const Reduction& reduction, const View& x, const View& out
   return false;
 }
 
-// The same for a dot product with each contiguous row of a small matrix.
-bool multiply_small_matrix(const Context& context, DType compute, const View& x, int axis, const View& weights,
-                           const View& out) {
-  const Index size = size_of(compute);
-  const auto plain = [&](const View& v, int along) {
-    return v.dtype == compute && !v.swapped && v.strides[along] == size;
-  };
-  if (x.ndim != 2 || !plain(x, axis) || !plain(weights, 0) || !plain(out, 0)) return false;
-  const ReduceKernel& kernel = context.kernels->reduce[kDot][compute];
-  const Index rows = x.shape[1 - axis], count = x.shape[axis];
-  constexpr Index kShortRow = 8, kFewRows = 32;  // Many short rows have better walks.
-  if (kernel.partial_size != size || rows * count * size > kShortVectorBytes) return false;
-  if (count <= kShortRow && rows > kFewRows) return false;
-  const DefaultFloatMode float_mode;
-  kernel.along({out.data, x.data, x.strides[1 - axis], weights.data, rows, count, 0});
-  return true;
-}
-
 void reduce_once(const Context& context, const Reduction& reduction, const View& x, const View& out) {
   const bool plain =
       reduction.axes == 1 && !reduction.mean && !reduction.source && !reduction.opposite && !reduction.is_statistic();
-  if (plain && reduce_short_vector(context, reduction.op, reduction.compute, x, nullptr, out)) return;
+  if (plain && reduce_small(context, reduction.op, reduction.compute, x, 0, nullptr, out)) return;
   if (plain && find_early_truth(reduction, x, out)) return;
   Reducer(context, reduction, x, nullptr, out, Epilogue{}).run();
 }
@@ -249,6 +226,7 @@ bool try_plain_product(const Context& context, const Reduction& reduction, const
 }  // namespace
 
 void reduce(const Context& context, const Reduction& reduction, const View& x, const View& out) {
+  if (is_tracing) trace("reduce", {&x}, kReductionNames[reduction.op]);
   if (reduction.op != kProd || !is_inexact(reduction.compute)) return reduce_once(context, reduction, x, out);
   if (!reduction.partial && !reduction.shifted && try_plain_product(context, reduction, x, out)) return;
   Reduction scaled = reduction;
@@ -258,8 +236,7 @@ void reduce(const Context& context, const Reduction& reduction, const View& x, c
 
 void dot(const Context& context, DType compute, const View& x, int axis, const View& weights, const View& out,
          const Epilogue& epilogue) {
-  if (epilogue.is_empty() && reduce_short_vector(context, kDot, compute, x, &weights, out)) return;
-  if (epilogue.is_empty() && multiply_small_matrix(context, compute, x, axis, weights, out)) return;
+  if (epilogue.is_empty() && reduce_small(context, kDot, compute, x, axis, &weights, out)) return;
   Reducer(context, {kDot, compute, std::uint64_t{1} << axis}, x, &weights, out, epilogue).run();
 }
 

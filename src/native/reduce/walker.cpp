@@ -7,30 +7,25 @@
 namespace tc {
 namespace {
 
-// Each long row is a stream from memory, and a core follows only a few streams well.
-constexpr Index kAcrossStreams = 8;
-// argmax and argmin take more rows in each call.
-constexpr Index kPositionStreams = 16;
-// Rows of up to this many bytes count as cached, not as streams.
-constexpr Index kCachedRowBytes = 256;
-// Several rows in one page, read side by side, defeat the prefetcher. That matters beyond the second-level cache.
-constexpr Index kPageBytes = 4096, kFarBytes = 512 << 10;
-
 // How many blocks of partial results one leaf needs beside its own.
 Index blocks_within_leaf(const ReducePlan& plan) {
-  if (plan.walk == ReducePlan::kDense) return plan.dense_rows;
-  if (plan.sweeps) return kLanes;
-  if (plan.walk == ReducePlan::kAlong) return 1;  // Even the smallest block has room for the streams of one row.
+  if (plan.walk == Walk::kDense) return plan.dense_rows;
+  if (plan.walk == Walk::kSweep) return kLanes;
+  if (plan.is_along()) return 1;  // Even the smallest block has room for the streams of one row.
   return plan.is_ordered() ? tree_depth(kLanes) : 0;
 }
 
-Index rows_of_centres(const ReducePlan& plan) { return plan.walk == ReducePlan::kDense ? plan.dense_rows : 1; }
+Index rows_of_centres(const ReducePlan& plan) { return plan.walk == Walk::kDense ? plan.dense_rows : 1; }
 
 void copy_bytes(char* out, const char* bytes, Index count) { std::memcpy(out, bytes, static_cast<std::size_t>(count)); }
 
-Index weight_bytes(const ReducePlan& plan) { return plan.direct_weights ? 0 : plan.leaf * size_of(plan.value_type); }
+Index weight_bytes(const ReducePlan& plan) {
+  return plan.weight_reading == Reading::kInPlace ? 0 : plan.leaf * size_of(plan.value_type);
+}
 
-Index workspace_bytes(const ReducePlan& plan) { return plan.source ? plan.source->workspace_bytes : 0; }
+Index workspace_bytes(const ReducePlan& plan) {
+  return plan.reduction.source ? plan.reduction.source->workspace_bytes : 0;
+}
 
 }  // namespace
 
@@ -40,7 +35,7 @@ Walker::Walker(const ReducePlan& plan, Index longest)
       block_bytes_(Scratch::room(plan.block * plan.partial_size())),
       stack_bytes_(block_bytes_ * (tree_depth(longest / plan.leaf + 1) + blocks_within_leaf(plan))),
       mirror_scale_(plan.companion() ? plan.companion()->partial_size / plan.partial_size() : 0),
-      centre_bytes_(plan.centred ? block_bytes_ * rows_of_centres(plan) : 0),
+      centre_bytes_(plan.is_centred() ? block_bytes_ * rows_of_centres(plan) : 0),
       scratch_((block_bytes_ + stack_bytes_) * (1 + mirror_scale_) + centre_bytes_ + Scratch::room(plan.buffer_size) +
                Scratch::room(weight_bytes(plan)) + Scratch::room(workspace_bytes(plan))),
       spare_(scratch_.take(block_bytes_)),
@@ -50,8 +45,8 @@ Walker::Walker(const ReducePlan& plan, Index longest)
       buffer_(scratch_.take(plan.buffer_size)),
       weight_buffer_(scratch_.take(weight_bytes(plan))),
       workspace_(scratch_.take(workspace_bytes(plan))) {
-  if (plan.source) plan.source->prepare(workspace_);
-  if (plan.centred && !plan.has_centring()) std::memset(centres_, 0, static_cast<std::size_t>(centre_bytes_));
+  if (plan.reduction.source) plan.reduction.source->prepare(workspace_);
+  if (plan.is_centred() && !plan.has_centring()) std::memset(centres_, 0, static_cast<std::size_t>(centre_bytes_));
 }
 
 void Walker::set_centres(const char* centres, Index width) {
@@ -104,18 +99,13 @@ void Walker::tree(Index first, Index end, char* out, char* free) {
     tree(middle, end, free, free + block_bytes_);
     return merge(out, free, width_);
   }
-  switch (plan_.walk) {
-    case ReducePlan::kAlong:
-      return along(first, end, out, free);
-    case ReducePlan::kAcross:
-      return across(first, end, out, free);
-    case ReducePlan::kDense:
-      return dense(first, end, out, free);
-  }
+  if (plan_.is_along()) return along(first, end, out, free);
+  if (plan_.walk == Walk::kDense) return dense(first, end, out, free);
+  across(first, end, out, free);
 }
 
 void Walker::read(const Copy& job) {
-  if (plan_.source) return plan_.source->read(workspace_, job);
+  if (plan_.reduction.source) return plan_.reduction.source->read(workspace_, job);
   plan_.reader.run(job);
 }
 
@@ -148,7 +138,7 @@ void Walker::gather(const char* x, Index first, Index end, Index width, char* ds
 const char* Walker::leaf_weights(Index first, Index end) {
   if (!plan_.weights) return nullptr;
   const char* weights = plan_.weights + first * plan_.weight_step;
-  if (plan_.direct_weights) return weights;
+  if (plan_.weight_reading == Reading::kInPlace) return weights;
   plan_.weight_reader.run(weight_buffer_, size_, weights, plan_.weight_step, end - first);
   return weight_buffer_;
 }
@@ -157,16 +147,17 @@ void Walker::along(Index first, Index end, char* out, char* free) {
   const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX], row = count * size_;
   const char* weights = leaf_weights(first, end);
   const char* x = x_ + first * plan_.run.stride[0];
-  if (plan_.from_memory && plan_.is_ordered() && width_ == 1 && count == plan_.leaf && !weights) {
+  const bool from_memory = plan_.walk == Walk::kAlongInStreams;
+  if (from_memory && plan_.is_ordered() && width_ == 1 && count == plan_.leaf && !weights) {
     return in_streams(x, out, free);
   }
-  Along job = {out, buffer_, row, weights, width_, count, first, plan_.from_memory};
-  const Index most = !plan_.direct ? plan_.buffer_size / row : round_->companion ? kCompanionBytes / row : width_;
+  Along job = {out, buffer_, row, weights, width_, count, first, from_memory};
+  const Index most = !plan_.is_direct() ? plan_.buffer_size / row : round_->companion ? kCompanionBytes / row : width_;
   for (Index i = 0; i < width_; i += most) {
     job.out = out + i * plan_.partial_size();
     job.centres = centres_ + i * size_;
     job.rows = lesser(most, width_ - i);
-    if (plan_.direct) {
+    if (plan_.is_direct()) {
       job.x = x + i * x_row;
       job.x_row = x_row;
     } else {
@@ -180,7 +171,7 @@ void Walker::along(Index first, Index end, char* out, char* free) {
 void Walker::in_streams(const char* x, char* out, char* free) const {
   const Index size = plan_.partial_size(), part = plan_.leaf / kStreams;
   char centres[kStreams * size_of(kComplex128)];
-  for (Index i = 0; plan_.centred && i < kStreams; ++i) copy_bytes(centres + i * size_, centres_, size_);
+  for (Index i = 0; plan_.is_centred() && i < kStreams; ++i) copy_bytes(centres + i * size_, centres_, size_);
   run({free, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, true, centres});
   merge_in_tree(kStreams, [&](Index left, Index right) { merge(free + left * size, free + right * size, 1); });
   copy(out, free);
@@ -190,26 +181,25 @@ void Walker::across(Index first, Index end, char* out, char* free) {
   leaf_first_ = first;
   leaf_count_ = end - first;
   leaf_weights_ = leaf_weights(first, end);
-  if (plan_.staged) gather(x_, first, end, width_, buffer_, Scratch::room(width_ * size_), size_);
-  if (plan_.sweeps) return sweep(out, free);
+  if (plan_.reading == Reading::kByLeaf) gather(x_, first, end, width_, buffer_, Scratch::room(width_ * size_), size_);
+  if (plan_.walk == Walk::kSweep) return sweep(out, free);
   if (plan_.is_ordered()) return lanes(0, 1, out, free, false);
-  const bool is_far = plan_.direct && !plan_.positions && leaf_count_ * magnitude(plan_.run.stride[0]) >= kFarBytes;
-  const bool is_medium = width_ * size_ > kCachedRowBytes && width_ * size_ < kPageBytes;
-  if (is_far && is_medium && leaf_count_ >= kAcrossStreams) return in_bands(out);
+  if (plan_.walk == Walk::kAcrossInBands && leaf_count_ >= kStreamsFollowed) return in_bands(out);
   chain(0, 1, out);
 }
 
 // Where the order is free, each call takes one row from each of several bands, so that every band is read in order.
 void Walker::in_bands(char* out) {
-  const Index height = leaf_count_ / kAcrossStreams, rest = leaf_count_ % kAcrossStreams;
-  for (Index row = 0; row < height; ++row) run(rows(row, height, kAcrossStreams, out, row > 0), &ReduceKernel::across);
+  const Index height = leaf_count_ / kStreamsFollowed, rest = leaf_count_ % kStreamsFollowed;
+  for (Index row = 0; row < height; ++row)
+    run(rows(row, height, kStreamsFollowed, out, row > 0), &ReduceKernel::across);
   if (rest) run(rows(leaf_count_ - rest, 1, rest, out, true), &ReduceKernel::across);
 }
 
 // The leaf's rows row, row + step, ... as a kernel's argument.
 Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) {
   const Index first = leaf_first_ + row, buffer_row = Scratch::room(width_ * size_);
-  const Index weight_step = plan_.direct_weights ? plan_.weight_step : size_;
+  const Index weight_step = plan_.weight_reading == Reading::kInPlace ? plan_.weight_step : size_;
   Across job = {};
   job.out = out;
   job.x = buffer_;
@@ -221,13 +211,13 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
   job.first = first;
   job.resume = resume;
   job.centres = centres_;
-  if (plan_.direct) {
+  if (plan_.is_direct()) {
     job.x = x_ + first * plan_.run.stride[0];
     job.x_row = step * plan_.run.stride[0];
-  } else if (plan_.staged) {
+  } else if (plan_.reading == Reading::kByLeaf) {
     job.x += row * buffer_row;
     job.x_row *= step;
-  } else if (plan_.source && plan_.runs.depth() == 0) {
+  } else if (plan_.reduction.source && plan_.runs.depth() == 0) {
     const Index x_row = plan_.run.stride[0];
     read({buffer_, buffer_row, size_, x_ + first * x_row, step * x_row, plan_.width.stride[ReducePlan::kX], count,
           width_});
@@ -241,8 +231,8 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
 
 // Folds the leaf's rows row, row + step, ... one after the other.
 void Walker::chain(Index row, Index step, char* out) {
-  const bool cached = plan_.staged || (plan_.direct && width_ * size_ <= kCachedRowBytes);
-  const Index streams = plan_.direct && plan_.positions ? kPositionStreams : kAcrossStreams;
+  const bool cached = plan_.reading == Reading::kByLeaf || (plan_.is_direct() && width_ * size_ <= kLongRowBytes);
+  const Index streams = plan_.is_direct() && plan_.finds_positions() ? kPositionStreams : kStreamsFollowed;
   const Index most = cached ? kMostAcross : streams;
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;
@@ -257,8 +247,9 @@ void Walker::lanes(Index lane, Index step, char* out, char* free, bool merges) {
   const Index count = ceil_div(leaf_count_ - lane, step);
   // One kernel call does it if each row has a lane to itself, or if the subtree has few rows in four lanes or in one.
   const Index lane_count = kLanes / step;
-  const bool four = count <= lesser(4, lane_count) || (lane_count == 4 && (count <= kMostAcrossLanes || plan_.compact));
-  if (four || (lane_count == 1 && count <= kAcrossStreams)) {
+  const bool four = count <= lesser(4, lane_count) ||
+                    (lane_count == 4 && (count <= kMostAcrossLanes || plan_.walk == Walk::kFourLanes));
+  if (four || (lane_count == 1 && count <= kStreamsFollowed)) {
     Across job = rows(lane, step, count, out, false);
     job.merge = merges;
     return run(job, four ? &ReduceKernel::across_lanes : &ReduceKernel::across);
@@ -278,10 +269,9 @@ void Walker::lanes(Index lane, Index step, char* out, char* free, bool merges) {
 void Walker::dense(Index first, Index end, char* out, char* free) {
   const Index row = width_ * size_, group = plan_.dense_rows, groups = (end - first) / group;
   const Index rest = (end - first) % group;
-  const char* x = plan_.direct ? x_ + first * row : buffer_;
-  if (!plan_.direct) gather(x_, first, end, width_, buffer_, row, size_);
-  constexpr Index kLeastGroups = 4;
-  const Index most = greater(kLeastGroups, lesser(kMostAcross, kStagedBytes / (group * row)));
+  const char* x = plan_.is_direct() ? x_ + first * row : buffer_;
+  if (!plan_.is_direct()) gather(x_, first, end, width_, buffer_, row, size_);
+  const Index most = greater(kLeastDenseGroups, lesser(kMostAcross, kFirstLevelBytes / (group * row)));
   const auto add = [&](Index first_group, Index count, Index rows) {
     Across job = {};
     job.out = free;
@@ -308,7 +298,8 @@ void Walker::sweep(char* out, char* free) {
     job.weight_repeat = job.weight_step / kLanes;
     run(job, &ReduceKernel::across);
   };
-  for (Index turn = 0; turn < whole; turn += kAcrossStreams) add(turn, lesser(kAcrossStreams, whole - turn), kLanes);
+  for (Index turn = 0; turn < whole; turn += kStreamsFollowed)
+    add(turn, lesser(kStreamsFollowed, whole - turn), kLanes);
   if (rest) add(whole, 1, rest);
   fold_lanes(free, whole ? kLanes : rest, kLanes, out);
 }

@@ -5,6 +5,11 @@
 
 namespace tc::TC_ISA {
 
+template <int First>
+struct EverySecondLane {
+  static constexpr int source(int i, int) { return 2 * i + First; }
+};
+
 // Interleaves the low or high halves of each 16-byte part, which is one cheap instruction on every set.
 template <int PerPart, int High>
 struct Interleave {

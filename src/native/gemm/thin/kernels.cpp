@@ -8,11 +8,6 @@
 namespace tc::TC_ISA {
 namespace {
 
-template <int First>
-struct EverySecond {
-  static constexpr int source(int i, int) { return 2 * i + First; }
-};
-
 struct EvensThenOdds {
   static constexpr int source(int i, int count) { return 2 * i % count + 2 * i / count; }
 };
@@ -41,8 +36,8 @@ TC_INLINE void load_steps(const char* b, Index b_col, VectorFor<T> (&steps)[16 /
     load_columns(b, b_col, pairs);
     TC_UNROLL for (int i = 0; i < 4; ++i) {
       const HalfVec<u64> low = low_half(Vec<u64>(pairs[i])), high = high_half(Vec<u64>(pairs[i]));
-      steps[2 * i] = from_float16(HalfVec<u16>(shuffle<EverySecond<0>>(low, high)));
-      steps[2 * i + 1] = from_float16(HalfVec<u16>(shuffle<EverySecond<1>>(low, high)));
+      steps[2 * i] = from_float16(HalfVec<u16>(shuffle<EverySecondLane<0>>(low, high)));
+      steps[2 * i + 1] = from_float16(HalfVec<u16>(shuffle<EverySecondLane<1>>(low, high)));
     }
   } else {
     load_columns(b, b_col, steps);

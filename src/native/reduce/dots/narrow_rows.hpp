@@ -3,14 +3,9 @@
 #pragma once
 
 #include "kernel_table.hpp"
-#include "simd/lanes.hpp"
+#include "simd/transpose.hpp"
 
 namespace tc::TC_ISA {
-
-template <int First>
-struct EverySecondLane {
-  static constexpr int source(int i, int) { return 2 * i + First; }
-};
 
 // Takes the lanes of vector number `Vector` that belong to `Column`, if rows have `Width` values.
 template <int Width, int Column, int Vector>
