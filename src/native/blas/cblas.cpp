@@ -108,37 +108,26 @@ auto* caller_for(DType dtype) {
   return callers[dtype - kFloat32];
 }
 
-// A view with an axis of length one inserted, so that vectors become matrices.
-struct Widened {
-  Widened(const View& given) : view(given) {
-    std::copy_n(given.shape, given.ndim, shape);
-    std::copy_n(given.strides, given.ndim, strides);
-    view.shape = shape;
-    view.strides = strides;
-  }
-  void insert(int from_end) {
-    for (int i = view.ndim; i > view.ndim - from_end; --i) {
-      shape[i] = shape[i - 1];
-      strides[i] = strides[i - 1];
-    }
-    shape[view.ndim - from_end] = 1;
-    strides[view.ndim - from_end] = 0;
-    ++view.ndim;
-  }
-  Index rows() const { return shape[view.ndim - 2]; }
-  Index cols() const { return shape[view.ndim - 1]; }
-  std::optional<BlasMatrix> layout() const {
-    return layout_of(rows(), cols(), strides[view.ndim - 2], strides[view.ndim - 1], size_of(view.dtype));
+// An operand as a stack of matrices. A vector lacks its rows or its columns, which then count as one.
+struct BlasStack {
+  BlasStack(const View& x, bool has_rows, bool has_cols) : outer(x) {
+    outer.ndim -= has_rows + has_cols;
+    const int row_axis = outer.ndim, col_axis = x.ndim - 1;
+    rows = has_rows ? x.shape[row_axis] : 1;
+    cols = has_cols ? x.shape[col_axis] : 1;
+    layout =
+        layout_of(rows, cols, has_rows ? x.strides[row_axis] : 0, has_cols ? x.strides[col_axis] : 0, size_of(x.dtype));
   }
 
-  View view;
-  Index shape[kMaxDims + 2], strides[kMaxDims + 2];
+  View outer;
+  Index rows, cols;
+  std::optional<BlasMatrix> layout;
 };
 
 bool is_plain(const View& view, DType dtype) {
   auto bits = reinterpret_cast<Index>(view.data);
   for (int i = 0; i < view.ndim; ++i) bits |= view.shape[i] == 0 ? 1 : view.strides[i];
-  return view.dtype == dtype && !view.swapped && bits % (size_of(dtype) / (is_complex(dtype) ? 2 : 1)) == 0;
+  return holds(view, dtype) && bits % (size_of(dtype) / (is_complex(dtype) ? 2 : 1)) == 0;
 }
 
 // BLAS skips the product when alpha is zero, and with it the NaN that zero times infinity must give.
@@ -180,27 +169,19 @@ bool blas_matmul(const Context& context, DType compute, const View& a, const Vie
   if (epilogue.alphas || epilogue.betas) return false;
   if (!library || compute < kFloat32 || (epilogue.alpha && is_zero(epilogue.alpha, compute))) return false;
   if (!is_plain(a, compute) || !is_plain(b, compute) || !is_plain(out, compute)) return false;
-  Widened left(a), right(b), result(out);
-  if (b.ndim == 1) {
-    right.insert(0);
-    result.insert(0);
-  }
-  if (a.ndim == 1) {
-    left.insert(1);
-    result.insert(1);
-  }
-  const auto la = left.layout(), lb = right.layout(), lc = result.layout();
+  const BlasStack left(a, a.ndim > 1, true), right(b, true, b.ndim > 1), result(out, a.ndim > 1, b.ndim > 1);
+  const auto la = left.layout, lb = right.layout, lc = result.layout;
   if (!la || !lb || !lc || lc->form != kAsIs) return false;
-  const BlasProduct product = {compute, left.rows(), right.cols(),   left.cols(),   *la,
-                               *lb,     *lc,         epilogue.alpha, epilogue.beta, epilogue.addend != nullptr};
+  const BlasProduct product = {compute, left.rows, right.cols,     left.cols,     *la,
+                               *lb,     *lc,       epilogue.alpha, epilogue.beta, epilogue.addend != nullptr};
   const Index largest = std::max({product.m, product.n, product.k, la->leading, lb->leading, lc->leading});
   if (!library->wide && largest > std::numeric_limits<int>::max()) return false;
 
   if (epilogue.addend && epilogue.addend->data != out.data) assign(context, *epilogue.addend, out);
   Loops<3> stack;
-  for (int i = 0, ndim = result.view.ndim; i < ndim - 2; ++i) {
-    stack.push({result.shape[i],
-                {broadcast_stride(left.view, i, ndim), broadcast_stride(right.view, i, ndim), result.strides[i]}});
+  for (int i = 0, ndim = result.outer.ndim; i < ndim; ++i) {
+    stack.push({out.shape[i],
+                {broadcast_stride(left.outer, i, ndim), broadcast_stride(right.outer, i, ndim), out.strides[i]}});
   }
   const auto caller = library->wide ? caller_for<std::int64_t>(compute) : caller_for<int>(compute);
   // BLAS brings its own threads. The team of one is there to watch for an interrupt between matrices.
