@@ -121,11 +121,6 @@ Walk ReducePlan::choose_direction(const KernelTable& kernels) const {
   return is_dense && !weights && !finds_positions() ? Walk::kDense : Walk::kAcross;
 }
 
-bool ReducePlan::is_uncached() const {
-  const bool can_stream = is_along() && is_direct() && !finds_positions() && !reduction.scaled;
-  return can_stream && results() * count >= kUncachedBytes / stored_size;
-}
-
 void ReducePlan::plan_along(const KernelTable& kernels, const View& x, const View* given) {
   const Index size = size_of(value_type);
   const Source* source = reduction.source;
@@ -152,7 +147,8 @@ void ReducePlan::plan_along(const KernelTable& kernels, const View& x, const Vie
     if (runs.depth()) leaf = greater(leaf, lesser(kCrosswiseBytes / size, power_of_two_within(count)));
     buffer_size = greater(leaf * size, lesser(kCrosswiseBytes, block * lesser(leaf, count) * size));
   }
-  if (walk == Walk::kAlong && is_uncached()) walk = Walk::kAlongInStreams;
+  const bool can_stream = walk == Walk::kAlong && is_direct() && !finds_positions() && !reduction.scaled;
+  if (can_stream && results() * count >= kUncachedBytes / stored_size) walk = Walk::kAlongInStreams;
   // A lone dot product has two streams already, and more do not help it.
   if (walk == Walk::kAlongInStreams && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / stored_size;
   if (is_direct() && companion()) leaf = kCompanionBytes / size / (width.extent == 1 ? 1 : kStreams);
@@ -222,8 +218,7 @@ void ReducePlan::cut(Index threads, Index even_tasks) {
   const auto for_source =
       static_cast<Index>(static_cast<double>(total) * source_nanoseconds() / kSourceTaskNanoseconds);
   const Index for_interrupts = greater(total * count / kTaskValues, for_source);
-  const bool long_runs = width.extent >= kManyRowsPerThread * threads && is_uncached();
-  tasks = greater(long_runs ? threads : even_tasks, for_interrupts);
+  tasks = greater(even_tasks, for_interrupts);
   // Rows that are reduced along can go to different threads at no cost.
   if (is_along()) block = lesser(block, ceil_div(total, tasks));
 

@@ -99,7 +99,6 @@ struct ReducePlan {
   void choose_kernels(const KernelTable& kernels);
   void arrange_axes(const View& x, const View& out, const View* addend);
   bool can_read_in_place() const { return !reduction.source && reader.is_identity() && runs.depth() == 0; }
-  bool is_uncached() const;
   Walk choose_direction(const KernelTable& kernels) const;
   void plan_along(const KernelTable& kernels, const View& x, const View* weights);
   void plan_across();

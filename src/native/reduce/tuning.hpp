@@ -55,7 +55,5 @@ constexpr Index kLeastDenseGroups = 4;      // In one call of the kernel.
 
 constexpr double kFoldNanoseconds = 0.5, kDirectBytesPerNanosecond = 50, kConvertedBytesPerNanosecond = 10;
 constexpr double kSourceTaskNanoseconds = 2e6;  // As kTaskValues, for values that are computed.
-// Many rows from memory are read fastest in long runs, which a thread then also finds in its cache next time.
-constexpr Index kManyRowsPerThread = 16;
 
 }  // namespace tc
