@@ -102,6 +102,8 @@ Format choose_format(const Context& context, DType compute, const View& a, const
     const double bound = x.size() * y.size() * static_cast<double>(k);
     if (x.fits_int16() && y.fits_int16() && (size_of(compute) == 4 || bound <= 0x1p30)) return narrow;
     if (size_of(compute) == 4 || bound <= 0x1p30) return kFormatInt32;
+    // A negative sum must wrap into uint64, and a double would saturate.
+    if (compute == kUInt64 && std::min(x.low, y.low) < 0) return kFormatInt64;
     return bound <= 0x1p52 && std::max(x.size(), y.size()) <= 0x1p52 ? kFormatFloat64 : kFormatInt64;
   };
   const Format by_type = format_for(range_of(a.dtype), range_of(b.dtype));
