@@ -64,7 +64,9 @@ Result::Result(Call& call, DType dtype, const Shape& shape, const Inputs& inputs
   is_temporary_ = call.has_out;
   view = {reinterpret_cast<char*>(&call.scalar), dtype, false, shape.ndim, shape.extents, strides_};
   if (shape.ndim == 0 && (call.allows_scalar || is_temporary_)) return;
-  const bool is_permuted = lay_out_like(inputs.models, inputs.model_count, dtype, shape.ndim, shape.extents, strides_);
+  const bool needs_strides = !call.host || (shape.ndim > 1 && inputs.model_count > 0);
+  const bool is_permuted =
+      needs_strides && lay_out_like(inputs.models, inputs.model_count, dtype, shape.ndim, shape.extents, strides_);
   if (!call.host) {
     memory_ = allocate_for(view);
   } else if (call.host->allocate(&call, dtype, shape.ndim, shape.extents, is_permuted ? strides_ : nullptr, &view)) {

@@ -49,16 +49,16 @@ ThreadState& this_thread() {
   return state;
 }
 
-Context context_for(const KernelTable* kernels, const ThreadState& state) {
-  Context context = {kernels, state.chosen_threads, false, nullptr};
+void set_threads(Context& context, ThreadState state) {
+  context.threads = state.chosen_threads;
+  context.follows_affinity = false;
   if (!state.chosen_threads) {
     context.threads = default_threads;
     context.follows_affinity = default_authority == kMachine;
     const int named = state.is_for_numpy && default_authority != kProgram ? named_for_blas.load() : 0;
     if (named) context.threads = std::min(context.threads, named);
   }
-  if (state.is_for_numpy && blas_count) context.limit = within_blas_limit;
-  return context;
+  context.limit = state.is_for_numpy && blas_count ? within_blas_limit : nullptr;
 }
 
 }  // namespace tc::call

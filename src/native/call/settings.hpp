@@ -23,6 +23,7 @@ struct ThreadState {
 };
 ThreadState& this_thread();
 
-Context context_for(const KernelTable* kernels, const ThreadState& state);
+// Sets all but `kernels` and `interrupted`.
+void set_threads(Context& context, ThreadState state);
 
 }  // namespace tc::call

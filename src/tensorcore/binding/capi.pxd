@@ -12,7 +12,7 @@ cdef extern from "Python.h":
     object PyMethod_New(object function, object instance)
 
 cdef extern from "numpy/arrayobject.h":
-    PyTypeObject PyArray_Type, PyGenericArrType_Type
+    PyTypeObject PyArray_Type, PyGenericArrType_Type, PyFloatArrType_Type, PyDoubleArrType_Type
     PyObject* PyDataMem_DefaultHandler
 
     ctypedef struct PyDataMemAllocator:

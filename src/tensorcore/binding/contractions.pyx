@@ -18,6 +18,7 @@ cnp.import_array()
 
 # A loop over more different calls than this starts afresh each time round, which costs time but bounds the memory.
 cdef Py_ssize_t MOST_REMEMBERED = 4096
+cdef object NO_OPTIONS = ()
 cdef enum:
     AXES_BITS = 7
 
@@ -38,20 +39,21 @@ cdef class ContractionOperation(Operation):
     `plan(options, *operands)` gives a Contractor. If it `flattens`, the operands count as vectors.
     """
 
-    cdef object plan
+    cdef Plans plans
     cdef dict known
     cdef int option_count
     cdef bint flattens
 
     def __init__(self, function, plan, *, bint flattens=False, bint gives_arrays=False):
         Operation.__init__(self, function, gives_arrays=gives_arrays)
-        self.plan, self.known, self.flattens = plan, {}, flattens
+        self.plans, self.known, self.flattens = Plans(plan), {}, flattens
         self.option_count = self.slot_count - OWN - 2
 
     cdef options_of(self, Arguments* arguments):
         if not self.is_variadic:
-            options = [<object>arguments.slots[OWN + 2 + k] for k in range(self.option_count)]
-            return plain_option(options) if options else ()
+            if not self.option_count:
+                return NO_OPTIONS
+            return plain_option([<object>arguments.slots[OWN + 2 + k] for k in range(self.option_count)])
         for slot in range(OWN, self.slot_count):
             given = <object>arguments.slots[slot]
             # einsum has the same bits whether or not it is told to `optimize`, which is its only bool.
@@ -82,19 +84,37 @@ cdef class ContractionOperation(Operation):
         options = self.options_of(arguments)
         if options is NotImplemented:
             return options
-        # With more than two operands, the order in which they are paired follows from their shapes.
-        key = (options, types) if count <= 2 else (options, shapes_key(operands, count))
-        plan = item_or(self.known, key, NotImplemented)
-        if plan is NotImplemented:
-            plan = self.plan(options, *[<object>arrays[k] for k in range(count)])
-            if len(self.known) >= MOST_REMEMBERED:
-                self.known.clear()
-            self.known[key] = plan
-        if plan is None or not open_out(call, arguments.slots[OUT], (<Contractor>plan).dtype):
-            return NotImplemented
-        if native.einsum(call[0], (<Contractor>plan).einsum, operands, (<Contractor>plan).dtype):
-            return None if call.has_out else result_of(call, (<Contractor>plan).dtype)
+        cdef Contractor plan
+        cdef PyObject* asked[3]
+        if options is NO_OPTIONS:
+            asked[0], asked[1], asked[2] = <PyObject*>options, arrays[0], arrays[1]
+            plan = plan_for(self.plans, types, asked, 3)
+        else:
+            # With more than two operands, the order in which they are paired follows from their shapes.
+            key = (options, types) if count <= 2 else (options, shapes_key(operands, count))
+            plan = item_or(self.known, key, None)
+            if plan is None:
+                plan = self.plans.make(options, *[<object>arrays[k] for k in range(count)])
+                if len(self.known) >= MOST_REMEMBERED:
+                    self.known.clear()
+                self.known[key] = plan
+        if plan.einsum.pairings.empty():
+            return NotImplemented if not call.allows_scalar else transposed(<cnp.ndarray>arrays[0], plan.einsum)
+        cdef native.DType dtype = plan.dtype
+        if open_out(call, arguments.slots[OUT], dtype) and native.einsum(call[0], plan.einsum, operands, dtype):
+            return None if call.has_out else result_of(call, dtype)
         return NotImplemented
+
+
+cdef transposed(cnp.ndarray x, const native.Einsum& einsum):
+    """The view that is the result where nothing is summed, unless it is a diagonal."""
+    cdef cnp.npy_intp axes[native.kMaxDims]
+    cdef cnp.PyArray_Dims order = cnp.PyArray_Dims(&axes[0], einsum.labels)
+    if not 0 < einsum.labels == cnp.PyArray_NDIM(x):
+        return NotImplemented
+    for axis in range(einsum.labels):
+        axes[einsum.inputs[0][axis]] = axis
+    return cnp.PyArray_Transpose(x, &order)
 
 
 cdef bytes shapes_key(const View* operands, int count):

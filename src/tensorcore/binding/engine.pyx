@@ -2,6 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.object cimport PyObject
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
@@ -11,7 +12,7 @@ from tensorcore.binding.memory cimport allocate
 from tensorcore.binding.native cimport DType, Index, View
 from tensorcore.binding.panels cimport Panels
 from tensorcore.binding.settings cimport Kernels, PythonCall, open_call
-from tensorcore.binding.views cimport dtype_of, numpy_dtype, view_of
+from tensorcore.binding.views cimport NOT_PLAIN, dtype_of, numpy_dtype, read_array, view_of
 
 cnp.import_array()
 
@@ -145,3 +146,16 @@ cdef class Engine(Kernels):
         self.open(&call, None)
         with nogil:
             native.search(call.context, number, views[0], views[1], views[2], views[3])
+
+
+def plain_topk(x, k, axis, largest):
+    """For a plain array and Python's own integers. It is None for any other call."""
+    cdef View view
+    cdef PythonCall call
+    if read_array(<PyObject*>x, &view) == NOT_PLAIN or native.is_complex(view.dtype):
+        return None
+    if not (type(k) is type(axis) is int and -view.ndim <= axis < view.ndim):
+        return None
+    cdef int along = (<int>axis + view.ndim) % view.ndim
+    engine = open_call(&call, None)
+    return engine.topk(x, k, along, largest) if engine is not None and 0 <= k <= view.shape[along] else None

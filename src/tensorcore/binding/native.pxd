@@ -73,6 +73,7 @@ cdef extern from "runtime/cpu.hpp" namespace "tc" nogil:
 
 cdef extern from "runtime/team.hpp" namespace "tc" nogil:
     struct Context:
+        const KernelTable* kernels
         int threads
         cbool (*interrupted)() noexcept nogil
 
@@ -207,7 +208,7 @@ cdef extern from "call/settings.hpp" namespace "tc::call" nogil:
     void set_default_threads(int, Authority)
     void follow_blas(const char*, int, int)
     ThreadState& this_thread()
-    Context context_for(const KernelTable*, const ThreadState&)
+    void set_threads(Context&, ThreadState)
 
 cdef extern from "call/shapes.hpp" namespace "tc::call" nogil:
     cppclass Shape:

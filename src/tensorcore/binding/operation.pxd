@@ -17,6 +17,7 @@ cdef struct Arguments:
     PyObject* slots[MOST_PARAMETERS]
     PyObject** by_position
     Py_ssize_t given
+    bint has_names
 
 
 cdef class Operation:
@@ -25,6 +26,7 @@ cdef class Operation:
     cdef tuple parameters, defaults
     cdef int positional, slot_count
     cdef int slots[MOST_PARAMETERS]  # For each parameter.
+    cdef PyObject* default_slots[MOST_PARAMETERS]
     cdef bint is_variadic, gives_arrays, gives_positions
     cdef dict __dict__
     cdef object __weakref__

@@ -6,13 +6,14 @@ import numpy as np
 
 cimport cython
 cimport numpy as cnp
+from libc.string cimport memcpy
 
 from tensorcore.binding.capi cimport (
     PyMethod_New, PyObject_Vectorcall, PyTuple_GET_SIZE, PyVectorcall_Call, PyVectorcall_NARGS,
 )
 from tensorcore.binding.holder cimport Holder, Wrapper, held_like, is_on_cpu
 from tensorcore.binding.settings cimport open_call
-from tensorcore.binding.views cimport NOT_PLAIN, is_numpy_scalar, is_python_number, read_array, spelled_like
+from tensorcore.binding.views cimport NOT_PLAIN, is_inexact, is_numpy_scalar, is_python_number, read_array, spelled_like
 
 from tensorcore.spec.dtypes import UnsupportedError
 
@@ -54,6 +55,8 @@ cdef class Operation:
             raise ValueError(f"{function.__name__} has more parameters than an operation may")
         self.function, self.parameters, self.slot_count = function, tuple(listed), len(order)
         self.defaults = tuple([listed[name].default if name in listed else None for name in order])
+        for i in range(len(order)):
+            self.default_slots[i] = <PyObject*>self.defaults[i]
         self.positional = function.__code__.co_argcount
         self.is_variadic = function.__code__.co_flags & inspect.CO_VARARGS
         self.gives_arrays, self.gives_positions = gives_arrays, gives_positions
@@ -85,8 +88,7 @@ cdef class Operation:
     cdef bint parse(self, PyObject** args, Py_ssize_t given, tuple names, PyObject** slots) except -1:
         """Says whether the arguments fit the signature. The keywords' values follow the others in `args`."""
         cdef int i, position
-        for i in range(self.slot_count):
-            slots[i] = <PyObject*>self.defaults[i]
+        memcpy(slots, self.default_slots, sizeof(self.default_slots))
         if given > self.positional:
             return False
         for i in range(given):
@@ -109,7 +111,7 @@ cdef class Operation:
         cdef Arguments arguments
         cdef PythonCall call
         cdef Py_ssize_t skipped = given if self.is_variadic else 0
-        arguments.by_position, arguments.given = args, given
+        arguments.by_position, arguments.given, arguments.has_names = args, given, names != NULL
         cdef bint fits = self.parse(args + skipped, given - skipped, <tuple>names if names else None, arguments.slots)
         out = <object>arguments.slots[OUT]
         call.allows_scalar = out is None and not self.gives_arrays
@@ -124,7 +126,7 @@ cdef class Operation:
             return out
         if call.allows_scalar and cnp.PyArray_CheckExact(result) and cnp.PyArray_NDIM(<cnp.ndarray>result) == 0:
             result = result[()]
-        if self.gives_positions:
+        if self.gives_positions or is_inexact(result):
             return result
         if arguments.slots[DTYPE] == <PyObject*>None:
             return spelled_like(result, args, given)

@@ -78,6 +78,10 @@ cdef class ReductionOperation(Operation):
         cdef int code = read_array(slots[VALUES], &x)
         if code == NOT_PLAIN or not 0 < x.ndim <= MOST_AXES or native.element_count(x) == 0:
             return NotImplemented
+        if arguments.given == 1 and not arguments.has_names:
+            plan = plan_for(self.plans, <uint64_t>1 << 63 | code << 4 | x.ndim, slots + DTYPE, DDOF + 1 - DTYPE)
+            if type(plan) is Reducer:
+                return run_reducer(call, <Reducer>plan, x, False, 0, slots[OUT])
         keepdims, ddof = <object>slots[KEEPDIMS], <object>slots[DDOF]
         if self.gives_positions and type(<object>slots[AXIS]) is tuple:
             return NotImplemented

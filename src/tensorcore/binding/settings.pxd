@@ -37,7 +37,7 @@ cdef Kernels default_kernels
 
 cdef Kernels open_call(PythonCall* call, Kernels kernels)
 cdef int open_call_for_numpy(PythonCall* call) except -1
-cdef native.Context context_for_numpy(bint is_interruptible) noexcept nogil
+cdef void open_loop(native.Call* call, bint is_interruptible) noexcept nogil
 cdef call_for_numpy(function, PyObject** args, size_t given, PyObject* names)
 cdef result_of(PythonCall* call, native.DType dtype)
 cpdef publish_threads()

@@ -23,8 +23,13 @@ cnp.import_array()
 
 cdef extern from *:
     """
+    #include <thread>
+
+    static unsigned long main_thread;  // Python runs signal handlers nowhere else.
+
     // Cython would clear the handler's exception on its way out of a noexcept function.
     static bool signal_handler_raised() {
+      if (PyThread_get_thread_ident() != main_thread) return false;
       const PyGILState_STATE state = PyGILState_Ensure();
       const bool raised = PyErr_CheckSignals() != 0;
       PyGILState_Release(state);
@@ -32,7 +37,16 @@ cdef extern from *:
     }
 
     static void* leave_gil() { return PyEval_SaveThread(); }
-    static void take_gil(void* state) { PyEval_RestoreThread(static_cast<PyThreadState*>(state)); }
+
+    // At exit, Python before 3.14 ends a daemon thread here by unwinding its stack, which a destructor cannot let
+    // through. So the thread waits for the process to end, as later versions make it do.
+    static void take_gil(void* state) {
+      try {
+        PyEval_RestoreThread(static_cast<PyThreadState*>(state));
+      } catch (...) {
+        for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+      }
+    }
 
     // Unlike the system's number for a thread, this one is never given to a later thread.
     static inline uint64_t thread_number() { return PyThreadState_GetID(PyThreadState_Get()); }
@@ -41,16 +55,15 @@ cdef extern from *:
     void* leave_gil() noexcept nogil
     void take_gil(void*) noexcept nogil
     uint64_t thread_number()
-    unsigned long thread_ident "PyThread_get_thread_ident"() nogil
+    unsigned long main_thread
 
 
-# Python runs signal handlers nowhere else.
-cdef unsigned long main_thread = threading.main_thread().ident
+main_thread = threading.main_thread().ident
 
 
 def _note_main_thread():
     global main_thread
-    main_thread = thread_ident()
+    main_thread = threading.get_ident()
 
 
 at_fork(after_in_child=_note_main_thread)
@@ -87,6 +100,8 @@ cdef class Kernels:
 cdef bint threads_inherit_context = getattr(sys.flags, "thread_inherit_context", False)
 cdef enum:
     ANY_THREAD = 0
+# Until a program has used `tc.options`, or NumPy has handed over a call, no call need look for them.
+cdef bint has_options = False, has_served_numpy = False
 
 
 @cython.final
@@ -95,6 +110,8 @@ cdef class Settings:
 
     def __init__(self, int threads, backend, Kernels kernels):
         self.threads, self.backend, self.kernels = threads, backend, kernels
+        global has_options
+        has_options |= threads or backend is not None
         self.owner = thread_number() if threads_inherit_context else ANY_THREAD
 
 
@@ -116,6 +133,8 @@ def set_default_kernels(Kernels automatic not None, Kernels reproducible not Non
 
 
 cdef inline Settings scoped_here():
+    if not has_options:
+        return no_settings
     cdef Settings settings = <Settings>get_value(scoped)
     return settings if settings.owner == ANY_THREAD or settings.owner == thread_number() else no_settings
 
@@ -123,14 +142,16 @@ cdef inline Settings scoped_here():
 def settings_in_force():
     """Those of `scoped_settings`, unless they are another thread's or one of NumPy's calls is being answered."""
     settings = scoped_here()
-    if native.this_thread().is_for_numpy:
-        return Settings(settings.threads, reproducible_backend, reproducible_kernels)
+    if (default_kernels if settings.backend is None else settings.kernels) is not reproducible_kernels:
+        if native.this_thread().is_for_numpy:
+            return Settings(settings.threads, reproducible_backend, reproducible_kernels)
     return settings
 
 
 cpdef publish_threads():
     """Tells the native library what `tc.options` has chosen, for calls that reach it without the GIL."""
-    (&native.this_thread()).chosen_threads = scoped_here().threads
+    if has_options:
+        (&native.this_thread()).chosen_threads = scoped_here().threads
 
 
 cdef int allocate_result(
@@ -150,40 +171,41 @@ host.allocate, host.unlock, host.relock = allocate_result, leave_gil, take_gil
 cdef Kernels open_call(PythonCall* call, Kernels kernels):
     """Gives the kernels that it will run on: by default those of the chosen backend, or None if that is elsewhere."""
     settings = scoped_here()
-    cdef native.ThreadState state = native.ThreadState(settings.threads, native.this_thread().is_for_numpy)
+    cdef bint is_for_numpy = has_served_numpy and native.this_thread().is_for_numpy
     if kernels is None:
         kernels = default_kernels if settings.backend is None else settings.kernels
-        if state.is_for_numpy:
+        if is_for_numpy:
             kernels = reproducible_kernels
         if kernels is None:
             return None
-    call.context, call.host = native.context_for(kernels.table, state), &host
-    if thread_ident() == main_thread:
-        call.context.interrupted = &signal_handler_raised
+    call.host, call.context.kernels, call.context.interrupted = &host, kernels.table, &signal_handler_raised
+    native.set_threads(call.context, native.ThreadState(settings.threads, is_for_numpy))
     return kernels
 
 
 cdef int open_call_for_numpy(PythonCall* call) except -1:
     """For a ufunc. As in NumPy, a signal does not stop it."""
-    call.context = native.context_for(reproducible_table, native.ThreadState(scoped_here().threads, True))
-    call.host = &host
+    call.host, call.context.kernels = &host, reproducible_table
+    call.context.interrupted = NULL
+    native.set_threads(call.context, native.ThreadState(scoped_here().threads, True))
     return 0
 
 
-cdef native.Context context_for_numpy(bint is_interruptible) noexcept nogil:
+cdef void open_loop(native.Call* call, bint is_interruptible) noexcept nogil:
     """For one of NumPy's inner loops. It has the threads that were last published."""
-    cdef native.ThreadState state = native.ThreadState(native.this_thread().chosen_threads, True)
-    cdef native.Context context = native.context_for(reproducible_table, state)
-    if is_interruptible and thread_ident() == main_thread:
-        context.interrupted = &signal_handler_raised
-    return context
+    call.context.kernels = reproducible_table
+    call.context.interrupted = NULL
+    if is_interruptible:
+        call.context.interrupted = &signal_handler_raised
+    native.set_threads(call.context, native.ThreadState(native.this_thread().chosen_threads, True))
 
 
 cdef call_for_numpy(function, PyObject** args, size_t given, PyObject* names):
     """Calls a function that is made of the package's operations."""
+    global has_served_numpy
     cdef native.ThreadState* state = &native.this_thread()
     cdef bint was_for_numpy = state.is_for_numpy
-    state.is_for_numpy = True
+    state.is_for_numpy = has_served_numpy = True
     try:
         return capi.PyObject_Vectorcall(function, args, given, names)
     finally:

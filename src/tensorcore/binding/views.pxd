@@ -1,5 +1,5 @@
 cimport numpy as cnp
-from cpython.object cimport PyObject, PyObject_TypeCheck
+from cpython.object cimport Py_TYPE, PyObject, PyObject_TypeCheck
 
 from tensorcore.binding cimport capi
 from tensorcore.binding.native cimport DType, Index, Scalar, View
@@ -35,6 +35,13 @@ cdef inline bint is_python_number(x) noexcept:
 
 cdef inline bint is_numpy_scalar(x) noexcept:
     return PyObject_TypeCheck(x, &capi.PyGenericArrType_Type)
+
+
+cdef inline bint is_inexact(x) noexcept:
+    """A quick look, which knows arrays and the two commonest scalars."""
+    if Py_TYPE(x) == &capi.PyDoubleArrType_Type or Py_TYPE(x) == &capi.PyFloatArrType_Type:
+        return True
+    return cnp.PyArray_CheckExact(x) and cnp.PyArray_TYPE(<cnp.ndarray>x) >= cnp.NPY_FLOAT
 
 
 cdef inline View scalar_view(void* storage, DType dtype) noexcept nogil:

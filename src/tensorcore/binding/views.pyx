@@ -23,8 +23,6 @@ cdef extern from *:
 
     static inline bool has_metadata(PyArray_Descr* dtype) { return PyDataType_METADATA(dtype) != nullptr; }
 
-    static inline bool is_inexact_scalar(PyObject* x) { return PyArray_IsScalar(x, Inexact); }
-
     // For an array that nobody has seen yet, and a dtype of the same layout.
     static inline void replace_dtype(PyArrayObject* x, PyArray_Descr* dtype) {
       Py_INCREF(dtype);
@@ -32,7 +30,6 @@ cdef extern from *:
     }
     """
     char* value_of_scalar(PyObject*)
-    bint is_inexact_scalar(object)
     bint has_metadata(cnp.dtype)
     void replace_dtype(cnp.ndarray, cnp.dtype)
 
@@ -169,7 +166,7 @@ cdef spelled_as(result, int number):
 
 cdef spelled_like(result, PyObject** values, Py_ssize_t count):
     """With the name that it has among some arrays, scalars and dtypes. As in NumPy, that of the higher rank wins."""
-    cdef int own, wanted = -1, number = -1 if is_inexact_scalar(result) else number_of(result)
+    cdef int own, wanted = -1, number = number_of(result)
     if not cnp.NPY_INT <= number <= cnp.NPY_ULONGLONG:
         return result
     for k in range(count):

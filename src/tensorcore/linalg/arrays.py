@@ -8,9 +8,9 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from tensorcore._kernels import Factoriser, Holder, rounded
-from tensorcore.backends.protocol import Factorisation
-from tensorcore.backends.registry import REPRODUCIBLE, get_backend
+from tensorcore._kernels import Factoriser, Holder, rounded, settings_in_force
+from tensorcore.backends.protocol import Backend, Factorisation
+from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.ops.coercion import to_array
 from tensorcore.spec.dtypes import Array, UnsupportedError, is_storage_only, kind_of, name_of
 
@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SINGLES = {"d": np.dtype(np.float32), "D": np.dtype(np.complex64)}
 _COMMON = frozenset("dDfF")
+_NONE = object()
 
 
 def _wrapped(result: Any, like: Any) -> Any:
@@ -67,16 +68,18 @@ def result_for(x: Array, *operands: Array) -> Any:
 def submit(factoriser: Factoriser, a: Array, b: Array | None = None, cutoff: float = 0) -> tuple[bool, list[Array]]:
     """The matrices are in this process, so if the chosen backend declines them, the CPU takes them."""
     request = Factorisation(factoriser, a, b, cutoff)
+    chosen: Backend = settings_in_force().backend or REPRODUCIBLE
     try:
-        return get_backend()._factorise(request)
+        return chosen._factorise(request)
     except UnsupportedError:
         return REPRODUCIBLE._factorise(request)
 
 
-def factorise(factoriser: Factoriser, fault: str, *given: Any) -> list[Any]:
+def factorise(factoriser: Factoriser, fault: str, a: Any, b: Any = _NONE) -> list[Any]:
     """Its results. `fault` says what is wrong with a matrix for which it fails."""
-    operands = [operand(factoriser.name, x) for x in given]
-    succeeded, results = submit(factoriser, operands[0], operands[1] if operands[1:] else None)
+    a = operand(factoriser.name, a)
+    operands = (a,) if b is _NONE else (a, operand(factoriser.name, b))
+    succeeded, results = submit(factoriser, *operands)
     if not succeeded:
         raise np.linalg.LinAlgError(f"{factoriser.name}: {fault}")
     return [result_for(x, *operands) for x in results]

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from tensorcore._kernels import Holder
+from tensorcore._kernels import Holder, plain_topk
 from tensorcore.backends.protocol import Backend, Operand, Search, Selection
 from tensorcore.backends.routing import backend_for
 from tensorcore.ops.coercion import to_operand
@@ -75,6 +75,8 @@ def topk(
     >>> tc.topk([3, 9, 4, 9], 3)
     (array([9, 9, 4]), array([1, 3, 2]))
     """
+    if backend is None and (found := plain_topk(x, k, axis, largest)):
+        return found
     values = _operand("topk", x)
     if kind_of(dtype := element_type("topk", values.dtype)) == "c":
         raise UnsupportedError(f"topk: {name_of(dtype)} has no order; pass abs(x) or x.real")

@@ -16,7 +16,7 @@ from tensorcore.binding cimport native
 from tensorcore.binding.capi cimport PySequence_Fast_ITEMS
 from tensorcore.binding.code cimport Contractor
 from tensorcore.binding.native cimport Index, View
-from tensorcore.binding.settings cimport call_for_numpy, context_for_numpy
+from tensorcore.binding.settings cimport call_for_numpy, open_loop
 from tensorcore.binding.views cimport array_over, dtype_of
 
 cnp.import_array()
@@ -160,7 +160,8 @@ cdef class ProductLoop(StackLoop):
             with gil:
                 if PyErr_Occurred():  # NumPy goes on to the next stack after a failure.
                     return True
-        call.context, call.has_out, call.out = context_for_numpy(is_lengthy), True, stacks.views[2]
+        open_loop(&call, is_lengthy)
+        call.has_out, call.out = True, stacks.views[2]
         cdef int earlier = native.exchange_float_flags(0)
         native.einsum(call, einsum[0], stacks.views, self.types[0])
         cdef int flags = native.exchange_float_flags(0)

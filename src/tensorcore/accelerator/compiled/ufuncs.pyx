@@ -13,7 +13,7 @@ from tensorcore.binding.capi cimport PySequence_Fast_ITEMS
 from tensorcore.binding.code cimport Code
 from tensorcore.binding.native cimport Index, Scalar, View, kMostMapInputs
 from tensorcore.binding.plans cimport Plans, plan_for
-from tensorcore.binding.settings cimport PythonCall, context_for_numpy, open_call_for_numpy, result_of
+from tensorcore.binding.settings cimport PythonCall, open_call_for_numpy, open_loop, result_of
 from tensorcore.binding.views cimport (
     BFLOAT16, CODE_BITS, NOT_PLAIN, is_weak, read_array, read_operand, spelled_as, warns_on_write,
 )
@@ -64,6 +64,13 @@ cdef int judge_element(const void* operation, char* const* inputs) noexcept nogi
     return take_all_flags()
 
 
+cdef inline bint compute(native.Call* call, const native.Formula& formula, View* operands, int weak) except -1 nogil:
+    if call.host:
+        return native.elementwise(call[0], formula, operands, weak)
+    native.launch_map(call[0], formula, operands)
+    return True
+
+
 @cython.final
 cdef class Kernel:
     """`code` computes what the loop of `ufunc` for these `dtypes` does. Make it while that loop is NumPy's own.
@@ -104,23 +111,27 @@ cdef class Kernel:
         return <PyObject*>self
 
     cdef int run(self, native.Call* call, View* operands, unsigned int weak) except -1 nogil:
-        """Returns the flags, and leaves none raised; or DECLINED. `operands` has room for the result."""
+        """Returns the flags, and leaves none raised; or DECLINED. `operands` has room for the result.
+
+        A call without a host is a loop's, which has placed the result there.
+        """
         cdef native.Audit audit
         cdef native.Formula audited
         cdef PyObject* other
         if self.short_cut_count:
             other = self.for_exponent(call[0], &operands[1], weak & 2)
             if other != <PyObject*>self:
+                operands[1] = operands[2]
                 return (<Kernel>other).run(call, operands, weak)
         if self.flags == NEVER_RAISED:
-            return 0 if native.elementwise(call[0], self.code.formula, operands, weak) else DECLINED
+            return 0 if compute(call, self.code.formula, operands, weak) else DECLINED
         native.exchange_float_flags(0)
         if self.flags == AS_RAISED:
-            is_done = native.elementwise(call[0], self.code.formula, operands, weak)
+            is_done = compute(call, self.code.formula, operands, weak)
             return native.exchange_float_flags(0) if is_done else DECLINED
         audited = self.code.formula
         audit.judge, audit.operation, audited.audit = judge_element, &self.judge, &audit
-        is_done = native.elementwise(call[0], audited, operands, weak)
+        is_done = compute(call, audited, operands, weak)
         native.exchange_float_flags(0)
         return audit.found() if is_done else DECLINED
 
@@ -231,13 +242,12 @@ cdef class KernelLoop(LoopHook):
         cdef View inputs[kMostMapInputs + 1]
         cdef native.Call call
         cdef int arity = self.kernel.judge.arity, flags = take_all_flags()
-        call.context, call.has_out = context_for_numpy(False), True
+        open_loop(&call, False)
         for i in range(stretches if length else 0):
             for k in range(arity + 1):
                 inputs[k] = View(views[k].data + i * steps[k], views[k].dtype, False, 1, &length, views[k].strides)
                 if steps[k] == 0 and k < arity:
                     inputs[k].ndim = 0
-            call.out = inputs[arity]
             flags |= self.kernel.run(&call, inputs, 0)
         native.exchange_float_flags(flags)
         return True

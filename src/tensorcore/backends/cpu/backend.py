@@ -97,7 +97,8 @@ class CpuBackend(Backend):
         return self._engine.correlate(*request)
 
     def _factorise(self, request: Factorisation) -> tuple[bool, list[Array]]:
-        return request.factoriser.run(self._engine, request.a, request.b, request.cutoff)
+        factoriser, a, b, cutoff = request
+        return factoriser.run(self._engine, a, b, cutoff)
 
     def _select(self, request: Selection | Search) -> tuple[Array, Array]:
         if isinstance(request, Search):

@@ -97,11 +97,11 @@ def _einsum_type(
     return compute
 
 
-def plan_einsum(subscripts: str, *operands: Array) -> _kernels.Contractor | None:
+def plan_einsum(subscripts: str, *operands: Array) -> _kernels.Contractor:
     equation = equations.of_einsum(subscripts, *[x.ndim for x in operands])
     pairings = pairings_of(equation, equation.measure("einsum", [x.shape for x in operands]))
     dtype = _common_type("einsum", None, *[x.dtype for x in operands])
-    return _kernels.Contractor(equation, pairings, dtype, False) if pairings else None
+    return _kernels.Contractor(equation, pairings, dtype, False)
 
 
 def run_einsum(
