@@ -104,7 +104,7 @@ void test_cache(Checker& checker) {
   }
   expect(checker, heap.used == cache.kept_bytes() && heap.used <= BlockCache::kMostBytes, "the cache is bounded");
 
-  heap.limit = heap.used;
+  heap.limit = 110 * kMiB;
   void* large = cache.allocate(100 * kMiB);
   expect(checker, large && heap.blocks.size() == 1, "kept blocks give way when memory is short");
   cache.release(large, 100 * kMiB);

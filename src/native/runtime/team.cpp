@@ -147,7 +147,7 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     if (const int raised = me > 0 ? exchange_float_flags(0) : 0) workers_flags |= raised;
     if (lengthy_ && !watches) --working;
   };
-  Region region;
+  ParallelRegion region;
   region.wanted = static_cast<int>(threads);
   region.allowed = allowed_;
   region.cpus = cpus_;

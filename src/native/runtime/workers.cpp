@@ -56,7 +56,7 @@ class Crew {
   // How many threads OpenMP holds for this caller, with the caller itself.
   int size() const { return size_; }
 
-  int width_for(const Region& region) {
+  int width_for(const ParallelRegion& region) {
     if (region.wanted >= size_) {
       start_counting_waste();
       return region.wanted > ceiling_ && Clock::now() < next_try_ ? ceiling_ : region.wanted;
@@ -117,7 +117,7 @@ void shorten_spinning() {
   if (!kUserChoseWaiting && kmp_get_blocktime() == kDefaultBlockTime) kmp_set_blocktime(kBlockTime);
 }
 
-void run_on(Crew& crew, const Region& region, Job job, const void* argument) {
+void run_on(Crew& crew, const ParallelRegion& region, Job job, const void* argument) {
   const int asked = crew.width_for(region);
   int width = asked;
   std::unique_lock<std::mutex> growth(growing, std::defer_lock);
@@ -152,7 +152,7 @@ int within_openmp_limits(int wanted) {
   return count == default_count ? wanted : count;
 }
 
-void run_region(const Region& region, Job job, const void* argument) {
+void run_region(const ParallelRegion& region, Job job, const void* argument) {
   if (omp_get_level() == 0) return run_on(own_crew, region, job, argument);
   // This call comes from inside a region, as a signal handler's may. libgomp keeps no workers for a nested one.
   if (omp_get_active_level() >= omp_get_max_active_levels()) return job(argument, 0);
@@ -165,7 +165,7 @@ void run_region(const Region& region, Job job, const void* argument) {
 namespace tc {
 
 int within_openmp_limits(int) { return 1; }
-void run_region(const Region&, Job job, const void* argument) { job(argument, 0); }
+void run_region(const ParallelRegion&, Job job, const void* argument) { job(argument, 0); }
 
 }  // namespace tc
 #endif

@@ -7,7 +7,7 @@ namespace tc {
 // `wanted`, or fewer if threadpoolctl has set a limit on this thread, or OMP_THREAD_LIMIT on all.
 int within_openmp_limits(int wanted);
 
-struct Region {
+struct ParallelRegion {
   int wanted;        // How many threads have work, with the caller.
   int allowed;       // How many may be woken, with or without work.
   int cpus;          // The answer of usable_cpus().
@@ -17,6 +17,6 @@ struct Region {
 // Calls job(argument, thread) on each of the region's threads, or on fewer if the system has no more to give. The
 // caller is thread 0. The job must not throw.
 using Job = void (*)(const void* argument, int thread);
-void run_region(const Region& region, Job job, const void* argument);
+void run_region(const ParallelRegion& region, Job job, const void* argument);
 
 }  // namespace tc

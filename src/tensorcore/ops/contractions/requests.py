@@ -89,7 +89,8 @@ def _einsum_type(
     if out is not None and checks_out:
         casts.append(("the result", compute, out))
     # Operands always promote safely, also where NumPy does not know that of bfloat16.
-    for what, source, target in casts if dtype is not None or casting != "safe" or out not in (None, compute) else ():
+    is_plain = dtype is None and casting == "safe" and (out is None or out == compute)
+    for what, source, target in [] if is_plain else casts:
         if not np.can_cast(source, target, casting):
             raise BadTypeError(
                 f"einsum: cannot cast {what} from {name_of(source)} to {name_of(target)} by the {casting!r} rule"
