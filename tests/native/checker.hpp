@@ -43,6 +43,7 @@ void test_dot(Checker& checker);
 void test_matmul(Checker& checker);
 void test_select(Checker& checker);
 void test_factor(Checker& checker);
+void test_call(Checker& checker);
 void test_plans(Checker& checker);
 void test_runtime(Checker& checker);
 

@@ -10,7 +10,7 @@ namespace {
 
 using Unsigned = __uint128_t;
 
-bool is_signed(DType dtype) { return is_integer(dtype) && (dtype - kInt8) % 2 == 0; }
+bool is_signed(DType dtype) { return kElementTypes[dtype].kind == 'i'; }
 bool is_double(DType dtype) { return dtype == kFloat64 || dtype == kComplex128; }
 
 double round_to(DType dtype, double x) {

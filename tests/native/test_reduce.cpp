@@ -108,9 +108,10 @@ void test_layouts_axes_and_casts(Checker& checker, ReduceOp op, DType compute) {
   Index count = 1;
   for (int axis = 0; axis < 3; ++axis) count *= reduction.axes >> axis & 1 ? shape[axis] : 1;
   // Over several axes, a floating sum or product follows the order of the strides.
-  const bool follows_strides = __builtin_popcountll(reduction.axes) > 1 && !is_exact(compute) && op <= kProd;
+  const bool follows_strides =
+      __builtin_popcountll(reduction.axes) > 1 && !is_exact(compute) && (op == kSum || op == kProd);
   const Layout layout = static_cast<Layout>(below(follows_strides ? kColumnMajor : kLayoutCount));
-  const DType dtype = op <= kProd ? source_for(compute) : compute;
+  const DType dtype = op == kSum || op == kProd ? source_for(compute) : compute;
   const Array x = sample(dtype, shape, layout, values_for(op, compute, count));
   check_reduce(checker, reduction, x, any_layout());
 }
@@ -150,7 +151,7 @@ void test_reduce(Checker& checker) {
       test_long_axes(checker, op, dtype);
       if (op != kProd && !is_position(op) && (dtype == kFloat32 || dtype == kFloat64))
         test_short_rows(checker, op, dtype);
-      if (op <= kProd && !is_exact(dtype)) test_lanes_of_columns(checker, op, dtype);
+      if ((op == kSum || op == kProd) && !is_exact(dtype)) test_lanes_of_columns(checker, op, dtype);
       for (int i = 0; i < 10; ++i) test_layouts_axes_and_casts(checker, op, dtype);
     }
   }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from tensorcore.ir import cpp, operations
+from tensorcore.ir import operations
 from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
@@ -13,6 +13,7 @@ from tensorcore.spec.dtypes import ELEMENT_TYPES, DType, ElementType, accumulato
 from tensorcore.spec.elementwise import BY_PARTS, Build, Elementwise
 from tensorcore.spec.operations import OPERATIONS
 from tensorcore.spec.promotion import Signature, signatures_of
+from tools.generate import cpp
 from tools.generate.tables import enumerator, listed
 
 

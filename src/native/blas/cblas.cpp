@@ -23,7 +23,12 @@ constexpr Naming kNamings[] = {
     {"scipy_", "64_", true}, {"", "64_", true}, {"", "$NEWLAPACK$ILP64", true}, {"scipy_", "", false}, {"", "", false},
 };
 
-// By dtype - kFloat32.
+// A type's place in the order of BLAS's prefixes s, d, c and z, or -1.
+constexpr int slot_of(DType dtype) {
+  return dtype == kFloat32 ? 0 : dtype == kFloat64 ? 1 : dtype == kComplex64 ? 2 : dtype == kComplex128 ? 3 : -1;
+}
+
+// By slot.
 struct Library {
   void *gemm[4], *gemv[4], *dot[4];
   bool wide;
@@ -68,7 +73,7 @@ void call_blas(const BlasProduct& product, const char* a, const char* b, char* c
       return scalars + i;
     }
   };
-  const int slot = product.dtype - kFloat32;
+  const int slot = slot_of(product.dtype);
   const Int m = static_cast<Int>(product.m), n = static_cast<Int>(product.n), k = static_cast<Int>(product.k);
   const Int lda = static_cast<Int>(product.a.leading), ldb = static_cast<Int>(product.b.leading);
   const Int ldc = static_cast<Int>(product.c.leading);
@@ -105,7 +110,7 @@ auto* caller_for(DType dtype) {
   constexpr decltype(&call_blas<float, Int>) callers[] = {call_blas<float, Int>, call_blas<double, Int>,
                                                           call_blas<std::complex<float>, Int>,
                                                           call_blas<std::complex<double>, Int>};
-  return callers[dtype - kFloat32];
+  return callers[slot_of(dtype)];
 }
 
 // An operand as a stack of matrices. A vector lacks its rows or its columns, which then count as one.
@@ -167,7 +172,7 @@ std::string find_blas(const char* path) {
 bool blas_matmul(const Context& context, DType compute, const View& a, const View& b, const View& out,
                  const Epilogue& epilogue) {
   if (epilogue.alphas || epilogue.betas) return false;
-  if (!library || compute < kFloat32 || (epilogue.alpha && is_zero(epilogue.alpha, compute))) return false;
+  if (!library || slot_of(compute) < 0 || (epilogue.alpha && is_zero(epilogue.alpha, compute))) return false;
   if (!is_plain(a, compute) || !is_plain(b, compute) || !is_plain(out, compute)) return false;
   const BlasStack left(a, a.ndim > 1, true), right(b, true, b.ndim > 1), result(out, a.ndim > 1, b.ndim > 1);
   const auto la = left.layout, lb = right.layout, lc = result.layout;

@@ -61,6 +61,8 @@ void ReducePlan::choose_kernels(const KernelTable& kernels) {
   last.kernel = kernels.reduce[op][value_type];
   if (reduction.scaled) last.kernel = kernels.scaled_product[value_type];
   if (reduction.skips_nan) {
+    if (op != kSum && op != kMax && op != kMin)
+      throw std::invalid_argument("the reduction has no kernel that skips NaN");
     last.kernel = *statistic(op == kSum ? kNumberSum : op == kMax ? kNumberMax : kNumberMin);
     if (reduction.mean) last.companion = statistic(kGapCount);
   }

@@ -127,16 +127,16 @@ def record(
     if initial is not None:
         initial = recorder.cast(_scalar(recorder, row, "initial", initial, compute), accumulator_of(compute))
     chosen = _Selection(recorder, axes, mask)
+    plain = _MEAN if row.finish is Finish.DIVIDE_BY_COUNT else REDUCTIONS[row.kernels_of]
 
     if row.takes_ddof:
         total = _variance(chosen, row, x, mean, ddof, keepdims)
     elif row.taken is not Taken.VALUE:
         sizes = recorder.call("absolute", x) if row.taken is Taken.SIZE else _squared_size(recorder, x)
-        total = chosen.reduce(REDUCTIONS[row.kernels_of], sizes, keepdims)
+        total = chosen.reduce(plain, sizes, keepdims)
     elif row.needs_values:
         total = _extreme_number(chosen, row, x, initial, keepdims)
     else:
-        plain = _MEAN if row.finish is Finish.DIVIDE_BY_COUNT else REDUCTIONS[row.kernels_of]
         total = chosen.reduce(plain, x, keepdims)
         total = total if initial is None else recorder.call(row.step, total, initial)
     total = recorder.call("sqrt", total) if row.takes_root else total

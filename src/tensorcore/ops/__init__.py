@@ -1,1 +1,1 @@
-"""The facade: coerce the operands, check their shapes, promote, and hand a request to a backend."""
+"""The public operations: each coerces its operands, checks and promotes them, and hands a request to a backend."""
