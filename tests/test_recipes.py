@@ -100,6 +100,7 @@ def test_a_new_operation_has_one_body_for_its_built_kernel_and_for_fuse(monkeypa
 
 class Bare(Backend):
     name, available, info = "bare", True, "It overrides no family."
+    _run = _describe = None
 
 
 SQUARE = np.eye(2)

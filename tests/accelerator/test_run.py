@@ -203,14 +203,23 @@ def test_strict_leaves_the_status_of_a_program_that_it_does_not_refuse(python):
     assert python("assert is_on(); raise SystemExit(3)", *RUN, "--strict", "program.py") == (3, "", "")
 
 
-def test_the_report_notices_a_loop_that_another_library_has_replaced(python):
-    source = """
+REPLACING = """
 import ctypes, numpy as np
 def loops(ufunc):  # The pointer follows the object's header and four ints.
     return ctypes.POINTER(ctypes.c_void_p).from_address(id(ufunc) + object.__basicsize__ + 16)
-loops(np.tan)[np.tan.types.index("d->d")] = loops(np.fabs)[np.fabs.types.index("d->d")]
+def replace(ufunc):
+    loops(ufunc)[ufunc.types.index("d->d")] = loops(np.fabs)[np.fabs.types.index("d->d")]
 """
+
+
+def test_a_loop_that_we_left_to_numpy_gets_its_calls_back_once_it_is_replaced(python):
+    source = REPLACING + "for _ in range(3): np.negative(np.ones(2))\nreplace(np.negative); np.negative(np.ones(2))"
     _, _, err = python(source, *RUN, "--report", "program.py")
+    assert re.findall(r"negative (\d+)", err) == ["3"]
+
+
+def test_the_report_notices_a_loop_that_another_library_has_replaced(python):
+    _, _, err = python(REPLACING + "replace(np.tan)", *RUN, "--report", "program.py")
     assert re.findall(r"(\w+), whose hook another library has replaced", err) == ["tan"]
 
 

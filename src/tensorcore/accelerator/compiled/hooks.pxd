@@ -36,6 +36,7 @@ cdef struct Offer:
 cdef struct Loop:
     LoopFunction function
     void* data
+    LoopFunction* place  # Where its ufunc keeps it.
 
 
 cdef class Handler:

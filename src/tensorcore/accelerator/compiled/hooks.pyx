@@ -191,7 +191,7 @@ cdef Loop find_loop(ufunc, dtypes) except *:
     cdef Loop loop
     for i in range(inside.ntypes):
         if memcmp(inside.types + i * inside.nargs, <char*>wanted, inside.nargs) == 0 and inside.functions[i]:
-            loop.function, loop.data = inside.functions[i], NULL
+            loop.function, loop.data, loop.place = inside.functions[i], NULL, inside.functions + i
             if inside.data:
                 loop.data = inside.data[i]
             return loop

@@ -1,5 +1,7 @@
 """Runs our elementwise kernels for a ufunc's whole call or its inner loop, with the flags that NumPy would raise."""
 
+import numpy as np
+
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
@@ -96,8 +98,12 @@ cdef class Kernel:
         if exponent is not None:
             memcpy(&self.judge.exponent, cnp.PyArray_DATA(exponent), self.judge.sizes[1])
             self.judge.steps[1] = 0
-        if flags == AUDITED:
+        if type(ufunc) is np.ufunc:
             self.judge.loop = find_loop(ufunc, self.dtypes)
+
+    cdef bint is_displaced(self) noexcept:
+        """Whether another library has put a loop of its own in the place of one that we left to NumPy."""
+        return self.judge.loop.place and self.judge.loop.place[0] != self.judge.loop.function
 
     cdef PyObject* for_exponent(self, const native.Call& call, View* exponent, bint weak) except NULL nogil:
         """The short cut that suits the second operand, or else this kernel."""
@@ -191,7 +197,7 @@ cdef class Elementwise(Handler):
             key = key << CODE_BITS | code
             weak |= is_weak(code) << k
         cdef Kernel kernel = <Kernel>plan_for(self.plans, key, offer.values, self.arity)
-        if kernel is None:
+        if kernel is None or kernel.is_displaced():
             return NotImplemented
         cdef native.DType result_type = kernel.code.formula.types[self.arity]
         cdef cnp.dtype dtype = <cnp.dtype>kernel.dtypes[self.arity]
@@ -223,6 +229,7 @@ cdef class KernelLoop(LoopHook):
     def __init__(self, ufunc, Kernel kernel not None):
         LoopHook.__init__(self, ufunc, kernel.dtypes)
         self.kernel = kernel
+        kernel.judge.loop.place = NULL
 
     cdef int run(self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps) except -1 nogil:
         cdef View views[kMostMapInputs + 1]
