@@ -204,18 +204,26 @@ def test_strict_leaves_the_status_of_a_program_that_it_does_not_refuse(python):
 
 
 REPLACING = """
-import ctypes, numpy as np
-def loops(ufunc):  # The pointer follows the object's header and four ints.
-    return ctypes.POINTER(ctypes.c_void_p).from_address(id(ufunc) + object.__basicsize__ + 16)
+import numpy as np
+from ctypes import POINTER, PYFUNCTYPE, byref, c_int, c_void_p, py_object, pythonapi
+table_of = PYFUNCTYPE(POINTER(c_void_p), py_object, c_void_p)(("PyCapsule_GetPointer", pythonapi))
+table = table_of(np._core._multiarray_umath._UFUNC_API, None)
+replace_loop_by_signature = PYFUNCTYPE(c_int, py_object, c_void_p, c_void_p, c_void_p)(table[30])
+def exchange(ufunc, loop):
+    former = c_void_p()
+    assert replace_loop_by_signature(ufunc, loop, (c_int * 2)(*[np.dtype("d").num] * 2), byref(former)) == 0
+    return former
 def replace(ufunc):
-    loops(ufunc)[ufunc.types.index("d->d")] = loops(np.fabs)[np.fabs.types.index("d->d")]
+    loop = exchange(np.absolute, None)
+    exchange(np.absolute, loop)
+    exchange(ufunc, loop)
 """
 
 
 def test_a_loop_that_we_left_to_numpy_gets_its_calls_back_once_it_is_replaced(python):
-    source = REPLACING + "for _ in range(3): np.negative(np.ones(2))\nreplace(np.negative); np.negative(np.ones(2))"
-    _, _, err = python(source, *RUN, "--report", "program.py")
-    assert re.findall(r"negative (\d+)", err) == ["3"]
+    source = REPLACING + "print(np.negative(np.ones(1))); replace(np.negative); print(np.negative(np.ones(1)))"
+    status, out, _ = python(source, *RUN, "program.py")
+    assert (status, out.split()) == (0, ["[-1.]", "[1.]"])
 
 
 def test_the_report_notices_a_loop_that_another_library_has_replaced(python):
