@@ -94,3 +94,58 @@ def test_an_optimized_einsum_has_one_set_of_bits_with_out(accelerated, subscript
 def test_long_long_meets_floats_on_our_kernels(accelerated, name):
     counts, weights = np.arange(5000, dtype=np.longlong), draw("f8", 5000)
     assert_same_bits(getattr(np, name)(counts, weights), getattr(tc, name)(counts.astype("f8"), weights))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "c16"])
+@pytest.mark.parametrize("name", ["mean", "var", "std"])
+def test_neither_the_class_of_out_nor_a_nan_in_another_column_changes_a_statistic(accelerated, name, dtype):
+    x = values(dtype)
+    want = getattr(np, name)(x, 0)
+    assert_same_bits(np.asarray(getattr(np, name)(x, 0, out=np.empty_like(want).view(Subclass))), want)
+    x[3, 0] = np.nan
+    assert_same_bits(getattr(np, name)(x, 0, out=np.empty_like(want))[1:], want[1:])
+
+
+def test_odd_calls_raise_and_warn_as_in_numpy():
+    x, gaps, infinite = [[1.0, 2.0], [3.0, 5.0]], np.full((2, 2), np.nan), np.array([[np.inf, 1], [1, 1]])
+    check_all(
+        {
+            "axis twice": lambda: np.var(x, 0, axis=1),
+            "values twice": lambda: np.array(x).view(Subclass).mean(a=x),
+            "keepdims": lambda: np.var(x, keepdims="a"),
+            "tensordot": lambda: np.tensordot(x, x, "a"),
+            "no numbers": lambda: np.nanmean(gaps, 0, out=np.zeros(2)),
+            "no freedom": lambda: np.var(x, 0, out=np.zeros(2), ddof=2),
+            "nuclear norm": lambda: np.linalg.norm(infinite, "nuc"),
+        }
+    )
+
+
+def test_strict_takes_a_hermitian_svd_whatever_holds_the_matrix(contain):
+    x = values("f8")[:, :40]
+    x = x + x.T
+    with tc.accelerate(strict=True):
+        for got, want in zip(np.linalg.svd(contain(x), hermitian=True), np.linalg.svd(x, hermitian=True), strict=True):
+            assert_same_bits(np.asarray(got), want)
+
+
+def test_long_stacks_have_one_set_of_bits_whatever_the_keywords(accelerated):
+    m = draw("f8", (300, 2, 3, 3))
+    want = m @ m[:, :1]
+    assert_same_bits(np.matmul(m, m[:, :1], dtype="d"), want)
+    assert_same_bits(np.matmul(m, m[:, :1], out=np.empty_like(want)), want)
+    assert_same_bits(np.asarray(np.vecdot(m.view(Subclass), m[..., :1], axis=2)), tc.vecdot(m, m[..., :1], axis=2))
+
+
+def test_long_stacks_with_keywords_behave_as_in_numpy():
+    m = draw("f8", (300, 2, 3, 3))
+    calls = {
+        "narrower": lambda: np.matmul(m, m[:, :1], dtype="f"),
+        "no dtype": lambda: np.matmul(m, m[:, :1], dtype="nonsense"),
+        "short out": lambda: np.matmul(m, m[:, :1], out=np.zeros((300, 1, 3, 3))),
+        "in place": lambda: np.matmul(x := m.copy(), m[:, :1], x),
+        "axis": lambda: np.vecdot(m.view(Subclass), m[..., :1], axis=1),
+        "no such axis": lambda: np.vecdot(m.view(Subclass), m, axis=4),
+        "keepdims": lambda: np.vecdot(m.view(Subclass), m, axis=1, keepdims=True),
+    }
+    check_all(calls, ulp=1e5)

@@ -100,7 +100,7 @@ def test_a_scalar_product_does_not_broadcast_into_out(accelerated):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("error", ["ValueError", "TypeError"])
+@pytest.mark.parametrize("error", ["ValueError", "TypeError", "np.linalg.LinAlgError"])
 @pytest.mark.parametrize("product", ["x @ x", "x.dot(x.view(Subclass))", "x.view(Subclass) @ x", "np.linalg.inv(x)"])
 def test_the_exception_of_a_signal_handler_is_not_taken_for_a_refusal(run_python, error, product):
     script = f"""

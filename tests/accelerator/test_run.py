@@ -258,3 +258,46 @@ with tc.accelerate():
 print(dict(os.environ) == before)
 """
     assert python(source, "program.py", PYTHONPATH=path) == (0, "1\n0\nTrue\n", "")
+
+
+@pytest.mark.parametrize("starter", [pytest.param("forkserver", marks=pytest.mark.posix), "joblib"])
+def test_workers_follow_the_switch_although_their_starter_is_older(python, require, starter):
+    source = f"""
+import multiprocessing, numpy as np, tensorcore as tc
+def state():
+    try:
+        np.argsort([1.0])
+    except RuntimeError:
+        return "strict"
+    return is_on()
+def ask():
+    if "{starter}" == "joblib":
+        import joblib
+        return print(*joblib.Parallel(2)([joblib.delayed(state)()]))
+    with multiprocessing.get_context("forkserver").Pool(1) as pool:
+        print(pool.apply(state))
+if __name__ == "__main__":
+    ask()
+    with tc.accelerate():
+        with tc.accelerate(strict=True):
+            ask()
+        ask()
+    ask()
+"""
+    require("joblib" if starter == "joblib" else "multiprocessing")
+    assert python(source, "program.py")[:2] == (0, "False\nstrict\nTrue\nFalse\n")
+
+
+def test_joblib_keeps_its_workers_if_the_switch_is_back_where_it_was(python, require):
+    require("joblib")
+    source = """
+import joblib, multiprocessing, tensorcore as tc
+def workers():
+    joblib.Parallel(2)([joblib.delayed(int)()])
+    return {child.pid for child in multiprocessing.active_children()}
+before = workers()
+with tc.accelerate():
+    pass
+print(len(before), workers() == before)
+"""
+    assert python(source, "program.py") == (0, "2 True\n", "")

@@ -282,3 +282,11 @@ def test_what_cannot_be_honoured_is_a_type_error_that_names_it(x, name):
 @pytest.mark.parametrize("shape", [(), (1,), (1, 1)])
 def test_a_single_value_may_be_byte_swapped(shape):
     assert tc.add(np.ones(shape, "i2"), np.full(shape, 2, ">i2")) == 3
+
+
+def test_the_classes_of_errors_are_numpys_own():
+    with pytest.raises(ValueError, match="matmul") as shapes:
+        tc.matmul(np.ones((2, 3)), np.ones((2, 3)))
+    with pytest.raises(TypeError, match="add") as cast:
+        tc.add(np.ones(2), 1.0, out=[0, 0])
+    assert (shapes.type, cast.type) == (ValueError, TypeError)

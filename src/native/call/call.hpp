@@ -1,4 +1,4 @@
-// The one way from a caller to the CPU's drivers.
+// The way from a caller to the CPU's drivers.
 //
 // Each function here checks that its operands' shapes fit, finds a place for the result that spoils no operand, and
 // launches a driver. It returns false, with nothing written, for a call that it does not take: the caller then names

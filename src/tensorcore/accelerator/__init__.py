@@ -1,4 +1,4 @@
-"""Runs NumPy's own functions on our kernels. This is the only code that touches NumPy's insides."""
+"""Runs NumPy's own functions on our kernels. This is the only code that hooks them."""
 
 from __future__ import annotations
 

@@ -15,7 +15,8 @@ from numpy.linalg import _umath_linalg
 
 from tensorcore import linalg
 from tensorcore._kernels import Factoriser
-from tensorcore.accelerator._takeover import CallHook, FactorisationLoop, Forward, Hook
+from tensorcore.accelerator._takeover import CallHook, Delegate, FactorisationLoop, Forward, Hook
+from tensorcore.accelerator.operands import is_ours, is_transparent, overrides, wrapped_like
 from tensorcore.accelerator.reductions import Option
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.linalg.arrays import submit
@@ -109,6 +110,18 @@ _LOOPS: dict[str, tuple[Any, str, dict[str, Any]]] = {
 }
 
 
+def _hermitian_svd(a: Any, full_matrices: Any = True, compute_uv: Any = True, hermitian: Any = False) -> Any:
+    """Makes the call plain, since NumPy's steps would sort in a way that is not stable."""
+    is_ordinary = is_transparent(a) if isinstance(a, np.ndarray) else type(a) in (list, tuple)
+    if hermitian is not True or not compute_uv or not is_ordinary or overrides("__array_function__", [a]):
+        return NotImplemented
+    x = np.asarray(a)
+    if not is_ours(x.dtype) or (x is a and x.dtype.isnative):
+        return NotImplemented
+    result = np.linalg.svd(np.ascontiguousarray(x, x.dtype.char), bool(full_matrices), hermitian=True)
+    return result._replace(U=wrapped_like(a, result.U), Vh=wrapped_like(a, result.Vh))
+
+
 def _ufuncs_for(name: str) -> list[np.ufunc]:
     if hasattr(_umath_linalg, name):
         return [getattr(_umath_linalg, name)]
@@ -130,4 +143,5 @@ def hooks() -> Iterator[Hook]:
             getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,
             ordered_from=2 if name == "qr" else 4, objects_to_nan=name in _SPECTRA, witness=_SPECTRA.get(name, 0),
         )  # fmt: skip
-        yield CallHook(name, getattr(np.linalg, name), [handler])
+        more = [Delegate(_hermitian_svd, is_silent=True)] if name == "svd" else []
+        yield CallHook(name, getattr(np.linalg, name), [handler, *more])

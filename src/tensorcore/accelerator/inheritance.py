@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tensorcore.accelerator import starters
+
 _STARTUP = str(Path(__file__).parent / "startup")
 _SETTINGS = "TENSORCORE_RUN"
 # What this process was itself started with.
@@ -26,12 +28,15 @@ def variables(**settings: Any) -> dict[str, str]:
 
 
 def pass_on(strict: bool) -> None:
+    before = os.environ.get(_SETTINGS)
     os.environ.update(variables(**_INHERITED | {"strict": strict}))
+    starters.follow(before, os.environ[_SETTINGS])
 
 
 def stop_passing_on() -> None:
-    if os.environ.pop(_SETTINGS, None) is None:
+    if (before := os.environ.pop(_SETTINGS, None)) is None:
         return
+    starters.follow(before, None)
     if folders := _other_folders():
         os.environ["PYTHONPATH"] = os.pathsep.join(folders)
     else:

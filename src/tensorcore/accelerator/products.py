@@ -48,7 +48,15 @@ def product_loop(ufunc: np.ufunc, dtypes: tuple[DType, ...], subscripts: str, co
     return ProductLoop(ufunc, dtypes, *[Contractor(equation, [form], dtypes[0], conjugates) for form in forms])
 
 
-def whole_stacks(compute: Callable[[Array, Array, Array], object], cores: tuple[int, int], a: Any, b: Any, /) -> Any:
+def whole_stacks(
+    compute: Callable[[Array, Array, Array], object],
+    cores: tuple[int, int],
+    a: Any,
+    b: Any,
+    /,
+    out: Any = None,
+    **options: Any,
+) -> Any:
     """For a ufunc whose operands end in matrices or vectors, which have so many axes.
 
     NumPy would call our loop once for each short run of a stack whose axes it cannot join. As in NumPy, the axes of
@@ -58,13 +66,23 @@ def whole_stacks(compute: Callable[[Array, Array, Array], object], cores: tuple[
         return NotImplemented
     x, y = np.asarray(a), np.asarray(b)
     dtype = np.result_type(x, y) if is_ours(x.dtype) and is_ours(y.dtype) else np.dtype(bool)
-    if dtype.kind not in "fc":
+    if dtype.kind not in "fc" or not (x.size and y.size):
+        return NotImplemented
+    if cores == (1, 1) and type(options.get("axis")) is int:
+        x, y = (np.moveaxis(z, options["axis"], -1) for z in (x, y))
+        del options["axis"]
+    if options.keys() - {"dtype"} or (options.get("dtype") is not None and dtype != options["dtype"]):
         return NotImplemented
     corners = [z[..., 0] if core == 1 else z[..., 0, 0] for z, core in zip((x, y), cores, strict=True)]
     if common_shape([z.shape for z in corners]) is None:
         return NotImplemented
     stack = np.nditer([*corners, None], op_dtypes=[None, None, bool]).operands[2]
     core = x.shape[x.ndim - cores[0] : -1] + y.shape[y.ndim - cores[1] + 1 :]
+    if out is not None:
+        if type(out) is not np.ndarray or (out.dtype, out.shape) != (dtype, stack.shape + core) or not out.flags.carray:
+            return NotImplemented
+        compute(x, y, out)
+        return out
     layout = strided(stack, stack.shape + core, (*[4 * stride for stride in stack.strides], *(2, 1)[: len(core)]))
     out = np.empty_like(layout, dtype, "K")
     compute(x, y, out)

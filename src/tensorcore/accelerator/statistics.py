@@ -27,6 +27,9 @@ from tensorcore.accelerator.operands import (
 from tensorcore.accelerator.reductions import AXIS, DTYPE, NO_OUT, Option, forward
 from tensorcore.ops import covariance
 from tensorcore.ops.generated import functions
+from tensorcore.spec.dtypes import Array
+from tensorcore.spec.promotion import resolve_reduction
+from tensorcore.spec.reductions import REDUCTIONS
 
 _KEEPDIMS: Option = (NO_VALUE, (bool,))
 _NO_DTYPE: Option = (None, ())
@@ -82,53 +85,81 @@ def _is_ordinary(x: Any, is_method: bool) -> bool:
     return is_transparent(x) and not changes_steps
 
 
-def _statistic(
-    ours: Any, kinds: str, is_method: bool, signature: inspect.Signature, /, *args: Any, **kwargs: Any
-) -> Any:
-    """A call that is not plain, such as one on a list, a memmap or a subclass."""
+def _options_of(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Empty if the arguments do not fit."""
     options = dict(zip(signature.parameters, args, strict=False)) | kwargs
-    given, out = options.pop("a", None), options.pop("out", None)
-    options = {name: value for name, value in options.items() if value is not NO_VALUE}
+    if len(options) < len(args) + len(kwargs):
+        return {}
+    return {name: value for name, value in options.items() if value is not NO_VALUE}
+
+
+def _values_of(
+    given: Any, options: dict[str, Any], kinds: str, is_method: bool, signature: inspect.Signature
+) -> Array | None:
+    """None if the call is left to NumPy's steps."""
     if not _is_ordinary(given, is_method) or not options.keys() <= _GENERAL_OPTIONS & signature.parameters.keys():
-        return NotImplemented
-    x = np.asarray(given)
-    if options.get("keepdims", False) is None:
-        return NotImplemented
+        return None
+    x, dtype = np.asarray(given), options.get("dtype")
+    if not isinstance(options.get("keepdims", False), int | np.integer | np.bool_):
+        return None
     if not (x.size and x.ndim and is_ours(x.dtype) and x.dtype.kind in kinds):
+        return None
+    return x if dtype is None or ("i" in kinds and is_ours_and_inexact(np.dtype(dtype))) else None
+
+
+def _statistic(
+    name: str, kinds: str, is_method: bool, signature: inspect.Signature, /, *args: Any, **kwargs: Any
+) -> Any:
+    """A call without `out` that is not plain, such as one on a list, a memmap or a subclass."""
+    options = _options_of(signature, args, kwargs)
+    given, out = options.pop("a", None), options.pop("out", None)
+    if out is not None or (x := _values_of(given, options, kinds, is_method, signature)) is None:
         return NotImplemented
-    if options.get("dtype") is not None and not ("i" in kinds and is_ours_and_inexact(np.dtype(options["dtype"]))):
+    return wrapped_like(given, in_order_of(x, options.get("axis"), getattr(functions, name)(x, **options)))
+
+
+def _statistic_into(
+    name: str, kinds: str, is_method: bool, signature: inspect.Signature, /, *args: Any, **kwargs: Any
+) -> Any:
+    """The same call without its `out` gives the warnings, since NumPy's steps would otherwise write their own bits."""
+    options = _options_of(signature, args, kwargs)
+    given, out = options.pop("a", None), options.pop("out", None)
+    if not (isinstance(out, np.ndarray) and is_transparent(out) and out.flags.writeable):
         return NotImplemented
-    result = in_order_of(x, options.get("axis"), ours(x, **options))
-    if out is None:
-        return wrapped_like(given, result)
-    if type(out) is not np.ndarray or (out.shape, out.dtype) != (result.shape, result.dtype) or not out.flags.writeable:
+    if (x := _values_of(given, options, kinds, is_method, signature)) is None:
         return NotImplemented
-    if not np.isfinite(result).all():  # NumPy's steps would have to run for their warnings, and would write to `out`.
+    if resolve_reduction(REDUCTIONS[name], x.dtype, options.get("dtype"))[1] != out.dtype:
+        return NotImplemented
+    result = getattr(np, name)(x, **options)
+    if out.shape != result.shape:
         return NotImplemented
     out[...] = result
     return out
 
 
-def _any_call(name: str, kinds: str = "buifc", *, is_method: bool = False, **reporting: Any) -> Handler:
+def _any_call(name: str, kinds: str = "buifc", *, is_method: bool = False, **reporting: Any) -> list[Handler]:
     """NumPy's own steps would round half precision and complex quotients otherwise than ours do."""
-    signature = inspect.signature(getattr(np, name))
-    general = functools.partial(_statistic, getattr(functions, name), kinds, is_method, signature)
-    return Guarded(Delegate(general, **reporting), kinds)
+    about = (name, kinds, is_method, inspect.signature(getattr(np, name)))
+    return [
+        Guarded(Delegate(functools.partial(_statistic, *about), **reporting), kinds),
+        Guarded(Delegate(functools.partial(_statistic_into, *about), is_silent=True), kinds),
+    ]
 
 
 def hooks() -> Iterator[Hook]:
     for name in ("var", "std"):
         for owner, keepdims in ((np, _KEEPDIMS), (np.ndarray, (False, (bool,)))):
             common = Forward(getattr(functions, name), ("a",), _SPREAD | {"keepdims": keepdims}, ordered_from=3)
-            yield CallHook(name, getattr(owner, name), [common, _any_call(name, is_method=owner is np.ndarray)])
+            yield CallHook(name, getattr(owner, name), [common, *_any_call(name, is_method=owner is np.ndarray)])
     for owner, keepdims in ((np, _KEEPDIMS), (np.ndarray, (False, (bool,)))):
         general = _any_call("mean", is_method=owner is np.ndarray, reports="reduce")
-        yield CallHook("mean", owner.mean, [forward("mean", keepdims[0]), general])
+        yield CallHook("mean", owner.mean, [forward("mean", keepdims[0]), *general])
     for name, options in _SKIPPING_NAN.items():
         options = options | {"keepdims": _KEEPDIMS}
         common = Forward(getattr(functions, name), ("a",), options, kinds="f", ordered_from=3, objects_to_nan=True)
-        yield CallHook(name, getattr(np, name), [common, _any_call(name, "f", objects_to_nan=True)])
+        yield CallHook(name, getattr(np, name), [common, *_any_call(name, "f", objects_to_nan=True)])
 
     options = {"ord": (None, ()), "axis": AXIS, "keepdims": (False, (bool,))}
-    yield CallHook("norm", np.linalg.norm, [Forward(linalg.norm, ("x",), options, ordered_from=3), Delegate(_norm)])
+    common = Forward(linalg.norm, ("x",), options, ordered_from=3)
+    yield CallHook("norm", np.linalg.norm, [common, Delegate(_norm, objects_to_nan=True)])
     yield CallHook("cov", np.cov, [Delegate(_cov, objects_to_nan=True)])

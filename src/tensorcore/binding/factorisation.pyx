@@ -15,7 +15,7 @@ from tensorcore.binding.native cimport (
 from tensorcore.binding.settings cimport Kernels, PythonCall, open_call
 from tensorcore.binding.views cimport scalar_view, view_of
 
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_matrix, bad_value
 
 cnp.import_array()
 
@@ -89,10 +89,10 @@ cdef class Factoriser:
 
     cdef int check_matrices(self, cnp.ndarray a) except -1:
         if a.ndim < 2:
-            raise np.linalg.LinAlgError(f"{self.name}: needs a matrix, but the shape is {(<object>a).shape}")
+            raise bad_matrix(f"{self.name}: needs a matrix, but the shape is {(<object>a).shape}")
         takes_any_shape = self.what in (kReflectors, kOrthogonalFactor, kSvd, kLeastSquares)
         if not takes_any_shape and a.shape[a.ndim - 2] != a.shape[a.ndim - 1]:
-            raise np.linalg.LinAlgError(f"{self.name}: needs a square matrix, but the shape is {(<object>a).shape}")
+            raise bad_matrix(f"{self.name}: needs a square matrix, but the shape is {(<object>a).shape}")
         return 0
 
     cdef int read_partner(self, Operands operands, cnp.ndarray a, cnp.ndarray b) except -1:
@@ -105,7 +105,7 @@ cdef class Factoriser:
             fault = "their stacks cannot be broadcast together"
         else:
             return operands.read(b, core_axes)
-        raise BadValueError(f"{self.name}: shapes {(<object>a).shape} and {(<object>b).shape} do not fit: {fault}")
+        raise bad_value(f"{self.name}: shapes {(<object>a).shape} and {(<object>b).shape} do not fit: {fault}")
 
     cdef int add_results(self, Operands operands, cnp.ndarray a, cnp.ndarray b) except -1:
         cdef Index m = a.shape[a.ndim - 2], n = a.shape[a.ndim - 1], shorter = min(m, n)

@@ -48,16 +48,26 @@ cdef extern from *:
       }
     }
 
+    // The wheel has an unwinder of its own, which aborts in that `catch` unless it has handled an exception before.
+    static void prepare_unwinder() {
+      try {
+        throw 0;
+      } catch (int) {
+      }
+    }
+
     // Unlike the system's number for a thread, this one is never given to a later thread.
     static inline uint64_t thread_number() { return PyThreadState_GetID(PyThreadState_Get()); }
     """
     cbool signal_handler_raised() noexcept nogil
     void* leave_gil() noexcept nogil
     void take_gil(void*) noexcept nogil
+    void prepare_unwinder()
     uint64_t thread_number()
     unsigned long main_thread
 
 
+prepare_unwinder()
 main_thread = threading.main_thread().ident
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from numpy.lib.array_utils import normalize_axis_index
 
 from tensorcore.spec.dtypes import Shape
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 
 _MOST_LABELS = 64  # As many as an array may have axes.
 # In the order of the numbers that stand for them in lists, which is also that of an implicit result.
@@ -51,9 +51,7 @@ class Equation(NamedTuple):
 def _numbered(operation: str, inputs: Sequence[Sequence[str]], result: Sequence[str], *, is_strict: bool) -> Equation:
     names = tuple(dict.fromkeys([*result, *(name for term in inputs for name in term)]))
     if len(names) > _MOST_LABELS:
-        raise BadValueError(
-            f"{operation}: there are {len(names)} different axes, but at most {_MOST_LABELS} are possible"
-        )
+        raise bad_value(f"{operation}: there are {len(names)} different axes, but at most {_MOST_LABELS} are possible")
     return Equation(tuple(tuple(map(names.index, term)) for term in inputs), len(result), names, is_strict)
 
 
@@ -66,9 +64,9 @@ def _split(term: str, where: str) -> tuple[str, str, str]:
     before, ellipsis, after = (part.replace(" ", "") for part in term.partition(_ELLIPSIS))
     for letter in before + after:
         if letter == ".":
-            raise BadValueError(f"einsum: {where} has a '.' that is not part of its one ellipsis ('...')")
+            raise bad_value(f"einsum: {where} has a '.' that is not part of its one ellipsis ('...')")
         if letter not in LETTERS:
-            raise BadValueError(f"einsum: {where} has the subscript {letter!r}, but subscripts must be letters")
+            raise bad_value(f"einsum: {where} has the subscript {letter!r}, but subscripts must be letters")
     return before, ellipsis, after
 
 
@@ -77,7 +75,7 @@ def _operand_names(term: str, position: int, ndim: int) -> list[str]:
     unnamed = ndim - len(before) - len(after)
     if unnamed < 0 or (unnamed and not ellipsis):
         hint = "; add '...' for the others" if unnamed > 0 else ""
-        raise BadValueError(f"einsum: operand {position} has {ndim} axes, but its subscripts are {term!r}{hint}")
+        raise bad_value(f"einsum: operand {position} has {ndim} axes, but its subscripts are {term!r}{hint}")
     return [*map(repr, before), *_broadcast_names(unnamed), *map(repr, after)]
 
 
@@ -86,24 +84,22 @@ def _result_names(term: str, used: set[str], unnamed: int) -> list[str]:
     letters = before + after
     for letter in letters:
         if letters.count(letter) > 1:
-            raise BadValueError(f"einsum: the result has the subscript {letter!r} more than once")
+            raise bad_value(f"einsum: the result has the subscript {letter!r} more than once")
         if repr(letter) not in used:
-            raise BadValueError(f"einsum: the result has the subscript {letter!r}, which no operand has")
+            raise bad_value(f"einsum: the result has the subscript {letter!r}, which no operand has")
     if unnamed and not ellipsis:
-        raise BadValueError(f"einsum: '...' stands for {unnamed} axes, so the result's subscripts {term!r} need it too")
+        raise bad_value(f"einsum: '...' stands for {unnamed} axes, so the result's subscripts {term!r} need it too")
     return [*map(repr, before), *_broadcast_names(unnamed), *map(repr, after)]
 
 
 @functools.lru_cache(maxsize=_MOST_SPELLINGS)
 def of_einsum(subscripts: str, *ndims: int) -> Equation:
     if len(ndims) > _MOST_OPERANDS:
-        raise BadValueError(f"einsum: there are {len(ndims)} operands, but at most {_MOST_OPERANDS} are possible")
+        raise bad_value(f"einsum: there are {len(ndims)} operands, but at most {_MOST_OPERANDS} are possible")
     left, arrow, right = subscripts.partition("->")
     terms = left.split(",")
     if len(terms) != len(ndims):
-        raise BadValueError(
-            f"einsum: the subscripts {left!r} are for {len(terms)} operands, but {len(ndims)} are given"
-        )
+        raise bad_value(f"einsum: the subscripts {left!r} are for {len(terms)} operands, but {len(ndims)} are given")
     inputs = [_operand_names(term, k, ndim) for k, (term, ndim) in enumerate(zip(terms, ndims, strict=True))]
     used = {name for term in inputs for name in term}
     unnamed = len(used - set(map(repr, LETTERS)))
@@ -116,7 +112,7 @@ def _letter(label: Any) -> str:
     if label is Ellipsis:
         return _ELLIPSIS
     if not 0 <= operator.index(label) < len(LETTERS):
-        raise BadValueError(f"einsum: the subscript {label} is not within the valid range [0, {len(LETTERS)})")
+        raise bad_value(f"einsum: the subscript {label} is not within the valid range [0, {len(LETTERS)})")
     return LETTERS[operator.index(label)]
 
 
@@ -130,13 +126,13 @@ def with_subscripts(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     if arguments and isinstance(arguments[0], _TEXT):
         return (arguments[0].decode() if isinstance(arguments[0], bytes) else str(arguments[0]), *arguments[1:])
     if len(arguments) < 2:
-        raise BadValueError("einsum: give the subscripts and the operands, or each operand and its list of subscripts")
+        raise bad_value("einsum: give the subscripts and the operands, or each operand and its list of subscripts")
     try:
         subscripts = ",".join(itertools.starmap(_spelled, arguments[1::2]))
         if len(arguments) % 2:
             subscripts += "->" + _spelled(*arguments[-1])
     except TypeError:
-        raise BadTypeError("einsum: the subscripts must be one string, or lists of integers and ...") from None
+        raise bad_type("einsum: the subscripts must be one string, or lists of integers and ...") from None
     return (subscripts, *arguments[:-1:2])
 
 
@@ -154,6 +150,8 @@ def _summed_axes(axes: Any) -> tuple[Shape, Shape]:
     """The argument `axes` as the summed axes of each operand."""
     if not hasattr(axes, "__len__") or getattr(axes, "ndim", 1) == 0:
         return tuple(range(-axes, 0)), tuple(range(axes))
+    if len(axes) != 2:
+        raise bad_value(f"tensordot: axes must be a number or a pair, but is {axes!r}")
     left, right = (tuple(map(operator.index, x)) if hasattr(x, "__len__") else (operator.index(x),) for x in axes)
     return left, right
 
@@ -161,10 +159,10 @@ def _summed_axes(axes: Any) -> tuple[Shape, Shape]:
 def of_tensordot(given: Any, *ndims: int) -> Equation:
     axes = _summed_axes(given)
     if len(axes[0]) != len(axes[1]):
-        raise BadValueError(f"tensordot: shape-mismatch for sum: axes {axes[0]} of a cannot pair with {axes[1]} of b")
+        raise bad_value(f"tensordot: shape-mismatch for sum: axes {axes[0]} of a cannot pair with {axes[1]} of b")
     plain = [[normalize_axis_index(i, ndim, "tensordot") for i in own] for own, ndim in zip(axes, ndims, strict=True)]
     if any(len(set(own)) < len(own) for own in plain):
-        raise BadValueError(f"tensordot: duplicate axes are not allowed, but the axes are {axes}")
+        raise bad_value(f"tensordot: duplicate axes are not allowed, but the axes are {axes}")
     return _of_pairs("tensordot", plain, *ndims)
 
 
@@ -181,7 +179,7 @@ def of_outer(*ndims: int) -> Equation:
 @functools.cache
 def of_vecdot(axis: int, keepdims: bool, *ndims: int) -> Equation:
     if not all(ndims):
-        raise BadValueError(f"vecdot: operand {ndims.index(0)} is a scalar, so it has no axis to sum over")
+        raise bad_value(f"vecdot: operand {ndims.index(0)} is a scalar, so it has no axis to sum over")
     inputs = [_broadcast_names(ndim - 1) for ndim in ndims]
     for term, ndim in zip(inputs, ndims, strict=True):
         term.insert(normalize_axis_index(axis, ndim, "vecdot"), "the summed axis")
@@ -199,7 +197,7 @@ def _mismatch(operation: str, equation: Equation, shapes: Sequence[Shape], label
         for own, extent in zip(labels, shape, strict=True)
         if own == label
     ]
-    return BadValueError(
+    return bad_value(
         f"{operation}: shape-mismatch for {equation.names[label]}, which has length {' but '.join(lengths)}; "
         f"the shapes are {' and '.join(map(str, shapes))}"
     )

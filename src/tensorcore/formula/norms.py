@@ -14,7 +14,7 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.spec.dtypes import UnsupportedError, accumulator_of
 from tensorcore.spec.promotion import resolve_reduction
 from tensorcore.spec.reductions import NORMS, REDUCTIONS
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 
 # The orders of matrices that need their singular values.
 SPECTRAL = (2, -2, "nuc")
@@ -25,7 +25,7 @@ def _index_of(axis: Any, ndim: int) -> int:
     try:
         index = operator.index(axis)
     except TypeError:
-        raise BadTypeError(f"norm: an axis must be an integer, not {type(axis).__name__}") from None
+        raise bad_type(f"norm: an axis must be an integer, not {type(axis).__name__}") from None
     if not -ndim <= index < ndim:
         raise np.exceptions.AxisError(index, ndim, "norm")
     return index % ndim
@@ -35,23 +35,21 @@ def checked(order: Any, axis: Any, ndim: int) -> tuple[float | str | None, tuple
     """The arguments `ord` and `axis`, with the axes in the order given: a matrix's rows, then its columns."""
     axes = tuple(range(ndim)) if axis is None else axis if isinstance(axis, tuple) else (axis,)
     if len(axes) not in (1, 2) and not (order is None and axis is None):
-        raise BadValueError(
-            f"norm: needs the one axis of vectors or the two of matrices, but has {len(axes)}; pass axis"
-        )
+        raise bad_value(f"norm: needs the one axis of vectors or the two of matrices, but has {len(axes)}; pass axis")
     axes = tuple(_index_of(axis, ndim) for axis in axes)
     if len(set(axes)) < len(axes):
-        raise BadValueError(f"norm: axis {axis} names an axis twice")
+        raise bad_value(f"norm: axis {axis} names an axis twice")
     if isinstance(order, np.ndarray) and not order.ndim:
         order = order[()]
     if isinstance(order, numbers.Real):
         order = float(order)
     elif order is not None and not isinstance(order, str):
-        fault = BadTypeError if len(axes) == 1 else BadValueError
+        fault = bad_type if len(axes) == 1 else bad_value
         raise fault(f"norm: ord must be a real number, a name or None, not {type(order).__name__}")
     if len(axes) == 1 and isinstance(order, str):
-        raise BadValueError(f"norm: vectors have no order {order!r}; pass a number")
+        raise bad_value(f"norm: vectors have no order {order!r}; pass a number")
     if len(axes) == 2 and order not in (*FROBENIUS, *SPECTRAL, 1, -1, math.inf, -math.inf):
-        raise BadValueError(f"norm: matrices have no order {order!r}; choose from 'fro', 'nuc', ±1, ±2 and ±inf")
+        raise bad_value(f"norm: matrices have no order {order!r}; choose from 'fro', 'nuc', ±1, ±2 and ±inf")
     return order, axes
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from tensorcore.formula.equations import LETTERS, Equation
 from tensorcore.spec.dtypes import Shape
-from tensorcore.spec.refusals import BadTypeError
+from tensorcore.spec.refusals import bad_type
 
 Path = Sequence[Sequence[int]]
 
@@ -53,7 +53,7 @@ def path_and_limit(optimize: Any) -> tuple[Path | None, int]:
         return tuple(map(tuple, optimize[1:])), 0
     if len(optimize) == 2 and isinstance(optimize[0], str) and isinstance(optimize[1], int | float):
         return None, int(min(max(optimize[1], 1), _NO_MEMORY_LIMIT))
-    raise BadTypeError(f"einsum: optimize={optimize!r} is no bool, name of a search, or path from np.einsum_path")
+    raise bad_type(f"einsum: optimize={optimize!r} is no bool, name of a search, or path from np.einsum_path")
 
 
 def pairings_of(equation: Equation, extents: Shape, path: Path | None = None) -> tuple[Pairing, ...]:

@@ -12,7 +12,7 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.spec.dtypes import DType, UnsupportedError, accumulator_of, is_inexact, kind_of, real_part_of
 from tensorcore.spec.promotion import BOOL, FLOAT64, arithmetic_type, resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS, SHIFTED_PROD, Finish, Identity, Reduction
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 _SUM = REDUCTIONS["sum"]
 
@@ -58,14 +58,14 @@ def checked_mask(recorder: Recorder, operation: str, mask: int, x: int) -> int:
     if given.dtype != BOOL:
         raise UnsupportedError(f"{operation}: where must be bool, not {given.dtype}; use a comparison")
     if len(given.shape) > len(values.shape):
-        raise BadValueError(f"{operation}: where has {len(given.shape)} axes, but the values have {len(values.shape)}")
+        raise bad_value(f"{operation}: where has {len(given.shape)} axes, but the values have {len(values.shape)}")
     return mask
 
 
 def check_has_initial(row: Reduction, initial: int | None) -> None:
     """For a call with a mask."""
     if row.needs_values and initial is None:
-        raise BadValueError(f"{row.name}: with where, there may be no values to choose from; pass initial too")
+        raise bad_value(f"{row.name}: with where, there may be no values to choose from; pass initial too")
 
 
 def _times_initial(recorder: Recorder, total: int, shifted: int, initial: int) -> int:
@@ -109,7 +109,7 @@ def reduce_some(
         total = divided(recorder, total, count_of(recorder, mask, x, axes, keepdims))
     if initial is not None:
         if recorder.nodes[initial].shape:
-            raise BadValueError(f"{row.name}: initial must be a scalar")
+            raise bad_value(f"{row.name}: initial must be a scalar")
         initial = recorder.cast(initial, compute)
         if row.is_scaled(compute):
             shifted = recorder.reduce(SHIFTED_PROD, values, axes, working, keepdims)

@@ -15,7 +15,7 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.spec.dtypes import DType, accumulator_of, is_inexact, kind_of
 from tensorcore.spec.promotion import FLOAT64, check_cast, resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS, Finish, Identity, Reduction, Taken
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 _SUM, _MEAN, _ANY = (REDUCTIONS[name] for name in ("sum", "mean", "any"))
 
@@ -56,14 +56,14 @@ def _squared_size(recorder: Recorder, x: int) -> int:
 
 def _scalar(recorder: Recorder, row: Reduction, name: str, position: int, dtype: DType) -> int:
     if recorder.nodes[position].shape:
-        raise BadValueError(f"{row.name}: {name} must be a scalar")
+        raise bad_value(f"{row.name}: {name} must be a scalar")
     return recorder.cast(position, dtype)
 
 
 def _given_mean(recorder: Recorder, row: Reduction, mean: int, x: int) -> int:
     given, values = recorder.nodes[recorder.as_array(mean)], recorder.nodes[x]
     if len(given.shape) > len(values.shape):
-        raise BadValueError(f"{row.name}: mean has {len(given.shape)} axes, but the values have {len(values.shape)}")
+        raise bad_value(f"{row.name}: mean has {len(given.shape)} axes, but the values have {len(values.shape)}")
     check_cast(row.name, "mean", given.dtype, values.dtype)
     return recorder.cast(mean, values.dtype)
 

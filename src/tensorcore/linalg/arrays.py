@@ -13,6 +13,7 @@ from tensorcore.backends.protocol import Backend, Factorisation
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.ops.coercion import to_array
 from tensorcore.spec.dtypes import Array, UnsupportedError, is_storage_only, kind_of, name_of
+from tensorcore.spec.refusals import bad_matrix
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -81,5 +82,5 @@ def factorise(factoriser: Factoriser, fault: str, a: Any, b: Any = _NONE) -> lis
     operands = (a,) if b is _NONE else (a, operand(factoriser.name, b))
     succeeded, results = submit(factoriser, *operands)
     if not succeeded:
-        raise np.linalg.LinAlgError(f"{factoriser.name}: {fault}")
+        raise bad_matrix(f"{factoriser.name}: {fault}")
     return [result_for(x, *operands) for x in results]

@@ -19,7 +19,7 @@ from tensorcore.ops.operation import operation, target_for
 from tensorcore.spec.dtypes import Array
 from tensorcore.spec.promotion import resolve_reduction
 from tensorcore.spec.reductions import NORMS, Reduction
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 _OF_SINGULAR_VALUES: dict[Any, Any] = {2: functions.max, -2: functions.min, "nuc": functions.sum}
 
@@ -95,5 +95,5 @@ def _order_for_empty(order: Any, lengths: list[int]) -> Any:
     if order == "nuc" or order > 0:
         return None
     if order == -2 or lengths[-1 if order == -1 else 0] == 0:
-        raise BadValueError(f"norm: there are no values to choose the smallest from: the axes have lengths {lengths}")
+        raise bad_value(f"norm: there are no values to choose the smallest from: the axes have lengths {lengths}")
     return order

@@ -9,7 +9,7 @@ import numpy as np
 from tensorcore._kernels import Factoriser
 from tensorcore.linalg.arrays import on_cpu, operand, result_for, submit
 from tensorcore.spec.dtypes import UnsupportedError
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_matrix, bad_value
 
 QRResult = np.linalg._linalg.QRResult
 
@@ -40,9 +40,7 @@ def qr(a: Any, mode: str = "reduced") -> Any:
            [ 0.,  3.]])
     """
     if mode not in ("reduced", "complete", "r", "raw"):
-        fault = (
-            UnsupportedError if mode in ("f", "full", "e", "economic") else BadValueError
-        )  # NumPy has deprecated these.
+        fault = UnsupportedError if mode in ("f", "full", "e", "economic") else bad_value  # NumPy has deprecated these.
         raise fault(f"qr: mode must be 'reduced', 'complete', 'r' or 'raw', not {mode!r}")
     a = operand("qr", a)
     _, (packed, taus) = submit(_REFLECTORS, a)
@@ -89,12 +87,12 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
     """
     a, b = operand("lstsq", a), operand("lstsq", b)
     if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
-        raise np.linalg.LinAlgError(f"lstsq: needs shapes (m, n) and (m,) or (m, k), but has {a.shape} and {b.shape}")
+        raise bad_matrix(f"lstsq: needs shapes (m, n) and (m,) or (m, k), but has {a.shape} and {b.shape}")
     m, n = a.shape
     cutoff = cutoff_for(_EPSILON * max(m, n) if rcond is None else float(rcond))
     succeeded, (x, residuals, rank, s) = submit(_LSTSQ, a, b, cutoff)
     if not succeeded:
-        raise np.linalg.LinAlgError("lstsq: SVD did not converge, because the matrix has a NaN")
+        raise bad_matrix("lstsq: SVD did not converge, because the matrix has a NaN")
     if not m > n == rank:
         residuals = np.empty(0)
     return result_for(x, a, b), result_for(residuals, a, b), np.intc(rank), result_for(s, a, b)

@@ -11,7 +11,7 @@ from tensorcore.linalg.arrays import factorise, on_cpu, operand
 from tensorcore.ops.generated.functions import divide, multiply
 from tensorcore.ops.products import matmul
 from tensorcore.spec.dtypes import Array
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 EighResult = np.linalg._linalg.EighResult
 SVDResult = np.linalg._linalg.SVDResult
@@ -26,7 +26,7 @@ _HAS_NAN = "SVD did not converge, because a matrix has a NaN"
 
 def _triangle(name: str, uplo: str) -> str:
     if uplo not in ("L", "U", "l", "u"):
-        raise BadValueError(f"{name}: UPLO must be 'L' or 'U', not {uplo!r}")
+        raise bad_value(f"{name}: UPLO must be 'L' or 'U', not {uplo!r}")
     return uplo.upper()
 
 
@@ -156,7 +156,7 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT
            [0. , 0. ]])
     """
     if rcond is not None and rtol is not _NOT_GIVEN:
-        raise BadValueError("pinv: rtol and rcond are the same thing; pass only one")
+        raise bad_value("pinv: rtol and rcond are the same thing; pass only one")
     a = operand("pinv", a)
     u, s, vh = svd(a.conj() if a.dtype.kind == "c" else a, False, hermitian=hermitian)
     if rcond is None:
@@ -185,7 +185,7 @@ def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any =
     1
     """
     if tol is not None and rtol is not None:
-        raise BadValueError("matrix_rank: pass tol or rtol, not both")
+        raise bad_value("matrix_rank: pass tol or rtol, not both")
     a = operand("matrix_rank", A)
     if a.ndim < 2:
         return int(a.any())

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from tensorcore.backends.protocol import Backend
 from tensorcore.ops.elementwise import apply, elementwise, positive
 from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 
 @elementwise("clip")
@@ -72,7 +72,7 @@ def clip(
     """
     if min is not None or max is not None:
         if a_min is not None or a_max is not None:
-            raise BadValueError("clip: the bounds are given twice; pass a_min and a_max, or min and max")
+            raise bad_value("clip: the bounds are given twice; pass a_min and a_max, or min and max")
         a_min, a_max = min, max
     least, most = _range_of(getattr(x, "dtype", None) if dtype is None else np.dtype(dtype))
     has_low = a_min is not None and not (type(a_min) is int and a_min <= least)

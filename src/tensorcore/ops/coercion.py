@@ -14,7 +14,7 @@ from tensorcore.memref import dlpack
 from tensorcore.ops.meaning import check_meaning, contents, is_instance
 from tensorcore.spec.dtypes import NUMBERS, Array, DType, UnsupportedError, dtype_named, element_type
 from tensorcore.spec.promotion import OperandType, promote
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 
 _UNSUPPORTED = {"O": "object", "S": "string", "U": "string", "T": "string", "M": "datetime", "m": "timedelta"}
 
@@ -132,7 +132,7 @@ def to_target(operation: str, out: Any) -> Operand:
         return np.asarray(out)
     if has_lazy_sign(out) or getattr(out, "requires_grad", False):
         fault = "has a lazy conj() or sign" if has_lazy_sign(out) else "requires a gradient"
-        raise BadValueError(f"{operation}: out is a torch tensor that {fault}; pass a plain one")
+        raise bad_value(f"{operation}: out is a torch tensor that {fault}; pass a plain one")
     if hasattr(type(out), "__dlpack__"):
         array = from_producer(operation, out)
     else:
@@ -140,9 +140,9 @@ def to_target(operation: str, out: Any) -> Operand:
             array = np.asarray(memoryview(out))
         except TypeError:
             kind = type(out).__name__
-            raise BadTypeError(f"{operation}: out must be an array, a tensor or a buffer, not {kind}") from None
+            raise bad_type(f"{operation}: out must be an array, a tensor or a buffer, not {kind}") from None
     if array.size and any(
         stride == 0 and extent > 1 for extent, stride in zip(array.shape, array.strides, strict=True)
     ):
-        raise BadValueError(f"{operation}: out is broadcast, so its elements share memory; pass a copy of it")
+        raise bad_value(f"{operation}: out is broadcast, so its elements share memory; pass a copy of it")
     return array

@@ -19,14 +19,14 @@ from tensorcore.ops.operation import checked_target, operation
 from tensorcore.ops.scatter import scatter, transposed, view
 from tensorcore.spec import promotion
 from tensorcore.spec.dtypes import Array, DType, UnsupportedError, accumulator_of, is_inexact, real_part_of
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 
 
 def _table(name: str, x: Any, rowvar: bool) -> Operand:
     """`x` with a row for each observation."""
     x = coercion.to_operand("cov", x)
     if x.ndim > 2:
-        raise BadValueError(f"cov: {name} has shape {x.shape}, but may have at most 2 axes")
+        raise bad_value(f"cov: {name} has shape {x.shape}, but may have at most 2 axes")
     if x.ndim < 2:
         return cast("Operand", view(x, ..., *[None] * (2 - x.ndim)))
     # NumPy takes a `y` of one row for one variable, whatever `rowvar` says.
@@ -46,11 +46,11 @@ def _checked_weights(name: str, given: Any, count: int) -> Array:
     promotion.check_cast("cov", name, weights.dtype, promotion.FLOAT64)
     weights = np.asarray(weights if isinstance(weights, np.ndarray) else weights.read(), np.float64)
     if name == "fweights" and not np.array_equal(weights, np.rint(weights)):
-        raise BadTypeError("cov: fweights count repeats, so they must be whole numbers; pass other weights as aweights")
+        raise bad_type("cov: fweights count repeats, so they must be whole numbers; pass other weights as aweights")
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {name} has shape {weights.shape}, but there are {count} observations")
     if functions.nanmin(weights, initial=0) < 0:
-        raise BadValueError(f"cov: {name} cannot be negative")
+        raise bad_value(f"cov: {name} cannot be negative")
     return weights
 
 
@@ -107,7 +107,7 @@ def cov(
            [-2.,  4.]])
     """
     if ddof is not None and ddof != int(ddof):
-        raise BadValueError(f"cov: ddof must be a whole number, not {ddof}")
+        raise bad_value(f"cov: ddof must be a whole number, not {ddof}")
     ddof = int(not bias) if ddof is None else int(ddof)
     tables = [_table("m", m, rowvar)] if y is None else [_table("m", m, rowvar), _table("y", y, rowvar)]
     result_type = _result_type(tuple([x.dtype for x in tables]), None if dtype is None else np.dtype(dtype))
@@ -115,7 +115,7 @@ def cov(
     if tables[0].shape[1] == 0:
         tables, variables = tables[:1], 0
     if tables[-1].shape[0] != count:
-        raise BadValueError(f"cov: m has {count} observations, but y has {tables[-1].shape[0]}")
+        raise bad_value(f"cov: m has {count} observations, but y has {tables[-1].shape[0]}")
     out = checked_target("cov", out, result_type, () if variables == 1 else (variables, variables))
     placed = [x for x in tables if not isinstance(x, np.ndarray)]
     if variables == 0:

@@ -23,7 +23,7 @@ from tensorcore.spec.dtypes import DType, is_inexact, kind_of
 from tensorcore.spec.elementwise import Compute, Elementwise
 from tensorcore.spec.operations import OPERATIONS, short_cut_of
 from tensorcore.spec.promotion import INT64, OperandType, resolve
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 from tensorcore.spec.targets import broadcasts_to, check_out, common_shape
 
 _MOST_FORMULAS = 4096
@@ -74,7 +74,7 @@ def apply(
     operands = tuple(map(settled, values, formula.inputs))
     shapes = [x.shape for x in operands]
     if (shape := common_shape(shapes)) is None:
-        raise BadValueError(f"{name}: shapes {' and '.join(map(str, shapes))} cannot be broadcast together")
+        raise bad_value(f"{name}: shapes {' and '.join(map(str, shapes))} cannot be broadcast together")
     if target is not None:
         shape = target.shape if broadcasts_to(shape, target.shape) else shape
         check_out(name, target, formula.output_types[0], shape)
@@ -109,5 +109,5 @@ def scale(
     """
     factor = to_value("scale", alpha)
     if shape := getattr(factor, "shape", ()):
-        raise BadValueError(f"scale: alpha must be a scalar, but has shape {shape}; did you mean tc.multiply?")
+        raise bad_value(f"scale: alpha must be a scalar, but has shape {shape}; did you mean tc.multiply?")
     return apply("scale", OPERATIONS["multiply"], (x, factor), out, dtype, backend)

@@ -22,7 +22,7 @@ from tensorcore.ops.operation import checked_target, operation
 from tensorcore.spec.dtypes import DType, Shape, accumulator_of
 from tensorcore.spec.operations import OPERATIONS
 from tensorcore.spec.promotion import OperandType, compute_type
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 from tensorcore.spec.targets import broadcasts_to, common_shape
 
 
@@ -42,24 +42,22 @@ def _compute_type(
 
 def _check_alignment(name: str, a: Shape, b: Shape) -> None:
     if not (a and b):
-        raise BadValueError(f"{name}: shapes {a} and {b} include a scalar; did you mean tc.scale?")
+        raise bad_value(f"{name}: shapes {a} and {b} include a scalar; did you mean tc.scale?")
     if (depth := a[-1]) != (rows := b[max(len(b) - 2, 0)]):
         hint = f"; did you mean b.{'T' if len(b) == 2 else 'mT'}?" if depth == b[-1] else ""
-        raise BadValueError(f"{name}: shapes {a} and {b} do not align ({depth} != {rows}){hint}")
+        raise bad_value(f"{name}: shapes {a} and {b} do not align ({depth} != {rows}){hint}")
 
 
 def _shape_of_product(name: str, a: Shape, b: Shape) -> Shape:
     _check_alignment(name, a, b)
     if (stack := common_shape([a[:-2], b[:-2]])) is None:
-        raise BadValueError(f"{name}: the stacks of shapes {a} and {b} cannot be broadcast together")
+        raise bad_value(f"{name}: the stacks of shapes {a} and {b} cannot be broadcast together")
     return (*stack, *a[-2:-1], *b[1:][-1:])
 
 
 def _spread(name: str, parameter: str, x: Operand, shape: Shape) -> Operand:
     if not broadcasts_to(x.shape, shape):
-        raise BadValueError(
-            f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the product's {shape}"
-        )
+        raise bad_value(f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the product's {shape}")
     return x
 
 
@@ -162,7 +160,7 @@ def _dot_of_stacks(a: Operand, b: Operand, dtype: DType, out: Any, backend: str 
     placed = [x for x in (a, b, out) if isinstance(x, DeviceArray)]
     if not all(x.writes_views for x in placed):
         if isinstance(b, DeviceArray) or out is not None:
-            raise BadTypeError("dot: with b or out on a device, b may have at most two axes; use tc.matmul for stacks")
+            raise bad_type("dot: with b or out on a device, b may have at most two axes; use tc.matmul for stacks")
         # Side by side, b's matrices are one, and an element's bits do not depend on the other columns.
         wide = np.moveaxis(b, -2, 0).reshape(b.shape[-2], math.prod(shape[a.ndim - 1 :]))
         result: Operand = _view(matmul(a, wide, dtype=dtype, backend=backend), "reshape", shape)

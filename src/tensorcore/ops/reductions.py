@@ -21,7 +21,7 @@ from tensorcore.ops.operation import Function, operation, target_for
 from tensorcore.spec.dtypes import Array, Shape, UnsupportedError, element_type, is_number, is_storage_only, kind_of
 from tensorcore.spec.promotion import resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS, Finish, Reduction, State
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 from tensorcore.spec.targets import broadcasts_to, check_out
 
 _FOLDS = {row.name: row for row in REDUCTIONS.values() if row.is_plain_fold}
@@ -33,13 +33,13 @@ def row_named(name: str, op: Any) -> Reduction:
     if name != "reduce":
         return REDUCTIONS[name]
     if not isinstance(op, str) or op not in _FOLDS:
-        raise BadValueError(f"reduce: there is no reduction {op!r}; choose from {', '.join(_FOLDS)}")
+        raise bad_value(f"reduce: there is no reduction {op!r}; choose from {', '.join(_FOLDS)}")
     return _FOLDS[op]
 
 
 def _index_of(name: str, axis: Any, ndim: int) -> int:
     if type(axis) is bool or not hasattr(axis, "__index__"):
-        raise BadTypeError(f"{name}: an axis must be an integer, not {type(axis).__name__}")
+        raise bad_type(f"{name}: an axis must be an integer, not {type(axis).__name__}")
     return np.lib.array_utils.normalize_axis_index(axis, ndim, name)
 
 
@@ -52,7 +52,7 @@ def axes_of(row: Reduction, axis: Any, ndim: int) -> tuple[int, ...]:
         return (_index_of(row.name, axis, ndim or row.finish is not Finish.DIVIDE_BY_COUNT),)[:ndim]
     axes = sorted({_index_of(row.name, given, ndim) for given in axis})
     if len(axes) < len(axis):
-        raise BadValueError(f"{row.name}: axis {axis} names an axis twice")
+        raise bad_value(f"{row.name}: axis {axis} names an axis twice")
     return tuple(axes)
 
 
@@ -69,17 +69,17 @@ def _broadcasting(name: str, parameter: str, given: Any, shape: Shape) -> Operan
     """An argument that goes with each of the values, which have this shape."""
     x = coercion.to_operand(name, given)
     if not broadcasts_to(x.shape, shape):
-        raise BadValueError(f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the values' {shape}")
+        raise bad_value(f"{name}: {parameter} has shape {x.shape}, which does not broadcast to the values' {shape}")
     return x
 
 
 def _ddof_of(name: str, ddof: Any, correction: Any) -> float:
     """The two arguments mean the same."""
     if correction is not None and ddof != 0:
-        raise BadValueError(f"{name}: ddof and correction mean the same; pass only one of them")
+        raise bad_value(f"{name}: ddof and correction mean the same; pass only one of them")
     given = coercion.to_array(name, ddof if correction is None else correction)
     if given.size != 1 or kind_of(given.dtype) == "c":
-        fault = BadTypeError if given.size == 1 else BadValueError
+        fault = bad_type if given.size == 1 else bad_value
         raise fault(f"{name}: ddof must be one real number, not {given!r}")
     return float(given.item())
 
@@ -116,7 +116,7 @@ def apply(
     compute, result = _types(row, x.dtype, None if dtype is None else np.dtype(dtype))
     has_none = row.needs_values and any(x.shape[i] == 0 for i in axes)
     if has_none and initial is None:
-        raise BadValueError(f"{name}: there are no values to choose from: shape {x.shape} is empty along axes {axes}")
+        raise bad_value(f"{name}: there are no values to choose from: shape {x.shape} is empty along axes {axes}")
     shape = tuple([1 if i in axes else extent for i, extent in enumerate(x.shape) if keepdims or i not in axes])
     is_count = dtype is initial is None and x.dtype.kind == "b" and compute.kind in "iu"
     check_out(name, target, result, shape, is_natural=is_count or row.state is State.POSITION)

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tensorcore.spec.refusals import BadTypeError
-
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Number: TypeAlias = bool | int | float | complex
@@ -23,8 +21,10 @@ int128: DType = np.dtype([("low", "<u8"), ("high", "<i8")])
 uint128: DType = np.dtype([("low", "<u8"), ("high", "<u8")])
 
 
-class UnsupportedError(BadTypeError):
+class UnsupportedError(TypeError):
     """An operation is not defined here for these operands. Only this error lets NumPy answer a Tensor's call."""
+
+    is_refusal = True
 
 
 class ElementType(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorcore.spec.dtypes import DType, Shape, element_type, kind_of
 from tensorcore.spec.promotion import check_cast
-from tensorcore.spec.refusals import BadValueError
+from tensorcore.spec.refusals import bad_value
 
 
 def broadcasts_to(shape: Shape, whole: Shape) -> bool:
@@ -43,7 +43,7 @@ def check_out(name: str, out: Any, dtype: DType, shape: Shape, *, is_natural: bo
     if out is None:
         return
     if not (out.flags.writeable if isinstance(out, np.ndarray) else out.writeable):
-        raise BadValueError(f"{name}: out is read-only")
+        raise bad_value(f"{name}: out is read-only")
     _check_result_cast(name, dtype, out.dtype, is_natural)
     if out.shape != shape:
-        raise BadValueError(f"{name}: out has shape {out.shape}, but the result has shape {shape}")
+        raise bad_value(f"{name}: out has shape {out.shape}, but the result has shape {shape}")

@@ -16,12 +16,11 @@ from tensorcore.binding.native cimport Index, View
 from tensorcore.binding.settings cimport call_for_numpy
 from tensorcore.binding.views cimport BFLOAT16, NOT_PLAIN, read_array, warns_on_write
 
-from tensorcore.spec.refusals import Refusal
+from tensorcore.spec.refusals import is_refusal
 
 cnp.import_array()
 
 cdef object NO_VALUE = np._NoValue, DTYPE_CLASS = np.dtype
-cdef tuple REFUSALS = (Refusal, np.linalg.LinAlgError, np.exceptions.AxisError)
 cdef str OUT = "out", WHERE = "where"
 
 cdef enum:
@@ -76,12 +75,10 @@ cdef class Delegate(Handler):
             native.exchange_float_flags(0)
         try:
             result = call_for_numpy(self.function, values, given, names)
-        except REFUSALS:
-            return NotImplemented
-        except TypeError:
-            if self.accepts(given, <tuple>names if names else ()):
-                raise
-            return NotImplemented
+        except Exception as error:
+            if is_refusal(error) or not self.accepts(given, <tuple>names if names else ()):
+                return NotImplemented
+            raise
         if self.is_silent or result is NotImplemented:
             return result
         cdef int flags = native.exchange_float_flags(0)

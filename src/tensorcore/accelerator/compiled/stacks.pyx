@@ -55,7 +55,7 @@ cdef Py_ssize_t LEAST_STACKED = 1024
 
 @cython.final
 cdef class LongStacks(Handler):
-    """Gives `handler` the calls on just two arrays, with so many core axes, whose long stack has several axes."""
+    """Gives `handler` the calls on two arrays, with so many core axes, whose long stack has several axes."""
 
     cdef Handler handler
     cdef int left_core, right_core
@@ -64,7 +64,7 @@ cdef class LongStacks(Handler):
         self.handler, self.left_core, self.right_core = handler, left_core, right_core
 
     cdef take(self, const Offer* offer):
-        if offer.given != 2 or named(offer):
+        if offer.given < 2:
             return NotImplemented
         a, b = <object>offer.values[0], <object>offer.values[1]
         if not (cnp.PyArray_Check(a) and cnp.PyArray_Check(b)):

@@ -20,7 +20,7 @@ from tensorcore.ops.coercion import to_operand
 from tensorcore.ops.operation import checked_target, target_for
 from tensorcore.spec.dtypes import Array, DType, name_of
 from tensorcore.spec.promotion import arithmetic_type, compute_type
-from tensorcore.spec.refusals import BadTypeError, BadValueError
+from tensorcore.spec.refusals import bad_type, bad_value
 from tensorcore.spec.targets import check_out
 
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
@@ -92,7 +92,7 @@ def _einsum_type(
     is_plain = dtype is None and casting == "safe" and (out is None or out == compute)
     for what, source, target in [] if is_plain else casts:
         if not np.can_cast(source, target, casting):
-            raise BadTypeError(
+            raise bad_type(
                 f"einsum: cannot cast {what} from {name_of(source)} to {name_of(target)} by the {casting!r} rule"
             )
     return compute
@@ -121,9 +121,9 @@ def run_einsum(
     order, (path, limit) = _order_named(order, operands), path_and_limit(optimize)
     dtype = None if dtype is None else np.dtype(dtype)
     if not isinstance(casting, str):
-        raise BadTypeError(f"einsum: casting must be a string, not {type(casting).__name__}")
+        raise bad_type(f"einsum: casting must be a string, not {type(casting).__name__}")
     if casting not in _CASTINGS:
-        raise BadValueError(f"einsum: casting must be one of {', '.join(map(repr, _CASTINGS))}, not {casting!r}")
+        raise bad_value(f"einsum: casting must be one of {', '.join(map(repr, _CASTINGS))}, not {casting!r}")
     if len(operands) == 1 and equation.kept == len(extents) and target is None:  # NumPy ignores the options here.
         x = operands[0]
         arithmetic_type("einsum", x.dtype)
@@ -156,9 +156,9 @@ def plan_correlation(name: str, a: Operand, v: Operand) -> DType:
 def _vector(name: str, parameter: str, given: Any, takes_scalar: bool) -> Operand:
     x = to_operand(name, given)
     if x.ndim > 1 or not (x.ndim or takes_scalar):
-        raise BadValueError(f"{name}: {parameter} must have one axis, but has shape {x.shape}")
+        raise bad_value(f"{name}: {parameter} must have one axis, but has shape {x.shape}")
     if 0 in x.shape:
-        raise BadValueError(f"{name}: {parameter} cannot be empty")
+        raise bad_value(f"{name}: {parameter} cannot be empty")
     return _flattened(x)
 
 
@@ -170,9 +170,9 @@ def run_correlation(
     if reverses and v.shape > a.shape:
         a, v = v, a
     if not isinstance(mode, str | int | np.integer):
-        raise BadTypeError(f"{name}: mode must be a string, not {type(mode).__name__}")
+        raise bad_type(f"{name}: mode must be a string, not {type(mode).__name__}")
     if mode not in (*_MODES, *range(len(_MODES))):
-        raise BadValueError(f"{name}: mode must be one of 'valid', 'same' or 'full', not {mode!r}")
+        raise bad_value(f"{name}: mode must be one of 'valid', 'same' or 'full', not {mode!r}")
     first, count = _kernels.correlation_lags(
         a.shape[0], v.shape[0], str(mode) if isinstance(mode, str) else _MODES[mode]
     )
