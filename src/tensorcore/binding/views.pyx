@@ -164,8 +164,21 @@ cdef spelled_as(result, int number):
     return result
 
 
+cdef inline bint has_usual_name(x) noexcept:
+    """A quick look, which knows plain arrays, `int` and None."""
+    if not cnp.PyArray_CheckExact(x):
+        return x is None or type(x) is int
+    cdef int number = known_type(cnp.PyArray_TYPE(<cnp.ndarray>x))
+    return number >= 0 and <PyObject*>numpy_dtypes[number] == <PyObject*>cnp.PyArray_DESCR(<cnp.ndarray>x)
+
+
 cdef spelled_like(result, PyObject** values, Py_ssize_t count):
     """With the name that it has among some arrays, scalars and dtypes. As in NumPy, that of the higher rank wins."""
+    for k in range(count):
+        if not has_usual_name(<object>values[k]):
+            break
+    else:
+        return result
     cdef int own, wanted = -1, number = number_of(result)
     if not cnp.NPY_INT <= number <= cnp.NPY_ULONGLONG:
         return result
