@@ -74,7 +74,7 @@ def whole_stacks(
     if options.keys() - {"dtype"} or (options.get("dtype") is not None and dtype != options["dtype"]):
         return NotImplemented
     corners = [z[..., 0] if core == 1 else z[..., 0, 0] for z, core in zip((x, y), cores, strict=True)]
-    if common_shape([z.shape for z in corners]) is None:
+    if common_shape(*[z.shape for z in corners]) is None:
         return NotImplemented
     stack = np.nditer([*corners, None], op_dtypes=[None, None, bool]).operands[2]
     core = x.shape[x.ndim - cores[0] : -1] + y.shape[y.ndim - cores[1] + 1 :]

@@ -189,7 +189,7 @@ def of_vecdot(axis: int, keepdims: bool, *ndims: int) -> Equation:
     return _numbered("vecdot", inputs, result, is_strict=True)
 
 
-def _mismatch(operation: str, equation: Equation, shapes: Sequence[Shape], label: int) -> ValueError:
+def _mismatch(operation: str, equation: Equation, shapes: Sequence[Shape], label: int) -> Exception:
     """The error for a label whose axes differ in length."""
     lengths = [
         f"{extent} in operand {position}"

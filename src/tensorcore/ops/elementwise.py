@@ -73,7 +73,7 @@ def apply(
         formula = _formula_for(name, row, dtype, values, None)
     operands = tuple(map(settled, values, formula.inputs))
     shapes = [x.shape for x in operands]
-    if (shape := common_shape(shapes)) is None:
+    if (shape := common_shape(*shapes)) is None:
         raise bad_value(f"{name}: shapes {' and '.join(map(str, shapes))} cannot be broadcast together")
     if target is not None:
         shape = target.shape if broadcasts_to(shape, target.shape) else shape

@@ -50,7 +50,7 @@ def _check_alignment(name: str, a: Shape, b: Shape) -> None:
 
 def _shape_of_product(name: str, a: Shape, b: Shape) -> Shape:
     _check_alignment(name, a, b)
-    if (stack := common_shape([a[:-2], b[:-2]])) is None:
+    if (stack := common_shape(a[:-2], b[:-2])) is None:
         raise bad_value(f"{name}: the stacks of shapes {a} and {b} cannot be broadcast together")
     return (*stack, *a[-2:-1], *b[1:][-1:])
 

@@ -91,6 +91,11 @@ def _only_initial(recorder: Recorder, x: int, initial: int, *, axes: tuple[int, 
     return recorder.call("where", recorder.literal(True), recorder.cast(initial, dtype), zeros)
 
 
+def _options(row: Reduction, axes: tuple[int, ...], dtype: DTypeLike | None, keepdims: bool) -> dict[str, Any]:
+    """Those of `statistics.record`."""
+    return {"row": row, "axes": axes, "dtype": dtype, "keepdims": keepdims}
+
+
 def apply(
     row: Reduction,
     x: Any,
@@ -137,12 +142,7 @@ def apply(
     x, mask, mean = recorded.in_memory_order(axes, x, mask, mean)
     if has_none:
         return recorded.run(name, _only_initial, (x, initial), target, backend, axes=axes, keepdims=keepdims)
-    options: dict[str, Any] = {
-        "row": row,
-        "axes": axes,
-        "dtype": None if dtype is None else compute,
-        "keepdims": keepdims,
-    }
+    options = _options(row, axes, None if dtype is None else compute, keepdims)
     return recorded.run(name, statistics.record, (x, initial, mask, mean, ddof or None), target, backend, **options)
 
 
@@ -167,12 +167,7 @@ def _plan(
     if initial is not None and type(initial) not in (int, float, complex):
         initial = np.asarray(initial)
     arguments = (x, initial, mask, None, float(ddof) if ddof else None)
-    options: dict[str, Any] = {
-        "row": row,
-        "axes": axes,
-        "dtype": None if dtype is None else compute,
-        "keepdims": keepdims,
-    }
+    options = _options(row, axes, None if dtype is None else compute, keepdims)
     return program_of(
         recorded.schedule_for(row.name, statistics.record, arguments, **options), _kernels.instruction_set()
     )

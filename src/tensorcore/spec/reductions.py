@@ -78,6 +78,10 @@ class Reduction(NamedTuple):
     skips_nan: bool = False
     takes_root: bool = False
 
+    def __hash__(self) -> int:
+        """Rows are the keys of caches, and an enum's hash runs Python."""
+        return hash(self.name)
+
     @property
     def is_statistic(self) -> bool:
         return self.taken is not Taken.VALUE or self.skips_nan

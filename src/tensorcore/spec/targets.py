@@ -16,7 +16,8 @@ def broadcasts_to(shape: Shape, whole: Shape) -> bool:
     return len(shape) <= len(whole) and all(n in (1, m) for n, m in zip(shape[::-1], whole[::-1], strict=False))
 
 
-def common_shape(shapes: list[Shape]) -> Shape | None:
+@functools.lru_cache
+def common_shape(*shapes: Shape) -> Shape | None:
     """That to which they all broadcast, if there is one."""
     common: Shape = ()
     for shape in shapes:

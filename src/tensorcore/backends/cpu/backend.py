@@ -61,7 +61,7 @@ class CpuBackend(Backend):
     def _map(self, request: Map, outs: Sequence[Any]) -> list[Operand]:
         (code,) = codes_of([request.formula], self._engine.instruction_set)
         operands, shape = request.operands, request.shape
-        if len(outs) == 1 and (outs[0] is not None or common_shape([x.shape for x in operands]) == shape):
+        if len(outs) == 1 and (outs[0] is not None or common_shape(*[x.shape for x in operands]) == shape):
             return [self._engine.map(code, operands, outs[0])]
         results = [np.empty(shape, dtype) for dtype in request.formula.output_types]
         self._engine.map_into(code, (*operands, *results))
