@@ -11,7 +11,7 @@ from cpython.pylifecycle cimport Py_IsInitialized
 from libcpp.vector cimport vector
 
 from tensorcore.accelerator.compiled.float_errors cimport confirmed, take_all_flags
-from tensorcore.accelerator.compiled.hooks cimport MOST_OPERANDS, Handler, LoopHook, Offer, named
+from tensorcore.accelerator.compiled.hooks cimport MOST_OPERANDS, Handler, LoopHook, Offer
 from tensorcore.binding cimport native
 from tensorcore.binding.capi cimport PySequence_Fast_ITEMS
 from tensorcore.binding.code cimport Contractor
