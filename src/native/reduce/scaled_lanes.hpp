@@ -30,8 +30,10 @@ struct ScaledVector {
 
 template <int Bits, class V>
 TC_INLINE ScaledVector<V> exchange(const ScaledVector<V>& v) {
-  ScaledVector<V> result = {exchange<Bits>(v.plain), exchange<Bits>(v.significand), v.exponent};
-  for (int i = 0; i < kCount<V>; ++i) result.exponent[i] = v.exponent[i ^ Bits];
+  i64 exponents[kCount<V>];
+  for (int i = 0; i < kCount<V>; ++i) exponents[i] = v.exponent[i ^ Bits];
+  ScaledVector<V> result = {exchange<Bits>(v.plain), exchange<Bits>(v.significand), {}};
+  __builtin_memcpy(&result.exponent, exponents, sizeof exponents);
   return result;
 }
 
@@ -94,13 +96,19 @@ struct Lanes<ScaledPartial<T>> {
   static constexpr Index size = 2 * Lanes<T>::size + sizeof(i64), count = Lanes<T>::count;
 
   static TC_INLINE V read(const char* p, Index n = count) {
-    V v = {};
+    // GCC takes a vector that is filled lane by lane for uninitialised.
+    Real plain[count * parts] = {}, significands[count * parts] = {};
+    i64 exponents[count * parts] = {};
     for (Index lane = 0; lane < n * parts; ++lane) {
       const char* partial = p + lane / parts * size;
-      v.plain[lane] = load<Real>(partial + lane % parts * sizeof(Real));
-      v.significand[lane] = load<Real>(partial + (parts + lane % parts) * sizeof(Real));
-      v.exponent[lane] = load<i64>(partial + 2 * parts * sizeof(Real));
+      plain[lane] = load<Real>(partial + lane % parts * sizeof(Real));
+      significands[lane] = load<Real>(partial + (parts + lane % parts) * sizeof(Real));
+      exponents[lane] = load<i64>(partial + 2 * parts * sizeof(Real));
     }
+    V v = {};
+    __builtin_memcpy(&v.plain, plain, sizeof plain);
+    __builtin_memcpy(&v.significand, significands, sizeof significands);
+    __builtin_memcpy(&v.exponent, exponents, sizeof exponents);
     return v;
   }
 
