@@ -11,7 +11,7 @@ cdef extern from *:
 
     #include "runtime/team.hpp"
 
-    static inline void raise_native_error() {
+    inline void raise_native_error() {
       try {
         throw;
       } catch (const tc::Interrupted&) {

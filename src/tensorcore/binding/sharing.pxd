@@ -8,7 +8,7 @@ from cpython.object cimport PyObject
 
 cdef extern from *:
     """
-    static inline PyObject* item_or(PyObject* table, PyObject* key, PyObject* absent) {
+    inline PyObject* item_or(PyObject* table, PyObject* key, PyObject* absent) {
     #ifdef Py_GIL_DISABLED
       PyObject* found;
       return PyDict_GetItemRef(table, key, &found) == 0 ? Py_NewRef(absent) : found;
@@ -19,11 +19,11 @@ cdef extern from *:
     }
 
     #ifdef Py_GIL_DISABLED
-    static inline PyObject* load_shared(PyObject** place) { return __atomic_load_n(place, __ATOMIC_ACQUIRE); }
-    static inline void store_shared(PyObject** place, PyObject* x) { __atomic_store_n(place, x, __ATOMIC_RELEASE); }
+    inline PyObject* load_shared(PyObject** place) { return __atomic_load_n(place, __ATOMIC_ACQUIRE); }
+    inline void store_shared(PyObject** place, PyObject* x) { __atomic_store_n(place, x, __ATOMIC_RELEASE); }
     #else
-    static inline PyObject* load_shared(PyObject** place) { return *place; }
-    static inline void store_shared(PyObject** place, PyObject* x) { *place = x; }
+    inline PyObject* load_shared(PyObject** place) { return *place; }
+    inline void store_shared(PyObject** place, PyObject* x) { *place = x; }
     #endif
     """
     # As `dict.get`, for a dict whose values may be removed or replaced.
