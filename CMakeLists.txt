@@ -35,16 +35,17 @@ endif()
 # Every .pyx file is a module of its own. All are linked into one library, since they share the native code's state.
 set(package ${PROJECT_SOURCE_DIR}/src/tensorcore)
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${package} ${package}/*.pyx)
+# Cython's own list of dependencies misses those in another folder.
+file(GLOB_RECURSE declarations CONFIGURE_DEPENDS ${package}/*.pxd)
 foreach(module IN LISTS modules)
   string(REPLACE "/" "." name ${module})
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   add_custom_command(
     OUTPUT ${source}
-    COMMAND Python::Interpreter -m cython --cplus --depfile -I ${PROJECT_SOURCE_DIR}/src ${package}/${module} -o ${source}
+    COMMAND Python::Interpreter -m cython --cplus -I ${PROJECT_SOURCE_DIR}/src ${package}/${module} -o ${source}
             -X language_level=3,boundscheck=False,wraparound=False,cdivision=True,auto_pickle=False,infer_types=True
             -X freethreading_compatible=True
-    DEPENDS ${package}/${module}
-    DEPFILE ${source}.dep
+    DEPENDS ${package}/${module} ${declarations}
     VERBATIM)
   list(APPEND sources ${source})
 endforeach()
