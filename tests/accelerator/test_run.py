@@ -57,7 +57,9 @@ def test_the_users_own_sitecustomize_still_runs(python, tmp_path):
 
 def test_it_reaches_workers_and_reports_their_calls(python, require):
     require("joblib")
-    source = """
+    # From Python 3.14 on, joblib's import adds a method of its own, which a plain Pool cannot use.
+    methods = [method for method in multiprocessing.get_all_start_methods() if not method.startswith("loky")]
+    source = f"""
 def work():
     import numpy as np
     np.argsort([2.0, 1.0])
@@ -65,13 +67,13 @@ def work():
 
 if __name__ == "__main__":
     import multiprocessing, joblib
-    for method in multiprocessing.get_all_start_methods():
+    for method in {methods}:
         with multiprocessing.get_context(method).Pool(1) as pool:
             print(pool.apply(work))
     print(*joblib.Parallel(2)([joblib.delayed(work)()]))
 """
     status, out, err = python(source, *RUN, "--report", "program.py")
-    workers = len(multiprocessing.get_all_start_methods()) + 1
+    workers = len(methods) + 1
     assert (status, out.split()) == (0, ["True"] * workers)
     assert re.search(rf"argsort that is not stable +{workers}  first at .*program.py:8\n", err)
     assert err.count("left to NumPy") == 1
