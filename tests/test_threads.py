@@ -325,7 +325,7 @@ def test_a_lower_count_is_not_exceeded_to_keep_workers(libgomp):
     script = """
         add(2000)
         tc.set_num_threads(2)
-        add(2000)
+        add(1000)  # The first call of a size always has threads.
         while len(threads()) > 2:
             time.sleep(0.01)
     """

@@ -7,8 +7,8 @@
 #include "runtime/float_flags.hpp"
 #include "runtime/places.hpp"
 #include "runtime/system.hpp"
-#include "runtime/thread_account.hpp"
 #include "runtime/workers.hpp"
+#include "trace.hpp"
 
 namespace tc {
 namespace {
@@ -21,9 +21,13 @@ constexpr auto kWakeful = 50us;
 constexpr auto kCheckInterval = 50ms;
 constexpr double kLengthyNanoseconds = 1e6, kTaskNanoseconds = 30e3, kShortestTaskNanoseconds = 6e3;
 
-// When this thread's last sizeable call ended. Each calling thread has workers of its own.
-thread_local std::chrono::steady_clock::time_point last_activity;
-thread_local ThreadAccount account;
+// Each calling thread has workers of its own.
+struct Caller {
+  Governor governor;
+  std::chrono::steady_clock::time_point last_call, last_threaded_call;  // When they ended.
+  int cpus = 0;
+};
+thread_local Caller this_caller;
 
 double nanoseconds_of(std::chrono::steady_clock::time_point moment) {
   return std::chrono::duration<double, std::nano>(moment.time_since_epoch()).count();
@@ -32,13 +36,6 @@ double nanoseconds_of(std::chrono::steady_clock::time_point moment) {
 int threads_within(const Context& context, int cpus) {
   const int wanted = context.follows_affinity ? std::min(context.threads, cpus) : context.threads;
   return within_openmp_limits(context.limit ? context.limit(wanted, cpus) : wanted);
-}
-
-// Reading the affinity is a system call, so calls in a loop make do with the last answer.
-int recent_cpus(bool in_loop) {
-  thread_local int cpus = 0;
-  if (!in_loop || cpus == 0) cpus = usable_cpus();
-  return cpus;
 }
 
 }  // namespace
@@ -59,28 +56,39 @@ void launch(const Context& context, CompiledTask function, void* argument, Index
 }
 
 void Team::recruit(double nanoseconds) {
+  Caller& caller = this_caller;
   const auto now = Clock::now();
-  // A call that closely follows another is in a loop, where waking the workers once pays over the calls to come.
-  const bool in_loop = now - last_activity < kWakeful;
-  const double useful = 2 * nanoseconds / (in_loop ? kWorthAWakefulThread : kWorthASleepingThread);
+  const bool in_loop = now - caller.last_call < kWakeful;
+  const double useful = Governor::useful_threads(nanoseconds, in_loop);
+  if (useful >= 2) {
+    // Reading the affinity is a system call, so calls in a loop make do with the last answer.
+    if (!in_loop || caller.cpus == 0) caller.cpus = usable_cpus();
+    allowed_ = threads_within(context_, caller.cpus);
+    size_ = static_cast<int>(std::min<double>(useful, allowed_));
+  }
   // Whoever asks for more threads than the machine has CPUs wants them for another reason than speed.
   static const auto machine = static_cast<int>(std::thread::hardware_concurrency());
   const bool insists = !context_.follows_affinity && context_.threads > machine;
-  const bool is_resting = !insists && account.advises_against(nanoseconds, nanoseconds_of(now));
-  if (useful >= 2 && !is_resting) {
-    cpus_ = recent_cpus(in_loop);
-    allowed_ = threads_within(context_, cpus_);
-    size_ = static_cast<int>(std::min<double>(useful, allowed_));
-  }
-  const double share = nanoseconds / size_, fewest = std::clamp(share / kShortestTaskNanoseconds, 1.0, 4.0);
+  is_governed_ = size_ > 1 && !insists;
+  if (is_governed_ && !caller.governor.begin(nanoseconds, nanoseconds_of(now))) size_ = 1;
+
+  const double share = nanoseconds / size_;
+  const double fewest = std::clamp(share / kShortestTaskNanoseconds, 1.0, 4.0);
   if (size_ > 1) tasks_ = size_ * static_cast<Index>(std::clamp(share / kTaskNanoseconds, fewest, 32.0));
-  sizeable_ = true, wakes_workers_ = !in_loop;
+  nanoseconds_ = nanoseconds;
+  wakes_workers_ = now - caller.last_threaded_call >= kWakeful;
   lengthy_ = nanoseconds >= kLengthyNanoseconds;
   caller_ = std::this_thread::get_id();
   next_check_ = now + kCheckInterval;
 }
 
-void Team::note_activity() { last_activity = Clock::now(); }
+void Team::disband() {
+  Caller& caller = this_caller;
+  caller.last_call = Clock::now();
+  if (size_ > 1) caller.last_threaded_call = caller.last_call;
+  if (is_governed_) caller.governor.end(nanoseconds_of(caller.last_call));
+  if (allowed_ > 1) count_work(nanoseconds_);
+}
 
 void Team::check_interrupt() {
   if (context_.interrupted && std::this_thread::get_id() == caller_ && Clock::now() >= next_check_) {
@@ -95,30 +103,40 @@ void Team::check_interrupt() {
 struct alignas(64) Team::Queue::Share {
   std::atomic<Index> next;
   Index end;
-  double busy = 0;  // How long the thread that began here has worked, if it has had a task.
 };
 
 bool Team::Queue::next_shared(Index& task) {
   for (; turn_ < count_ && !team_.stopping_; ++turn_) {
     Share& share = shares_[(own_ + turn_) % count_];
     task = share.next++;
-    if (task >= share.end) continue;
-    ++taken_;
-    return true;
+    if (task < share.end) return true;
   }
   return false;
+}
+
+// Only the caller can see an interrupt, so it must not sit in OpenMP's barrier while long tasks remain.
+void Team::watch(const std::atomic<Index>& working) {
+  for (const auto patient_until = Clock::now() + kCheckInterval; working > 0; poll()) {
+    if (Clock::now() < patient_until) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(100us);
+    }
+  }
 }
 
 void Team::run_threads(Index count, void (*call)(const void*, Queue&), const void* erased) {
   const Index threads = lesser(size_, count);
   std::vector<Queue::Share> shares(static_cast<std::size_t>(threads));
-  for (Index i = 0; i < threads; ++i) shares[i].next = count * i / threads, shares[i].end = count * (i + 1) / threads;
+  for (Index i = 0; i < threads; ++i) {
+    shares[i].next = count * i / threads;
+    shares[i].end = count * (i + 1) / threads;
+  }
+  if (is_tracing) trace("team", {}, std::to_string(count) + " tasks for " + std::to_string(size_) + " threads");
   std::atomic<Index> working{0};
   std::atomic<bool> failed{false};
   std::atomic<int> workers_flags{0};
   std::exception_ptr failure;
-  const auto started = Clock::now();
-
   const int callers_cpu = system::current_cpu();
 
   const auto work = [&](Index me) {
@@ -132,14 +150,8 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     if (lengthy_ && !watches) ++working;
     try {
       Queue queue(*this, shares.data(), threads, me);
-      const double began = nanoseconds_of(Clock::now());
       call(erased, queue);
-      if (queue.taken_) shares[me].busy = nanoseconds_of(Clock::now()) - began;
-      // Only the caller can see an interrupt, so it must not sit in OpenMP's barrier while long tasks remain.
-      while (watches && working > 0) {
-        Clock::now() - started < kCheckInterval ? std::this_thread::yield() : std::this_thread::sleep_for(100us);
-        poll();
-      }
+      if (watches) watch(working);
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
       stopping_ = true;
@@ -147,16 +159,8 @@ void Team::run_threads(Index count, void (*call)(const void*, Queue&), const voi
     if (const int raised = me > 0 ? exchange_float_flags(0) : 0) workers_flags |= raised;
     if (lengthy_ && !watches) --working;
   };
-  ParallelRegion region;
-  region.wanted = static_cast<int>(threads);
-  region.allowed = allowed_;
-  region.cpus = cpus_;
-  region.from_asleep = wakes_workers_;
-  run_region(region, [](const void* job, int me) { (*static_cast<decltype(&work)>(job))(me); }, &work);
-  const double ended = nanoseconds_of(Clock::now());
-  double alone = 0;
-  for (const Queue::Share& share : shares) alone += share.busy;
-  account.record(alone, ended - nanoseconds_of(started), ended);
+  const Job job = [](const void* erased_work, int me) { (*static_cast<decltype(&work)>(erased_work))(me); };
+  run_region({static_cast<int>(threads), allowed_}, job, &work);
   raise_float_flags(workers_flags);
   if (failure) std::rethrow_exception(failure);
 }

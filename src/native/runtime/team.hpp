@@ -7,6 +7,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/float_mode.hpp"
+#include "runtime/governor.hpp"
 
 namespace tc {
 
@@ -24,10 +25,10 @@ class Team {
  public:
   // `nanoseconds` is a rough guess of the time that the call would take on one thread.
   Team(const Context& context, double nanoseconds) : context_(context) {
-    if (nanoseconds >= kWorthAWakefulThread) recruit(nanoseconds);
+    if (nanoseconds >= Governor::kWorthAWakefulThread) recruit(nanoseconds);
   }
   ~Team() {
-    if (sizeable_) note_activity();
+    if (nanoseconds_ > 0) disband();
   }
 
   // The most threads that will work. There are fewer where the system has no more to give.
@@ -52,12 +53,11 @@ class Team {
 
     Team& team_;
     Share* shares_;  // Null for a thread that works alone, and then `count_` counts tasks, not shares.
-    Index count_, own_, turn_ = 0, taken_ = 0;
+    Index count_, own_, turn_ = 0;
   };
 
   // Calls work(queue) on each thread; the queues share out the numbers below `count`. An exception on one thread
-  // stops the others and is thrown here. Their floating-point flags are raised here too. A thread that takes no number
-  // counts as wasted, whatever else it does, and after enough waste the next calls stay on one thread.
+  // stops the others and is thrown here. Their floating-point flags are raised here too.
   template <class Work>
   void share(Index count, const Work& work) {
     if (size_ > 1 && count > 1) {
@@ -84,20 +84,18 @@ class Team {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // A parallel region costs about 2 us while the workers still spin from the last one, and 100 us once they sleep.
-  static constexpr double kWorthAWakefulThread = 8e3;
-  static constexpr double kWorthASleepingThread = 150e3;
-
   void recruit(double nanoseconds);
-  void note_activity();
+  void disband();
   void check_interrupt();
+  void watch(const std::atomic<Index>& working);
   void run_threads(Index count, void (*call)(const void*, Queue&), const void* work);
 
   DefaultFloatMode float_mode_;
   const Context& context_;
-  int size_ = 1, allowed_ = 1, cpus_ = 1;
+  int size_ = 1, allowed_ = 1;
   Index tasks_ = 1;
-  bool sizeable_ = false, lengthy_ = false, wakes_workers_ = false;
+  double nanoseconds_ = 0;  // It stays 0 for a call that is too short for any worker.
+  bool is_governed_ = false, lengthy_ = false, wakes_workers_ = false;
   std::atomic<bool> stopping_{false};
   std::thread::id caller_;
   Clock::time_point next_check_;

@@ -1,7 +1,7 @@
 // Each calling thread has a crew of OpenMP workers. Two habits of libgomp decide how wide a region is.
 //
 // It ends the workers that a region leaves out, and starts them again for the next wide one. So a region with work
-// for only a few takes the whole crew along, until that has cost as much as starting the others again would.
+// for only a few takes the whole crew along, until the program has done without the others for a while.
 //
 // It ends the process if it cannot start a worker, and so does libomp. So a crew grows only by as many threads as we
 // have just been able to start ourselves.
@@ -16,6 +16,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "runtime/places.hpp"
 #include "runtime/spare_threads.hpp"
@@ -33,9 +34,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// What one worker costs, in nanoseconds: to take along without work while it spins, to wake for that, and to end
-// and replace. The last two were measured with 16 threads on two Zen 5 cores; the first is an estimate.
-constexpr int kSpinningCost = 200, kWakingCost = 10'000, kReplacingCost = 150'000;
+// Ending and replacing a worker takes about 0.15 ms, so this much work makes up for a large crew.
+constexpr double kKeptForNanoseconds = 20e6;
 
 // After a refusal, a crew makes do for this long before it tries to grow again.
 constexpr auto kRetryInterval = 1s;
@@ -57,16 +57,16 @@ class Crew {
   int size() const { return size_; }
 
   int width_for(const ParallelRegion& region) {
-    if (region.wanted >= size_) {
-      start_counting_waste();
-      return region.wanted > ceiling_ && Clock::now() < next_try_ ? ceiling_ : region.wanted;
-    }
-    const bool spinning = !region.from_asleep && size_ <= region.cpus;
-    waste_ += spinning ? kSpinningCost : kWakingCost;
     most_wanted_ = std::max(most_wanted_, region.wanted);
-    const int width = std::min(waste_ < kReplacingCost ? size_ : most_wanted_, region.allowed);
-    if (width < size_) start_counting_waste();
-    return width;
+    const bool keeps_all = region.wanted < size_ && narrow_work_ < kKeptForNanoseconds;
+    if (keeps_all) return std::min(size_, region.allowed);
+    const int width = std::min(std::exchange(most_wanted_, 0), region.allowed);
+    narrow_work_ = 0;
+    return width > std::max(size_, ceiling_) && Clock::now() < next_try_ ? ceiling_ : width;
+  }
+
+  void count_work(double nanoseconds) {
+    if (most_wanted_ > 0) narrow_work_ += nanoseconds;
   }
 
   // The program may need a thread of its own, so we never take the last. If that leaves too few, we settle for half.
@@ -84,10 +84,9 @@ class Crew {
   }
 
  private:
-  void start_counting_waste() { waste_ = most_wanted_ = 0; }
-
   int size_ = 1;
-  int waste_ = 0, most_wanted_ = 0;  // Since the last region that had work for everyone.
+  int most_wanted_ = 0;  // This and the work are since the last region that had work for everyone.
+  double narrow_work_ = 0;
   int ceiling_ = 1;                  // It holds until `next_try_`.
   Clock::time_point next_try_;
 };
@@ -160,12 +159,15 @@ void run_region(const ParallelRegion& region, Job job, const void* argument) {
   run_on(passing, region, job, argument);
 }
 
+void count_work(double nanoseconds) { own_crew.count_work(nanoseconds); }
+
 }  // namespace tc
 #else
 namespace tc {
 
 int within_openmp_limits(int) { return 1; }
 void run_region(const ParallelRegion&, Job job, const void* argument) { job(argument, 0); }
+void count_work(double) {}
 
 }  // namespace tc
 #endif

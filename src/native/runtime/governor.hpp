@@ -1,0 +1,124 @@
+// Decides how many threads a call gets, by comparing threaded calls with calls that really ran alone.
+//
+// Threads can lose for reasons that no system call tells of, least of all inside a virtual machine. Two may share a
+// core, or sit on cores so far apart that moving a result between their caches takes longer than computing it. The
+// caller pays part of that after the call, when it reads the result. So a call's *cost* runs until the next call begins.
+//
+// Now and then the calls of a loop take a *rest* on one thread, which shows what calls of their size cost that way.
+// Threaded calls add what they save on that to a balance. When the balance falls too far, the calls rest again, and for
+// longer each time. The bits never depend on the number of threads.
+//
+// It reads no clock, so tests/native/test_runtime.cpp can simulate any machine. All times are in nanoseconds, and a
+// call's *work* is a rough guess of its time on one thread.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace tc {
+
+class Governor {
+ public:
+  // A parallel region costs about 2 us while the workers still spin from the last one, and 100 us once they sleep.
+  static constexpr double kWorthAWakefulThread = 8e3, kWorthASleepingThread = 150e3;
+
+  // How many threads a call has work for. In a loop, waking the workers once pays over the calls to come.
+  static double useful_threads(double work, bool in_loop) {
+    if (!in_loop) return 2 * work / kWorthASleepingThread;
+    return std::min(2 * work / kWorthAWakefulThread, std::sqrt(work / kCostPerWorker));
+  }
+
+  // A call that has work for several threads begins. Says whether it should use them.
+  bool begin(double work, double now) {
+    if (last_.work > 0) settle(now);
+    last_ = {work, now, now, false};
+    if (work >= kMostWork) return true;
+    Kind& kind = kind_of(work);
+    const double patience = kind.work > 0 ? kPatience : kFirstPatience;
+    if (kind.unchecked >= patience * shortest_rest(work)) start_rest(work);
+    last_.rests = work <= reach_ && (owed_ > 0 || now < rest_until_);
+    if (last_.rests) kind.unchecked = 0;
+    return !last_.rests;
+  }
+
+  void end(double now) { last_.end = now; }
+
+ private:
+  struct Call {
+    double work, start, end;
+    bool rests;
+  };
+
+  // The calls of about one size.
+  struct Kind {
+    double cost, work;  // Of those that were measured in the rest numbered `rest`.
+    unsigned rest;
+    double unchecked;  // The work that one thread could have done in the time since one ran alone.
+  };
+
+  // What each worker adds to a region, whose barrier they pass one by one. It is an estimate.
+  static constexpr double kCostPerWorker = 250;
+  // A longer call hides the cost of threads, and on a large machine it would be a long wait for one.
+  static constexpr double kMostWork = 16e6;
+  static constexpr int kKindsPerOctave = 4, kKinds = 11 * kKindsPerOctave;
+  // Reading a result takes no longer than this many times the work. The rest of a pause is the program's own.
+  static constexpr double kLongestPause = 10;
+  // Threads run this many times as long as the rest that checks them.
+  static constexpr double kPatience = 50, kFirstPatience = 12;
+  // Waking the workers is a loss of about this much, which the calls that follow may make good.
+  static constexpr double kMostDebt = 150e3;
+  // Past gains excuse one slow call, but do not hide the start of a bad spell for long.
+  static constexpr double kMostCredit = 4e6;
+  // One mishap costs little, and in a long bad spell the tries that would notice its end become rare.
+  static constexpr double kRestPerLoss = 8, kRestPerTry = 32, kLongestRest = 50e6;
+
+  static double shortest_rest(double work) { return 3 * std::max(work, 100e3); }
+
+  Kind& kind_of(double work) {
+    return kinds_[static_cast<int>(kKindsPerOctave * std::log2(work / kWorthAWakefulThread))];
+  }
+
+  void start_rest(double work) {
+    owed_ = reach_ = shortest_rest(work);
+    ++rests_;
+  }
+
+  // Books the last call, now that its cost is known.
+  void settle(double now) {
+    if (last_.work >= kMostWork) return;
+    const double cost = std::min(now, last_.end + kLongestPause * last_.work) - last_.start;
+    Kind& kind = kind_of(last_.work);
+    if (last_.rests) {
+      // A rest's first calls fetch their data back from the workers' caches.
+      const bool is_typical = owed_ <= 0.7 * reach_;
+      owed_ -= last_.work;
+      if (!is_typical) return;
+      if (kind.rest != rests_) kind = {0, 0, rests_, 0};
+      kind.cost += cost;
+      kind.work += last_.work;
+    } else {
+      const double pace = kind.work > 0 ? kind.cost / kind.work : 1;
+      kind.unchecked += std::min(cost / pace, last_.work);
+      if (kind.work > 0) book(pace * last_.work - cost, now);
+    }
+  }
+
+  void book(double saved, double now) {
+    balance_ = std::min(balance_ + saved, kMostCredit);
+    if (balance_ == kMostCredit) rest_length_ = 0;
+    if (-balance_ <= kMostDebt + rest_length_ / kRestPerTry) return;
+    rest_length_ = std::min(std::max(2 * rest_length_, -kRestPerLoss * balance_), kLongestRest);
+    rest_until_ = now + rest_length_;
+    balance_ = 0;
+    start_rest(last_.work);
+  }
+
+  Call last_ = {};
+  Kind kinds_[kKinds] = {};
+  double balance_ = 0;
+  // Calls of up to `reach_` rest until they have done the work that is `owed_`, and until `rest_until_`.
+  double reach_ = 0, owed_ = 0, rest_until_ = 0, rest_length_ = 0;
+  unsigned rests_ = 0;
+};
+
+}  // namespace tc
