@@ -33,6 +33,9 @@ constexpr int kBypassCache = 1 << kMostMapInputs;
 
 // ---- reduce/
 
+// How to read values that are unlikely to be in cache: in several places at once, or in one with prefetching.
+enum class Fetch { kCached, kInStreams, kAhead };
+
 // Reduces each of `rows` contiguous runs of `count` values to one partial result.
 struct Along {
   char* out;
@@ -40,8 +43,8 @@ struct Along {
   Index x_row;
   const char* weights;  // For a dot product: `count` contiguous values.
   Index rows, count;
-  Index first;                    // The index of the first value, for the arg forms.
-  bool from_memory = false;       // The values are unlikely to be in cache.
+  Index first;  // The index of the first value, for the arg forms.
+  Fetch fetch = Fetch::kCached;
   const char* centres = nullptr;  // For deviations: one for each row.
 };
 
@@ -61,7 +64,7 @@ struct Across {
   const char* centres = nullptr;  // For deviations: one for each column.
 };
 
-// A core reads memory much faster from a few places at once than from one.
+// Most cores read memory much faster from a few places at once than from one.
 constexpr int kStreams = 4;
 
 // The most rows that `ReduceKernel::across` takes at once, and that `across_lanes` takes from a large matrix.
@@ -214,6 +217,7 @@ struct FewRowKernel;  // In gemm/few_rows.hpp.
 struct KernelTable {
   const char* name;
   const char* byte_products;  // The instruction behind int8 products, for `info`.
+  bool prefers_one_stream;    // This CPU reads memory fastest in one place, with prefetching.
   CopyFn copy[5];             // By log2 of the element size.
   SwapFn swap[4];
   CastFn cast[kDTypeCount][kDTypeCount];

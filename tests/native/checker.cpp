@@ -55,7 +55,10 @@ void Checker::check(const std::string& name, Array& out, Index terms, const std:
   for (const KernelTable& table : kernel_tables()) {
     for (int threads : {1, work % 3 ? 3 : 7}) {
       if (threads > 1 && work < kLeastThreadedTerms) continue;
-      const Context context = {&table, threads, false, nullptr};
+      // Both ways of reading memory are tried, whichever this CPU prefers.
+      KernelTable varied = table;
+      varied.prefers_one_stream = threads > 1;
+      const Context context = {&varied, threads, false, nullptr};
       out = initial;
       // A call that closely follows another takes threads at a twentieth of the usual size.
       static_cast<void>(Team(context, 1e6));

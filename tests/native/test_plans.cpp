@@ -14,11 +14,12 @@ namespace {
 struct Machine {
   const char* set;
   Index vector_bytes, tile_vectors, cache_bytes;
-  bool has_quads;
+  bool has_quads, prefers_one_stream = false;
 };
 
 constexpr Machine kZen3 = {"avx2", 32, 2, 512 << 10, false};
 constexpr Machine kZen4 = {"avx512", 64, 4, 1 << 20, true};
+constexpr Machine kZen5 = {"avx512", 64, 4, 1 << 20, true, true};
 constexpr Machine kNeoverseN1 = {"neon", 16, 4, 1 << 20, true};
 
 // The generic kernels, with those properties of a set's that a planner looks at. None of them is run.
@@ -33,6 +34,7 @@ struct Model {
       kernel.lanes = kernel.cell_size ? machine.vector_bytes / kernel.cell_size : 0;
       kernel.tile_cols = machine.tile_vectors * kernel.lanes;
     }
+    table.prefers_one_stream = machine.prefers_one_stream;
     reader.width = table.gemm[kFormatFloat32].tile_cols;
     reader.group = 1;
     table.few_rows[kFormatFloat32][kFloat32] = &reader;
@@ -181,9 +183,9 @@ void test_dots(Checker& checker) {
 }
 
 void test_walks(Checker& checker) {
-  const Model model(kZen3);
-  const auto check = [&](const char* name, ReduceOp op, const Outline& x, int axis, Index threads,
-                         const char* expected) {
+  const auto check = [&](const char* name, ReduceOp op, const Outline& x, int axis, Index threads, const char* expected,
+                         const Machine& machine = kZen3) {
+    const Model model(machine);
     const Outline result(axis == 0 ? 1 : x.shape[0], axis == 1 ? 1 : x.shape[1]), vector(Shape{x.shape[axis]});
     const View weights = vector.view();
     ReducePlan plan(model.table, {op, kFloat32, std::uint64_t{1} << axis}, x.view(), op == kDot ? &weights : nullptr,
@@ -196,11 +198,14 @@ void test_walks(Checker& checker) {
   check("a long vector", kSum, {1, 10'000'000}, 1, 2, "along in streams 1, 10 pieces");
   check("cached rows", kSum, {1000, 1000}, 1, 2, "along 500");
   check("rows from memory", kSum, large, 1, 2, "along in streams 1024");
+  check("rows from a Zen 5's memory", kSum, large, 1, 2, "along, fetching 1024", kZen5);
   check("short rows", kSum, {100'000, 3}, 1, 1, "lane by lane 1365, converts leaves");
   check("short rows times a vector", kDot, {100'000, 3}, 1, 1, "narrow rows 1024");
-  check("columns", kSum, large, 0, 1, "sweep 4096, 4 pieces");
+  check("columns", kSum, large, 0, 1, "lane by lane 4096, 4 pieces");
+  check("columns of short rows", kSum, {4096, 1000}, 0, 1, "sweep 1000");
+  check("columns in three pieces", kSum, {3000, 4096}, 0, 2, "lane by lane 2048, 3 pieces");
   check("cached columns", kSum, {100, 100}, 0, 1, "four lanes 100");
-  check("the rows of a transpose", kSum, large.transposed(), 1, 1, "sweep 4096, 4 pieces");
+  check("the rows of a transpose", kSum, large.transposed(), 1, 1, "lane by lane 4096, 4 pieces");
   check("columns of another dtype", kSum, {4096, 4096, kInt16}, 0, 1, "lane by lane 4096, converts rows, 4 pieces");
   check("a few columns", kSum, {2'000'000, 3}, 0, 2, "dense 3, 8 pieces");
   check("the maxima of long rows", kMax, {100, 4096}, 0, 1, "across 4096");

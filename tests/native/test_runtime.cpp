@@ -48,19 +48,21 @@ class Simulation {
       const double time = call.work * call.pace * std::uniform_real_distribution(0.8, 1.2)(random_);
       const double shared = time / threads + 1500 + 250 * threads + (random_() % spell.one_in ? 0 : spell.waiting);
       const bool uses_threads = governor_.begin(call.work, now_);
-      const double waking = now_ - last_threaded_ > 200e3 ? 100e3 : 0;
+      const double waking = now_ - last_threaded_ > kSpin ? kWaking : 0;
       now_ += uses_threads ? waking + shared : time + (was_threaded_ ? time : 0);
       governor_.end(now_);
       if (uses_threads) last_threaded_ = now_;
       now_ += call.pause + (uses_threads ? spell.reading * time : 0);
       was_threaded_ = uses_threads;
       alone += time + call.pause;
-      threaded += shared + call.pause + spell.reading * time;
+      threaded += shared + call.pause + spell.reading * time + (call.pause > kSpin ? kWaking : 0);
     }
     return {(now_ - start) / alone, (now_ - start) / threaded};
   }
 
  private:
+  static constexpr double kSpin = 200e3, kWaking = 100e3;
+
   int cores_;
   Governor governor_;
   double now_ = 0, last_threaded_ = -1e9;
@@ -75,6 +77,7 @@ void test_governor(Checker& checker) {
       {{100e3, 0.7}},
       {{1e6, 2}},
       {{10e3}, {10e3, 2}, {14e3}, {10e3, 1, 30e3}},
+      {{10e3}, {10e3}, {10e3}, {10e3, 1, 300e3}},
       {{20e3}, {400e3, 3}, {20e3}, {60e3, 1, 20e3}},
   };
   const Simulation::Spell bad_spells[] = {{1.5}, {0.7, 3e3}, {0, 400e3}, {0, 4e6, 20}};
@@ -88,11 +91,15 @@ void test_governor(Checker& checker) {
         expect(checker, later.run(loop, {}, 1e9).to_threaded < 1.12, "the end of a spell is noticed");
       }
     }
+    const std::vector<Simulation::Call> bursts = {{1e6}, {1e6}, {1e6}, {1e6, 1, 30e6}};
+    expect(checker, Simulation(cores).run(bursts, {}, 10e9).to_threaded < 1.02, "a long pause is no fault of threads");
     Simulation mixed(cores);
     mixed.run({{10e3}}, {1.5}, 1e9);
     expect(checker, mixed.run({{2e6}}, {}, 20e6).to_threaded < 1.02, "small calls that lose hold back no large ones");
   }
-  const auto useful = [](double work, bool in_loop) { return static_cast<int>(Governor::useful_threads(work, in_loop)); };
+  const auto useful = [](double work, bool in_loop) {
+    return static_cast<int>(Governor::useful_threads(work, in_loop));
+  };
   expect(checker, useful(8e3, true) == 2 && useful(64e3, true) == 16, "short calls take a thread for each 4 us");
   expect(checker, useful(256e3, true) == 32 && useful(1.1e6, true) >= 64, "a wide barrier needs more work");
   expect(checker, useful(100e3, false) < 2 && useful(5e6, false) >= 64, "waking workers needs more still");

@@ -20,9 +20,9 @@ constexpr Index kLeastReuse = 16;  // Learning an operand's range pays if the pr
 
 // ---- Strategies
 
-constexpr double kWorthTransposing = 0.97;  // Of the cycles that the product would take as it is given.
-constexpr Index kLeastThinDepth = 16;       // A shorter K is packed faster than it is transposed in registers.
-constexpr Index kTallBytes = 4 << 20;       // Operands of this size are far larger than a core's caches.
+constexpr double kWorthTransposing = 0.9;  // Of the cycles that the product would take as it is given.
+constexpr Index kLeastThinDepth = 16;      // A shorter K is packed faster than it is transposed in registers.
+constexpr Index kTallBytes = 4 << 20;      // Operands of this size are far larger than a core's caches.
 // Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
 constexpr Index kMirrorCellsInCache = 48, kMirrorCellsInMemory = 128, kMostCachedRows = 512, kLeastMirrorVectors = 3;
 constexpr Index kMirroredBand = 32;  // A task mirrors so many rows, which is a few cache lines of each column.

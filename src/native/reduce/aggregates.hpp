@@ -12,6 +12,7 @@ namespace tc::TC_ISA {
 constexpr Index kShortRowBytes = 2048, kShortUncachedRowBytes = 512;
 // Where the order is free, a row of this many bytes is read as streams by itself.
 constexpr Index kStreamedRowBytes = 32 << 10;
+constexpr Index kFetchedAheadBytes = 8192;
 // How many bools are read before a look at whether they settle the result.
 constexpr Index kBoolsPerLook = 4096;
 
@@ -163,6 +164,13 @@ struct Aggregate {
     }
   };
 
+  // Prefetches what will follow `count` values from value i on.
+  static TC_INLINE void fetch_ahead(const char* values, Index i, Index count) {
+    for (Index byte = 0; byte < count * In::size; byte += 64) {
+      __builtin_prefetch(values + i * In::size + byte + kFetchedAheadBytes);
+    }
+  }
+
   static TC_INLINE Row row_of(const Along& j, Index row) { return {j.x + row * j.x_row, j.weights, centre_of(j, row)}; }
 
   // Folds values [i, end) into one vector. The lanes stay in memory, where a loop can index them.
@@ -260,7 +268,7 @@ struct Aggregate {
   }
 
   // `Streams` rows in step with each other, `gap` rows apart.
-  template <int Streams>
+  template <int Streams, bool Fetches = false>
   static TC_INLINE void rows(const Along& j, Index row, Index gap) {
     const auto stream = [&](int s) TC_LAMBDA { return row_of(j, row + s * gap); };
     // The tree is a binary counter: each set bit of the number of finished chunks has a subtree that waits.
@@ -273,18 +281,21 @@ struct Aggregate {
         if (end == j.count) return Out::write(j.out + (row + s * gap) * Out::size, total, 1);
         waiting[s][below] = total;
       };
-      if constexpr (Streams == 1) {
+      if constexpr (Streams == 1 && !Fetches) {
         deliver(0, fold(stream(0), first, end));
       } else {
         Partials partials[Streams];
         Index i = first;
         for (; i + kStep <= end; i += kStep) {
+          if (Fetches) fetch_ahead(stream(0).x, i, kStep);
+          if (Fetches && kWeighted && j.rows == 1) fetch_ahead(j.weights, i, kStep);
           TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
             TC_UNROLL for (int s = 0; s < Streams; ++s) {
               partials[s].lanes[v] = stream(s).add(partials[s].lanes[v], i + v * In::count);
             }
           }
         }
+        if (Fetches) fetch_ahead(stream(0).x, i, end - i);
 #pragma GCC unroll 1
         for (int s = 0; s < Streams; ++s) deliver(s, close(fold_lanes(partials[s].finish(stream(s), i, end))));
       }
@@ -314,7 +325,10 @@ struct Aggregate {
     for (; row + In::count <= j.rows; row += In::count) {
       V totals[In::count];
 #pragma GCC unroll 1
-      for (Index i = 0; i < In::count; ++i) totals[i] = reduce(row_of(j, row + i));
+      for (Index i = 0; i < In::count; ++i) {
+        if (j.fetch == Fetch::kAhead) fetch_ahead(row_of(j, row + i).x, 0, j.count);
+        totals[i] = reduce(row_of(j, row + i));
+      }
       Out::write(j.out + row * Out::size, close(fold_each(totals)));
     }
     return row;
@@ -357,13 +371,15 @@ struct Aggregate {
     Index row = 0;
     const Index bytes = j.count * In::size;
     if constexpr (kShortVectors > 0) {
-      if (j.rows >= In::count && bytes > 0 && bytes <= (j.from_memory ? kShortUncachedRowBytes : kShortRowBytes)) {
+      if (j.rows >= In::count && bytes > 0 &&
+          bytes <= (j.fetch == Fetch::kInStreams ? kShortUncachedRowBytes : kShortRowBytes)) {
         row = short_rows(j);
       }
     }
     // Rows that go together also share the loads of their weights.
     if constexpr (kHasStreams) {
-      if (row == 0 && (j.from_memory || (kWeighted && bytes > kShortRowBytes))) {
+      for (; j.fetch == Fetch::kAhead && row < j.rows; ++row) rows<1, true>(j, row, 0);
+      if (row == 0 && (j.fetch == Fetch::kInStreams || (kWeighted && bytes > kShortRowBytes))) {
         const Index gap = j.rows / kStreams;
         for (; row < gap; ++row) rows<kStreams>(j, row, gap);
         row *= kStreams;

@@ -1,5 +1,6 @@
 #include "reduce/plan.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include "runtime/scratch.hpp"
@@ -150,7 +151,9 @@ void ReducePlan::plan_along(const KernelTable& kernels, const View& x, const Vie
     buffer_size = greater(leaf * size, lesser(kCrosswiseBytes, block * lesser(leaf, count) * size));
   }
   const bool can_stream = walk == Walk::kAlong && is_direct() && !finds_positions() && !reduction.scaled;
-  if (can_stream && results() * count >= kUncachedBytes / stored_size) walk = Walk::kAlongInStreams;
+  if (can_stream && results() * count >= kUncachedBytes / stored_size) {
+    walk = kernels.prefers_one_stream ? Walk::kAlongFetching : Walk::kAlongInStreams;
+  }
   // A lone dot product has two streams already, and more do not help it.
   if (walk == Walk::kAlongInStreams && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / stored_size;
   if (is_direct() && companion()) leaf = kCompanionBytes / size / (width.extent == 1 ? 1 : kStreams);
@@ -161,13 +164,17 @@ void ReducePlan::plan_along(const KernelTable& kernels, const View& x, const Vie
   if (settling >= 0 && count > leaf) block = 1;  // No row waits for another to be settled.
 }
 
+// The length of each of so many like parts of the width. So many results fill whole cache lines, whatever their size.
+Index ReducePlan::even_block(Index parts) const {
+  return lesser(width.extent, round_up(ceil_div(width.extent, greater(1, parts)), kLineBytes));
+}
+
 void ReducePlan::plan_across() {
   const Index size = size_of(value_type);
   if (can_read_in_place() && width.stride[kX] == size) reading = Reading::kInPlace;
   if (is_ordered()) walk = Walk::kLaneByLane;
   leaf = is_ordered() || !is_direct() || weight_reading != Reading::kInPlace ? kChunk : kEndless;
-  // Long rows stream well from memory; the limit keeps their partial results in the first-level cache.
-  block = lesser(width.extent, kFirstLevelBytes / partial_size());
+  block = even_block(ceil_div(width.extent * partial_size(), is_direct() ? kWholeRowBytes : kFirstLevelBytes));
   const Index row = block * size, leaf_bytes = lesser(count, leaf) * magnitude(run.stride[0]);
   if (!is_direct()) {
     // Converting row by row suits rows that are long and lie together in memory.
@@ -183,9 +190,8 @@ void ReducePlan::plan_across() {
     walk = Walk::kFourLanes;
   } else {
     const bool is_stream = row >= kLeastStreamBytes;
-    // A companion would find none of a sweep's long rows in cache. And on a Zen 4, weighted rows that are longer than a
-    // block stream well by themselves.
-    const bool crowds_cache = (companion() && is_stream) || (weights && width.extent > block);
+    // A companion would find none of a sweep's long rows in cache.
+    const bool crowds_cache = row >= kLeastUnsweptBytes || (companion() && is_stream);
     if (count > (is_stream ? kLongRowsPerLane : kShortRowsPerLane) * kLanes && !crowds_cache) walk = Walk::kSweep;
   }
 }
@@ -227,17 +233,19 @@ void ReducePlan::cut(Index threads, Index even_tasks) {
   const Index subtrees = blocks() < tasks ? greater(tasks, kEvenShare * threads) : 1;
   const Index most_pieces = lesser(ceil_div(subtrees, blocks()), kPiecesBytes / partial_size() / total);
   piece = most_pieces > 1 ? piece_length(count, kChunk, 2 * most_pieces - 1) : count;
-  const Index pieces = piece < count ? ceil_div(count, piece) : 1;
-  if (!is_along() && walk != Walk::kDense && blocks() * pieces < threads) {
-    // So many results fill whole cache lines, whatever their size.
-    const Index parts = ceil_div(threads, outer.size() * pieces);
-    block = lesser(block, round_up(ceil_div(width.extent, parts), kLineBytes));
+  if (is_along() || walk == Walk::kDense || threads == 1) return;
+  // Whole rows stream best, so they are cut only as far as it takes to keep the threads busy.
+  const double pieces = piece < count ? static_cast<double>(count) / static_cast<double>(piece) : 1;
+  for (Index parts = ceil_div(width.extent, block); block > kLineBytes; block = even_block(++parts)) {
+    const double turns = static_cast<double>(blocks()) * pieces / static_cast<double>(threads);
+    const bool is_even = turns >= kLeastBusyShare * std::ceil(turns - kSliver);
+    if (turns >= kLeastBusyShare && (is_even || block * partial_size() < 2 * kLeastStreamBytes)) break;
   }
 }
 
 std::string ReducePlan::describe() const {
-  constexpr const char* kWalks[] = {"along",        "along in streams", "narrow rows", "across", "across in bands",
-                                    "lane by lane", "four lanes",       "sweep",       "dense"};
+  constexpr const char* kWalks[] = {"along",           "along in streams", "along, fetching", "narrow rows", "across",
+                                    "across in bands", "lane by lane",     "four lanes",      "sweep",       "dense"};
   std::string text = kWalks[static_cast<int>(walk)] + (" " + std::to_string(block));
   if (!is_direct()) text += reading == Reading::kByLeaf ? ", converts leaves" : ", converts rows";
   if (piece < count) text += ", " + std::to_string(ceil_div(count, piece)) + " pieces";

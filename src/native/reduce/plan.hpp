@@ -14,6 +14,7 @@ enum class Walk {
   // Vectors run along the reduced axis.
   kAlong,
   kAlongInStreams,  // The input is too large for the caches, so it is read in several places at once.
+  kAlongFetching,   // The same input on a CPU that prefers one stream, which the kernels prefetch.
   kNarrowRows,      // A dot product's rows are dense, and have a few values each.
   // Vectors run along a kept axis, and the order is free.
   kAcross,
@@ -56,7 +57,10 @@ struct ReducePlan {
 
   Index results() const { return outer.size() * width.extent; }
   Index blocks() const { return outer.size() * ceil_div(width.extent, block); }
-  bool is_along() const { return walk == Walk::kAlong || walk == Walk::kAlongInStreams || walk == Walk::kNarrowRows; }
+  bool is_along() const {
+    return walk == Walk::kAlong || walk == Walk::kAlongInStreams || walk == Walk::kAlongFetching ||
+           walk == Walk::kNarrowRows;
+  }
   bool is_direct() const { return reading == Reading::kInPlace; }
   bool finds_positions() const { return reduction.op == kArgMax || reduction.op == kArgMin; }
   bool is_centred() const { return reduction.summand != kValueItself; }  // The last round's kernel wants centres.
@@ -101,6 +105,7 @@ struct ReducePlan {
   bool can_read_in_place() const { return !reduction.source && reader.is_identity() && runs.depth() == 0; }
   Walk choose_direction(const KernelTable& kernels) const;
   void plan_along(const KernelTable& kernels, const View& x, const View* weights);
+  Index even_block(Index parts) const;
   void plan_across();
   void plan_dense();
   double source_nanoseconds() const;

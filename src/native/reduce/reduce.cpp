@@ -77,15 +77,15 @@ class Reducer {
 
   // Each task finishes some blocks of results.
   void run_whole() {
-    const Index count = plan_.blocks(), per_task = ceil_div(count, plan_.tasks);
+    const Index count = plan_.blocks(), tasks = lesser(count, plan_.tasks);
     // Threads that kept adding to neighbouring results would fight over their cache lines.
     const bool is_private = team_.size() == 1 || plan_.is_along();
     const bool in_place = is_private && writer_.is_identity() && !plan_.companion() &&
                           plan_.width.stride[ReducePlan::kOut] == plan_.partial_size() &&
                           size_of(last_steps_.finished_type()) == plan_.partial_size();
-    team_.run(ceil_div(count, per_task), [&](Index task) {
+    team_.run(tasks, [&](Index task) {
       Walker walker(plan_, plan_.count);
-      for (Index i = task * per_task; i < lesser(count, (task + 1) * per_task); ++i) {
+      for (Index i = count * task / tasks, end = count * (task + 1) / tasks; i < end; ++i) {
         const ResultBlock b = block(i);
         const Partials partials = in_place ? Partials{b.out, nullptr} : walker.spare();
         if (plan_.has_centring()) {

@@ -44,8 +44,11 @@ constexpr Index kRereadBytes = 128 << 10, kRowGroup = 16;  // A second round fin
 constexpr Index kCompactBytes = 48 << 10, kCompactNarrowBytes = 120 << 10;  // Such a leaf stays in cache.
 // Keeping every lane in memory pays once each takes several rows, and sooner where a row is too short for a stream.
 constexpr Index kLeastStreamBytes = 2048, kShortRowsPerLane = 2, kLongRowsPerLane = 8;
-constexpr Index kLongRowBytes = 256;    // Shorter rows count as cached, and are converted a leaf at a time.
-constexpr Index kPositionStreams = 16;  // argmax and argmin take more rows in each call.
+constexpr Index kLeastUnsweptBytes = 8192;  // Such rows stream well in any order, so a lane takes them a few at a time.
+constexpr Index kLaneRowsAtOnce = 4;        // They may all fall in one set of the first-level cache.
+constexpr Index kWholeRowBytes = 64 << 10;  // A block's partial results, where rows are read in place.
+constexpr Index kLongRowBytes = 256;        // Shorter rows count as cached, and are converted a leaf at a time.
+constexpr Index kPositionStreams = 16;      // argmax and argmin take more rows in each call.
 // Several rows in one page, read side by side, defeat the prefetcher. That matters beyond the second-level cache.
 constexpr Index kPageBytes = 4096, kFarBytes = 512 << 10;
 constexpr Index kRowsPerLook = 4 * kChunk;  // After so many, the walker looks whether bools have settled the results.
@@ -53,6 +56,8 @@ constexpr Index kLeastDenseGroups = 4;      // In one call of the kernel.
 
 // ---- Tasks
 
+// Tasks are even if they keep the threads this busy. A last turn of no more than a sliver does not count.
+constexpr double kLeastBusyShare = 0.85, kSliver = 0.1;
 constexpr double kFoldNanoseconds = 0.5, kDirectBytesPerNanosecond = 50, kConvertedBytesPerNanosecond = 10;
 constexpr double kSourceTaskNanoseconds = 2e6;  // As kTaskValues, for values that are computed.
 

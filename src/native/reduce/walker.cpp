@@ -69,7 +69,7 @@ void Walker::run(const Along& job) const {
   if (!round_->companion) return;
   Along again = job;
   again.out = beside(job.out);
-  again.from_memory = false;
+  again.fetch = Fetch::kCached;
   round_->companion->along(again);
 }
 
@@ -147,11 +147,13 @@ void Walker::along(Index first, Index end, char* out, char* free) {
   const Index count = end - first, x_row = plan_.width.stride[ReducePlan::kX], row = count * size_;
   const char* weights = leaf_weights(first, end);
   const char* x = x_ + first * plan_.run.stride[0];
-  const bool from_memory = plan_.walk == Walk::kAlongInStreams;
-  if (from_memory && plan_.is_ordered() && width_ == 1 && count == plan_.leaf && !weights) {
+  Fetch fetch = Fetch::kCached;
+  if (plan_.walk == Walk::kAlongInStreams) fetch = Fetch::kInStreams;
+  if (plan_.walk == Walk::kAlongFetching) fetch = Fetch::kAhead;
+  if (fetch == Fetch::kInStreams && plan_.is_ordered() && width_ == 1 && count == plan_.leaf && !weights) {
     return in_streams(x, out, free);
   }
-  Along job = {out, buffer_, row, weights, width_, count, first, from_memory};
+  Along job = {out, buffer_, row, weights, width_, count, first, fetch};
   const Index most = !plan_.is_direct() ? plan_.buffer_size / row : round_->companion ? kCompanionBytes / row : width_;
   for (Index i = 0; i < width_; i += most) {
     job.out = out + i * plan_.partial_size();
@@ -172,7 +174,7 @@ void Walker::in_streams(const char* x, char* out, char* free) const {
   const Index size = plan_.partial_size(), part = plan_.leaf / kStreams;
   char centres[kStreams * size_of(kComplex128)];
   for (Index i = 0; plan_.is_centred() && i < kStreams; ++i) copy_bytes(centres + i * size_, centres_, size_);
-  run({free, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, true, centres});
+  run({free, x, part * plan_.run.stride[0], nullptr, kStreams, part, 0, Fetch::kInStreams, centres});
   merge_in_tree(kStreams, [&](Index left, Index right) { merge(free + left * size, free + right * size, 1); });
   copy(out, free);
 }
@@ -232,8 +234,10 @@ Across Walker::rows(Index row, Index step, Index count, char* out, bool resume) 
 // Folds the leaf's rows row, row + step, ... one after the other.
 void Walker::chain(Index row, Index step, char* out) {
   const bool cached = plan_.reading == Reading::kByLeaf || (plan_.is_direct() && width_ * size_ <= kLongRowBytes);
-  const Index streams = plan_.is_direct() && plan_.finds_positions() ? kPositionStreams : kStreamsFollowed;
-  const Index most = cached ? kMostAcross : streams;
+  Index most = kStreamsFollowed;
+  if (plan_.is_direct() && plan_.finds_positions()) most = kPositionStreams;
+  if (plan_.is_direct() && plan_.is_ordered()) most = kLaneRowsAtOnce;
+  if (cached) most = kMostAcross;
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;
   do {

@@ -62,6 +62,17 @@ Index reported_l2_bytes() {
 #endif
 }
 
+// On a Zen 3, four streams read memory 1.3 times as fast as one that is prefetched. On a Zen 5 it is the reverse.
+bool prefers_one_stream() {
+#if defined(__x86_64__)
+  constexpr unsigned kZen5 = 0x1a;
+  const unsigned signature = leaf_of(1).a, family = (signature >> 8 & 15) + (signature >> 20 & 255);
+  return leaf_of(0).b == signature_AMD_ebx && family >= kZen5;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 std::vector<std::string> cpu_features() {
@@ -111,6 +122,7 @@ const std::vector<KernelTable>& kernel_tables() {
   if (has features) {                                               \
     KernelTable table = result.empty() ? KernelTable{} : result[0]; \
     table.name = #set;                                              \
+    table.prefers_one_stream = prefers_one_stream();                \
     set::install_convert(table), set::install_map(table);           \
     set::install_reduce(table), set::install_gemm(table);           \
     set::install_dots(table), set::install_thin(table);             \

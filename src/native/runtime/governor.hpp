@@ -2,7 +2,7 @@
 //
 // Threads can lose for reasons that no system call tells of, least of all inside a virtual machine. Two may share a
 // core, or sit on cores so far apart that moving a result between their caches takes longer than computing it. The
-// caller pays part of that after the call, when it reads the result. So a call's *cost* runs until the next call begins.
+// caller pays part of that after the call, when it reads the result. So the pause until the next call counts too.
 //
 // Now and then the calls of a loop take a *rest* on one thread, which shows what calls of their size cost that way.
 // Threaded calls add what they save on that to a balance. When the balance falls too far, the calls rest again, and for
@@ -34,7 +34,7 @@ class Governor {
     last_ = {work, now, now, false};
     if (work >= kMostWork) return true;
     Kind& kind = kind_of(work);
-    const double patience = kind.work > 0 ? kPatience : kFirstPatience;
+    const double patience = kind.call.is_known() ? kPatience : kFirstPatience;
     if (kind.unchecked >= patience * shortest_rest(work)) start_rest(work);
     last_.rests = work <= reach_ && (owed_ > 0 || now < rest_until_);
     if (last_.rests) kind.unchecked = 0;
@@ -49,9 +49,18 @@ class Governor {
     bool rests;
   };
 
+  // A time for each unit of work.
+  struct Pace {
+    double time, work;
+
+    bool is_known() const { return work > 0; }
+    double of(double other_work) const { return time / work * other_work; }
+    void add(double more_time, double more_work) { *this = {time + more_time, work + more_work}; }
+  };
+
   // The calls of about one size.
   struct Kind {
-    double cost, work;  // Of those that were measured in the rest numbered `rest`.
+    Pace call, pause;  // Of those that were measured in the rest numbered `rest`.
     unsigned rest;
     double unchecked;  // The work that one thread could have done in the time since one ran alone.
   };
@@ -61,16 +70,17 @@ class Governor {
   // A longer call hides the cost of threads, and on a large machine it would be a long wait for one.
   static constexpr double kMostWork = 16e6;
   static constexpr int kKindsPerOctave = 4, kKinds = 11 * kKindsPerOctave;
-  // Reading a result takes no longer than this many times the work. The rest of a pause is the program's own.
-  static constexpr double kLongestPause = 10;
+  // Reading a result is a small part of any longer pause, so that is the program's own affair.
+  static constexpr double kPausePerWork = 40, kLongestPause = 4e6;
   // Threads run this many times as long as the rest that checks them.
   static constexpr double kPatience = 50, kFirstPatience = 12;
-  // Waking the workers is a loss of about this much, which the calls that follow may make good.
-  static constexpr double kMostDebt = 150e3;
+  // Waking the workers is a loss of about this much, which the calls that follow may make good. A long call's time
+  // varies by more than that.
+  static constexpr double kMostDebt = 150e3, kDebtPerWork = 0.25;
   // Past gains excuse one slow call, but do not hide the start of a bad spell for long.
   static constexpr double kMostCredit = 4e6;
   // One mishap costs little, and in a long bad spell the tries that would notice its end become rare.
-  static constexpr double kRestPerLoss = 8, kRestPerTry = 32, kLongestRest = 50e6;
+  static constexpr double kRestPerLoss = 8, kRestPerTry = 64, kLongestRest = 50e6;
 
   static double shortest_rest(double work) { return 3 * std::max(work, 100e3); }
 
@@ -83,30 +93,33 @@ class Governor {
     ++rests_;
   }
 
-  // Books the last call, now that its cost is known.
+  // Books the last call, now that its pause is over.
   void settle(double now) {
     if (last_.work >= kMostWork) return;
-    const double cost = std::min(now, last_.end + kLongestPause * last_.work) - last_.start;
-    Kind& kind = kind_of(last_.work);
+    const double work = last_.work, time = last_.end - last_.start, pause = now - last_.end;
+    const bool pause_counts = pause <= std::min(kPausePerWork * work, kLongestPause);
+    Kind& kind = kind_of(work);
     if (last_.rests) {
       // A rest's first calls fetch their data back from the workers' caches.
       const bool is_typical = owed_ <= 0.7 * reach_;
-      owed_ -= last_.work;
+      owed_ -= work;
       if (!is_typical) return;
-      if (kind.rest != rests_) kind = {0, 0, rests_, 0};
-      kind.cost += cost;
-      kind.work += last_.work;
+      if (kind.rest != rests_) kind = {{}, {}, rests_, 0};
+      kind.call.add(time, work);
+      if (pause_counts) kind.pause.add(pause, work);
+    } else if (kind.call.is_known()) {
+      kind.unchecked += work * std::min(time / kind.call.of(work), 1.0);
+      const double saved_later = pause_counts && kind.pause.is_known() ? kind.pause.of(work) - pause : 0;
+      book(kind.call.of(work) - time + saved_later, now);
     } else {
-      const double pace = kind.work > 0 ? kind.cost / kind.work : 1;
-      kind.unchecked += std::min(cost / pace, last_.work);
-      if (kind.work > 0) book(pace * last_.work - cost, now);
+      kind.unchecked += std::min(time, work);
     }
   }
 
   void book(double saved, double now) {
     balance_ = std::min(balance_ + saved, kMostCredit);
     if (balance_ == kMostCredit) rest_length_ = 0;
-    if (-balance_ <= kMostDebt + rest_length_ / kRestPerTry) return;
+    if (-balance_ <= kMostDebt + kDebtPerWork * last_.work + rest_length_ / kRestPerTry) return;
     rest_length_ = std::min(std::max(2 * rest_length_, -kRestPerLoss * balance_), kLongestRest);
     rest_until_ = now + rest_length_;
     balance_ = 0;

@@ -87,7 +87,7 @@ class Crew {
   int size_ = 1;
   int most_wanted_ = 0;  // This and the work are since the last region that had work for everyone.
   double narrow_work_ = 0;
-  int ceiling_ = 1;                  // It holds until `next_try_`.
+  int ceiling_ = 1;  // It holds until `next_try_`.
   Clock::time_point next_try_;
 };
 

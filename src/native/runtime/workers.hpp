@@ -8,8 +8,8 @@ namespace tc {
 int within_openmp_limits(int wanted);
 
 struct ParallelRegion {
-  int wanted;        // How many threads have work, with the caller.
-  int allowed;       // How many may be woken, with or without work.
+  int wanted;   // How many threads have work, with the caller.
+  int allowed;  // How many may be woken, with or without work.
 };
 
 // Calls job(argument, thread) on each of the region's threads, or on fewer if the system has no more to give. The
