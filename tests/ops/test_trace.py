@@ -17,7 +17,7 @@ tensorcore: matmul float64\[300,300\] float64\[300,300\]: planned
 tensorcore: plan: blocked \d+x\d+x\d+.*
 tensorcore: reduce float32\[1000,3\]: sum
 tensorcore: plan: dense 3"""
-    assert re.fullmatch(expected, run_python(SCRIPT, TENSORCORE_TRACE="1"))
+    assert re.fullmatch(expected, run_python(SCRIPT, TENSORCORE_TRACE="1", TENSORCORE_NUM_THREADS="1"))
 
 
 def test_nothing_is_printed_unless_it_is_asked_for(run_python):
