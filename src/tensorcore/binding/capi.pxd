@@ -26,5 +26,6 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_Scalar(void*, cnp.dtype, void*)
     object PyArray_FromScalar(object, void*)
     int PyArray_DescrConverter(object, cnp.PyArray_Descr**) except 0
+    PyObject* PyDataType_METADATA(cnp.dtype)
     object PyDataMem_GetHandler()
     object PyDataMem_SetHandler(object)

@@ -2,7 +2,7 @@ cimport numpy as cnp
 from cpython.object cimport Py_TYPE, PyObject, PyObject_TypeCheck
 
 from tensorcore.binding cimport capi
-from tensorcore.binding.native cimport DType, Index, Scalar, View
+from tensorcore.binding.native cimport DType, Index, Scalar, View, kBFloat16
 
 # A plain operand's *code* says all that promotion asks of it. It is NumPy's number for its type, or one of these.
 cdef enum:
@@ -14,12 +14,16 @@ cdef enum:
     ABSENT = 31
     CODE_BITS = 5
 
+# One more than the DType of each NumPy type number that has been seen. Registered types, as bfloat16, start at 256.
+cdef enum:
+    MOST_TYPE_NUMBERS = 512
+cdef unsigned char known_types[MOST_TYPE_NUMBERS]
+
 cdef DType dtype_of(cnp.dtype dtype) except *
 cdef cnp.dtype numpy_dtype(int dtype)
 cdef View view_of(cnp.ndarray x) except *
-cdef int read_array(PyObject* x, View* view) noexcept
-cdef int read_operand(PyObject* x, View* view, Scalar* storage) except -2
-cdef int dtype_code(dtype) except -2
+cdef int read_number(PyObject* x, View* view, Scalar* storage) except -2
+cdef int read_dtype(dtype) except -2
 cdef cnp.ndarray array_over(const View& view, cnp.dtype dtype, int flags)
 cdef spelled_as(result, int number)
 cdef spelled_like(result, PyObject** values, Py_ssize_t count)
@@ -61,3 +65,34 @@ cdef inline void set_view(View* view, cnp.ndarray x, DType dtype) noexcept:
 cdef inline bint warns_on_write(cnp.ndarray x) noexcept:
     """As the results of `np.broadcast_arrays` do."""
     return <unsigned int>cnp.PyArray_FLAGS(x) >> 31
+
+
+cdef inline int known_type(int number) noexcept:
+    """The DType of a type number, or -1."""
+    return known_types[number] - 1 if 0 <= number < MOST_TYPE_NUMBERS else -1
+
+
+cdef inline int code_of(cnp.dtype dtype) noexcept:
+    cdef int found = known_type(dtype.type_num)
+    if found < 0 or not cnp.PyArray_ISNBO(dtype.byteorder) or capi.PyDataType_METADATA(dtype):
+        return NOT_PLAIN
+    return BFLOAT16 if found == kBFloat16 else dtype.type_num
+
+
+cdef inline int read_array(PyObject* x, View* view) noexcept:
+    """Gives its code. It is plain if it is an ndarray and no subclass, and its dtype is nothing but an element type."""
+    if not cnp.PyArray_CheckExact(<object>x):
+        return NOT_PLAIN
+    cdef int code = code_of(<cnp.dtype>cnp.PyArray_DESCR(<cnp.ndarray>x))
+    if code != NOT_PLAIN:
+        set_view(view, <cnp.ndarray>x, <DType>known_type(cnp.PyArray_TYPE(<cnp.ndarray>x)))
+    return code
+
+
+cdef inline int read_operand(PyObject* x, View* view, Scalar* storage) except -2:
+    return read_array(x, view) if cnp.PyArray_CheckExact(<object>x) else read_number(x, view, storage)
+
+
+cdef inline int dtype_code(dtype) except -2:
+    """For the argument `dtype`."""
+    return ABSENT if dtype is None else read_dtype(dtype)

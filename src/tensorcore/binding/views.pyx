@@ -21,8 +21,6 @@ cdef extern from *:
     // The value of one of NumPy's own numeric scalars follows its header.
     static inline char* value_of_scalar(PyObject* x) { return reinterpret_cast<char*>(x + 1); }
 
-    static inline bool has_metadata(PyArray_Descr* dtype) { return PyDataType_METADATA(dtype) != nullptr; }
-
     // For an array that nobody has seen yet, and a dtype of the same layout.
     static inline void replace_dtype(PyArrayObject* x, PyArray_Descr* dtype) {
       Py_INCREF(dtype);
@@ -30,7 +28,6 @@ cdef extern from *:
     }
     """
     char* value_of_scalar(PyObject*)
-    bint has_metadata(cnp.dtype)
     void replace_dtype(cnp.ndarray, cnp.dtype)
 
 
@@ -38,18 +35,9 @@ cdef list TYPE_NAMES = [native.kElementTypes[number].name.decode() for number in
 if TYPE_NAMES != list(dtypes.ELEMENT_TYPES):
     raise ImportError("tensorcore's extension was built from another table of dtypes; run `make generate install`")
 
-# One more than the DType of each NumPy type number that has been seen. Registered types, as bfloat16, start at 256.
-cdef enum:
-    MOST_TYPE_NUMBERS = 512
-cdef unsigned char known_types[MOST_TYPE_NUMBERS]
 # Threads that race to fill a place store the same object, which is never freed.
 cdef list numpy_dtypes = [None] * native.kDTypeCount
 cdef dict SCALAR_CODES = {}
-
-
-cdef inline int known_type(int number) noexcept:
-    """The DType of a type number, or -1."""
-    return known_types[number] - 1 if 0 <= number < MOST_TYPE_NUMBERS else -1
 
 
 cdef DType dtype_of(cnp.dtype dtype) except *:
@@ -79,29 +67,10 @@ cdef View view_of(cnp.ndarray x) except *:
     return view
 
 
-cdef inline int code_of(cnp.dtype dtype) noexcept:
-    cdef int found = known_type(dtype.type_num)
-    if found < 0 or not cnp.PyArray_ISNBO(dtype.byteorder) or has_metadata(dtype):
-        return NOT_PLAIN
-    return BFLOAT16 if found == native.kBFloat16 else dtype.type_num
-
-
-cdef int read_array(PyObject* x, View* view) noexcept:
-    """Gives its code. It is plain if it is an ndarray and no subclass, and its dtype is nothing but an element type."""
-    if not cnp.PyArray_CheckExact(<object>x):
-        return NOT_PLAIN
-    cdef int code = code_of(<cnp.dtype>cnp.PyArray_DESCR(<cnp.ndarray>x))
-    if code != NOT_PLAIN:
-        set_view(view, <cnp.ndarray>x, <DType>known_type(cnp.PyArray_TYPE(<cnp.ndarray>x)))
-    return code
-
-
-cdef int read_operand(PyObject* x, View* view, Scalar* storage) except -2:
-    """As `read_array`. NumPy's scalars are plain too, and so are Python's numbers, with integers up to 64 bits."""
+cdef int read_number(PyObject* x, View* view, Scalar* storage) except -2:
+    """NumPy's scalars are plain, and so are Python's numbers, with integers up to 64 bits."""
     cdef int code, overflow = 0
     cdef int64_t whole
-    if cnp.PyArray_CheckExact(<object>x):
-        return read_array(x, view)
     number = <object>x
     if type(number) is float:
         storage.words[0] = number
@@ -122,11 +91,8 @@ cdef int read_operand(PyObject* x, View* view, Scalar* storage) except -2:
     return code
 
 
-cdef int dtype_code(dtype) except -2:
-    """For the argument `dtype`."""
+cdef int read_dtype(dtype) except -2:
     cdef cnp.PyArray_Descr* found = NULL
-    if dtype is None:
-        return ABSENT
     capi.PyArray_DescrConverter(dtype, &found)
     descriptor = <cnp.dtype>found
     Py_DECREF(descriptor)
@@ -206,7 +172,7 @@ def from_number(cnp.dtype dtype not None, number):
     cdef DType target = dtype_of(dtype)
     if target == native.kBool:
         number = number != 0
-    if read_operand(<PyObject*>number, &view, &given) == NOT_PLAIN:
+    if read_number(<PyObject*>number, &view, &given) == NOT_PLAIN:
         if 0 <= number < 2**64 and native.is_integer(target):
             whole = number
             memcpy(&given, &whole, sizeof(whole))
