@@ -214,6 +214,10 @@ using SettleFn = void (*)(char* out, const char* exact, const char* column_terms
 
 struct FewRowKernel;  // In gemm/few_rows.hpp.
 
+namespace factor {
+struct FactorTable;  // In factor/table.hpp.
+}
+
 struct KernelTable {
   const char* name;
   const char* byte_products;  // The instruction behind int8 products, for `info`.
@@ -233,6 +237,7 @@ struct KernelTable {
   const FewRowKernel* few_rows[kFormatCount][kDTypeCount];  // By the type of the panels.
   SettleFn settle[kSettlings];
   SelectKernels select;
+  const factor::FactorTable* factor;
 };
 
 }  // namespace tc

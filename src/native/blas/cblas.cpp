@@ -163,8 +163,7 @@ std::string find_blas(const char* path) {
     if (!complete) continue;
     library = found;
     if (void* config = find("openblas_get_config")) return reinterpret_cast<const char* (*)()>(config)();
-    const std::string holder = system::library_of(found.gemm[0]);
-    return holder.empty() ? "CBLAS" : holder;
+    return "NumPy's own CBLAS, which np.show_config() names";
   }
   return {};
 }

@@ -5,9 +5,6 @@
 // operand is copied, or one axis is chosen and the others join the stack. No such choice changes a bit.
 #include "contract/contraction.hpp"
 
-#include <memory>
-#include <optional>
-
 #include "contract/dots.hpp"
 #include "contract/tuning.hpp"
 #include "gemm/matmul.hpp"
@@ -74,7 +71,8 @@ class StandIn {
       strides_[axis] = bytes;
       if (__builtin_mul_overflow(bytes, extents[axis], &bytes) || bytes > kMostBytes) throw std::bad_alloc();
     }
-    view = {reserve(bytes), view.dtype, false, view.ndim, shape_, strides_};
+    memory_ = Memory(bytes, kLargeCopyBytes);
+    view = {memory_.start(), view.dtype, false, view.ndim, shape_, strides_};
   }
 
   void copy(const Context& context, const AxisOrder& order, const Index* extents) {
@@ -86,15 +84,7 @@ class StandIn {
   View view;
 
  private:
-  // Scratch has huge pages, which a large copy needs. A small one leaves the thread's own block to the product.
-  char* reserve(Index bytes) {
-    if (bytes >= kLargeCopyBytes) return large_.emplace(Scratch::room(bytes)).take(bytes);
-    small_.reset(new char[bytes + kLineBytes]);
-    return small_.get() + (-reinterpret_cast<std::uintptr_t>(small_.get()) % kLineBytes);
-  }
-
-  std::optional<Scratch> large_;
-  std::unique_ptr<char[]> small_;
+  Memory memory_;
   Index shape_[kMaxDims], strides_[kMaxDims];
 };
 

@@ -11,7 +11,7 @@ constexpr double kNanosecondsWorthAThread = 6e3;
 }  // namespace
 
 Executor::Executor(const KernelTable& kernels, Team& team)
-    : kernels(kernels), table(factor_table(kernels)), team_(team), threads_(team.size()) {}
+    : kernels(kernels), table(*kernels.factor), team_(team), threads_(team.size()) {}
 
 Index Executor::threads_for(double nanoseconds) const {
   const double useful = nanoseconds / kNanosecondsWorthAThread;

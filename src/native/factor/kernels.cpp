@@ -30,8 +30,10 @@ constexpr FactorTable make_table() {
   return table;
 }
 
+constexpr FactorTable kTable = make_table();
+
 }  // namespace factoring
 
-extern const factor::FactorTable kFactorTable = factoring::make_table();
+void install_factor(KernelTable& table) { table.factor = &factoring::kTable; }
 
 }  // namespace tc::TC_ISA

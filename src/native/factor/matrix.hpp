@@ -1,13 +1,14 @@
 // The matrices that the drivers of this folder pass around, and the memory behind their own.
 #pragma once
 
-#include <type_traits>
-
 #include "factor/table.hpp"
+#include "runtime/scratch.hpp"
 
 namespace tc::factor {
 
 constexpr Index kCacheLine = 64;
+// A matrix is walked across its lines too, which needs a TLB entry for each line if the pages are small.
+constexpr Index kLeastHugeBytes = 1 << 20;
 
 // A view. Strides count elements, and either may be negative or zero in a matrix that is only read.
 template <class T>
@@ -70,26 +71,11 @@ void fill_with_nan(const Matrix<T>& a) {
   if (a.data) fill(a, from_real<T>(1.0) * __builtin_nan(""));
 }
 
-// Aligned memory that is not initialised.
-class Memory {
- public:
-  explicit Memory(Index bytes);
-  ~Memory();
-  Memory(const Memory&) = delete;
-  Memory& operator=(const Memory&) = delete;
-
- protected:
-  void* start_;
-
- private:
-  void* allocation_;
-};
-
 template <class T>
 class Buffer : Memory {
  public:
-  explicit Buffer(Index count) : Memory(count * Index{sizeof(T)}) {}
-  T* data() const { return static_cast<T*>(start_); }
+  explicit Buffer(Index count) : Memory(count * Index{sizeof(T)}, kLeastHugeBytes) {}
+  T* data() const { return reinterpret_cast<T*>(start()); }
   T& operator[](Index i) const { return data()[i]; }
 };
 
@@ -110,8 +96,8 @@ class Owned : Memory, public Matrix<T> {
 
  private:
   Owned(Index rows, Index cols, Index stride)
-      : Memory((Contiguous == kByRows ? rows : cols) * stride * Index{sizeof(T)}),
-        Matrix<T>{static_cast<T*>(start_), rows, cols, Contiguous == kByRows ? stride : 1,
+      : Memory((Contiguous == kByRows ? rows : cols) * stride * Index{sizeof(T)}, kLeastHugeBytes),
+        Matrix<T>{reinterpret_cast<T*>(start()), rows, cols, Contiguous == kByRows ? stride : 1,
                   Contiguous == kByRows ? 1 : stride} {}
 };
 

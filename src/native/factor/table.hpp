@@ -128,6 +128,4 @@ struct FactorTable {
   LaneKernels real_lanes, complex_lanes;
 };
 
-const FactorTable& factor_table(const KernelTable& kernels);
-
 }  // namespace tc::factor

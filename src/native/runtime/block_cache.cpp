@@ -22,11 +22,21 @@ bool suits(std::size_t capacity, std::size_t bytes) {
   return bytes <= capacity && capacity <= capacity_for(bytes) / 4 * 5;
 }
 
+// Adds `bytes` to `total`, unless that would pass `most`. Says whether it did.
+bool add_within(std::size_t& total, std::size_t bytes, std::size_t most) {
+  const bool fits = total + bytes <= most;
+  if (fits) total += bytes;
+  return fits;
+}
+
 // A block that has waited through this many requests is no part of the program's present loop.
 constexpr std::size_t kMostIdleRequests = 1024;
 
 // Beside the work on a block of this size, a system call takes no time.
 constexpr std::size_t kBytesWorthASystemCall = 1 << 20;
+
+// In each of the two lists. Their memory is reserved at the start, since an allocator must not throw.
+constexpr std::size_t kMostBlocks = 64;
 
 }  // namespace
 
@@ -37,7 +47,7 @@ class BlockCache::Turn {
     if (!is_ours_) {
       cache.missed_a_call_ = true;
     } else if (cache.missed_a_call_.exchange(false)) {
-      cache.lent_.count = 0;  // That call may have freed one of these.
+      cache.lent_.clear();  // That call may have freed one of these.
     }
   }
   ~Turn() {
@@ -50,11 +60,9 @@ class BlockCache::Turn {
   bool is_ours_;
 };
 
-BlockCache::Block BlockCache::Blocks::take(int position) {
-  const Block block = items[position];
-  std::copy(items + position + 1, items + count, items + position);
-  --count;
-  return block;
+BlockCache::BlockCache(const Allocator& behind) : behind_(behind) {
+  kept_.reserve(kMostBlocks);
+  lent_.reserve(kMostBlocks);
 }
 
 void BlockCache::drain() {
@@ -66,26 +74,21 @@ void* BlockCache::allocate(std::size_t bytes) {
   const Turn turn(*this);
   if (!turn) return behind_.allocate(behind_.context, bytes);
   ++requests_;
-  if (kept_.count > 0 && requests_ - kept_.items[0].kept_since > kMostIdleRequests) release_kept(0);
+  if (!kept_.empty() && requests_ - kept_[0].kept_since > kMostIdleRequests) release_kept(0);
   // The newest that fits is the likeliest to be in the processor's cache.
-  for (int i = kept_.count - 1; i >= 0; --i) {
-    if (!suits(kept_.items[i].capacity, bytes)) continue;
-    Block block = kept_.take(i);
+  for (std::size_t i = kept_.size(); i-- > 0;) {
+    const Block block = kept_[i];
+    if (!suits(block.capacity, bytes)) continue;
+    kept_.erase(kept_.begin() + i);
     kept_bytes_ -= block.capacity;
-    block.is_proven = true;
-    lend(block, bytes);
-    return block.address;
+    return lend({block.address, block.capacity, true, bytes});
   }
   if (!system::limits_reserved_memory()) {
     const bool is_proven = admit(bytes);
     const std::size_t capacity = bytes <= kMostBytes ? capacity_for(bytes) : bytes;
-    if (void* address = behind_.allocate(behind_.context, capacity)) {
-      lend({address, capacity, is_proven}, bytes);
-      return address;
-    }
+    if (void* address = behind_.allocate(behind_.context, capacity)) return lend({address, capacity, is_proven, bytes});
   }
   release_all();
-  lent_.count = 0;
   return behind_.allocate(behind_.context, bytes);
 }
 
@@ -101,53 +104,48 @@ void BlockCache::release(void* address, std::size_t bytes) {
   if (bytes < kLeastBytes) return behind_.release(behind_.context, address, bytes);
   const Turn turn(*this);
   if (!turn) return behind_.release(behind_.context, address, bytes);
-  if (bytes >= kBytesWorthASystemCall && system::limits_reserved_memory()) {
-    release_all();
-    lent_.count = 0;
-  }
-  for (int i = lent_.count - 1; i >= 0; --i) {
-    if (lent_.items[i].address != address) continue;
-    const Block block = lent_.take(i);
-    if (block.asked == bytes && block.capacity <= kMostBytes) return keep(block);
-    break;
-  }
+  if (bytes >= kBytesWorthASystemCall && system::limits_reserved_memory()) release_all();
+  const Block block = take_lent(address);
+  if (block.asked == bytes && block.capacity <= kMostBytes) return keep(block);
   behind_.release(behind_.context, address, bytes);
 }
 
 void BlockCache::forget(void* address) {
-  if (const Turn turn(*this); turn) drop_lent(address);
+  if (const Turn turn(*this); turn) take_lent(address);
 }
 
 // A block that has been lent for long is forgotten, and will be released in the ordinary way.
-void BlockCache::lend(Block block, std::size_t bytes) {
-  drop_lent(block.address);
-  if (lent_.count == Blocks::kMost) lent_.take(0);
-  block.asked = bytes;
-  lent_.add(block);
+void* BlockCache::lend(const Block& block) {
+  take_lent(block.address);
+  if (lent_.size() == kMostBlocks) lent_.erase(lent_.begin());
+  lent_.push_back(block);
+  return block.address;
 }
 
-void BlockCache::drop_lent(void* address) {
-  for (int i = lent_.count - 1; i >= 0; --i) {
-    if (lent_.items[i].address == address) lent_.take(i);
-  }
+// Gives an empty block for an address that it does not know.
+BlockCache::Block BlockCache::take_lent(void* address) {
+  const auto found = std::find_if(lent_.begin(), lent_.end(), [&](const Block& x) { return x.address == address; });
+  if (found == lent_.end()) return {};
+  const Block block = *found;
+  lent_.erase(found);
+  return block;
 }
 
 void BlockCache::keep(Block block) {
-  block.is_offered = false;
   block.kept_since = requests_;
-  while (kept_.count == Blocks::kMost || kept_bytes_ + block.capacity > kMostBytes) release_kept(0);
-  kept_.add(block);
+  while (kept_.size() == kMostBlocks || kept_bytes_ + block.capacity > kMostBytes) release_kept(0);
+  kept_.push_back(block);
   kept_bytes_ += block.capacity;
-  std::size_t unproven = 0;
-  for (int i = kept_.count - 1; i >= 0; --i) {
-    if (kept_.items[i].is_proven) continue;
-    if (unproven + kept_.items[i].capacity > kLeeway) {
+  std::size_t unproven = 0, warm = 0;
+  for (std::size_t i = kept_.size(); i-- > 0;) {
+    Block& x = kept_[i];
+    if (!x.is_proven && !add_within(unproven, x.capacity, kLeeway)) {
       release_kept(i);
-    } else {
-      unproven += kept_.items[i].capacity;
+    } else if (!x.is_offered && !add_within(warm, x.capacity, kWarmBytes)) {
+      system::offer_pages(static_cast<char*>(x.address), x.capacity);
+      x.is_offered = true;
     }
   }
-  offer_cold_blocks();
 }
 
 // For a request that no kept block serves. Says whether its size is proven, and otherwise frees as much.
@@ -165,29 +163,17 @@ bool BlockCache::admit(std::size_t bytes) {
 void BlockCache::remember(std::size_t capacity) { remembered_[remembered_count_++ % kMostRemembered] = capacity; }
 
 void BlockCache::release_all() {
-  while (kept_.count > 0) release_kept(0);
+  while (!kept_.empty()) release_kept(0);
+  lent_.clear();
   std::fill_n(remembered_, kMostRemembered, 0);
 }
 
-void BlockCache::release_kept(int position) {
-  const Block block = kept_.take(position);
+void BlockCache::release_kept(std::size_t position) {
+  const Block block = kept_[position];
+  kept_.erase(kept_.begin() + position);
   remember(block.capacity);
   kept_bytes_ -= block.capacity;
   behind_.release(behind_.context, block.address, block.capacity);
-}
-
-void BlockCache::offer_cold_blocks() {
-  std::size_t newer = 0;
-  for (int i = kept_.count - 1; i >= 0; --i) {
-    Block& block = kept_.items[i];
-    if (block.is_offered) continue;
-    if (newer + block.capacity <= kWarmBytes) {
-      newer += block.capacity;
-    } else {
-      system::offer_pages(static_cast<char*>(block.address), block.capacity);
-      block.is_offered = true;
-    }
-  }
 }
 
 }  // namespace tc

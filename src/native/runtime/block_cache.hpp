@@ -11,6 +11,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <vector>
 
 namespace tc {
 
@@ -27,9 +28,9 @@ class BlockCache {
   static constexpr std::size_t kMostBytes = 256 << 20;
   static constexpr std::size_t kLeeway = 16 << 20;
 
-  explicit BlockCache(const Allocator& behind) : behind_(behind) {}
+  explicit BlockCache(const Allocator& behind);
 
-  // Releases what it keeps.
+  // Releases what it keeps, and forgets what it has lent.
   void drain();
   // For when blocks that it has lent may have been freed past it.
   void forget_all() { missed_a_call_ = true; }
@@ -53,29 +54,18 @@ class BlockCache {
     std::size_t kept_since = 0;
   };
 
-  // Oldest first.
-  struct Blocks {
-    static constexpr int kMost = 64;
-    Block items[kMost];
-    int count = 0;
-
-    Block take(int position);
-    void add(const Block& block) { items[count++] = block; }
-  };
-
   class Turn;
 
-  void lend(Block block, std::size_t bytes);
-  void drop_lent(void* address);
+  void* lend(const Block& block);
+  Block take_lent(void* address);
   void keep(Block block);
-  void release_kept(int position);
+  void release_kept(std::size_t position);
   void release_all();
   void remember(std::size_t capacity);
   bool admit(std::size_t bytes);
-  void offer_cold_blocks();
 
   const Allocator behind_;
-  Blocks kept_, lent_;
+  std::vector<Block> kept_, lent_;  // Oldest first.
   std::size_t kept_bytes_ = 0;
   std::size_t requests_ = 0;
   // The capacities that were last given up. A request for one of them proves its size.

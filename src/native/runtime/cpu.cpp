@@ -20,6 +20,7 @@
   void install_thin(KernelTable&);     \
   void install_few_rows(KernelTable&); \
   void install_select(KernelTable&);   \
+  void install_factor(KernelTable&);   \
   }
 #define TC_EXTENSION(name, features, is_another_table) \
   namespace tc::name {                                 \
@@ -127,6 +128,7 @@ const std::vector<KernelTable>& kernel_tables() {
     set::install_reduce(table), set::install_gemm(table);           \
     set::install_dots(table), set::install_thin(table);             \
     set::install_few_rows(table), set::install_select(table);       \
+    set::install_factor(table);                                     \
     result.push_back(table);                                        \
   }
 #define TC_EXTENSION(set, features, is_another_table)      \

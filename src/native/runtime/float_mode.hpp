@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "runtime/float_flags.hpp"
 
 namespace tc {
 
@@ -21,12 +21,9 @@ class DefaultFloatMode {
 #if defined(__x86_64__)
   using Word = std::uint32_t;
   static constexpr Word kControls = 0xffc0, kDefault = 0x1f80;
-  static Word read() {
-    Word mode;
-    asm volatile("stmxcsr %0" : "=m"(mode));
-    return mode;
-  }
-  static void write(Word mode) { asm volatile("ldmxcsr %0" : : "m"(mode) : "memory"); }
+  // One register holds the flags and the mode.
+  static Word read() { return read_float_status(); }
+  static void write(Word mode) { write_float_status(mode); }
 #elif defined(__aarch64__)
   using Word = std::uint64_t;
   static constexpr Word kControls = 0x07c89f07, kDefault = 0;

@@ -22,17 +22,16 @@ thread_local bool introduced = false;
 
 void introduce_caller() {
   if (introduced) return;
-  Affinity own;
-  own.read();
+  const system::CpuSet own = system::own_cpus();
   omp_get_max_threads();
-  own.apply();
+  restore_affinity(own);
   introduced = true;
 }
 
 }  // namespace
 
-void Affinity::apply() const {
-  if (!binds_threads()) cpus_.confine_this_thread();
+void restore_affinity(const system::CpuSet& cpus) {
+  if (!binds_threads()) system::confine_this_thread(cpus);
 }
 
 std::vector<int> bound_cpus() {
@@ -57,7 +56,7 @@ int usable_cpus() {
     return count;
   }
   // libomp's own answer dates from its start.
-  const int allowed = system::CpuSet::of_this_thread().count();
+  const auto allowed = static_cast<int>(system::own_cpus().count());
   return allowed ? allowed : omp_get_num_procs();
 }
 

@@ -13,17 +13,9 @@ std::vector<int> bound_cpus();
 // How many CPUs the calling thread and its workers can run on. It must be a thread's first call into OpenMP.
 int usable_cpus();
 
-// A thread's affinity, kept to undo what libomp does unasked. It resets that of each thread it meets, and in a forked
-// child libomp 16 pins them one to a CPU, so that every child's main thread lands on the first.
-class Affinity {
- public:
-  void read() { cpus_ = system::CpuSet::of_this_thread(); }
-
-  // Gives the calling thread the affinity that was read, if any, unless the user has told OpenMP to bind threads.
-  void apply() const;
-
- private:
-  system::CpuSet cpus_;
-};
+// Undoes what libomp does unasked, unless the user has told OpenMP to bind threads. It resets the affinity of each
+// thread it meets, and in a forked child libomp 16 pins them one to a CPU, so every child's main thread is on the
+// first.
+void restore_affinity(const system::CpuSet& cpus);
 
 }  // namespace tc

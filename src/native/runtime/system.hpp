@@ -2,17 +2,14 @@
 // lacks a feature, advice does nothing and a question gets the stated answer.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 namespace tc::system {
 
-inline constexpr std::ptrdiff_t kHugePage = 2 << 20;
-
-// Null if there is no memory. `bytes` is a multiple of `alignment`.
-void* allocate_aligned(std::size_t alignment, std::size_t bytes);
-void free_aligned(void* memory);
+// An ordinary page, where aligning memory to more would cost and gain nothing.
+extern const std::ptrdiff_t kHugePage;
 
 void prefer_huge_pages(void* start, std::size_t bytes);
 
@@ -31,16 +28,10 @@ bool limits_reserved_memory();
 std::ptrdiff_t l2_bytes();
 bool has_arm_dot_product();
 
-// The CPUs that a thread may run on.
-class CpuSet {
- public:
-  static CpuSet of_this_thread();
-  int count() const;  // 0 if they are not known.
-  void confine_this_thread() const;
-
- private:
-  [[maybe_unused]] std::uint64_t words_[16] = {};
-};
+// The CPUs that a thread may run on. It is empty if they are not known.
+using CpuSet = std::bitset<1024>;
+CpuSet own_cpus();
+void confine_this_thread(const CpuSet& cpus);
 
 int current_cpu();
 
@@ -68,8 +59,5 @@ bool at_fork(void (*before)(), void (*in_child)());
 
 // A symbol of a module that is already loaded, or of a library that it links to. Null if there is none.
 void* find_symbol(const char* module_path, const char* name);
-
-// The path of the library that holds `symbol`, or an empty string.
-std::string library_of(void* symbol);
 
 }  // namespace tc::system

@@ -7,8 +7,6 @@
 
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <thread>
 
 #include "runtime/system.hpp"
@@ -26,6 +24,16 @@ namespace {
 
 std::uintptr_t page_bytes() { return static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE)); }
 
+// The number with which a file starts, or 0.
+std::ptrdiff_t read_number(const char* path) {
+  std::FILE* const file = std::fopen(path, "r");
+  if (!file) return 0;
+  std::ptrdiff_t number = 0;
+  const bool is_read = std::fscanf(file, "%td", &number) == 1;
+  std::fclose(file);
+  return is_read ? number : 0;
+}
+
 #ifdef __linux__
 std::int64_t own_id() { return syscall(SYS_gettid); }
 bool is_counted(std::int64_t id) { return syscall(SYS_tgkill, getpid(), id, 0) == 0; }
@@ -36,8 +44,7 @@ bool is_counted(std::int64_t) { return false; }
 
 }  // namespace
 
-void* allocate_aligned(std::size_t alignment, std::size_t bytes) { return std::aligned_alloc(alignment, bytes); }
-void free_aligned(void* memory) { std::free(memory); }
+const std::ptrdiff_t kHugePage = 2 << 20;
 
 // The range shrinks to whole huge pages where it can, since a part of one would break it up.
 void offer_pages(char* start, std::size_t bytes) {
@@ -48,12 +55,7 @@ void offer_pages(char* start, std::size_t bytes) {
 }
 
 bool limits_reserved_memory() {
-  static const bool never_overcommits = [] {
-    std::FILE* file = std::fopen("/proc/sys/vm/overcommit_memory", "r");
-    const bool is_strict = file && std::fgetc(file) == '2';
-    if (file) std::fclose(file);
-    return is_strict;
-  }();
+  static const bool never_overcommits = read_number("/proc/sys/vm/overcommit_memory") == 2;
   const auto is_limited = [](auto resource) {
     rlimit limit;
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
@@ -94,11 +96,6 @@ void* find_symbol(const char* module_path, const char* name) {
   return module ? dlsym(module, name) : nullptr;
 }
 
-std::string library_of(void* symbol) {
-  Dl_info info;
-  return dladdr(symbol, &info) ? info.dli_fname : "";
-}
-
 #ifdef __linux__
 
 void prefer_huge_pages(void* start, std::size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
@@ -109,48 +106,36 @@ bool is_fresh(const char* address) {
   return !(resident & 1);
 }
 
-std::ptrdiff_t l2_bytes() {
-  // The first two entries are the first level's two halves.
-  std::FILE* const file = std::fopen("/sys/devices/system/cpu/cpu0/cache/index2/size", "r");
-  if (!file) return 0;
-  std::ptrdiff_t kibibytes = 0;
-  const bool is_read = std::fscanf(file, "%td", &kibibytes) == 1;
-  std::fclose(file);
-  return is_read ? kibibytes << 10 : 0;
-}
+// The first two entries are the first level's two halves.
+std::ptrdiff_t l2_bytes() { return read_number("/sys/devices/system/cpu/cpu0/cache/index2/size") << 10; }
 
 #ifdef __aarch64__
 bool has_arm_dot_product() { return getauxval(AT_HWCAP) & HWCAP_ASIMDDP; }
 #endif
 
-CpuSet CpuSet::of_this_thread() {
-  CpuSet set;
-  sched_getaffinity(0, sizeof set.words_, reinterpret_cast<cpu_set_t*>(set.words_));
-  return set;
-}
+// Both sets are arrays of words, from the lowest bit up.
+static_assert(sizeof(CpuSet) == sizeof(cpu_set_t));
 
-int CpuSet::count() const {
-  int cpus = 0;
-  for (const std::uint64_t word : words_) cpus += word ? __builtin_popcountll(word) : 0;
+CpuSet own_cpus() {
+  CpuSet cpus;
+  sched_getaffinity(0, sizeof cpus, reinterpret_cast<cpu_set_t*>(&cpus));
   return cpus;
 }
 
-void CpuSet::confine_this_thread() const {
+void confine_this_thread(const CpuSet& cpus) {
   // Linux remembers a mask that was set, and would keep the thread off the CPUs that its container gains later.
-  if (count() == 0 || std::memcmp(of_this_thread().words_, words_, sizeof words_) == 0) return;
-  sched_setaffinity(0, sizeof words_, reinterpret_cast<const cpu_set_t*>(words_));
+  if (cpus.any() && cpus != own_cpus()) sched_setaffinity(0, sizeof cpus, reinterpret_cast<const cpu_set_t*>(&cpus));
 }
 
 int current_cpu() { return sched_getcpu(); }
 
 // Excluding the CPU for a moment moves the thread.
 void leave_cpu(int cpu, int fewest) {
-  cpu_set_t allowed;
-  if (sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  if (CPU_COUNT(&allowed) < fewest) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(cpu, &others);
-  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+  if (sched_getcpu() != cpu) return;
+  const CpuSet allowed = own_cpus();
+  if (static_cast<int>(allowed.count()) < fewest) return;
+  confine_this_thread(allowed & ~(CpuSet(1) << cpu));
+  confine_this_thread(allowed);
 }
 
 #else
@@ -171,9 +156,8 @@ std::ptrdiff_t l2_bytes() {
 
 bool has_arm_dot_product() { return true; }  // Every Apple core has it.
 
-CpuSet CpuSet::of_this_thread() { return {}; }
-int CpuSet::count() const { return 0; }
-void CpuSet::confine_this_thread() const {}
+CpuSet own_cpus() { return {}; }
+void confine_this_thread(const CpuSet&) {}
 int current_cpu() { return 0; }
 void leave_cpu(int, int) {}
 

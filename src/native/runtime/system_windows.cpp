@@ -1,7 +1,8 @@
 // Windows on x86-64.
-#include <malloc.h>
 #include <process.h>
 #include <windows.h>
+
+#include <string>
 
 #include "runtime/system.hpp"
 
@@ -19,10 +20,7 @@ Function* from_c_library(const char* name) {
 }  // namespace
 
 // The room that is lost to a large alignment would be committed, and buy no huge page.
-void* allocate_aligned(std::size_t alignment, std::size_t bytes) {
-  return _aligned_malloc(bytes, alignment < kPage ? alignment : kPage);
-}
-void free_aligned(void* memory) { _aligned_free(memory); }
+const std::ptrdiff_t kHugePage = kPage;
 
 void prefer_huge_pages(void*, std::size_t) {}
 bool is_fresh(const char*) { return false; }
@@ -37,9 +35,8 @@ bool limits_reserved_memory() { return false; }
 
 std::ptrdiff_t l2_bytes() { return 0; }
 
-CpuSet CpuSet::of_this_thread() { return {}; }
-int CpuSet::count() const { return 0; }
-void CpuSet::confine_this_thread() const {}
+CpuSet own_cpus() { return {}; }
+void confine_this_thread(const CpuSet&) {}
 int current_cpu() { return 0; }
 void leave_cpu(int, int) {}
 
@@ -78,15 +75,6 @@ void* find_symbol(const char* module_path, const char* name) {
     if (symbol) return reinterpret_cast<void*>(symbol);
   }
   return nullptr;
-}
-
-std::string library_of(void* symbol) {
-  HMODULE library = nullptr;
-  if (!GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, static_cast<const char*>(symbol), &library))
-    return {};
-  std::string path(kLongestPath, 0);
-  path.resize(GetModuleFileNameA(library, path.data(), kLongestPath));
-  return path;
 }
 
 }  // namespace tc::system

@@ -12,14 +12,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cctype>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <new>
+#include <string_view>
 #include <utility>
 
 #include "runtime/places.hpp"
-#include "runtime/spare_threads.hpp"
 #include "runtime/system.hpp"
 
 #ifndef KMP_VERSION_MAJOR
@@ -50,6 +52,35 @@ std::mutex growing;
 
 // OpenMP's count for a thread that has set none, or 0 until it is needed.
 std::atomic<int> default_count{0};
+
+// The bytes of stack that the user has asked OpenMP to give a thread, or 0.
+std::size_t read_stack_bytes() {
+  for (const char* name : {"OMP_STACKSIZE", "GOMP_STACKSIZE"}) {
+    const char* const text = std::getenv(name);
+    std::size_t size = 0;
+    char unit = 'K';
+    if (!text || std::sscanf(text, "%zu %c", &size, &unit) < 1) continue;
+    const std::size_t power = std::string_view("BKMG").find(static_cast<char>(std::toupper(unit)));
+    if (power != std::string_view::npos) return size << (10 * power);
+  }
+  return 0;
+}
+
+const std::size_t kStackBytes = read_stack_bytes();
+
+// How many of OpenMP's threads the system would let this process add now, up to `wanted`. Many limits bear on that
+// (RLIMIT_NPROC, a cgroup's pids.max, address space), and some count other processes, so it is found by trying.
+int spare_threads(int wanted) {
+  std::vector<system::Thread> trials(static_cast<std::size_t>(wanted));
+  const auto pass = [](void* gate) { const std::lock_guard<std::mutex> lock(*static_cast<std::mutex*>(gate)); };
+  std::mutex gate;
+  int started = 0;
+  gate.lock();
+  while (started < wanted && trials[started].start(kStackBytes, pass, &gate)) ++started;
+  gate.unlock();
+  for (int i = 0; i < started; ++i) trials[i].join();
+  return started;
+}
 
 class Crew {
  public:
@@ -120,9 +151,9 @@ void run_on(Crew& crew, const ParallelRegion& region, Job job, const void* argum
   const int asked = crew.width_for(region);
   int width = asked;
   std::unique_lock<std::mutex> growth(growing, std::defer_lock);
-  Affinity callers;
+  system::CpuSet callers;
   if (asked > crew.size()) {
-    callers.read();
+    callers = system::own_cpus();
     growth.lock();
     width = crew.affordable(asked);
   }
@@ -134,7 +165,7 @@ void run_on(Crew& crew, const ParallelRegion& region, Job job, const void* argum
     const int thread = omp_get_thread_num();
     if (thread == 0) crew.record(asked, omp_get_num_threads());
     if (thread == 0 && grows) growth.unlock();
-    if (thread > 0 && grows) callers.apply();
+    if (thread > 0 && grows) restore_affinity(callers);
     shorten_spinning();
     if (thread < wanted) job(argument, thread);
   }
@@ -147,7 +178,8 @@ int within_openmp_limits(int wanted) {
   const int count = omp_get_max_threads();
   if (count >= wanted) return wanted;
   // threadpoolctl sets OpenMP's count for one thread. A new thread shows the count that holds without such a limit.
-  if (default_count == 0) default_count = ask_new_thread([] { return omp_get_max_threads(); });
+  const auto ask = [](void*) { default_count = omp_get_max_threads(); };
+  if (system::Thread thread; default_count == 0 && thread.start(kStackBytes, ask, nullptr)) thread.join();
   return count == default_count ? wanted : count;
 }
 

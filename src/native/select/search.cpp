@@ -1,12 +1,12 @@
 // Scores a band of queries against one tile of rows after another, and selects while the tile is in the cache.
 #include <cstring>
-#include <memory>
 #include <utility>
 
 #include "contract/contraction.hpp"
 #include "gemm/matmul.hpp"
 #include "map/formula.hpp"
 #include "reduce/reduce.hpp"
+#include "runtime/scratch.hpp"
 #include "select/driver.hpp"
 #include "select/select.hpp"
 
@@ -45,20 +45,11 @@ class Slice {
   Index shape_[2], strides_[2];
 };
 
-// Memory that is taken when it is first needed.
-class Buffer {
- public:
-  char* room(Index bytes) {
-    if (bytes > size_) memory_.reset(new char[bytes + kAlignment]);
-    size_ = greater(size_, bytes);
-    return memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % kAlignment;
-  }
-
- private:
-  static constexpr Index kAlignment = 64;
-  std::unique_ptr<char[]> memory_;
-  Index size_ = -1;
-};
+// Memory is taken when it is first needed.
+char* room_in(Memory& memory, Index bytes) {
+  if (!memory.start() || memory.size() < bytes) memory = Memory(bytes);
+  return memory.start();
+}
 
 template <class Key>
 class DotFeeder {
@@ -89,7 +80,7 @@ class DotFeeder {
   Index scores_row() const { return round_up(p_.tile * kSize, 64) + 64; }
 
   char* multiply(Index first, Index count) {
-    char* scores = scores_.room(p_.band * scores_row());
+    char* scores = room_in(scores_, p_.band * scores_row());
     matmul(p_.alone, type_, queries().view(), Slice(p_.rows, first, count).transposed().view(),
            Slice(scores, type_, lines_, count, scores_row(), kSize).view());
     return scores;
@@ -99,7 +90,7 @@ class DotFeeder {
   const KernelTable& kernels_;
   const DType type_;
   Index first_query_, lines_;
-  Buffer scores_;
+  Memory scores_;
 };
 
 // |q - r|^2 = |q|^2 + |r|^2 - 2 q.r is exact for integers. In floats it cancels, so there it only rules rows out, and
@@ -123,8 +114,8 @@ class DistanceFeeder : public DotFeeder<Key> {
       return selectors[0].scan(shared, measure(0, first, shared.positions, count), count, first);
     }
     char* scores = Base::multiply(first, count);
-    char* const query_squares = query_squares_.room(p_.band * kSize);
-    char* const row_squares = row_squares_.room(p_.tile * kSize);
+    char* const query_squares = room_in(query_squares_, p_.band * kSize);
+    char* const row_squares = room_in(row_squares_, p_.tile * kSize);
     if (!std::exchange(has_query_squares_, true)) square(Base::queries().view(), query_squares);
     square(Slice(p_.rows, first, count).view(), row_squares);
     for (Index i = 0; i < lines_; ++i, scores += Base::scores_row()) {
@@ -146,8 +137,8 @@ class DistanceFeeder : public DotFeeder<Key> {
   const char* measure(Index line, Index first, const std::int32_t* positions, Index count) {
     constexpr Index kDifferencesBytes = 16 << 10;
     const Index width = p_.width(), row = width * kSize, most = greater(1, kDifferencesBytes / greater(1, row));
-    char* const distances = distances_.room(p_.tile * kSize);
-    char* const query = differences_.room((most + 1) * row);
+    char* const distances = room_in(distances_, p_.tile * kSize);
+    char* const query = room_in(differences_, (most + 1) * row);
     char* const differences = query + row;
     Slice(p_.queries, Base::first_query_ + line, 1).copy(kernels_, type_, query, row);
     const MapFn subtract = kernels_.map[find_kernel(kSubtract, type_)];
@@ -170,7 +161,7 @@ class DistanceFeeder : public DotFeeder<Key> {
   }
 
   bool has_query_squares_ = false;
-  Buffer query_squares_, row_squares_, differences_, distances_;
+  Memory query_squares_, row_squares_, differences_, distances_;
 };
 
 // A tile is transposed once for all the queries, so that each lane of a vector counts for one row.
@@ -180,8 +171,8 @@ class BitFeeder : public DotFeeder<std::int32_t> {
 
   void feed(Index first, Index count, Selection<std::int32_t>& shared, Selector<std::int32_t>* selectors) {
     const Index words = ceil_div(p_.width(), 4), padded = round_up(count, kComparedRows);
-    char* const transposed = transposed_.room(4 * words * round_up(p_.tile, kComparedRows));
-    char* const counts = scores_.room(4 * round_up(p_.tile, kComparedRows));
+    char* const transposed = room_in(transposed_, 4 * words * round_up(p_.tile, kComparedRows));
+    char* const counts = room_in(scores_, 4 * round_up(p_.tile, kComparedRows));
     Index stride;
     const char* rows = in_words(p_.rows, first, count, stride);
     copy_kernel(kernels_, 4)({transposed, 4 * padded, 4, rows, 4, stride, words, count});
@@ -200,13 +191,13 @@ class BitFeeder : public DotFeeder<std::int32_t> {
     stride = matrix.strides[0];
     if (p_.width() % 4 == 0 && matrix.strides[1] == 1) return matrix.data + first * stride;
     stride = round_up(p_.width(), 4);
-    char* const copy = padded_.room(p_.tile * stride);
+    char* const copy = room_in(padded_, p_.tile * stride);
     std::memset(copy, 0, static_cast<std::size_t>(count * stride));
     Slice(matrix, first, count).copy(kernels_, kUInt8, copy, stride);
     return copy;
   }
 
-  Buffer transposed_, padded_;
+  Memory transposed_, padded_;
 };
 
 template <class Key, class Feeder>
