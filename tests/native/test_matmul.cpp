@@ -178,8 +178,8 @@ void test_large_products(Checker& checker) {
   check_product(checker, kComplex128, {kComplex128, {7, 18'801}, kColumnMajor}, {kComplex128, {18'801, 7}});
 }
 
-// With a few more tiles than threads, a tile may change hands between two blocks of K.
-void test_relay(Checker& checker, Types types, Index k) {
+// A few more regions than threads, each with several blocks of K.
+void test_few_regions(Checker& checker, Types types, Index k) {
   check_product(checker, types.compute, {types.a, {8, 7, k}, kColumnMajor}, {types.b, {k, 67}}, kPacked);
 }
 
@@ -230,9 +230,9 @@ void test_matmul(Checker& checker) {
   test_saturation(checker);
   test_bfloat16_pairs(checker);
   test_large_products(checker);
-  test_relay(checker, {kFloat32, kFloat32, kFloat32}, 530);
-  test_relay(checker, {kInt32, kInt8, kInt8}, 1101);
-  test_relay(checker, {kInt32, kUInt8, kUInt8}, 1101);
+  test_few_regions(checker, {kFloat32, kFloat32, kFloat32}, 530);
+  test_few_regions(checker, {kInt32, kInt8, kInt8}, 1101);
+  test_few_regions(checker, {kInt32, kUInt8, kUInt8}, 1101);
 }
 
 }  // namespace tc::test

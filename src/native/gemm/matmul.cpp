@@ -16,7 +16,7 @@
 // No such choice can change a bit, because order.hpp fixes the order along K: one chain of FMAs for each block, the 16
 // blocks of a *span* added from left to right, and the spans merged in a tree. A region has one thread at a time, so
 // threads never wait for each other in mid-product. If regions are fewer than threads, each task sums a *piece*, which
-// is a subtree of spans. If they are a few more, an idle thread takes over a slower one's region at the next block.
+// is a subtree of spans.
 //
 // A matrix times its own transpose is symmetric, so only its lower triangle is computed, and then mirrored. Products
 // that need no plan take the other routes of route.hpp. The thresholds behind all these choices are in tuning.hpp.
@@ -26,7 +26,6 @@
 #include <stdexcept>
 
 #include "gemm/macrokernel.hpp"
-#include "gemm/relay.hpp"
 #include "gemm/route.hpp"
 #include "gemm/worker.hpp"
 #include "reduce/reduce.hpp"
@@ -51,7 +50,6 @@ class Multiplier {
 
   void run() {
     if (plan_.piece < plan_.cells) return run_in_pieces();
-    if (suits_relay()) return run_relay();
     run_whole();
   }
 
@@ -169,25 +167,6 @@ class Multiplier {
           t.out += step[kOut];
           for (int k = 0; k < EpilogueArrays::kCount; ++k) t.arrays.data[k] += step[GemmProblem::kArrays + k];
         }
-      }
-    });
-  }
-
-  // Between blocks of K, the sums must wait in the result itself.
-  bool suits_relay() const {
-    const bool can_pause = plan_.strategy == GemmPlan::kBlocked && plan_.direct_out && plan_.depth < plan_.cells;
-    if (!can_pause || plan_.order.exact || plan_.group > 1 || team_.size() == 1) return false;
-    return task_count() > team_.size() && task_count() < kManyTasksPerThread * team_.size();
-  }
-
-  void run_relay() {
-    Relay relay(task_count(), ceil_div(plan_.cells, plan_.depth), team_.size());
-    team_.run(team_.size(), [&](Index) {
-      GemmWorker worker(plan_, team_);
-      for (Relay::Leg leg; relay.next(leg);) {
-        const Task t = task(leg.region);
-        const Index first = leg.block * plan_.depth;
-        worker.sum(t.region, first, lesser(plan_.cells, first + plan_.depth), t.out, p_.out.row);
       }
     });
   }

@@ -275,7 +275,8 @@ void GemmPlan::split_regions(Index threads) {
     const Index tasks = matrices * down * across * pieces;
     // The regions of a triangle differ in size, so it takes more of them.
     const bool are_even = !p.is_lower || down * across == 1 || threads == 1 || tasks >= 2 * threads;
-    if (tasks >= kTasksPerThread * threads || (tasks % threads == 0 && are_even)) break;
+    const Index idle = round_up(tasks, threads) - tasks;
+    if (tasks >= kTasksPerThread * threads ? tasks >= kTasksPerIdleThread * idle : idle == 0 && are_even) break;
     const bool can_split_rows = strategy == kBlocked && p.m / (down + 1) >= kernel.tile_rows;
     const bool can_split_cols = p.n / (across + 1) >= least_cols;
     if (!can_split_rows && !can_split_cols) break;

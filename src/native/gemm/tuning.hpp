@@ -49,9 +49,9 @@ constexpr Index kNearBytes = 4096;  // A single tile reads a panel from start to
 constexpr Index kSumsBytes = 1 << 20, kTreeBytes = 8 << 20;
 constexpr Index kCachedSumsBytes = 64 << 10;  // A region's sums, where small regions cost nothing.
 constexpr Index kMostBlockedCols = 4096, kMostThinCols = 512, kMostFewRowCols = 256;  // Of a region.
-constexpr Index kStreamedRows = 4;         // So many rows of streamed sums stay in the first-level cache.
-constexpr Index kTasksPerThread = 4;       // With fewer, an uneven share shows.
-constexpr Index kManyTasksPerThread = 32;  // So many come out even without a relay.
+constexpr Index kStreamedRows = 4;        // So many rows of streamed sums stay in the first-level cache.
+constexpr Index kTasksPerThread = 4;      // With fewer, an uneven share shows.
+constexpr Index kTasksPerIdleThread = 9;  // With fewer for each thread that idles in the last turn, that shows too.
 constexpr Index kMostPiecesPerThread = 16;
 constexpr Index kPackingWeight = 4;   // How much more it counts to pack b again than to read a again where it lies.
 constexpr Index kLeastOwnPanels = 4;  // Threads get columns of their own if that leaves each so many panels.

@@ -73,7 +73,7 @@ void GemmWorker::tree(Index first, Index end, Sums sums, char* free) {
   switch (plan_.strategy) {
     case GemmPlan::kBlocked:
       if (plan_.order.exact) return in_exact_blocks(first, end, sums, {free, sums_row_});
-      blocked(first, end, first % plan_.order.span != 0, sums);
+      blocked(first, end, sums);
       if (has_offsets_) settle(kKeepExact, first, end, sums, sums);
       return;
     case GemmPlan::kStreamed:
@@ -166,12 +166,12 @@ void GemmWorker::multiply(const Tile& block, Index first_row, Index rows, Index 
 void GemmWorker::in_exact_blocks(Index first, Index end, Sums sums, Sums exact) {
   for (Index cell = first, stop; cell < end; cell = stop) {
     stop = lesser(end, cell + (cell == first ? plan_.order.exact : plan_.order.block));
-    blocked(cell, stop, false, exact);
+    blocked(cell, stop, exact);
     settle(cell == first ? kRound : kRoundAndAdd, cell, stop, exact, sums);
   }
 }
 
-void GemmWorker::blocked(Index first, Index end, bool continues, Sums sums) {
+void GemmWorker::blocked(Index first, Index end, Sums sums) {
   if (has_offsets_) std::memset(totals_, 0, static_cast<std::size_t>(totals_bytes_));
   Tile tile;
   tile.c_row = sums.row;
@@ -189,7 +189,7 @@ void GemmWorker::blocked(Index first, Index end, bool continues, Sums sums) {
         block.a += done * tile.a_depth;
         block.b += done * tile.b_depth;
         block.depth = lesser(plan_.order.block, depth - done);
-        block.mode = cell + done == first && !continues ? kOverwrite : kAccumulate;
+        block.mode = cell + done == first ? kOverwrite : kAccumulate;
         multiply(block, i, rows, stride);
         if (has_offsets_) add_byte_sums(block, i, rows, stride);
       }

@@ -17,8 +17,7 @@ class GemmWorker {
  public:
   GemmWorker(const GemmPlan& plan, Team& team);
 
-  // Sums over cells [first, end), which is a subtree of the whole of K. A blocked plan also takes whole blocks
-  // of one span, and adds them to the sums of those before.
+  // Sums over cells [first, end), which is a subtree of the whole of K.
   void sum(const Region& region, Index first, Index end, char* sums, Index sums_row);
 
   // Room for one region's sums, unless the plan writes them straight to the result.
@@ -32,7 +31,7 @@ class GemmWorker {
   };
 
   void tree(Index first, Index end, Sums sums, char* free);
-  void blocked(Index first, Index end, bool continues, Sums sums);
+  void blocked(Index first, Index end, Sums sums);
   void in_exact_blocks(Index first, Index end, Sums sums, Sums exact);
   void streamed(Index first, Index end, Sums sums, char* free);
   void multiply_and_fetch(Tile tile, Index panel_stride) const;
