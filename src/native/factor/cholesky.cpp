@@ -43,18 +43,13 @@ bool factorise(const Executor& executor, Matrix<T> a) {
   return factorise(executor, a.from(first, first));
 }
 
-// Calls visit(executor, first, count) for bands of the rows of a square matrix.
-template <class T, class Visit>
-void for_each_band(const Executor& executor, Matrix<T> a, const Visit& visit) {
-  executor.split(a.rows, kLeafSize, kLeafSize, 2 * pass_nanoseconds<T>(a.rows, a.cols), visit);
-}
-
 }  // namespace
 
 template <class T>
 bool cholesky(const Executor& executor, Matrix<T> a, Matrix<T> l) {
   const Index n = a.rows;
-  for_each_band(executor, l, [&](const Executor& own, Index first, Index count) {
+  const double nanoseconds = 2 * pass_nanoseconds<T>(n, n);
+  executor.split(n, kLeafSize, kLeafSize, nanoseconds, [&](const Executor& own, Index first, Index count) {
     const Index end = first + count;
     copy(own, l.block(first, 0, count, end), a.block(first, 0, count, end));
     fill(l.block(first, end, count, n - end), T{});

@@ -139,7 +139,7 @@ void eigh(const Executor& executor, Matrix<T> a, Matrix<double> values, Matrix<T
   const Spectrum spectrum(executor, Spectrum::kEigenvalues, n, diagonal.data(), beside.data(), vectors.data);
   for (Index i = 0; i < n; ++i) values(i, 0) = spectrum.value(i) * unit;
   if (!vectors.data) return;
-  spectrum.write_vectors(executor, vectors);
+  spectrum.write_vectors(executor, kRight, vectors);
   apply_reflectors<T>(executor, {work.block(1, 0, n - 1, n - 1), taus.data()}, kDirect, vectors.from(1, 0));
   orient_columns(executor, vectors, vectors.some_cols(0, 0));
 }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "factor/matrix.hpp"
-
-namespace tc {
-class Team;
-}
+#include "runtime/team.hpp"
 
 namespace tc::factor {
 
@@ -25,7 +22,8 @@ double pass_nanoseconds(Index m, Index n) {
 
 class Executor {
  public:
-  Executor(const KernelTable& kernels, Team& team);
+  Executor(const KernelTable& kernels, Team& team)
+      : kernels(kernels), table(*kernels.factor), team_(team), threads_(team.size()) {}
 
   const KernelTable& kernels;
   const FactorTable& table;
@@ -40,15 +38,23 @@ class Executor {
   }
 
   // How many threads are worth using for work that would take one so long.
-  Index threads_for(double nanoseconds) const;
+  Index threads_for(double nanoseconds) const {
+    const double useful = nanoseconds / kNanosecondsWorthAThread;
+    return useful >= static_cast<double>(threads_) ? threads_ : greater(1, static_cast<Index>(useful));
+  }
 
   // Calls task(executor, i) for each i below `count`. Tasks that share the threads get an executor that has no more.
   template <class Task>
   void run(Index count, double nanoseconds, const Task& task) const {
-    const auto call = [](const void* erased, const Executor& executor, Index i) {
-      (*static_cast<const Task*>(erased))(executor, i);
-    };
-    run_erased(count, nanoseconds, call, &task);
+    if (count > 1 && threads_for(nanoseconds) > 1) {
+      Executor alone = *this;
+      alone.threads_ = 1;
+      return team_.run(count, [&](Index i) { task(alone, i); });
+    }
+    for (Index i = 0; i < count; ++i) {
+      if (nanoseconds > kNanosecondsWorthAThread) poll();  // Asking for the time would show in the briefest steps.
+      task(*this, i);
+    }
   }
 
   // Calls task(executor, first, count) for stretches that cover `total`, and are multiples of `unit` but for the last.
@@ -63,11 +69,11 @@ class Executor {
   }
 
   // Throws if the call has been interrupted.
-  void poll() const;
+  void poll() const { team_.poll(); }
 
  private:
-  using ErasedTask = void (*)(const void* task, const Executor&, Index);
-  void run_erased(Index count, double nanoseconds, ErasedTask call, const void* task) const;
+  // One team serves a whole call, so its workers are awake. Still, a step's data has to reach their caches.
+  static constexpr double kNanosecondsWorthAThread = 6e3;
 
   Team& team_;
   Index threads_;

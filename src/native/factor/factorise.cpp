@@ -7,7 +7,6 @@
 #include "factor/lu.hpp"
 #include "factor/svd.hpp"
 #include "runtime/loops.hpp"
-#include "runtime/team.hpp"
 
 namespace tc::factor {
 namespace {
@@ -20,19 +19,13 @@ constexpr Index kMostLaneSize = 16, kMostLaneQrSize = 12, kMostJacobiSize = 8;
 constexpr double kLongNanoseconds = 20e6;
 
 // One matrix of an operand. Its strides count bytes.
-struct Slot {
-  char* data;
-  Index rows, cols, row, col;
-  bool conjugated;
+using Slot = Matrix<char>;
 
-  template <class T>
-  Matrix<T> as() const {
-    constexpr Index size = sizeof(T);
-    return {reinterpret_cast<T*>(data), rows, cols, row / size, col / size, conjugated};
-  }
-
-  Slot transpose() const { return {data, cols, rows, col, row, conjugated}; }
-};
+template <class T>
+Matrix<T> as(const Slot& slot) {
+  constexpr Index size = sizeof(T);
+  return {reinterpret_cast<T*>(slot.data), slot.rows, slot.cols, slot.row / size, slot.col / size, slot.conjugated};
+}
 
 Slot first_matrix(const Operand& operand) {
   const View& view = operand.view;
@@ -113,32 +106,13 @@ class Stack {
   }
 
  private:
-  LaneFn lane_kernel(const LaneKernels& kernels) const {
-    const Slot& a = first_[0];
-    const Index shorter = lesser(a.rows, a.cols), longer = greater(a.rows, a.cols);
-    if (shorter == 0 || longer > kMostLaneSize) return nullptr;
-    switch (request_.what) {
-      case kCholesky:
-        return kernels.cholesky;
-      case kSolve:
-        return first_[1].cols <= kMostLaneSize ? kernels.solve : nullptr;
-      case kInverse:
-        return kernels.inverse;
-      case kDeterminant:
-      case kLogDeterminant:
-        return kernels.pivots;
-      case kReflectors:
-        return shorter <= kMostLaneQrSize ? kernels.reflectors : nullptr;
-      case kOrthogonalFactor:
-        return shorter <= kMostLaneQrSize ? kernels.orthogonal_factor : nullptr;
-      case kEigh:
-        return shorter <= kMostJacobiSize ? kernels.eigh : nullptr;
-      case kSvd:
-        return shorter <= kMostJacobiSize ? kernels.svd : nullptr;
-      case kLeastSquares:
-        break;
-    }
-    return nullptr;
+  LaneFn lane_kernel(const LaneFn* kernels) const {
+    const Factorisation what = request_.what;
+    const Index shorter = lesser(first_[0].rows, first_[0].cols), longer = greater(first_[0].rows, first_[0].cols);
+    if (shorter == 0 || longer > kMostLaneSize || (what == kSolve && first_[1].cols > kMostLaneSize)) return nullptr;
+    if ((what == kReflectors || what == kOrthogonalFactor) && shorter > kMostLaneQrSize) return nullptr;
+    if ((what == kEigh || what == kSvd) && shorter > kMostJacobiSize) return nullptr;
+    return kernels[what];
   }
 
   void find_matrices(Index position, Slot* slots) const {
@@ -202,31 +176,31 @@ class Stack {
 
   void write_determinant(const Executor& executor, const T* pivots, const Slot* slots) const {
     const Determinant<T> determinant(pivots, slots[0].rows);
-    *slots[1].as<T>().data = request_.what == kDeterminant ? determinant.value() : determinant.sign();
-    if (request_.what == kLogDeterminant) *slots[2].as<double>().data = determinant.log_size(executor.kernels);
+    *as<T>(slots[1]).data = request_.what == kDeterminant ? determinant.value() : determinant.sign();
+    if (request_.what == kLogDeterminant) *as<double>(slots[2]).data = determinant.log_size(executor.kernels);
   }
 
   // The results that are not empty themselves.
   void answer_for_empty(const Executor& executor, const Slot* slots) const {
     const Factorisation what = request_.what;
     if (what == kDeterminant || what == kLogDeterminant) write_determinant(executor, nullptr, slots);
-    if (what == kOrthogonalFactor) set_identity(slots[2].as<T>());
+    if (what == kOrthogonalFactor) set_identity(as<T>(slots[2]));
     if (what == kSvd && slots[1].data) {
-      set_identity(slots[1].as<T>());
-      set_identity(slots[3].as<T>());
+      set_identity(as<T>(slots[1]));
+      set_identity(as<T>(slots[3]));
     }
     if (what == kLeastSquares) {
-      const Matrix<T> b = slots[1].as<T>();
-      const Matrix<double> residuals = slots[3].as<double>();
-      fill(slots[2].as<T>(), T{});
+      const Matrix<T> b = as<T>(slots[1]);
+      const Matrix<double> residuals = as<double>(slots[3]);
+      fill(as<T>(slots[2]), T{});
       fill(residuals, 0.0);
       for_each_element(b, [&](Index i, Index j) { residuals(j, 0) += squared_size(b(i, j)); });
-      fill(slots[4].as<double>(), 0.0);
+      fill(as<double>(slots[4]), 0.0);
     }
   }
 
   bool run_blocked(const Executor& executor, const Slot* slots) const {
-    const Matrix<T> a = slots[0].as<T>(), second = slots[1].as<T>(), last = slots[request_.count - 1].as<T>();
+    const Matrix<T> a = as<T>(slots[0]), second = as<T>(slots[1]), last = as<T>(slots[request_.count - 1]);
     const auto fail = [&] {
       fill_with_nan(last);
       return false;
@@ -262,18 +236,18 @@ class Stack {
       case kOrthogonalFactor: {
         const Owned<T, kByColumns> taus(second.rows, 1);
         copy<T>(executor, taus, second);
-        write_orthogonal_factor<T>(executor, {a.some_cols(0, taus.rows), taus.data}, last);
+        set_identity(last);
+        apply_reflectors<T>(executor, {a.some_cols(0, taus.rows), taus.data}, kDirect, last, kIdentity);
         return true;
       }
       case kEigh:
-        eigh(executor, a, slots[1].as<double>(), last);
+        eigh(executor, a, as<double>(slots[1]), last);
         return true;
       case kSvd:
-        return svd(executor, a, second, slots[2].as<double>(), last);
+        return svd(executor, a, second, as<double>(slots[2]), last);
       case kLeastSquares:
-        return least_squares<T>(
-            executor, a, second, request_.cutoff,
-            {slots[2].as<T>(), slots[3].as<double>(), slots[4].as<double>(), slots[5].as<double>()});
+        return least_squares<T>(executor, a, second, request_.cutoff,
+                                {as<T>(slots[2]), as<double>(slots[3]), as<double>(slots[4]), as<double>(slots[5])});
     }
     return false;
   }

@@ -67,9 +67,6 @@ Reflectors<T> some_of(Reflectors<T> q, Index first, Index count) {
   return {q.tails.block(first, first, q.tails.rows - first, count), q.taus + first};
 }
 
-// If `c` starts as the identity, a reflector leaves the columns before its own alone.
-enum Start { kAnyMatrix, kIdentity };
-
 template <class T>
 void apply_singly(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> target, Start start) {
   const Index m = target.rows, count = q.tails.cols;
@@ -87,31 +84,6 @@ void apply_singly(const Executor& executor, Reflectors<T> q, Sense sense, Matrix
     if (m > kFewDoubles) executor.poll();
   }
   copy(executor, target, c.some_cols(0, target.cols));
-}
-
-template <class T>
-void apply(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c, Start start) {
-  const Index total = q.tails.cols;
-  if (total == 0 || c.is_empty()) return;
-  if (c.cols <= kFewCols || c.rows * c.cols * kParts<T> <= kFewDoubles)
-    return apply_singly(executor, q, sense, c, start);
-
-  const Index width = block_width(total), blocks = ceil_div(total, width);
-  const auto first_of = [&](Index step) { return (sense == kAdjoint ? step : blocks - 1 - step) * width; };
-  std::optional<BlockReflector<T>> prepared[2];
-  const auto prepare = [&](const Executor& own, Index step) {
-    prepared[step % 2].emplace(own, some_of(q, first_of(step), lesser(width, total - first_of(step))));
-  };
-  prepare(executor, 0);
-  for (Index step = 0; step < blocks; ++step) {
-    const Matrix<T> part = c.from(first_of(step), start == kIdentity ? first_of(step) : 0);
-    const auto prepare_next = [&](const Executor& own) { prepare(own, step + 1); };
-    const auto update = [&](const Executor& own, Index col, Index cols) {
-      prepared[step % 2]->apply(own, sense, part.some_cols(col, cols));
-    };
-    const double nanoseconds = 2 * product_nanoseconds<T>(part.rows, part.cols, width);
-    overlap(executor, nanoseconds, step + 1 < blocks, prepare_next, part.cols, update);
-  }
 }
 
 template <class T>
@@ -157,14 +129,28 @@ Reflection<T> make_reflector(const Executor& executor, T* x, Index length, Range
 }
 
 template <class T>
-void apply_reflectors(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c) {
-  apply(executor, q, sense, c, kAnyMatrix);
-}
+void apply_reflectors(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c, Start start) {
+  const Index total = q.tails.cols;
+  if (total == 0 || c.is_empty()) return;
+  if (c.cols <= kFewCols || c.rows * c.cols * kParts<T> <= kFewDoubles)
+    return apply_singly(executor, q, sense, c, start);
 
-template <class T>
-void write_orthogonal_factor(const Executor& executor, Reflectors<T> q, Matrix<T> out) {
-  set_identity(out);
-  apply(executor, q, kDirect, out, kIdentity);
+  const Index width = block_width(total), blocks = ceil_div(total, width);
+  const auto first_of = [&](Index step) { return (sense == kAdjoint ? step : blocks - 1 - step) * width; };
+  std::optional<BlockReflector<T>> prepared[2];
+  const auto prepare = [&](const Executor& own, Index step) {
+    prepared[step % 2].emplace(own, some_of(q, first_of(step), lesser(width, total - first_of(step))));
+  };
+  prepare(executor, 0);
+  for (Index step = 0; step < blocks; ++step) {
+    const Matrix<T> part = c.from(first_of(step), start == kIdentity ? first_of(step) : 0);
+    const auto prepare_next = [&](const Executor& own) { prepare(own, step + 1); };
+    const auto update = [&](const Executor& own, Index col, Index cols) {
+      prepared[step % 2]->apply(own, sense, part.some_cols(col, cols));
+    };
+    const double nanoseconds = 2 * product_nanoseconds<T>(part.rows, part.cols, width);
+    overlap(executor, nanoseconds, step + 1 < blocks, prepare_next, part.cols, update);
+  }
 }
 
 template <class T>
@@ -186,10 +172,8 @@ void factorise_qr(const Executor& executor, Matrix<T> a, T* taus) {
 
 template Reflection<double> make_reflector(const Executor&, double*, Index, Range);
 template Reflection<Complex> make_reflector(const Executor&, Complex*, Index, Range);
-template void apply_reflectors(const Executor&, Reflectors<double>, Sense, Matrix<double>);
-template void apply_reflectors(const Executor&, Reflectors<Complex>, Sense, Matrix<Complex>);
-template void write_orthogonal_factor(const Executor&, Reflectors<double>, Matrix<double>);
-template void write_orthogonal_factor(const Executor&, Reflectors<Complex>, Matrix<Complex>);
+template void apply_reflectors(const Executor&, Reflectors<double>, Sense, Matrix<double>, Start);
+template void apply_reflectors(const Executor&, Reflectors<Complex>, Sense, Matrix<Complex>, Start);
 template void factorise_qr(const Executor&, Matrix<double>, double*);
 template void factorise_qr(const Executor&, Matrix<Complex>, Complex*);
 

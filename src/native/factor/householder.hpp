@@ -29,13 +29,12 @@ struct Reflectors {
 
 enum Sense { kDirect, kAdjoint };
 
+// If `c` starts as the identity, a reflector leaves the columns before its own alone.
+enum Start { kAnyMatrix, kIdentity };
+
 // c = Q c, or c = Qᴴ c. Either the rows or the columns of `c` are contiguous.
 template <class T>
-void apply_reflectors(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c);
-
-// The first columns of Q.
-template <class T>
-void write_orthogonal_factor(const Executor& executor, Reflectors<T> q, Matrix<T> out);
+void apply_reflectors(const Executor& executor, Reflectors<T> q, Sense sense, Matrix<T> c, Start start = kAnyMatrix);
 
 // Overwrites `a`, whose columns are contiguous, with R and the tails.
 template <class T>

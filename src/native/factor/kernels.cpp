@@ -12,21 +12,23 @@ constexpr ColumnKernels<T> column_kernels() {
   return {dots<T>, combine<T>, reflect<T>, hermitian_product<T>, largest<T>, scale<T>, divide<T>, substitute<T>};
 }
 
+// In the order of Factorisation.
 template <class N>
-constexpr LaneKernels lane_kernels() {
-  return {small_cholesky<N>,          small_solve<N>, small_inverse<N>, small_pivots<N>, small_reflectors<N>,
-          small_orthogonal_factor<N>, small_eigh<N>,  small_svd<N>};
-}
+constexpr LaneFn kLaneKernels[] = {
+    small_cholesky<N>,          small_solve<N>, small_inverse<N>, small_pivots<N>, small_pivots<N>, small_reflectors<N>,
+    small_orthogonal_factor<N>, small_eigh<N>,  small_svd<N>,     nullptr};
 
 constexpr FactorTable make_table() {
   FactorTable table = {};
   table.real_columns = column_kernels<double>();
   table.complex_columns = column_kernels<Complex>();
   table.signed_copy = signed_copy;
-  table.secular = {find_roots, fit_weights, form_vectors};
+  table.find_roots = find_roots;
+  table.fit_weights = fit_weights;
+  table.form_vectors = form_vectors;
   table.lanes = kLanes;
-  table.real_lanes = lane_kernels<V>();
-  table.complex_lanes = lane_kernels<ComplexOf<V>>();
+  table.real_lanes = kLaneKernels<V>;
+  table.complex_lanes = kLaneKernels<ComplexOf<V>>;
   return table;
 }
 

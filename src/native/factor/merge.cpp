@@ -188,7 +188,7 @@ class Merge {
 
   void solve(const Executor& executor) {
     constexpr double kDivisionNanoseconds = 0.5, kDivisionsPerRoot = 6;
-    const SecularKernels& kernels = executor.table.secular;
+    const FactorTable& kernels = executor.table;
     const double pass = kDivisionNanoseconds * static_cast<double>(count_ * count_);
     const Secular equation = {count_, c_.is_bidiagonal, poles_, weights_, origins_, offsets_, z_};
     executor.split(count_, kMostLanes, kMostRoots, kDivisionsPerRoot * pass,
@@ -222,7 +222,7 @@ class Merge {
         wanted.edges[e] = old_edges_[e];
         wanted.new_edges[e] = edges_.at(e, 0);
       }
-      own.table.secular.form_vectors(equation, wanted);
+      own.table.form_vectors(equation, wanted);
       if (rows == 0) return;
       const Index lower = rows - upper_, lower_depth = count_ - only_upper_;
       multiply(own, vectors.block(0, first, upper_, count), kAssign, old.block(0, 0, upper_, not_only_lower_),

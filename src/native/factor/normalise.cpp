@@ -65,7 +65,7 @@ void orient_columns(const Executor& executor, Matrix<T> leader, Matrix<T> follow
   });
   for (Index j = 0; j < n; ++j) {
     const T chosen = leader(rows[j], j);
-    sizes[j] = kParts<T> == 2 ? __builtin_sqrt(squared_size(chosen)) : absolute(real(chosen));
+    sizes[j] = modulus(chosen);
     turns[j] = conjugate(chosen) / sizes[j];
   }
   turn_columns(executor, leader, turns.data());

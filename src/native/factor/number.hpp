@@ -43,6 +43,9 @@ static inline double absolute(double x) { return __builtin_fabs(x); }
 template <class R> static inline R absolute(R x) { return x < 0 ? -x : x; }
 // clang-format on
 
+static inline double modulus(double x) { return absolute(x); }
+static inline double modulus(Complex x) { return __builtin_sqrt(squared_size(x)); }
+
 template <class R>
 static inline ComplexOf<R> operator+(ComplexOf<R> a, ComplexOf<R> b) {
   return {a.re + b.re, a.im + b.im};

@@ -87,20 +87,6 @@ class Multiplication {
     return a_.conjugated || (is_reused && is_crowded) || (a_.col != 1 && depth_ > kFewLines);
   }
 
-  // Rows of b are read a few at a time across all panels, which the hardware's prefetcher can follow.
-  void pack(const Executor& executor, Matrix<T> b, T* packed, Index panel) const {
-    constexpr Index kRowsAtOnce = 8;
-    const Index unit = kernel_.tile_cols,
-                step = b.col == 1 && b.cols > unit && b.rows > 4 * kRowsAtOnce ? kRowsAtOnce : b.rows;
-    for (Index k = 0; k < b.rows; k += step) {
-      for (Index col = 0; col < b.cols; col += unit) {
-        const Matrix<T> source = b.block(k, col, lesser(step, b.rows - k), lesser(unit, b.cols - col));
-        const Matrix<T> target = {packed + col / unit * panel + k * unit, source.rows, source.cols, unit, 1};
-        copy_block(executor, target, source, update_ == kSubtract);
-      }
-    }
-  }
-
   void multiply_region(const Executor& executor, Index top, Index bottom, Index left, Index right) const {
     constexpr Index size = sizeof(T), kDepthPerPoll = 16 * kDepthBlock, kRowsPerPoll = 32 * kStripRows;
     if (part_ == kLower) top = greater(top, left);
@@ -115,7 +101,11 @@ class Multiplication {
     for (Index k = 0; k < a_.cols; k += kDepthBlock) {
       const Index depth = lesser(kDepthBlock, a_.cols - k);
       if (k % kDepthPerPoll == kDepthBlock) executor.poll();
-      pack(executor, b_.block(k, left, depth, right - left), packed, panel);
+      for (Index i = 0; i < panels; ++i) {
+        const Index col = left + i * unit, cols = lesser(unit, right - col);
+        const Matrix<T> target = {packed + i * panel, depth, cols, unit, 1};
+        copy_block(executor, target, b_.block(k, col, depth, cols), update_ == kSubtract);
+      }
       const Index strip = staged || part_ != kWhole ? kStripRows : kRowsPerPoll;
       for (Index i = top; i < bottom; i += strip) {
         const Index rows = lesser(strip, bottom - i);

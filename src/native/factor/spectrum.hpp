@@ -6,6 +6,9 @@
 
 namespace tc::factor {
 
+// Of a singular value decomposition. Eigenvectors count as right ones.
+enum Side { kLeft, kRight };
+
 class Spectrum {
  public:
   enum Kind { kEigenvalues, kSingularValues };
@@ -17,22 +20,10 @@ class Spectrum {
   // Eigenvalues ascend, and singular values descend.
   double value(Index i) const { return values_[order_[i]]; }
 
-  // The eigenvectors or right singular vectors, and the left ones, as columns in the order of the values.
+  // As columns, in the order of the values.
   template <class T>
-  void write_vectors(const Executor& executor, Matrix<T> out) const {
-    write(executor, vectors_, out);
-  }
-  template <class T>
-  void write_left_vectors(const Executor& executor, Matrix<T> out) const {
-    write(executor, left_vectors_, out);
-  }
-
-  // y = B⁺ y, or (Bᵀ)⁺ y, for the bidiagonal B with all but its `rank` greatest values taken for zero.
-  void apply_pseudo_inverse(const Executor& executor, bool is_transposed, Index rank, Matrix<double> y) const;
-
- private:
-  template <class T>
-  void write(const Executor& executor, Matrix<double> vectors, Matrix<T> out) const {
+  void write_vectors(const Executor& executor, Side side, Matrix<T> out) const {
+    const Matrix<double> vectors = side == kLeft ? left_vectors_ : vectors_;
     const Index n = out.rows;
     executor.split(n, kSumLanes, n, 4 * pass_nanoseconds<T>(n, n), [&](const Executor&, Index first, Index count) {
       // Eight rows at a time suit either layout of `out`.
@@ -43,6 +34,10 @@ class Spectrum {
     });
   }
 
+  // y = B⁺ y, or (Bᵀ)⁺ y, for the bidiagonal B with all but its `rank` greatest values taken for zero.
+  void apply_pseudo_inverse(const Executor& executor, bool is_transposed, Index rank, Matrix<double> y) const;
+
+ private:
   Buffer<double> values_;
   Buffer<Index> order_;
   Owned<double, kByRows> vectors_, left_vectors_;

@@ -2,43 +2,8 @@
 #include "factor/svd.hpp"
 
 #include "factor/bidiagonal.hpp"
-#include "factor/normalise.hpp"
-#include "factor/spectrum.hpp"
 
 namespace tc::factor {
-namespace {
-
-template <class T>
-Spectrum spectrum_of(const Executor& executor, const Bidiagonal<T>& b, Index n, bool with_vectors) {
-  return Spectrum(executor, Spectrum::kSingularValues, n, b.diagonal(), b.beside(), with_vectors);
-}
-
-// Overwrites `y` with the solution of B x = y, or of Bᵀ x = y.
-template <class T>
-void substitute(const Bidiagonal<T>& b, bool is_transposed, Matrix<T> y) {
-  for (Index step = 0; step < y.rows; ++step) {
-    const Index i = is_transposed ? step : y.rows - 1 - step, before = is_transposed ? i - 1 : i + 1;
-    for (Index j = 0; j < y.cols; ++j) {
-      if (step) y(i, j) = y(i, j) - y(before, j) * b.beside()[lesser(i, before)];
-      y(i, j) = y(i, j) / b.diagonal()[i];
-    }
-  }
-}
-
-// The same for a B of lower rank, with its pseudo-inverse.
-template <class T>
-void apply_pseudo_inverse(const Executor& executor, const Bidiagonal<T>& b, bool is_transposed, Index rank,
-                          Matrix<T> y) {
-  // B is real, so the two parts of a complex column are two real columns.
-  const Owned<T, kByRows> rows(y.rows, y.cols);
-  const Matrix<double> parts = {reinterpret_cast<double*>(rows.data), y.rows, y.cols * kParts<T>, rows.row * kParts<T>,
-                                1};
-  copy<T>(executor, rows, y);
-  spectrum_of(executor, b, y.rows, true).apply_pseudo_inverse(executor, is_transposed, rank, parts);
-  copy<T>(executor, y, rows);
-}
-
-}  // namespace
 
 template <class T>
 bool svd(const Executor& executor, Matrix<T> a, Matrix<T> u, Matrix<double> values, Matrix<T> vh) {
@@ -54,17 +19,17 @@ bool svd(const Executor& executor, Matrix<T> a, Matrix<T> u, Matrix<double> valu
   // Until the end, the memory of `vh` holds the transpose of V.
   const Matrix<T> v = vh.transpose(), left = is_wide ? v : u, right = is_wide ? u : v;
   {
-    const Spectrum spectrum = spectrum_of(executor, b, n, u.data);
+    const Spectrum spectrum = b.spectrum(executor, u.data);
     for (Index i = 0; i < n; ++i) values(i, 0) = spectrum.value(i) * b.unit();
     if (!u.data) return true;
-    spectrum.write_left_vectors(executor, left.block(0, 0, n, n));
-    spectrum.write_vectors(executor, right);
+    spectrum.write_vectors(executor, kLeft, left.block(0, 0, n, n));
+    spectrum.write_vectors(executor, kRight, right);
   }
   fill(left.block(0, n, n, left.cols - n), T{});
   fill(left.block(n, 0, left.rows - n, n), T{});
   set_identity(left.from(n, n));
-  b.apply_left(executor, kDirect, left);
-  b.apply_right(executor, kDirect, right);
+  b.apply(executor, kLeft, kDirect, left);
+  b.apply(executor, kRight, kDirect, right);
   orient_columns(executor, v, u);
   if (kParts<T> == 2) copy(executor, vh, vh.conjugate());
   return true;
@@ -82,7 +47,7 @@ bool least_squares(const Executor& executor, Matrix<T> a, Matrix<T> rhs, double 
     out.rank(0, 0) = 0;
     return !__builtin_isnan(b.unit());
   }
-  const Spectrum spectrum = spectrum_of(executor, b, n, false);
+  const Spectrum spectrum = b.spectrum(executor, false);
   Index rank = 0;
   for (Index i = 0; i < n; ++i) {
     out.values(i, 0) = spectrum.value(i) * b.unit();
@@ -96,11 +61,7 @@ bool least_squares(const Executor& executor, Matrix<T> a, Matrix<T> rhs, double 
   const Buffer<double> units(rhs.cols);
   copy(executor, given, rhs);
   for (Index j = 0; j < rhs.cols; ++j) units[j] = normalise(executor, given.some_cols(j, 1));
-  if (is_wide) {
-    b.apply_right(executor, kAdjoint, given);
-  } else {
-    b.apply_left(executor, kAdjoint, given);
-  }
+  b.apply(executor, is_wide ? kRight : kLeft, kAdjoint, given);
   if (is_wide) fill(rest, T{});
   for (Index j = 0; j < rhs.cols; ++j) {
     T squares;
@@ -108,15 +69,16 @@ bool least_squares(const Executor& executor, Matrix<T> a, Matrix<T> rhs, double 
     out.residuals(j, 0) = real(squares) * units[j] * units[j];
   }
   if (rank == n) {
-    substitute(b, is_wide, top);
+    b.substitute(is_wide, top);
   } else {
-    apply_pseudo_inverse(executor, b, is_wide, rank, top);
+    // B is real, so the two parts of a complex column are two real columns.
+    const Owned<T, kByRows> rows(n, y.cols);
+    const Matrix<double> parts = {reinterpret_cast<double*>(rows.data), n, y.cols * kParts<T>, rows.row * kParts<T>, 1};
+    copy<T>(executor, rows, top);
+    b.spectrum(executor, true).apply_pseudo_inverse(executor, is_wide, rank, parts);
+    copy<T>(executor, top, rows);
   }
-  if (is_wide) {
-    b.apply_left(executor, kDirect, y);
-  } else {
-    b.apply_right(executor, kDirect, top);
-  }
+  b.apply(executor, is_wide ? kLeft : kRight, kDirect, y);
   for_each_element(out.x, [&](Index i, Index j) {
     const double ratio = units[j] / b.unit();
     out.x(i, j) = __builtin_isnormal(ratio) ? y(i, j) * ratio : y(i, j) * units[j] / b.unit();

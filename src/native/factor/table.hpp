@@ -84,13 +84,6 @@ struct SecularVectors {
   double* new_edges[2];
 };
 
-struct SecularKernels {
-  void (*find_roots)(const Secular&, Index first, Index count);
-  // Gives z the sizes for which the roots that were found are exact, which makes the vectors orthogonal.
-  void (*fit_weights)(const Secular&, Index first, Index count);
-  void (*form_vectors)(const Secular&, const SecularVectors&);
-};
-
 // ---- Small matrices, one to a lane
 
 constexpr int kMostLanes = 8;
@@ -112,20 +105,17 @@ struct LaneCall {
 // Says whether every lane succeeded.
 using LaneFn = bool (*)(const LaneCall&);
 
-// The operands are those of factorise.hpp.
-struct LaneKernels {
-  LaneFn cholesky, solve, inverse;
-  LaneFn pivots;  // (a, a column whose product is the determinant)
-  LaneFn reflectors, orthogonal_factor, eigh, svd;
-};
-
 struct FactorTable {
   ColumnKernels<double> real_columns;
   ColumnKernels<Complex> complex_columns;
   void (*signed_copy)(const SignedCopy&);
-  SecularKernels secular;
+  void (*find_roots)(const Secular&, Index first, Index count);
+  // Gives z the sizes for which the roots that were found are exact, which makes the vectors orthogonal.
+  void (*fit_weights)(const Secular&, Index first, Index count);
+  void (*form_vectors)(const Secular&, const SecularVectors&);
   Index lanes;
-  LaneKernels real_lanes, complex_lanes;
+  // By Factorisation, and with its operands; but a determinant's are (a, a column whose product it is).
+  const LaneFn *real_lanes, *complex_lanes;
 };
 
 }  // namespace tc::factor

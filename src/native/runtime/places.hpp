@@ -14,8 +14,7 @@ std::vector<int> bound_cpus();
 int usable_cpus();
 
 // Undoes what libomp does unasked, unless the user has told OpenMP to bind threads. It resets the affinity of each
-// thread it meets, and in a forked child libomp 16 pins them one to a CPU, so every child's main thread is on the
-// first.
+// thread it meets, and libomp 16 pins those of a forked child one to a CPU, with every main thread on the first.
 void restore_affinity(const system::CpuSet& cpus);
 
 }  // namespace tc
