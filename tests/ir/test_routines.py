@@ -1,7 +1,6 @@
 """CALL, which only `fuse` builds."""
 
 import numpy as np
-import pytest
 
 from tensorcore import ir
 from tensorcore.ir.ops import Op, Routine
@@ -20,10 +19,3 @@ def test_a_call_computes_its_routine(run):
     run(ir.kernel([x, S], x.index(0, width=4).store(value)), values, 3)
     assert values.tolist() == [0, 5, 9, 14]
     assert "as 'v', 's' in\n    %0: float16x4 = scalar 'v'" in str(value)
-
-
-def test_a_call_must_fit_its_routine():
-    with pytest.raises(ir.IRError, match="takes float16x4, float16, not float16"):
-        ir.UOp(Op.CALL, VECTOR, (S, S), ROUTINE)
-    with pytest.raises(ir.IRError, match="unrolled"):
-        ir.UOp(Op.CALL, VECTOR, (V, V.unroll([(0, 4)])), ROUTINE)

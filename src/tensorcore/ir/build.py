@@ -32,6 +32,12 @@ def const(value: float | Iterable[float], dtype: DType) -> UOp:
     return vector
 
 
+def _checked_name(operation: str, name: str) -> str:
+    if not isinstance(name, str):
+        raise IRError(f"{operation}: the name must be a str, not {name!r}")
+    return name
+
+
 def scalar(name: str, dtype: DType) -> UOp:
     """A number that is passed when the kernel is launched.
 
@@ -43,7 +49,7 @@ def scalar(name: str, dtype: DType) -> UOp:
     """
     if value_type("scalar", dtype).width != 1:
         raise IRError(f"scalar: {name!r} cannot be the vector {dtype}; pass a scalar and broadcast it, or a buffer")
-    return UOp(Op.SCALAR, dtype, (), name)
+    return UOp(Op.SCALAR, dtype, (), _checked_name("scalar", name))
 
 
 def buffer(name: str, dtype: DType, rank: int = 1, *, strided: bool = False) -> UOp:
@@ -67,9 +73,8 @@ def buffer(name: str, dtype: DType, rank: int = 1, *, strided: bool = False) -> 
     >>> ir.buffer("x", ir.float32, 2).index(0, 4, width=4).load().dtype
     float32x4
     """
-    if not isinstance(name, str):
-        raise IRError(f"buffer: the name must be a str, not {name!r}")
-    return UOp(Op.BUFFER, value_type("buffer", dtype).ptr(), (), Declaration(name, operator.index(rank), bool(strided)))
+    declaration = Declaration(_checked_name("buffer", name), operator.index(rank), bool(strided))
+    return UOp(Op.BUFFER, value_type("buffer", dtype).ptr(), (), declaration)
 
 
 def range(extent: UOp | int, axis: int, *, upcast: int = 1, parallel: bool = False) -> UOp:
@@ -130,10 +135,10 @@ def _join(op: Op, sources: Iterable[UOp], dtype: DType | None) -> UOp:
     nodes = as_nodes(op, sources)
     if not nodes:
         raise IRError(f"{op}: got no sources; give at least one")
-    if dtype is None:
-        dtype = nodes[0].dtype._replace(width=sum(node.dtype.width for node in nodes))
     # Made even for one source, so that it is checked.
-    joined = UOp(op, dtype, nodes)
+    joined = UOp(op, nodes[0].dtype._replace(width=sum(node.dtype.width for node in nodes)), nodes)
+    if dtype not in (None, joined.dtype):
+        raise IRError(f"{op}: its sources give {joined.dtype}, not {dtype!r}")
     return nodes[0] if len(nodes) == 1 else joined
 
 
@@ -187,6 +192,8 @@ def wmma(a: UOp, b: UOp, c: UOp, metadata: WmmaMetadata) -> UOp:
     >>> ir.wmma(a, b, c, tile).dtype
     int32x32
     """
+    if not isinstance(metadata, WmmaMetadata):
+        raise IRError(f"wmma: the argument must be a WmmaMetadata, not {metadata!r}")
     sources = as_nodes("wmma", (a, b, c))
     return UOp(Op.WMMA, c.dtype, sources, metadata)
 

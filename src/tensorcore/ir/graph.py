@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from tensorcore.ir.ops import BUFFERS, Axes, Declaration, Op
+from tensorcore.ir.ops import BUFFERS, Axes, Axis, Declaration, Op
 
 if TYPE_CHECKING:
     from tensorcore.ir.node import UOp
@@ -54,6 +54,13 @@ def substitute(root: UOp, replacements: Mapping[UOp, UOp], within: Callable[[UOp
 def bind(root: UOp, variable: UOp, value: UOp) -> UOp:
     """`root` with `value` for a range or accumulator, except inside loops that close that variable themselves."""
     return substitute(root, {variable: value}, lambda node: variable in node.free)
+
+
+def closed_by(node: UOp) -> frozenset[UOp | Axis]:
+    """What a REDUCE, END or CONTRACT gives a value to in its body."""
+    if node.op is Op.CONTRACT:
+        return frozenset(node.arg)
+    return frozenset([node.src[0], node.src[0].src[0]] if node.op is Op.REDUCE else [node.src[0]])
 
 
 def unrolled_axes(node: UOp) -> Axes:

@@ -16,10 +16,10 @@ from tensorcore._system import renew_in_forked_child
 from tensorcore.errors import IRError
 from tensorcore.ir import numerics
 from tensorcore.ir.dtypes import DType, bool_, int64, is_value, limits, void
-from tensorcore.ir.graph import walk
+from tensorcore.ir.graph import closed_by, walk
 from tensorcore.ir.ops import COMPARISONS, Axis, Op, as_axes
 from tensorcore.ir.printer import format_graph
-from tensorcore.ir.verifier import check_form, check_node
+from tensorcore.ir.verifier import check_node
 from tensorcore.spec.operations import OPERATIONS
 from tensorcore.spec.reductions import REDUCTIONS, Identity
 
@@ -98,13 +98,12 @@ class UOp:
     free: frozenset[UOp | Axis]
 
     def __new__(cls, op: Op, dtype: DType, src: tuple[UOp, ...] = (), arg: Any = None) -> UOp:
-        check_form(op, dtype, len(src), arg)
         key = (op, dtype, arg, *map(id, src))
         node = _interned.get(key)
         if node is not None:
             return node
         node, assign = object.__new__(cls), object.__setattr__
-        assign(node, "op", op if type(op) is Op else Op(op))
+        assign(node, "op", op)
         assign(node, "dtype", dtype)
         assign(node, "src", as_nodes(op, src))
         assign(node, "arg", arg)
@@ -259,7 +258,8 @@ class UOp:
 
         Each iteration takes one lane, or as many as `dtype` has.
         """
-        return UOp(Op.UNROLL, self.dtype.scalar if dtype is None else dtype, (self,), as_axes("unroll", axes))
+        each = self.dtype.scalar if dtype is None else value_type("unroll", dtype)
+        return UOp(Op.UNROLL, each, (self,), as_axes("unroll", axes))
 
     def contract(self, axes: Iterable[Axis]) -> UOp:
         """This scalar at every iteration of the unrolled `axes`, as a vector; or this store, done at each."""
@@ -284,14 +284,10 @@ def _free_variables(node: UOp) -> frozenset[UOp | Axis]:
     match node.op:
         case Op.RANGE | Op.ACCUMULATOR:
             return free | {node}
-        case Op.END:
-            return free - {node.src[0]}
-        case Op.REDUCE:
-            return free - {node.src[0], *node.src[0].src[:1]}
+        case Op.END | Op.REDUCE | Op.CONTRACT:
+            return free - closed_by(node)
         case Op.UNROLL:
             return free.union(node.arg)
-        case Op.CONTRACT:
-            return free.difference(node.arg)
     return free
 
 

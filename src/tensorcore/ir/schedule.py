@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from tensorcore.ir.dtypes import void
-from tensorcore.ir.graph import leaves_of, walk
+from tensorcore.ir.graph import closed_by, leaves_of, walk
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Axis, Op
 
@@ -20,13 +20,6 @@ class Block(NamedTuple):
     values: list[UOp]
     effects: list[UOp]
     bodies: dict[UOp, Block]
-
-
-def _variables_of(node: UOp) -> frozenset[UOp | Axis]:
-    """What a REDUCE, END or CONTRACT gives a value to in its body."""
-    if node.op is Op.CONTRACT:
-        return frozenset(node.arg)
-    return frozenset([node.src[0], node.src[0].src[0]] if node.op is Op.REDUCE else [node.src[0]])
 
 
 def effects_in(root: UOp) -> list[UOp]:
@@ -51,7 +44,7 @@ def _block(root: UOp, outside: frozenset[UOp | Axis] | None, inside: frozenset[U
     block = Block(values, effects_in(root), {})
     for node in (*block.values, *block.effects):
         if node.op in (Op.REDUCE, Op.END, Op.CONTRACT):
-            variables = _variables_of(node)
+            variables = closed_by(node)
             # A loop may reuse a range that is already open, which hides the outer one and all that depends on it.
             kept = {other for other in inside - variables if isinstance(other, tuple) or not other.free & variables}
             block.bodies[node] = _block(node.src[-1], frozenset(kept), variables | kept)

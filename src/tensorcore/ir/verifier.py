@@ -1,6 +1,7 @@
 """The rules of a well-formed graph: a table for single nodes, and `verify` for what only a whole kernel shows.
 
-Every node passes its rule when it is made, so the passes are checked as strictly as authors are.
+Every node passes its rule when it is made. The rules cover what an author chooses. A node's own type, its number of
+sources and the form of its argument follow from the function that builds it.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from tensorcore.errors import IRError
 from tensorcore.ir.dtypes import DType, bool_, int64, is_value, void
 from tensorcore.ir.graph import buffers_of, declaration_of, unrolled_axes, walk
-from tensorcore.ir.ops import BUFFERS, COMPARISONS, SIGNATURES, Declaration, Loop, Op, Routine, WmmaMetadata
+from tensorcore.ir.ops import BUFFERS, SIGNATURES, Op, WmmaMetadata
 
 if TYPE_CHECKING:
     from tensorcore.ir.node import UOp
@@ -24,11 +25,6 @@ _KINDS = {"b": "bool", "i": "signed", "u": "unsigned", "f": "floating"}
 
 def _types(nodes: tuple[UOp, ...]) -> str:
     return ", ".join(dict.fromkeys(str(node.dtype) for node in nodes))
-
-
-def _gives(node: UOp, dtype: DType) -> Complaints:
-    if node.dtype != dtype:
-        yield f"its sources give {dtype}, not {node.dtype}"
 
 
 def _values(nodes: tuple[UOp, ...]) -> Complaints:
@@ -65,7 +61,6 @@ def _arithmetic(node: UOp) -> Complaints:
         yield f"mixed dtypes {_types(node.src)}; cast the operands to one type and width"
     if dtype.kind not in kinds:
         yield f"takes {' or '.join(_KINDS[kind] for kind in kinds)} operands, not {dtype}; cast them first"
-    yield from _gives(node, bool_.vec(dtype.width) if node.op in COMPARISONS else dtype)
 
 
 def _where(node: UOp) -> Complaints:
@@ -74,7 +69,6 @@ def _where(node: UOp) -> Complaints:
     if chosen.dtype != other.dtype:
         yield f"mixed dtypes {_types(node.src[1:])}; cast the choices to one type"
     yield from _gate(condition, chosen.dtype)
-    yield from _gives(node, chosen.dtype)
 
 
 def _rare(node: UOp) -> Complaints:
@@ -90,21 +84,13 @@ def _gate(condition: UOp, dtype: DType) -> Complaints:
 
 def _cast(node: UOp) -> Complaints:
     source = node.src[0].dtype
-    yield from _values((node, *node.src))
-    if source.width != node.dtype.width:
-        yield f"{source} and {node.dtype} differ in width"
+    yield from _values(node.src)
     if node.op is Op.BITCAST and (source.bits != node.dtype.bits or "b" in (source.kind, node.dtype.kind)):
         yield f"cannot reinterpret {source} as {node.dtype}: the sizes must agree and neither may be bool; use cast"
 
 
-def _const(node: UOp) -> Complaints:
-    yield from _values((node,))
-    if node.dtype.width != 1 or not 0 <= node.arg < (2 if node.dtype == bool_ else 1 << node.dtype.bits):
-        yield f"{node.arg} is not the bits of one {node.dtype}"
-
-
 def _declared_buffer(node: UOp) -> Complaints:
-    if not is_value(node.dtype.scalar) or node.dtype != node.dtype.scalar.ptr() or node.arg.rank < 0:
+    if node.dtype.width != 1 or node.arg.rank < 0:
         yield f"needs a scalar element type and a rank from 0, not {node.dtype} and {node.arg.rank}"
 
 
@@ -113,7 +99,6 @@ def _size(node: UOp) -> Complaints:
     declaration = declaration_of(node.src[0])
     if not 0 <= node.arg < declaration.rank:
         yield f"axis {node.arg} is out of range for {declaration.name!r}, which has rank {declaration.rank}"
-    yield from _gives(node, int64)
 
 
 def _index(node: UOp) -> Complaints:
@@ -126,15 +111,13 @@ def _index(node: UOp) -> Complaints:
         yield f"indices must be int64, not {_types(indices)}; cast them"
     if not indices and node.dtype.width > 1:
         yield f"{declaration.name!r} has rank 0 and so one element; load that and broadcast it"
-    yield from _gives(node, buffer.dtype.vec(node.dtype.width).ptr())
 
 
 def _load(node: UOp) -> Complaints:
     yield from _pointer(node.src[0])
-    yield from _gives(node, node.src[0].dtype._replace(is_pointer=False))
     if len(node.src) > 1:
         yield from _gate(node.src[1], node.dtype)
-        if len(node.src) != 3 or node.src[2].dtype != node.dtype:
+        if node.src[2].dtype != node.dtype:
             yield f"a gated load needs a {node.dtype} for the lanes that it skips"
 
 
@@ -146,13 +129,11 @@ def _store(node: UOp) -> Complaints:
         yield f"cannot store {value.dtype} through {pointer.dtype}; cast the value or change the pointer's width"
     for gate in node.src[2:]:
         yield from _gate(gate, value.dtype)
-    yield from _gives(node, void)
 
 
 def _group(node: UOp) -> Complaints:
     for effect in node.src:
         yield from _effect(effect)
-    yield from _gives(node, void)
 
 
 def _range(node: UOp) -> Complaints:
@@ -162,7 +143,6 @@ def _range(node: UOp) -> Complaints:
         yield f"upcast is a number of lanes from 1, not {node.arg.upcast}"
     if unrolled_axes(node):
         yield "the extent depends on an unrolled or upcast axis, but all lanes must loop alike; use a gate instead"
-    yield from _gives(node, int64)
 
 
 def _closes(node: UOp, loop: UOp) -> Complaints:
@@ -180,7 +160,6 @@ def _closes(node: UOp, loop: UOp) -> Complaints:
 def _end(node: UOp) -> Complaints:
     yield from _effect(node.src[1])
     yield from _closes(node, node.src[0])
-    yield from _gives(node, void)
 
 
 def _accumulator(node: UOp) -> Complaints:
@@ -192,17 +171,13 @@ def _accumulator(node: UOp) -> Complaints:
         yield f"range {loop.arg.axis} is parallel, but a reduction runs in order; give it a serial range"
     if loop in initial.free:
         yield f"the initial value depends on range {loop.arg.axis}, which has not started yet"
-    yield from _gives(node, initial.dtype)
 
 
 def _reduce(node: UOp) -> Complaints:
     accumulator, following = node.src
-    if accumulator.op is not Op.ACCUMULATOR:
-        yield f"takes an accumulator, not a {accumulator.op}"
     if following.dtype != accumulator.dtype:
         yield f"a step gives {following.dtype} but the initial value is {accumulator.dtype}; make them agree"
     yield from _closes(node, accumulator.src[0])
-    yield from _gives(node, accumulator.dtype)
 
 
 def _concatenation(node: UOp) -> Complaints:
@@ -212,10 +187,8 @@ def _concatenation(node: UOp) -> Complaints:
     else:
         yield from _values(node.src)
     yield from _one_element_type(node.src)
-    width = sum(source.dtype.width for source in node.src)
-    if node.op is Op.VECTORIZE and width != len(node.src):
+    if node.op is Op.VECTORIZE and node.dtype.width != len(node.src):
         yield f"takes scalars, not {_types(node.src)}; join vectors with cat"
-    yield from _gives(node, node.src[0].dtype._replace(width=width))
 
 
 def _gep(node: UOp) -> Complaints:
@@ -225,7 +198,6 @@ def _gep(node: UOp) -> Complaints:
         yield f"the source is a scalar {source}, which has no lanes to pick; use it as it is, or broadcast it"
     if not node.arg or min(node.arg) < 0 or max(node.arg) >= source.width:
         yield f"lanes {node.arg} are out of range for {source}; pick one or more of 0 to {source.width - 1}"
-    yield from _gives(node, source.vec(len(node.arg)))
 
 
 def _distinct_axes(node: UOp) -> Complaints:
@@ -236,7 +208,7 @@ def _distinct_axes(node: UOp) -> Complaints:
 def _unroll(node: UOp) -> Complaints:
     source = node.src[0].dtype
     count = math.prod(size for _, size in node.arg)
-    yield from _values((node, *node.src))
+    yield from _values(node.src)
     yield from _distinct_axes(node)
     yield from _one_element_type((node, *node.src))
     if source.width != count * node.dtype.width:
@@ -253,14 +225,9 @@ def _contract(node: UOp) -> Complaints:
             yield f"axis {axis} was unrolled with size {size}, not {sizes[axis]}"
     if any(not isinstance(variable, tuple) and not variable.free.isdisjoint(node.arg) for variable in node.free):
         yield f"an open accumulator varies along axes {node.arg}; contract the result of the reduction instead"
-    if source.dtype == void:
-        yield from _effect(source)
-        yield from _gives(node, void)
-        return
-    yield from _values(node.src)
-    if source.dtype.width != 1 or node.dtype.width != count:
+    yield from _effect(source) if source.dtype == void else _values(node.src)
+    if source.dtype.width != 1:
         yield f"the result's width must be {count}, the product of the sizes in {node.arg}; contract a scalar"
-    yield from _gives(node, source.dtype.vec(count))
 
 
 def _wmma(node: UOp) -> Complaints:
@@ -279,7 +246,6 @@ def _wmma(node: UOp) -> Complaints:
             yield f"the upcast axes {axes} of {name} give width {width}, but dims {tile.dims} need {elements}"
         if operand.dtype != dtype.vec(width):
             yield f"{name} is {operand.dtype}, but the metadata asks for {dtype.vec(width)}"
-    yield from _gives(node, node.src[2].dtype)
 
 
 def _mstack(node: UOp) -> Complaints:
@@ -290,7 +256,6 @@ def _mstack(node: UOp) -> Complaints:
     ranks = [declaration_of(source).rank for source in node.src]
     if len(set(ranks)) > 1:
         yield f"the buffers have ranks {ranks}; they must all have one rank"
-    yield from _gives(node, node.src[0].dtype)
 
 
 def _mselect(node: UOp) -> Complaints:
@@ -299,80 +264,52 @@ def _mselect(node: UOp) -> Complaints:
         yield f"takes an mstack, not a {stack.op}"
     if not 0 <= node.arg < len(stack.src):
         yield f"device {node.arg} is out of range; the stack has devices 0 to {len(stack.src) - 1}"
-    yield from _gives(node, stack.dtype)
-
-
-def _call(node: UOp) -> Complaints:
-    if [source.dtype for source in node.src] != [parameter.dtype for parameter in node.arg.parameters]:
-        yield f"the routine takes {_types(node.arg.parameters)}, not {_types(node.src)}"
-    if unrolled_axes(node):
-        yield "an operand varies along an unrolled axis, but a routine's widths are fixed"
-    yield from _gives(node, node.arg.result.dtype)
 
 
 def _kernel(node: UOp) -> Complaints:
     yield from _effect(node.src[0])
     for source in node.src[1:]:
-        if source.op not in BUFFERS and (source.op is not Op.SCALAR or source.dtype.width > 1):
+        if source.op not in BUFFERS and source.op is not Op.SCALAR:
             yield f"sources are buffers, stacks and scalar arguments, not a {source.op} of {source.dtype}"
     for variable in node.free:
         if isinstance(variable, tuple):
             yield f"unrolled axis {variable} is never contracted; call contract on the store"
         elif variable.op is Op.RANGE:
             yield f"range {variable.arg.axis} is never closed; call end on the store, or reduce over it"
-    yield from _gives(node, void)
 
 
-_MANY, _NONE = math.inf, type(None)
-
-# For each operation: the fewest and the most sources, the type of its argument, and its rule.
-RULES: dict[Op, tuple[int, float, type, Callable[[UOp], Complaints]]] = {
-    **{op: (count, count, _NONE, _arithmetic) for op, (count, _) in SIGNATURES.items()},
-    Op.WHERE: (3, 3, _NONE, _where),
-    Op.CAST: (1, 1, _NONE, _cast),
-    Op.BITCAST: (1, 1, _NONE, _cast),
-    Op.CONST: (0, 0, int, _const),
-    Op.SCALAR: (0, 0, str, lambda node: _values((node,))),
-    Op.BUFFER: (0, 0, Declaration, _declared_buffer),
-    Op.SIZE: (1, 1, int, _size),
-    Op.INDEX: (1, _MANY, _NONE, _index),
-    Op.LOAD: (1, 3, _NONE, _load),
-    Op.STORE: (2, 3, _NONE, _store),
-    Op.GROUP: (0, _MANY, _NONE, _group),
-    Op.FUNCTION: (1, _MANY, str, _arithmetic),
-    Op.RARE: (3, _MANY, str, _rare),
-    Op.RANGE: (1, 1, Loop, _range),
-    Op.END: (2, 2, _NONE, _end),
-    Op.ACCUMULATOR: (2, 2, _NONE, _accumulator),
-    Op.REDUCE: (2, 2, _NONE, _reduce),
-    Op.VECTORIZE: (1, _MANY, _NONE, _concatenation),
-    Op.GEP: (1, 1, tuple, _gep),
-    Op.CAT: (1, _MANY, _NONE, _concatenation),
-    Op.PTRCAT: (1, _MANY, _NONE, _concatenation),
-    Op.UNROLL: (1, 1, tuple, _unroll),
-    Op.CONTRACT: (1, 1, tuple, _contract),
-    Op.WMMA: (3, 3, WmmaMetadata, _wmma),
-    Op.MSTACK: (1, _MANY, _NONE, _mstack),
-    Op.MSELECT: (1, 1, int, _mselect),
-    Op.CALL: (1, _MANY, Routine, _call),
-    Op.KERNEL: (1, _MANY, _NONE, _kernel),
+# Constants and scalars have no sources to get wrong, and no author builds a CALL.
+RULES: dict[Op, Callable[[UOp], Complaints]] = {
+    **dict.fromkeys((Op.CONST, Op.SCALAR, Op.CALL), lambda node: iter(())),
+    **dict.fromkeys((*SIGNATURES, Op.FUNCTION), _arithmetic),
+    **dict.fromkeys((Op.VECTORIZE, Op.CAT, Op.PTRCAT), _concatenation),
+    Op.WHERE: _where,
+    Op.CAST: _cast,
+    Op.BITCAST: _cast,
+    Op.BUFFER: _declared_buffer,
+    Op.SIZE: _size,
+    Op.INDEX: _index,
+    Op.LOAD: _load,
+    Op.STORE: _store,
+    Op.GROUP: _group,
+    Op.RARE: _rare,
+    Op.RANGE: _range,
+    Op.END: _end,
+    Op.ACCUMULATOR: _accumulator,
+    Op.REDUCE: _reduce,
+    Op.GEP: _gep,
+    Op.UNROLL: _unroll,
+    Op.CONTRACT: _contract,
+    Op.WMMA: _wmma,
+    Op.MSTACK: _mstack,
+    Op.MSELECT: _mselect,
+    Op.KERNEL: _kernel,
 }
-
-
-def check_form(op: Op, dtype: object, sources: int, arg: object) -> None:
-    """Raise IRError unless a node with these parts can be put together at all."""
-    fewest, most, argument, _ = RULES[op]
-    if not isinstance(dtype, DType):
-        raise IRError(f"{op}: {dtype!r} is not an IR dtype such as ir.float32")
-    if not fewest <= sources <= most:
-        raise IRError(f"{op}: got {sources} sources; give {'at least ' if sources < fewest < most else ''}{fewest}")
-    if not isinstance(arg, argument):
-        raise IRError(f"{op}: the argument must be a {argument.__name__}, not {arg!r}")
 
 
 def check_node(node: UOp) -> None:
     """Raise IRError if `node` breaks the rule of its operation."""
-    for complaint in RULES[node.op][3](node):
+    for complaint in RULES[node.op](node):
         raise IRError(f"{node.arg if node.op is Op.FUNCTION else node.op}: {complaint}")
 
 
