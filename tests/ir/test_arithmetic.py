@@ -41,6 +41,7 @@ OPERATIONS = {
     "by negative constants": (lambda a, b: a // -1 + a % -1 + a // -4 + a % -4, None, "i"),
     "constant power": (lambda a, b: a**5 + a**0, None, "iu"),
     "square": (lambda a, b: a**2, lambda a, b: a * a, "f"),
+    "no identities": (lambda a, b: (a + 0) * 0, None, "f"),
     "not contracted": (lambda a, b: a * a + b, None, "iuf"),
     "not reassociated": (lambda a, b: a + b - a, None, "iuf"),
 }

@@ -11,7 +11,6 @@ from tensorcore.ir.graph import walk
 from tensorcore.ir.interpreter import execute
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes import PASSES, lower
-from tensorcore.ir.passes.simplify import simplify
 from tensorcore.ir.verifier import RULES, verify
 
 SEEDS = range(48)
@@ -64,14 +63,10 @@ def test_every_operation_has_a_rule_and_occurs_in_the_random_kernels():
     assert set(Op) - used == {Op.QUOTIENT, Op.REMAINDER, Op.RARE, Op.CALL}
 
 
-def test_simplify_folds_constants_and_integer_identities():
-    n = ir.scalar("n", ir.int32)
-    assert simplify((n * 1 + (ir.const(2, ir.int32) * 3 - 6)).broadcast(4).gep(2)) is n
-
-
-def test_simplify_leaves_floats_alone_because_of_zeros_and_nan():
-    x = ir.scalar("x", ir.float32)
-    assert simplify((x + 0) * 0) is (x + 0) * 0
+def test_known_lanes_of_indices_make_one_access():
+    x = ir.buffer("x", ir.int32, 2)
+    kernel = ir.kernel([x], x.index(0, 0, width=4).store(x.index(1, ir.const(range(4), ir.int64)).load()))
+    assert [node.dtype.width for node in nodes_of(kernel, Op.LOAD)] == [4]
 
 
 def copy_kernel(extent, *, strided=False):

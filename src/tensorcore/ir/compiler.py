@@ -11,9 +11,7 @@ from tensorcore.ir.llvm import jit
 from tensorcore.ir.llvm.renderer import FAULT, SOURCES
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
-from tensorcore.ir.passes import lower
 from tensorcore.ir.passes.devices import split_devices
-from tensorcore.ir.passes.simplify import simplify
 from tensorcore.ir.schedule import effects_in
 from tensorcore.ir.verifier import verify
 
@@ -73,7 +71,7 @@ class CompiledKernel:
         verify(kernel)
         jit.llvm()
         self._kernel, self._requirements = kernel, Requirements(kernel)
-        self._devices = [_DeviceKernel(part) for part in lower(kernel, (simplify, split_devices))]
+        self._devices = [_DeviceKernel(part) for part in split_devices(kernel)]
 
     @property
     def source(self) -> str:

@@ -202,7 +202,9 @@ class UOp:
         dtype = self.dtype.vec(width).ptr()
         if shape.width == 1 or any(node.dtype != shape for node in nodes):
             return UOp(Op.INDEX, dtype, (self, *nodes))
-        pieces = [UOp(Op.INDEX, dtype, (self, *(node.gep(lane) for node in nodes))) for lane in range(shape.width)]
+        # Where the lanes are known as scalars, neighbours can be merged, and bounds checked exactly.
+        lanes = [node.src if node.op is Op.VECTORIZE else map(node.gep, range(shape.width)) for node in nodes]
+        pieces = [UOp(Op.INDEX, dtype, (self, *at)) for at in zip(*lanes, strict=True)]
         return UOp(Op.PTRCAT, dtype._replace(width=width * shape.width), tuple(pieces))
 
     def load(self, gate: UOp | None = None, otherwise: Operand = 0) -> UOp:

@@ -1,4 +1,4 @@
-"""What each elementwise operation means, in NumPy. The interpreter and constant folding both use it.
+"""What each elementwise operation means, in NumPy.
 
 A value is a 1-D array with one item per lane. bfloat16 is held as its bits, so that ml_dtypes is not needed.
 """

@@ -101,7 +101,6 @@ SIGNATURES: dict[Op, tuple[int, str]] = {
     Op.NOT: (1, "biu"),
     Op.FMA: (3, "iuf"),
 }
-ELEMENTWISE = frozenset({*SIGNATURES, Op.WHERE, Op.CAST, Op.BITCAST, Op.FUNCTION})
 BUFFERS = frozenset({Op.BUFFER, Op.MSTACK, Op.MSELECT})
 
 

@@ -16,14 +16,12 @@ from tensorcore.ir.passes.arithmetic import inline_functions, lower_arithmetic
 from tensorcore.ir.passes.devices import split_devices
 from tensorcore.ir.passes.expand import expand_unrolled
 from tensorcore.ir.passes.memory import join_accesses, merge_accesses
-from tensorcore.ir.passes.simplify import simplify
 from tensorcore.ir.passes.tiles import lower_wmma
 from tensorcore.ir.passes.upcast import upcast_loops
 
 Pass: TypeAlias = Callable[[UOp], UOp | list[UOp]]
 
 PASSES: tuple[Pass, ...] = (
-    simplify,
     split_devices,
     upcast_loops,
     expand_unrolled,
