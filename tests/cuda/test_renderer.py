@@ -10,7 +10,7 @@ from tiled_matmul import tiled_matmul
 
 from tensorcore import ir
 from tensorcore.backends.cuda.computation import to_kernel
-from tensorcore.ir.arguments import Requirements, array_of, bits_of
+from tensorcore.ir.arguments import Requirements
 from tensorcore.ir.cuda.renderer import parameters_of, render
 from tensorcore.ir.numerics import from_bits
 from tensorcore.ir.ops import Op
@@ -25,7 +25,7 @@ def run(gpu):
     """Like `ir.interpret`, on two blocks of 64 threads. It returns the source."""
 
     def launch(kernel, bindings):
-        hosts = {source: array_of(bindings, source) for source in kernel.src[1:] if source.op is Op.BUFFER}
+        hosts = {source: bindings.arrays[source] for source in kernel.src[1:] if source.op is Op.BUFFER}
         placed = {}
         for source, host in hosts.items():
             gaps = 2 if source.arg.strided else 1
@@ -35,7 +35,7 @@ def run(gpu):
 
         def argument(source, field, axis):
             if field == "value":
-                return from_bits(bits_of(bindings, source), source.dtype)[0]
+                return from_bits(bindings.bits[source], source.dtype)[0]
             x = placed[source]
             sizes = {"size": x.shape[axis], "stride": x.strides[axis] // x.dtype.itemsize}
             return x if field == "address" else np.int64(sizes[field])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tensorcore.ir import numerics
 from tensorcore.ir.graph import buffers_of, pieces_of, walk
@@ -14,17 +14,18 @@ from tensorcore.memref import MemRef
 from tensorcore.spec import dtypes
 
 
-class Memory(NamedTuple):
-    descriptor: MemRef
-    array: dtypes.Array
+class Bindings(NamedTuple):
+    """The arguments of one launch: the memory of each declared buffer, in two forms, and the bits of each scalar."""
 
-    @property
-    def address(self) -> int:
-        return self.descriptor.descriptor_ptr.value or 0
+    descriptors: dict[UOp, MemRef]
+    arrays: dict[UOp, dtypes.Array]
+    bits: dict[UOp, int]
 
-
-# The memory of each declared buffer, and the bits of each scalar.
-Bindings: TypeAlias = dict[UOp, Memory | int]
+    def out_of_bounds(self, buffer: UOp, place: str) -> IndexError:
+        return IndexError(
+            f"kernel: {place} is outside buffer {name_of(buffer)!r} of shape {self.arrays[buffer].shape}; "
+            "pass a larger array, or gate the access"
+        )
 
 
 class Requirements:
@@ -39,21 +40,22 @@ class Requirements:
         if len(arguments) != len(self.sources):
             names = [name_of(source) for source in self.sources]
             raise TypeError(f"kernel: takes {len(names)} arguments, for {names}, but got {len(arguments)}")
-        bindings: Bindings = {}
+        bindings = Bindings({}, {}, {})
         for source, argument in zip(self.sources, arguments, strict=True):
             leaves = buffers_of(source)
             if source.op is Op.SCALAR:
-                bindings[source] = _scalar(source, argument)
+                bindings.bits[source] = _scalar(source, argument)
             elif source.op is not Op.MSTACK:
-                bindings[leaves[0]] = self._memory(leaves[0], argument)
+                self._bind_buffer(bindings, leaves[0], argument)
             elif isinstance(argument, list | tuple) and len(argument) == len(leaves):
-                bindings.update(zip(leaves, map(self._memory, leaves, argument), strict=True))
+                for leaf, memory in zip(leaves, argument, strict=True):
+                    self._bind_buffer(bindings, leaf, memory)
             else:
                 names = [name_of(leaf) for leaf in leaves]
                 raise TypeError(f"kernel: the stack of {names} takes a list of {len(leaves)} arrays, one per device")
         return bindings
 
-    def _memory(self, buffer: UOp, argument: object) -> Memory:
+    def _bind_buffer(self, bindings: Bindings, buffer: UOp, argument: object) -> None:
         name, rank, strided = buffer.arg
         try:
             descriptor = argument if isinstance(argument, MemRef) else MemRef.from_array(argument)
@@ -73,7 +75,8 @@ class Requirements:
             )
         if buffer in self.written and not array.flags.writeable:
             raise ValueError(f"kernel: buffer {name!r} is stored to, but its array is read-only; pass a writable one")
-        return Memory(descriptor, array)
+        bindings.descriptors[buffer] = descriptor
+        bindings.arrays[buffer] = array
 
 
 def _scalar(source: UOp, argument: object) -> int:
@@ -81,22 +84,3 @@ def _scalar(source: UOp, argument: object) -> int:
         return numerics.encode(argument, source.dtype)
     except (TypeError, OverflowError) as error:
         raise type(error)(f"kernel: scalar {source.arg!r} takes one {source.dtype}, but {error}") from None
-
-
-def array_of(bindings: Bindings, buffer: UOp) -> dtypes.Array:
-    memory = bindings[buffer]
-    assert isinstance(memory, Memory)
-    return memory.array
-
-
-def bits_of(bindings: Bindings, scalar: UOp) -> int:
-    bits = bindings[scalar]
-    assert isinstance(bits, int)
-    return bits
-
-
-def out_of_bounds(bindings: Bindings, buffer: UOp, place: str) -> IndexError:
-    return IndexError(
-        f"kernel: {place} is outside buffer {name_of(buffer)!r} of shape {array_of(bindings, buffer).shape}; "
-        "pass a larger array, or gate the access"
-    )

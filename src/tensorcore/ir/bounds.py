@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tensorcore.ir.arguments import Bindings, array_of, bits_of, out_of_bounds
+from tensorcore.ir.arguments import Bindings
 from tensorcore.ir.dtypes import limits
 from tensorcore.ir.graph import pieces_of, walk
 from tensorcore.ir.node import UOp
@@ -89,10 +89,10 @@ class BoundsCheck:
         for node in self.integers:
             found = None
             if node.op is Op.SIZE:
-                size = array_of(bindings, node.src[0]).shape[node.arg]
+                size = bindings.arrays[node.src[0]].shape[node.arg]
                 found = _Interval(size, size, True)
             elif node.op in (Op.CONST, Op.SCALAR):
-                number = decode(node.arg if node.op is Op.CONST else bits_of(bindings, node), node.dtype)
+                number = decode(node.arg if node.op is Op.CONST else bindings.bits[node], node.dtype)
                 found = _Interval(number, number, True)
             elif _is_understood(node):
                 found = _interval(node, [intervals[source] for source in node.src])
@@ -110,11 +110,11 @@ class BoundsCheck:
             buffer, *indices = piece.src
             if any(intervals[index].unreached for index in indices):
                 continue
-            for axis, (index, size) in enumerate(zip(indices, array_of(bindings, buffer).shape, strict=True)):
+            for axis, (index, size) in enumerate(zip(indices, bindings.arrays[buffer].shape, strict=True)):
                 low, high, tight, _ = intervals[index]
                 high += piece.dtype.width - 1 if axis == len(indices) - 1 else 0
                 if low < 0 or high >= size:
                     if tight and every_loop_runs and not gated:
-                        raise out_of_bounds(bindings, buffer, f"index {low if low < 0 else high} along axis {axis}")
+                        raise bindings.out_of_bounds(buffer, f"index {low if low < 0 else high} along axis {axis}")
                     safe = False
         return safe

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 
 from tensorcore import _kernels
-from tensorcore.ir.arguments import Bindings, Memory, Requirements, out_of_bounds
+from tensorcore.ir.arguments import Bindings, Requirements
 from tensorcore.ir.bounds import BoundsCheck
 from tensorcore.ir.llvm import jit
 from tensorcore.ir.llvm.renderer import FAULT, SOURCES
@@ -41,12 +41,14 @@ class _DeviceKernel:
         code = self.code if safe else self.guarded_code
         threads = _kernels.thread_count() if self.parallel else 1
         tasks = threads * _TASKS_PER_THREAD if threads > 1 else 1
-        values = [bindings[source] for source in self.kernel.src[1:]]
-        fields = [value.address if isinstance(value, Memory) else value for value in values]
+        fields = [
+            bindings.bits[x] if x.op is Op.SCALAR else bindings.descriptors[x].descriptor_ptr.value
+            for x in self.kernel.src[1:]
+        ]
         words = (ctypes.c_uint64 * (SOURCES + len(fields)))(tasks, 0, *fields)
         _kernels.launch(code.address, ctypes.addressof(words), tasks)
         if words[FAULT]:
-            raise out_of_bounds(bindings, self.kernel.src[1 + words[FAULT] - SOURCES], "an index")
+            raise bindings.out_of_bounds(self.kernel.src[1 + words[FAULT] - SOURCES], "an index")
 
 
 class CompiledKernel:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tensorcore.ir import numerics
-from tensorcore.ir.arguments import Bindings, Requirements, array_of, bits_of, out_of_bounds
+from tensorcore.ir.arguments import Bindings, Requirements
 from tensorcore.ir.dtypes import DType, void
 from tensorcore.ir.graph import buffer_on, device_count
 from tensorcore.ir.node import UOp
@@ -104,9 +104,9 @@ class _Interpreter:
             case Op.CONST:
                 return numerics.from_bits(node.arg, node.dtype)
             case Op.SCALAR:
-                return numerics.from_bits(bits_of(self.bindings, node), node.dtype)
+                return numerics.from_bits(self.bindings.bits[node], node.dtype)
             case Op.SIZE:
-                return np.array([array_of(self.bindings, operands[0]).shape[node.arg]], np.int64)
+                return np.array([self.bindings.arrays[operands[0]].shape[node.arg]], np.int64)
             case Op.INDEX:
                 at = tuple(int(index[0]) for index in operands[1:])
                 return [(operands[0], (*at[:-1], at[-1] + step) if at else ()) for step in range(node.dtype.width)]
@@ -145,9 +145,9 @@ class _Interpreter:
         return self.run(block, ChainMap(dict(zip(parameters, operands, strict=True))))[body]
 
     def elements(self, buffer: UOp, at: tuple[int, ...]) -> Array:
-        array = array_of(self.bindings, buffer)
+        array = self.bindings.arrays[buffer]
         if not all(0 <= index < size for index, size in zip(at, array.shape, strict=True)):
-            raise out_of_bounds(self.bindings, buffer, f"element {list(at)}")
+            raise self.bindings.out_of_bounds(buffer, f"element {list(at)}")
         return array.view(numerics.storage(buffer.dtype))
 
     def load(self, dtype: DType, pointer: list[Any], gate: Array | None = None, other: Array | None = None) -> Array:

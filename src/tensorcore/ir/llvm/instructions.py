@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import functools
-import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from tensorcore.ir.dtypes import DType, bool_, is_half, limits
 from tensorcore.ir.node import UOp, number_in
-from tensorcore.ir.numerics import decode, encode
+from tensorcore.ir.numerics import encode
 from tensorcore.ir.ops import Op
 
 # For floating, signed, and unsigned or bool operands. A name with a dot is an intrinsic.
@@ -75,14 +74,9 @@ class Value(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def literal(bits: int, dtype: DType) -> Value:
-    text = str(bits)
-    if dtype.name == "float32":
-        # LLVM spells a float as the double of the same value. A NaN's payload is moved by hand, to keep it intact.
-        nan = bits & 0x7FFFFFFF > 0x7F800000
-        widened = bits >> 31 << 63 | 0x7FF << 52 | (bits & 0x7FFFFF) << 29
-        text = f"0x{widened:016X}" if nan else "0x" + struct.pack(">d", decode(bits, dtype)).hex().upper()
-    elif dtype.name == "float64":
-        text = f"0x{bits:016X}"
+    # LLVM's own spelling of a float is the double of the same value, which would not keep every NaN intact.
+    is_float = dtype.kind == "f" and not is_half(dtype)
+    text = f"bitcast (i{dtype.bits} u0x{bits:X} to {_element(dtype)})" if is_float else str(bits)
     return Value(dtype, text if dtype.width == 1 else f"splat ({_element(dtype)} {text})")
 
 

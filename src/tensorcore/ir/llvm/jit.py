@@ -88,12 +88,6 @@ def source_of(
     return render(lowered, adapt, attributes, guarded=guarded)
 
 
-def _target_machine(binding: Any, target: InstructionSet) -> Any:
-    features = ",".join(f"+{feature}" for feature in target.features)
-    host = binding.Target.from_triple(binding.get_process_triple())
-    return host.create_target_machine(cpu="generic", features=features, opt=2, jit=True)
-
-
 class Entry(NamedTuple):
     """One kernel of a module. Its `address` is valid for as long as `code` lives."""
 
@@ -125,7 +119,9 @@ class MachineCode:
         _initialise(binding)
         while _dropped:
             _engines.pop(_dropped.pop()).close()
-        with _target_machine(binding, target) as machine:
+        features = ",".join(f"+{feature}" for feature in target.features)
+        host = binding.Target.from_triple(binding.get_process_triple())
+        with host.create_target_machine(cpu="generic", features=features, opt=2, jit=True) as machine:
             # The passes have already vectorised and hoisted, so LLVM's optimiser would only cost time: this runs its
             # code generator alone. A context of its own is freed with all that LLVM interned for this kernel.
             with binding.create_context() as context, binding.parse_assembly(source, context) as module:
