@@ -6,44 +6,18 @@ The CPU has kernels with the same bits for those that backends/cpu/reducers.py n
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore.formula import selections
 from tensorcore.formula.recorder import Recorder
-from tensorcore.spec.dtypes import DType, accumulator_of, is_inexact, kind_of
-from tensorcore.spec.promotion import FLOAT64, check_cast, resolve_reduction
-from tensorcore.spec.reductions import REDUCTIONS, Finish, Identity, Reduction, Taken
+from tensorcore.formula.selections import Selection, divided
+from tensorcore.spec.dtypes import DType, UnsupportedError, accumulator_of, is_inexact, kind_of
+from tensorcore.spec.promotion import BOOL, FLOAT64, arithmetic_type, check_cast, resolve_reduction
+from tensorcore.spec.reductions import REDUCTIONS, SHIFTED_PROD, Reduction, Taken
 from tensorcore.spec.refusals import bad_value
 
 _SUM, _MEAN, _ANY = (REDUCTIONS[name] for name in ("sum", "mean", "any"))
-
-
-@dataclass(frozen=True)
-class _Selection:
-    """Which values meet in each result: those along `axes` for which `mask`, if there is one, is true."""
-
-    recorder: Recorder
-    axes: tuple[int, ...]
-    mask: int | None
-
-    def reduce(self, row: Reduction, x: int, keepdims: bool) -> int:
-        recorder = self.recorder
-        if self.mask is not None and row is _MEAN:
-            return selections.divided(recorder, self.reduce(_SUM, x, keepdims), self.count(x, keepdims))
-        if self.mask is not None:
-            x = recorder.call("where", self.mask, x, _identity(recorder, row.identity, x))
-        return recorder.reduce(row, x, self.axes, None, keepdims)
-
-    def count(self, x: int, keepdims: bool) -> int:
-        if self.mask is None:
-            return selections.size_along(self.recorder, x, self.axes)
-        return selections.count_of(self.recorder, self.mask, x, self.axes, keepdims)
-
-
-def _identity(recorder: Recorder, identity: Identity, like: int) -> int:
-    return selections.identity_of(recorder, identity, recorder.nodes[like].dtype)
 
 
 def _is_number(recorder: Recorder, x: int) -> int:
@@ -60,17 +34,21 @@ def _scalar(recorder: Recorder, row: Reduction, name: str, position: int, dtype:
     return recorder.cast(position, dtype)
 
 
-def _given_mean(recorder: Recorder, row: Reduction, mean: int, x: int) -> int:
-    given, values = recorder.nodes[recorder.as_array(mean)], recorder.nodes[x]
+def _beside(recorder: Recorder, row: Reduction, name: str, position: int, x: int) -> DType:
+    """The type of an argument that must broadcast to the values `x`."""
+    given, values = recorder.nodes[recorder.as_array(position)], recorder.nodes[x]
     if len(given.shape) > len(values.shape):
-        raise bad_value(f"{row.name}: mean has {len(given.shape)} axes, but the values have {len(values.shape)}")
-    check_cast(row.name, "mean", given.dtype, values.dtype)
-    return recorder.cast(mean, values.dtype)
+        raise bad_value(f"{row.name}: {name} has {len(given.shape)} axes, but the values have {len(values.shape)}")
+    return np.dtype(given.dtype)
 
 
-def _variance(chosen: _Selection, row: Reduction, x: int, mean: int | None, ddof: int | None, keepdims: bool) -> int:
+def _variance(chosen: Selection, row: Reduction, x: int, mean: int | None, ddof: int | None, keepdims: bool) -> int:
     recorder = chosen.recorder
-    centre = chosen.reduce(_MEAN, x, keepdims=True) if mean is None else _given_mean(recorder, row, mean, x)
+    if mean is None:
+        centre = chosen.reduce(_MEAN, x, keepdims=True)
+    else:
+        check_cast(row.name, "mean", _beside(recorder, row, "mean", mean, x), recorder.nodes[x].dtype)
+        centre = recorder.cast(mean, recorder.nodes[x].dtype)
     total = chosen.reduce(_SUM, _squared_size(recorder, recorder.call("subtract", x, centre)), keepdims)
     freedom, zero = recorder.cast(chosen.count(x, keepdims), FLOAT64), recorder.constant(0, FLOAT64)
     if ddof is not None:
@@ -78,10 +56,10 @@ def _variance(chosen: _Selection, row: Reduction, x: int, mean: int | None, ddof
     # As in NumPy, too few values give NaN if NaN is skipped, and otherwise whatever dividing by 0 does.
     too_few = recorder.constant(math.nan, FLOAT64) if row.skips_nan else zero
     freedom = recorder.call("where", recorder.call("less_equal", freedom, zero), too_few, freedom)
-    return selections.divided(recorder, total, freedom)
+    return divided(recorder, total, freedom)
 
 
-def _extreme_number(chosen: _Selection, row: Reduction, x: int, initial: int | None, keepdims: bool) -> int:
+def _extreme_number(chosen: Selection, row: Reduction, x: int, initial: int | None, keepdims: bool) -> int:
     recorder, dtype = chosen.recorder, chosen.recorder.nodes[x].dtype
     assert chosen.mask is not None
     extreme = chosen.reduce(REDUCTIONS[row.kernels_of], x, keepdims)
@@ -91,6 +69,21 @@ def _extreme_number(chosen: _Selection, row: Reduction, x: int, initial: int | N
         joined = recorder.call(row.step, extreme, initial)
         extreme = recorder.call("where", _is_number(recorder, initial), joined, extreme)
     return recorder.call("where", recorder.reduce(_ANY, chosen.mask, chosen.axes, None, keepdims), extreme, initial)
+
+
+def _times_initial(recorder: Recorder, total: int, shifted: int, initial: int) -> int:
+    """``total * initial``, also where `total` has left the range and `initial` brings it back."""
+    call, dtype = recorder.call, recorder.nodes[total].dtype
+    form = np.finfo(dtype)
+    size, pull, one = call("absolute", total), call("absolute", initial), recorder.literal(1.0)
+    falls = call("logical_and", call("isinf", size), call("less", pull, one))
+    rises = call("logical_and", call("less", size, recorder.literal(float(form.tiny))), call("greater", pull, one))
+    is_ordinary = call("logical_and", call("isfinite", shifted), shifted)
+    half_shift = 2.0 ** (form.maxexp // 4 * 3)
+    back = call("where", falls, recorder.constant(half_shift, dtype), recorder.constant(1 / half_shift, dtype))
+    rescued = call("multiply", call("multiply", shifted, call("multiply", initial, back)), back)
+    is_rescued = call("logical_and", is_ordinary, call("logical_or", falls, rises))
+    return call("where", is_rescued, rescued, call("multiply", total, initial))
 
 
 def record(
@@ -112,32 +105,41 @@ def record(
     compute, result = resolve_reduction(row, source, dtype)
     if row.skips_nan and not is_inexact(source):
         row = REDUCTIONS[row.name.removeprefix("nan")]
-    if not row.is_statistic:
-        if initial is None and mask is None:
-            return recorder.reduce(row, x, axes, dtype, keepdims)
-        return selections.reduce_some(recorder, x, initial, mask, row=row, axes=axes, dtype=dtype, keepdims=keepdims)
+    if not row.is_statistic and initial is None and mask is None:
+        return recorder.reduce(row, x, axes, dtype, keepdims)
 
-    x = recorder.cast(recorder.cast(x, compute), accumulator_of(compute))
+    working = accumulator_of(arithmetic_type(row.name, compute))
+    # A value that goes straight to a reducer is left for that to widen.
+    if row.is_statistic or mask is not None:
+        x = recorder.cast(recorder.cast(x, compute), working)
+    elif working != compute:
+        x = recorder.cast(x, compute)
     if mask is not None:
-        selections.check_has_initial(row, initial)
-        mask = selections.checked_mask(recorder, row.name, mask, x)
+        if row.needs_values and initial is None:
+            raise bad_value(f"{row.name}: with where, there may be no values to choose from; pass initial too")
+        if (given := _beside(recorder, row, "where", mask, x)) != BOOL:
+            raise UnsupportedError(f"{row.name}: where must be bool, not {given}; use a comparison")
+        mask = recorder.as_array(mask)
     if row.skips_nan:
         numbers = _is_number(recorder, x)
         mask = numbers if mask is None else recorder.call("bitwise_and", numbers, mask)
     if initial is not None:
-        initial = recorder.cast(_scalar(recorder, row, "initial", initial, compute), accumulator_of(compute))
-    chosen = _Selection(recorder, axes, mask)
-    plain = _MEAN if row.finish is Finish.DIVIDE_BY_COUNT else REDUCTIONS[row.kernels_of]
+        initial = recorder.cast(_scalar(recorder, row, "initial", initial, compute), working)
+    chosen = Selection(recorder, axes, mask)
 
     if row.takes_ddof:
         total = _variance(chosen, row, x, mean, ddof, keepdims)
     elif row.taken is not Taken.VALUE:
         sizes = recorder.call("absolute", x) if row.taken is Taken.SIZE else _squared_size(recorder, x)
-        total = chosen.reduce(plain, sizes, keepdims)
-    elif row.needs_values:
+        total = chosen.reduce(REDUCTIONS[row.kernels_of], sizes, keepdims)
+    elif row.skips_nan and row.needs_values:
         total = _extreme_number(chosen, row, x, initial, keepdims)
     else:
-        total = chosen.reduce(plain, x, keepdims)
-        total = total if initial is None else recorder.call(row.step, total, initial)
+        plain = REDUCTIONS[row.name.removeprefix("nan")]
+        total = chosen.reduce(plain, x, keepdims, working if row.takes_dtype else None)
+        if initial is not None and row.is_scaled(compute):
+            total = _times_initial(recorder, total, chosen.reduce(SHIFTED_PROD, x, keepdims, working), initial)
+        elif initial is not None:
+            total = recorder.call(row.step, total, initial)
     total = recorder.call("sqrt", total) if row.takes_root else total
     return recorder.cast(total, result)
