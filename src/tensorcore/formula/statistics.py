@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import DTypeLike
 
+from tensorcore.formula.graph import Node
 from tensorcore.formula.recorder import Recorder
 from tensorcore.formula.selections import Selection, divided
 from tensorcore.spec.dtypes import DType, UnsupportedError, accumulator_of, is_inexact, kind_of
@@ -34,12 +35,12 @@ def _scalar(recorder: Recorder, row: Reduction, name: str, position: int, dtype:
     return recorder.cast(position, dtype)
 
 
-def _beside(recorder: Recorder, row: Reduction, name: str, position: int, x: int) -> DType:
-    """The type of an argument that must broadcast to the values `x`."""
+def _beside(recorder: Recorder, row: Reduction, name: str, position: int, x: int) -> Node:
+    """An argument, as an array that must broadcast to the values `x`."""
     given, values = recorder.nodes[recorder.as_array(position)], recorder.nodes[x]
     if len(given.shape) > len(values.shape):
         raise bad_value(f"{row.name}: {name} has {len(given.shape)} axes, but the values have {len(values.shape)}")
-    return np.dtype(given.dtype)
+    return given
 
 
 def _variance(chosen: Selection, row: Reduction, x: int, mean: int | None, ddof: int | None, keepdims: bool) -> int:
@@ -47,7 +48,7 @@ def _variance(chosen: Selection, row: Reduction, x: int, mean: int | None, ddof:
     if mean is None:
         centre = chosen.reduce(_MEAN, x, keepdims=True)
     else:
-        check_cast(row.name, "mean", _beside(recorder, row, "mean", mean, x), recorder.nodes[x].dtype)
+        check_cast(row.name, "mean", _beside(recorder, row, "mean", mean, x).dtype, recorder.nodes[x].dtype)
         centre = recorder.cast(mean, recorder.nodes[x].dtype)
     total = chosen.reduce(_SUM, _squared_size(recorder, recorder.call("subtract", x, centre)), keepdims)
     freedom, zero = recorder.cast(chosen.count(x, keepdims), FLOAT64), recorder.constant(0, FLOAT64)
@@ -117,7 +118,7 @@ def record(
     if mask is not None:
         if row.needs_values and initial is None:
             raise bad_value(f"{row.name}: with where, there may be no values to choose from; pass initial too")
-        if (given := _beside(recorder, row, "where", mask, x)) != BOOL:
+        if (given := _beside(recorder, row, "where", mask, x).dtype) != BOOL:
             raise UnsupportedError(f"{row.name}: where must be bool, not {given}; use a comparison")
         mask = recorder.as_array(mask)
     if row.skips_nan:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tensorcore.ir.arguments import Bindings
 from tensorcore.ir.dtypes import limits
 from tensorcore.ir.graph import pieces_of, walk
-from tensorcore.ir.node import UOp
+from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.numerics import decode
 from tensorcore.ir.ops import Op
 
@@ -25,6 +25,10 @@ class _Interval(NamedTuple):
     high: int
     tight: bool = False
     unreached: bool = False
+
+
+def _exactly(number: int) -> _Interval:
+    return _Interval(number, number, tight=True)
 
 
 # Operations that take their extremes where their operands do (for FLOORDIV, given a positive divisor).
@@ -82,18 +86,18 @@ class BoundsCheck:
             for piece in pieces_of(node.src[0])
         ]
         indices = [index for piece, _ in self.accesses for index in piece.src[1:]]
-        self.integers = walk([*self.loops, *indices], _is_understood)
+        integers = walk([*self.loops, *indices], _is_understood)
+        self.constants = {node: _exactly(number_in(node)) for node in integers if node.op is Op.CONST}
+        self.variables = [node for node in integers if node.op is not Op.CONST]
 
     def _intervals(self, bindings: Bindings) -> dict[UOp, _Interval]:
-        intervals: dict[UOp, _Interval] = {}
-        for node in self.integers:
+        intervals = dict(self.constants)
+        for node in self.variables:
             found = None
             if node.op is Op.SIZE:
-                size = bindings.arrays[node.src[0]].shape[node.arg]
-                found = _Interval(size, size, True)
-            elif node.op in (Op.CONST, Op.SCALAR):
-                number = decode(node.arg if node.op is Op.CONST else bindings.bits[node], node.dtype)
-                found = _Interval(number, number, True)
+                found = _exactly(bindings.arrays[node.src[0]].shape[node.arg])
+            elif node.op is Op.SCALAR:
+                found = _exactly(decode(bindings.bits[node], node.dtype))
             elif _is_understood(node):
                 found = _interval(node, [intervals[source] for source in node.src])
             # What might wrap round could be anything.

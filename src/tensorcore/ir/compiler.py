@@ -42,7 +42,7 @@ class _DeviceKernel:
         threads = _kernels.thread_count() if self.parallel else 1
         tasks = threads * _TASKS_PER_THREAD if threads > 1 else 1
         fields = [
-            bindings.bits[x] if x.op is Op.SCALAR else bindings.descriptors[x].descriptor_ptr.value
+            bindings.bits[x] if x.op is Op.SCALAR else bindings.descriptors[x].descriptor_ptr.value or 0
             for x in self.kernel.src[1:]
         ]
         words = (ctypes.c_uint64 * (SOURCES + len(fields)))(tasks, 0, *fields)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import NamedTuple
 
@@ -84,6 +85,7 @@ def unsigned_like(dtype: DType) -> DType:
     return DType(f"uint{dtype.bits}", dtype.width)
 
 
+@functools.cache
 def limits(dtype: DType) -> tuple[int, int]:
     """The least and the greatest value of a bool or integer type."""
     if dtype.kind == "i":
