@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.backends.devices import DeviceArray, cast_operand, relabelled, spreading_indices
+from tensorcore.backends.devices import DeviceArray, cast_operand, relabelled
 from tensorcore.backends.protocol import Backend, Contraction, Einsum, Map, Operand, Reduce
 from tensorcore.formula.pairings import Pairing
 from tensorcore.formula.single import plain_formula
@@ -23,12 +23,8 @@ _MOST_ELEMENTS = 2**56  # As on the CPU. It keeps every index far from overflowi
 
 def _spread(x: Operand, placement: Placement, ndim: int) -> Operand:
     """A view of `x` that broadcasts to a stage's domain. Nothing moves."""
-    if all(axis in (-1, own) for own, axis in enumerate(placement, ndim - len(placement))) and x.ndim <= ndim:
-        return x
-    if isinstance(x, DeviceArray):
-        return x.spread(placement, ndim)
-    dropped, added = spreading_indices(placement, ndim)
-    return np.asarray(x[dropped][added])
+    is_in_place = all(axis in (-1, own) for own, axis in enumerate(placement, ndim - len(placement)))
+    return x if is_in_place and x.ndim <= ndim else relabelled(x, placement, ndim)
 
 
 def _as_result(term: Operand, kept: int, order: Any) -> Operand:
@@ -106,7 +102,7 @@ class StagedBackend(Backend):
                 raise ValueError(f"fuse: shape {domain} has too many elements")
         targets = dict(zip(schedule.results, outs or [None] * len(schedule.results), strict=True))
         placed = [x for x in (*arguments, *targets.values()) if isinstance(x, DeviceArray)]
-        slots = graph.numbers(arguments, lengths) if numbers is None else dict(numbers)
+        slots = graph.numbers(arguments) if numbers is None else dict(numbers)
         slots |= {slot: self._bring(x, placed) for slot, x in enumerate(arguments) if slot in last_reads}
 
         for number, (stage, domain) in enumerate(zip(schedule.stages, domains, strict=True)):

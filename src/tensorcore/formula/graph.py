@@ -99,14 +99,8 @@ def function_of(node: Node) -> Callable[..., Any]:
 
 
 def broadcast_extents(shapes: Iterable[Extents]) -> Extents:
-    result: Extents = ()
-    for shape in shapes:
-        longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
-        lead = len(longer) - len(shorter)
-        if longer[lead:] != shorter:
-            longer = (*longer[:lead], *(a | b for a, b in zip(longer[lead:], shorter, strict=True)))
-        result = longer
-    return result
+    last_first = itertools.zip_longest(*map(reversed, shapes), fillvalue=ONE)
+    return tuple([ONE.union(*extents) for extents in last_first])[::-1]
 
 
 def _length_of(extent: Extent, arguments: Sequence[Any]) -> int:
@@ -151,11 +145,8 @@ class Graph(NamedTuple):
                 )
         return lengths
 
-    def numbers(self, arguments: Sequence[Any], lengths: dict[Extent, int] | None = None) -> dict[int, Any]:
-        """The value in a call of each node that is a Python number, or is made of one.
-
-        Without `lengths`, it measures only the extents that it needs.
-        """
+    def numbers(self, arguments: Sequence[Any]) -> dict[int, Any]:
+        """The value in a call of each node that is a Python number, or is made of one."""
         values: dict[int, Any] = {}
         for position, node in enumerate(self.nodes):
             if node.op in ("python", "number"):
@@ -163,7 +154,7 @@ class Graph(NamedTuple):
             elif node.op == "literal":
                 values[position] = node.arg.value
             elif node.op == "extent":
-                values[position] = _length_of(node.arg, arguments) if lengths is None else lengths[node.arg]
+                values[position] = _length_of(node.arg, arguments)
             elif node.op == "parameter":
                 values[position] = arguments[position]
         return values
@@ -201,5 +192,5 @@ def live_graph(nodes: Sequence[Node], arity: int, results: Sequence[int], return
 def numbers_at(nodes: Sequence[Node], positions: Sequence[int], arguments: Sequence[Any]) -> list[Any]:
     """The values that the Python numbers at `positions` have in a call."""
     graph = live_graph(nodes, len(arguments), positions, returns_tuple=True)
-    numbers = graph.numbers(arguments, graph.measure(arguments))
+    numbers = graph.numbers(arguments)
     return [numbers[result] for result in graph.results]

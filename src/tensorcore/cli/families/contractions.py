@@ -1,11 +1,13 @@
 """einsum, its special cases, and correlations."""
 
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 import tensorcore as tc
+from tensorcore.cli.accuracy import error_meter
 from tensorcore.cli.samples import draw
 from tensorcore.spec.dtypes import Array, Shape
 
@@ -35,8 +37,5 @@ def results() -> Iterator[tuple[Array, bool]]:
             result = call(tc, *inputs)
             if dtype.kind == "i":
                 yield result, np.array_equal(result, call(np, *inputs))
-                continue
-            wide = [x.astype(np.complex128) for x in inputs]
-            info = np.finfo(dtype)
-            bound = _MOST_ERROR * float(info.eps) * (call(np, *map(abs, wide)) + float(info.tiny))
-            yield result, bool(np.all(abs(result - call(np, *wide)) <= bound))
+            else:
+                yield result, error_meter(functools.partial(call, np), inputs)(result) <= _MOST_ERROR
