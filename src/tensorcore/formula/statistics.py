@@ -15,7 +15,7 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.formula.selections import Selection, divided
 from tensorcore.spec.dtypes import DType, UnsupportedError, accumulator_of, is_inexact, kind_of
 from tensorcore.spec.promotion import BOOL, FLOAT64, arithmetic_type, check_cast, resolve_reduction
-from tensorcore.spec.reductions import REDUCTIONS, SHIFTED_PROD, Reduction, Taken
+from tensorcore.spec.reductions import REDUCTIONS, SHIFTED_PROD, Finish, Reduction, Taken
 from tensorcore.spec.refusals import bad_value
 
 _SUM, _MEAN, _ANY = (REDUCTIONS[name] for name in ("sum", "mean", "any"))
@@ -126,17 +126,18 @@ def record(
         mask = numbers if mask is None else recorder.call("bitwise_and", numbers, mask)
     if initial is not None:
         initial = recorder.cast(_scalar(recorder, row, "initial", initial, compute), working)
-    chosen = Selection(recorder, axes, mask)
+    chosen, plain = Selection(recorder, axes, mask), row
+    if row.is_statistic:
+        plain = _MEAN if row.finish is Finish.DIVIDE_BY_COUNT else REDUCTIONS[row.kernels_of]
 
     if row.takes_ddof:
         total = _variance(chosen, row, x, mean, ddof, keepdims)
     elif row.taken is not Taken.VALUE:
         sizes = recorder.call("absolute", x) if row.taken is Taken.SIZE else _squared_size(recorder, x)
-        total = chosen.reduce(REDUCTIONS[row.kernels_of], sizes, keepdims)
+        total = chosen.reduce(plain, sizes, keepdims)
     elif row.skips_nan and row.needs_values:
         total = _extreme_number(chosen, row, x, initial, keepdims)
     else:
-        plain = REDUCTIONS[row.name.removeprefix("nan")]
         total = chosen.reduce(plain, x, keepdims, working if row.takes_dtype else None)
         if initial is not None and row.is_scaled(compute):
             total = _times_initial(recorder, total, chosen.reduce(SHIFTED_PROD, x, keepdims, working), initial)
