@@ -102,7 +102,7 @@ class ShardedArray(DeviceArray):
         return ShardedArray(pieces, axis), pieces[0].storage is self.pieces[indices[0][0]].storage
 
     def spread(self, placement: Sequence[int], ndim: int) -> ShardedArray:
-        pieces: list[Any] = [piece.relabelled(placement, ndim) for piece in self.pieces]
+        pieces: list[Any] = [piece.spread(placement, ndim) for piece in self.pieces]
         return ShardedArray(pieces, None if self.axis is None else placement[self.axis])
 
     def relabelled(self, labels: Sequence[int], ndim: int) -> ShardedArray:
