@@ -106,7 +106,7 @@ class StagedBackend(Backend):
                 raise ValueError(f"fuse: shape {domain} has too many elements")
         targets = dict(zip(schedule.results, outs or [None] * len(schedule.results), strict=True))
         placed = [x for x in (*arguments, *targets.values()) if isinstance(x, DeviceArray)]
-        slots = graph.numbers(arguments, lengths) if numbers is None else dict(numbers)
+        slots = graph.numbers(arguments) if numbers is None else dict(numbers)
         slots |= {slot: self._bring(x, placed) for slot, x in enumerate(arguments) if slot in last_reads}
 
         for number, (stage, domain) in enumerate(zip(schedule.stages, domains, strict=True)):

@@ -6,10 +6,10 @@ import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tensorcore.ir.arguments import Bindings, array_of, bits_of, out_of_bounds
+from tensorcore.ir.arguments import Bindings
 from tensorcore.ir.dtypes import limits
 from tensorcore.ir.graph import pieces_of, walk
-from tensorcore.ir.node import UOp
+from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.numerics import decode
 from tensorcore.ir.ops import Op
 
@@ -25,6 +25,10 @@ class _Interval(NamedTuple):
     high: int
     tight: bool = False
     unreached: bool = False
+
+
+def _exactly(number: int) -> _Interval:
+    return _Interval(number, number, tight=True)
 
 
 # Operations that take their extremes where their operands do (for FLOORDIV, given a positive divisor).
@@ -82,18 +86,18 @@ class BoundsCheck:
             for piece in pieces_of(node.src[0])
         ]
         indices = [index for piece, _ in self.accesses for index in piece.src[1:]]
-        self.integers = walk([*self.loops, *indices], _is_understood)
+        integers = walk([*self.loops, *indices], _is_understood)
+        self.constants = {node: _exactly(number_in(node)) for node in integers if node.op is Op.CONST}
+        self.variables = [node for node in integers if node.op is not Op.CONST]
 
     def _intervals(self, bindings: Bindings) -> dict[UOp, _Interval]:
-        intervals: dict[UOp, _Interval] = {}
-        for node in self.integers:
+        intervals = dict(self.constants)
+        for node in self.variables:
             found = None
             if node.op is Op.SIZE:
-                size = array_of(bindings, node.src[0]).shape[node.arg]
-                found = _Interval(size, size, True)
-            elif node.op in (Op.CONST, Op.SCALAR):
-                number = decode(node.arg if node.op is Op.CONST else bits_of(bindings, node), node.dtype)
-                found = _Interval(number, number, True)
+                found = _exactly(bindings.arrays[node.src[0]].shape[node.arg])
+            elif node.op is Op.SCALAR:
+                found = _exactly(decode(bindings.bits[node], node.dtype))
             elif _is_understood(node):
                 found = _interval(node, [intervals[source] for source in node.src])
             # What might wrap round could be anything.
@@ -110,11 +114,11 @@ class BoundsCheck:
             buffer, *indices = piece.src
             if any(intervals[index].unreached for index in indices):
                 continue
-            for axis, (index, size) in enumerate(zip(indices, array_of(bindings, buffer).shape, strict=True)):
+            for axis, (index, size) in enumerate(zip(indices, bindings.arrays[buffer].shape, strict=True)):
                 low, high, tight, _ = intervals[index]
                 high += piece.dtype.width - 1 if axis == len(indices) - 1 else 0
                 if low < 0 or high >= size:
                     if tight and every_loop_runs and not gated:
-                        raise out_of_bounds(bindings, buffer, f"index {low if low < 0 else high} along axis {axis}")
+                        raise bindings.out_of_bounds(buffer, f"index {low if low < 0 else high} along axis {axis}")
                     safe = False
         return safe
