@@ -19,7 +19,7 @@ def _needs_a_gpu_and_the_cpus_compiler(gpu, require):
 def launches(gpu, monkeypatch):
     """The names of the kernels that are launched."""
     names, load = [], gpu.load
-    monkeypatch.setattr(gpu, "load", lambda kernel, *rest: names.append(kernel.name) or load(kernel, *rest))
+    monkeypatch.setattr(gpu, "load", lambda kernel: names.append(kernel.name) or load(kernel))
     return names
 
 

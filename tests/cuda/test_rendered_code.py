@@ -6,14 +6,10 @@ import numpy as np
 import pytest
 from ptx import ptx_of
 from same_as_cpu import BFLOAT16, TYPES
-from tiled_matmul import tiled_matmul
 
 import tensorcore as tc
-from tensorcore import ir
 from tensorcore.backends.cuda import nvrtc
-from tensorcore.backends.cuda.computation import to_kernel
 from tensorcore.backends.registry import CUDA
-from tensorcore.ir.cuda.renderer import render
 from tensorcore.tensor.fusion.function import Fused
 
 ARCHITECTURES = ["sm_80", "sm_90a"]
@@ -33,7 +29,7 @@ def kernels_of(machine, monkeypatch):
 
     def record(function, *operands):
         found = []
-        monkeypatch.setattr(CUDA.gpu("test"), "load", lambda kernel, _: lambda *args: found.append(kernel))
+        monkeypatch.setattr(CUDA.gpu("test"), "load", lambda kernel: lambda *args: found.append(kernel))
         function(*(tc.Tensor._wrap(CUDA.gpu("test").empty(shape, np.dtype(dtype))) for shape, dtype in operands))
         assert found
         return list(dict.fromkeys(found))
@@ -129,11 +125,6 @@ def test_the_transcendental_functions_compile(kernels_of, dtype):
     fused = Fused(lambda x: tc.erf(np.exp(x)) + np.log(x) * np.log1p(x) ** np.tanh(x) + np.sqrt(x).astype("int16"))
     (kernel,) = kernels_of(fused, ((64,), dtype))
     assert "sqrt.rn" in compiled(kernel)
-
-
-@pytest.mark.parametrize(("given", "summed"), [(ir.float16, ir.float32), (ir.int8, ir.int32)], ids=str)
-def test_wmma_compiles_with_its_tiles_in_registers(given, summed):
-    assert ".local" not in compiled(to_kernel("matmul", render(tiled_matmul((4, 8, 2), given, summed), "matmul")))
 
 
 def test_the_rare_paths_compile_with_every_rounding_stated(kernels_of):

@@ -313,7 +313,7 @@ def test_an_event_is_reused_only_when_no_tensor_waits_for_it(machine):
     for _ in range(50):
         late = t * 3
     assert (early.is_ready, late.is_ready) == (True, False)
-    assert len(t.device._marks._all) < 10
+    assert len(t.device._events) < 10
 
 
 def test_work_is_queued_and_read_waits_for_it(machine):
@@ -426,8 +426,8 @@ def test_loaded_kernels_are_bounded_and_may_use_much_shared_memory(gpu, monkeypa
     monkeypatch.setattr(gpu, "_kernels", type(gpu._kernels)())
     t = tc.asarray(np.int32([1]), device="cuda")
     for step in ("+= 2", "*= 5", "+= 2"):
-        kernel = nvrtc.Kernel("f", f'extern "C" __global__ void f(int* x) {{ *x {step}; }}')
-        gpu.launch(kernel, 1, 1, [t._data], shared_bytes=64 * 1024)
+        kernel = nvrtc.Kernel("f", f'extern "C" __global__ void f(int* x) {{ *x {step}; }}', shared_bytes=64 * 1024)
+        gpu.launch(kernel, 1, 1, [t._data])
         gpu.launch(kernel, 0, 1, [t._data])
     t._data.mark_written()
     assert (t.tolist(), len(gpu._kernels)) == ([17], 1)

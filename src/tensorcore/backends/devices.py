@@ -66,11 +66,6 @@ class DeviceArray(ABC):
     def ndim(self) -> int:
         return len(self.shape)
 
-    def spread(self, placement: Sequence[int], ndim: int) -> DeviceArray:
-        """A view with `ndim` axes. `placement` says which of them each of its own is, or -1 for one to drop."""
-        dropped, added = spreading_indices(placement, ndim)
-        return self.call("__getitem__", dropped)[0].call("__getitem__", added)[0]
-
     @abstractmethod
     def relabelled(self, labels: Sequence[int], ndim: int) -> DeviceArray:
         """The view that `relabelled_layout` describes."""
@@ -105,13 +100,6 @@ class DeviceArray(ABC):
     def cuda_array_interface(self) -> dict[str, Any] | None:
         """None if that protocol cannot describe this memory."""
         return None
-
-
-def spreading_indices(placement: Sequence[int], ndim: int) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """The two indices that, one after the other, do what `DeviceArray.spread` says."""
-    dropped = [0 if axis < 0 else slice(None) for axis in placement]
-    added = [slice(None) if axis in placement else None for axis in range(ndim)]
-    return (*dropped, ...), (*added, ...)
 
 
 def relabelled_layout(shape: Shape, strides: Shape, labels: Sequence[int], ndim: int) -> tuple[Shape, Shape]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.backends.devices import DeviceArray, cast_operand, relabelled, spreading_indices
+from tensorcore.backends.devices import DeviceArray, cast_operand, relabelled
 from tensorcore.backends.protocol import Backend, Contraction, Einsum, Map, Operand, Reduce
 from tensorcore.formula.pairings import Pairing
 from tensorcore.formula.single import plain_formula
@@ -25,10 +25,7 @@ def _spread(x: Operand, placement: Placement, ndim: int) -> Operand:
     """A view of `x` that broadcasts to a stage's domain. Nothing moves."""
     if all(axis in (-1, own) for own, axis in enumerate(placement, ndim - len(placement))) and x.ndim <= ndim:
         return x
-    if isinstance(x, DeviceArray):
-        return x.spread(placement, ndim)
-    dropped, added = spreading_indices(placement, ndim)
-    return np.asarray(x[dropped][added])
+    return relabelled(x, placement, ndim)
 
 
 def _as_result(term: Operand, kept: int, order: Any) -> Operand:

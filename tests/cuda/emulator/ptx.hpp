@@ -8,7 +8,6 @@ namespace ptx {
 inline float half_to_float(unsigned short bits) { return emulator::widen(bits, 10); }
 inline float bfloat16_to_float(unsigned short bits) { return __uint_as_float(static_cast<unsigned>(bits) << 16); }
 inline unsigned short float_to_half(float value) { return emulator::narrow(value, 10); }
-inline unsigned short double_to_half(double value) { return emulator::narrow(value, 10); }
 inline unsigned short float_to_bfloat16(float value) { return emulator::narrow(value, 7); }
 
 using emulator::commit_copies;

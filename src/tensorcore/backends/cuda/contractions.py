@@ -6,35 +6,26 @@ import math
 
 import numpy as np
 
-from tensorcore.backends.cuda import reductions
+from tensorcore.backends import layout
 from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.computation import unchanged
 from tensorcore.backends.cuda.elementwise import assign, run_map
-from tensorcore.backends.cuda.folds import Accumulation
 from tensorcore.backends.cuda.matmul.stacks import cut
 from tensorcore.backends.cuda.products import run_product
+from tensorcore.backends.cuda.reductions import run_dots
 from tensorcore.backends.protocol import Contraction, Correlation, Product
 from tensorcore.formula.single import plain_formula
-from tensorcore.spec.dtypes import Shape, real_part_of
-from tensorcore.spec.reductions import DOT
 
 # The windows at the ends of a correlation are stored, this many values at a time.
 _MOST_STORED = 2**24
-
-
-def _run_dots(a: GpuArray, b: GpuArray, domain: Shape, axes: Shape, out: GpuArray) -> None:
-    terms = unchanged(out.dtype, out.dtype), [a, b], domain, axes
-    reductions.run(reductions.Job(Accumulation(DOT, out.dtype), *terms, out))
+_BACKWARDS = slice(None, None, -1)
 
 
 def _conjugated(x: GpuArray) -> GpuArray:
     if x.dtype.kind != "c":
         return x
-    copy = x.copy("K")
-    real = real_part_of(x.dtype)
-    imaginary = copy.view(copy.shape, copy.strides, real.itemsize, real)
-    run_map(plain_formula("negative", real), [imaginary], [imaginary])
-    return copy
+    result = x.device.empty(x.shape, x.dtype, layout.axis_order(x))
+    run_map(plain_formula("conjugate", x.dtype), [x], [result])
+    return result
 
 
 def _groups(request: Contraction) -> tuple[list[int], list[int], list[int]]:
@@ -54,7 +45,7 @@ def order_of(request: Contraction) -> list[int] | None:
 def run_contraction(request: Contraction, a: GpuArray, b: GpuArray, out: GpuArray) -> None:
     domain, summed = request.domain, list(request.axes)
     if request.as_vectors:
-        _run_dots(_conjugated(a) if request.conjugates else a, b, domain, request.axes, out)
+        run_dots(_conjugated(a) if request.conjugates else a, b, domain, request.axes, out.dtype, out)
         return
     stack, rows, columns = _groups(request)
 
@@ -66,10 +57,6 @@ def run_contraction(request: Contraction, a: GpuArray, b: GpuArray, out: GpuArra
     target = matrices(out, rows, columns, summed)
     left, right = matrices(a, rows, summed, columns), matrices(b, summed, columns, rows)
     run_product(Product(left, right, request.dtype, target.shape), target)
-
-
-def _backwards(x: GpuArray) -> GpuArray:
-    return x.view(x.shape, (-x.strides[0],), (x.shape[0] - 1) * x.strides[0])
 
 
 def _windows(x: GpuArray, first: int, count: int, width: int) -> GpuArray:
@@ -84,7 +71,7 @@ def _run_lags(x: GpuArray, weights: GpuArray, first: int, out: GpuArray) -> None
     (count,) = out.shape
     whole = min(count, max(0, length - taps + 1 - first))
     if whole:
-        _run_dots(_windows(x, first, whole, taps), weights, (whole, taps), (1,), cut(out, 0, 0, whole))
+        run_dots(_windows(x, first, whole, taps), weights, (whole, taps), (1,), out.dtype, cut(out, 0, 0, whole))
     rows = max(1, _MOST_STORED // taps)
     for start in range(whole, count, rows):
         # Trailing zeros change no dot product, but both operands need them: a zero times an infinity is NaN.
@@ -96,14 +83,15 @@ def _run_lags(x: GpuArray, weights: GpuArray, first: int, out: GpuArray) -> None
         masked = gpu.empty((height, width), out.dtype)
         choices = (is_inside, cut(weights, 0, 0, width), np.zeros((), out.dtype))
         run_map(plain_formula("where", out.dtype), choices, [masked])
-        _run_dots(_windows(padded, 0, height, width), masked, masked.shape, (1,), cut(out, 0, start, start + height))
+        target = cut(out, 0, start, start + height)
+        run_dots(_windows(padded, 0, height, width), masked, masked.shape, (1,), out.dtype, target)
 
 
 def run_correlation(request: Correlation, a: GpuArray, v: GpuArray, out: GpuArray) -> None:
-    v = _backwards(v) if request.reverses else _conjugated(v)
+    v = v.select(_BACKWARDS) if request.reverses else _conjugated(v)
     lags = request.lags
     negative = min(len(lags), max(0, -lags.start))
     if negative:  # At a negative lag, it is `v` that is entered part of the way along.
-        _run_lags(v, a, -lags[negative - 1], _backwards(cut(out, 0, 0, negative)))
+        _run_lags(v, a, -lags[negative - 1], cut(out, 0, 0, negative).select(_BACKWARDS))
     if negative < len(lags):
         _run_lags(a, v, lags[negative], cut(out, 0, negative, len(lags)))

@@ -11,15 +11,15 @@ import math
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tensorcore._locks import Lock
-from tensorcore.backends.cuda import layout, nvrtc, transfers
+from tensorcore.backends import layout
+from tensorcore.backends.cuda import nvrtc, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED, Context
-from tensorcore.backends.cuda.launches import Action, Derived, Explanation, Launch, by_value
-from tensorcore.backends.cuda.marks import Mark, Marks
+from tensorcore.backends.cuda.launches import Action, Explanation, Launch, Scalar, by_value
+from tensorcore.backends.cuda.marks import Mark
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.storage import Storage
 from tensorcore.backends.devices import Device
@@ -36,19 +36,13 @@ _OUT_OF_MEMORY = 2  # The error code, in the driver and in the runtime.
 _NOT_READY = 600
 
 
-@dataclass
-class _Loaded:
-    function: Any
-    shared_bytes: int = 0
-
-
 class _ThreadState(threading.local):
     is_downloading = False
 
 
 def _resolved(argument: Any) -> Any:
-    if isinstance(argument, Derived):
-        return argument.make(*map(_resolved, argument.sources))
+    if isinstance(argument, Scalar):
+        return argument.convert(argument.value)
     return argument.pointer if isinstance(argument, GpuArray) else argument
 
 
@@ -63,12 +57,14 @@ class Gpu(Device):
         self.multiprocessors: int = properties["multiProcessorCount"]
         self.most_shared_bytes: int = properties["sharedMemPerBlockOptin"]
         self._context = Context(cupy, index)
-        self._marks = Marks(cupy)
+        # No event is destroyed: that could happen in any thread, and would create a context there.
+        self._events: list[Any] = []
+        self._spare_events: list[Any] = []
         self._thread = _ThreadState()
         # Threads share this stream, since CuPy's pool keeps the freed blocks of each stream apart.
         self._downloads: Any = None
         self._opening = Lock()
-        self._kernels: OrderedDict[Kernel, _Loaded] = OrderedDict()
+        self._kernels: OrderedDict[Kernel, Any] = OrderedDict()
         self._loading = Lock()
         self._kept: deque[tuple[Mark, Any]] = deque()
         self._releasing = threading.Lock()
@@ -133,7 +129,13 @@ class Gpu(Device):
     def record(self, stream: Any = None) -> Mark:
         """A mark that is done when all the work queued so far is, by default on our own stream."""
         with self._context.entered():
-            return self._marks.record(stream or self.stream)
+            try:
+                event = self._spare_events.pop()
+            except IndexError:
+                event = self.cupy.cuda.Event(disable_timing=True)
+                self._events.append(event)
+            (stream or self.stream).record(event)
+        return Mark(event, self._spare_events)
 
     def wait(self, mark: Mark) -> None:
         with self.entered():
@@ -209,7 +211,8 @@ class Gpu(Device):
     _empty = empty
 
     def _place(self, values: Array) -> GpuArray:
-        return transfers.place(self, values)
+        sent = transfers.upload(self, values)
+        return sent if layout.is_dense(sent, layout.axis_order(sent)) else sent.copy()
 
     def send(self, target: GpuArray, values: Array) -> None:
         """All values from the host come this way, and all values for it go through `download`."""
@@ -224,39 +227,37 @@ class Gpu(Device):
         grid: int,
         block: int,
         args: Sequence[Any],
-        shared_bytes: int = 0,
         explain: Callable[[], Explanation] | None = None,
     ) -> None:
         """Queue a kernel. A GpuArray is passed as its pointer, and a NumPy scalar or 0-d array by value."""
         if grid:  # For none, CuPy would launch one block.
-            arguments = [x if isinstance(x, GpuArray | Derived) else by_value(x) for x in args]
-            self.submit(Launch(kernel, (int(grid),), (block,), shared_bytes, explain), arguments)
+            arguments = [x if isinstance(x, GpuArray | Scalar) else by_value(x) for x in args]
+            self.submit(Launch(kernel, (int(grid),), (block,), explain), arguments)
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
         """All work within the GPU comes this way, so that a plan can be made of it."""
         with self.current():
             action(self, list(map(_resolved, args)))
 
-    def _function_in(self, cubin: bytes, name: str) -> Any:
-        module = self.cupy.cuda.Module()
+    def _function_in(self, cubin: bytes, kernel: Kernel) -> Any:
+        module, driver = self.cupy.cuda.Module(), self.cupy.cuda.driver
         module.load(cubin)
-        return module.get_function(name)
+        function = module.get_function(kernel.name)
+        if kernel.shared_bytes:  # A kernel must ask for more than 48 KiB.
+            attribute = driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            driver.funcSetAttribute(function.ptr, attribute, kernel.shared_bytes)
+        return function
 
-    def load(self, kernel: Kernel, shared_bytes: int) -> Any:
+    def load(self, kernel: Kernel) -> Any:
         """CuPy's function for a kernel. The GPU must be `current`."""
         with self._loading:
-            loaded = self._kernels.get(kernel)
-            if loaded is None:
-                function = self._with_room(self._function_in, nvrtc.compile(kernel, self.arch), kernel.name)
+            function = self._kernels.get(kernel)
+            if function is None:
+                function = self._with_room(self._function_in, nvrtc.compile(kernel, self.arch), kernel)
                 if function is None:
                     raise self._no_room("a kernel's code")
-                loaded = self._kernels[kernel] = _Loaded(function)
+                self._kernels[kernel] = function
                 if len(self._kernels) > _MOST_KERNELS:
                     self.keep(self._kernels.popitem(last=False))
             self._kernels.move_to_end(kernel)
-            if shared_bytes > loaded.shared_bytes:  # A kernel must ask for more than 48 KiB.
-                driver = self.cupy.cuda.driver
-                attribute = driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-                driver.funcSetAttribute(loaded.function.ptr, attribute, shared_bytes)
-                loaded.shared_bytes = shared_bytes
-            return loaded.function
+            return function

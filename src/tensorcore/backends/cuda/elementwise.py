@@ -18,7 +18,7 @@ from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.cuda.values import convert
 from tensorcore.backends.protocol import Operand
 from tensorcore.formula.terms import Formula
-from tensorcore.ir.cuda.renderer import ARITHMETIC_PASSES, render
+from tensorcore.ir.cuda.renderer import render
 from tensorcore.ir.node import UOp
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _graph_of(variant: Variant) -> tuple[UOp, set[UOp]]:
 
 def _explain(variant: Variant) -> Explanation:
     graph, aligned = _graph_of(variant)
-    return Explanation("elementwise", [graph], render(graph, "map", aligned=aligned, passes=ARITHMETIC_PASSES))
+    return Explanation("elementwise", [graph], render(graph, "map", aligned=aligned))
 
 
 @functools.lru_cache(maxsize=_MOST_KERNELS)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tensorcore.backends.cuda import layout
+from tensorcore.backends import layout
 from tensorcore.memref import dlpack
 from tensorcore.spec.dtypes import element_type, name_of, row_of
 
@@ -45,8 +45,12 @@ def _lend(x: GpuArray, options: dict[str, Any]) -> Any:
     """A capsule of `x`. The consumer's stream waits for the work that has been queued."""
     if _runs_backwards(x):
         raise BufferError("DLPack: a GPU tensor with negative strides cannot be shared; export t.copy()")
+    cupy, strides = x.device.cupy, tuple(map(abs, x.strides))
+    last = sum((extent - 1) * stride for extent, stride in zip(x.shape, strides, strict=True))
     with x.device.current():
-        capsule = x.view(x.shape, tuple(map(abs, x.strides))).cupy().__dlpack__(**options)
+        # As its owner, the storage stays allocated for as long as the consumer has the memory.
+        memory = cupy.cuda.UnownedMemory(x.pointer, last + x.dtype.itemsize if x.size else 0, x.storage, x.device.index)
+        capsule = cupy.ndarray(x.shape, x.dtype, cupy.cuda.MemoryPointer(memory, 0), strides).__dlpack__(**options)
     x.storage.lend(to_another_stream=options.get("stream") not in _DEFAULT_STREAM)
     return capsule
 

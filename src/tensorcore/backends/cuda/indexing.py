@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.backends.cuda import layout, transfers
+from tensorcore.backends import layout
+from tensorcore.backends.cuda import transfers
 from tensorcore.backends.cuda.nvrtc import Kernel
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.spec.dtypes import Array, DType, Shape

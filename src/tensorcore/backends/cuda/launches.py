@@ -35,18 +35,17 @@ class Launch:
     kernel: Kernel
     grid: Shape
     block: Shape
-    shared_bytes: int
     explain: Callable[[], Explanation] | None  # Only a kernel that begins a pass has one.
 
     def __call__(self, gpu: Gpu, args: list[Any]) -> None:
-        gpu.load(self.kernel, self.shared_bytes)(self.grid, self.block, args, self.shared_bytes, gpu.stream)
+        gpu.load(self.kernel)(self.grid, self.block, args, self.kernel.shared_bytes, gpu.stream)
 
 
-class Derived(NamedTuple):
-    """An argument that changes from call to call: `make` of the pointers of some arrays, or of a scalar's value."""
+class Scalar(NamedTuple):
+    """An argument that is made of a scalar on the host, whose value changes from call to call of a plan."""
 
-    make: Callable[..., Any]
-    sources: tuple[Any, ...]
+    convert: Callable[[Any], Any]
+    value: Any
 
 
 def by_value(argument: Any) -> Any:
@@ -57,9 +56,9 @@ def by_value(argument: Any) -> Any:
     return array.view(_WORDS[array.itemsize])[0] if array.itemsize in _WORDS else array.view(f"V{array.itemsize}")
 
 
-def scalar_argument(x: Any, dtype: DType, part: int = 0, parts: int = 1) -> Derived:
+def scalar_argument(x: Any, dtype: DType, part: int = 0, parts: int = 1) -> Scalar:
     """One of the equal parts of a scalar on the host, after a cast to `dtype`."""
     if dtype.kind == "b":
-        return Derived(lambda value: np.uint8(value != 0), (x,))
+        return Scalar(lambda value: np.uint8(value != 0), x)
     word = _WORDS[dtype.itemsize // parts]
-    return Derived(lambda value: np.frombuffer(np.asarray(value, dtype).tobytes(), word)[part], (x,))
+    return Scalar(lambda value: np.frombuffer(np.asarray(value, dtype).tobytes(), word)[part], x)

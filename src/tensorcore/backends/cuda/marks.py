@@ -1,4 +1,4 @@
-"""Points in a stream that can be asked about and waited for."""
+"""A point in a stream that can be asked about and waited for."""
 
 from __future__ import annotations
 
@@ -16,22 +16,3 @@ class Mark:
 
     def __del__(self) -> None:
         self._spare.append(self.event)
-
-
-class Marks:
-    """One GPU's events. None is destroyed: that could happen in any thread, and would create a context there."""
-
-    def __init__(self, cupy: Any) -> None:
-        self._cupy = cupy
-        self._spare: list[Any] = []
-        self._all: list[Any] = []  # Else the garbage collector would finalize an event along with its mark.
-
-    def record(self, stream: Any) -> Mark:
-        """The GPU must be the current one."""
-        try:
-            event = self._spare.pop()
-        except IndexError:
-            event = self._cupy.cuda.Event(disable_timing=True)
-            self._all.append(event)
-        stream.record(event)
-        return Mark(event, self._spare)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorcore.backends.cuda import layout
+from tensorcore.backends import layout
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.spec.dtypes import element_type, real_part_of
 
@@ -22,7 +22,7 @@ def _viewing(function: Callable[..., Any]) -> Callable[..., GpuArray]:
 def _reshape(a: GpuArray, shape: Any, *more: int, order: str = "C") -> GpuArray:
     wanted = np.empty(a.shape, np.dtype([])).reshape(shape, *more, order=order).shape  # type: ignore[call-overload]
     if order.upper() == "F" or layout.axis_order(a, order) != tuple(range(a.ndim)):
-        return a.transpose(range(a.ndim)[::-1]).reshape(wanted[::-1]).transpose(range(len(wanted))[::-1])
+        return a.T.reshape(wanted[::-1]).T
     return a.reshape(wanted)
 
 
@@ -52,7 +52,7 @@ ANSWERS: dict[Any, Callable[..., Any]] = {
     np.flip: lambda a, axis=None: _viewing(np.flip)(a, axis) if a.ndim else a.copy(),
     np.expand_dims: lambda a, axis: a.reshape(np.expand_dims(layout.phantom(a), axis).shape),
     np.reshape: lambda a, shape, order="C": _reshape(a, shape, order=order),
-    np.ravel: lambda a, order="C": a.call("ravel", order)[0],
+    np.ravel: lambda a, order="C": a.ravel(order),
     np.shape: lambda a: a.shape,
     np.ndim: lambda a: a.ndim,
     np.size: lambda a, axis=None: np.size(layout.phantom(a), axis),

@@ -11,6 +11,7 @@ class Kernel(NamedTuple):
 
     name: str
     source: str
+    shared_bytes: int = 0  # Of dynamic shared memory, for each block.
 
 
 def load() -> None:

@@ -7,20 +7,18 @@ are built from the keys under which the plan is kept, so a plan cannot depend on
 from __future__ import annotations
 
 import contextlib
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tensorcore.backends.cuda import layout
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.contexts import UNCHANGED
 from tensorcore.backends.cuda.device import Gpu
-from tensorcore.backends.cuda.launches import Action, Derived, Launch
+from tensorcore.backends.cuda.launches import Action, Launch, Scalar
 from tensorcore.backends.cuda.plans import Allocation, Command, Plan, Result
 from tensorcore.backends.cuda.storage import Storage
-from tensorcore.spec.dtypes import Array, DType, Shape, element_type
+from tensorcore.spec.dtypes import Array, DType, Shape
 
 # No kernel asks more of a pointer than this, in bytes.
 ALIGNMENT = 16
@@ -31,8 +29,8 @@ _SLOT_BITS = 80
 
 # The dtype, shape and strides of an array, and its pointer modulo ALIGNMENT; a scalar's dtype alone; or None.
 OperandKey: TypeAlias = tuple[Any, ...] | None
-# Given a GPU, what to compute, the operands and the outs, it gives the results.
-Compute: TypeAlias = Callable[[Gpu, Any, Sequence[Any], Sequence[Any]], Sequence[Any]]
+# Given a GPU, the operands, the outs and then whatever else there is to a call, it gives the results.
+Compute: TypeAlias = Callable[..., list[Any]]
 
 
 class BlankScalar:
@@ -50,7 +48,7 @@ class _Origin(NamedTuple):
     """The `memory` of an array that has none."""
 
     slot: int
-    pointer: int
+    ptr: int
 
 
 def _place_of(x: GpuArray) -> tuple[int, int]:
@@ -82,34 +80,26 @@ class _NotingGpu(Gpu):
     def record(self, stream: Any = None) -> Any:
         """A plan marks its results at its end."""
 
-    def storage_in(self, slot: int, remainder: int) -> Storage:
-        return Storage(self, _Origin(slot, (slot << _SLOT_BITS) + remainder))
+    def release_finished(self) -> None:
+        """It holds nothing."""
 
-    def empty(self, shape: Shape, dtype: DType, order: Sequence[int] | None = None) -> GpuArray:
-        dtype = element_type("empty", dtype)
-        storage = self.storage_in(self.slots, 0)
-        self.waiting.append(Allocation(self.slots, math.prod(shape) * dtype.itemsize, shape, dtype))
+    def allocate(self, size: int, shape: Shape, dtype: DType) -> _Origin:
+        slot = self.slots
         self.slots += 1
-        return GpuArray(storage, storage.memory.pointer, shape, layout.dense(shape, dtype.itemsize, order), dtype)
-
-    def _use(self, x: GpuArray) -> tuple[int, int]:
-        slot, offset = _place_of(x)
-        self.last_uses[slot] = len(self.commands)
-        return slot, offset
+        self.waiting.append(Allocation(slot, size, shape, dtype))
+        return _Origin(slot, slot << _SLOT_BITS)
 
     def submit(self, action: Action, args: Sequence[Any]) -> None:
-        command = Command(self.waiting, action, [None] * len(args), [], [], [], [])
+        command = Command(self.waiting, action, [None] * len(args), [], [], [])
         for position, x in enumerate(args):
             if isinstance(x, GpuArray):
-                command.pointers.append((position, *self._use(x)))
-            elif not isinstance(x, Derived):
-                command.constants[position] = x
-            elif isinstance(x.sources[0], GpuArray):
-                command.records.append((position, x.make, list(map(self._use, x.sources))))
-            elif isinstance(x.sources[0], BlankScalar):
-                command.scalars.append((position, x.make, x.sources[0].slot))
+                slot, offset = _place_of(x)
+                self.last_uses[slot] = len(self.commands)
+                command.pointers.append((position, slot, offset))
+            elif isinstance(x, Scalar) and isinstance(x.value, BlankScalar):
+                command.scalars.append((position, x.convert, x.value.slot))
             else:
-                command.constants[position] = x.make(*x.sources)
+                command.constants[position] = x.convert(x.value) if isinstance(x, Scalar) else x
         self.commands.append(command)
         self.waiting = []
 
@@ -128,8 +118,9 @@ def _blanks(gpu: _NotingGpu, keys: Sequence[OperandKey], twins: dict[int, int]) 
         dtype, shape, strides, remainder = described
         home = twins.get(slot, slot)
         # The address is as badly aligned as the key allows.
-        storage = storages.setdefault(home, gpu.storage_in(home, ALIGNMENT + remainder))
-        blanks.append(GpuArray(storage, storage.memory.pointer, shape, strides, dtype))
+        origin = _Origin(home, (home << _SLOT_BITS) + ALIGNMENT + remainder)
+        storage = storages.setdefault(home, Storage(gpu, origin))
+        blanks.append(GpuArray(storage, storage.memory.ptr, shape, strides, dtype))
     return blanks
 
 
@@ -151,11 +142,11 @@ def make_plan(
     """
     gpu = _NotingGpu(real, len(keys))
     blanks = _blanks(gpu, keys, dict(twins))
-    results: list[Any] = [_result_of(x, blanks) for x in compute(gpu, what, blanks[:count], blanks[count:])]
+    results: list[Any] = [_result_of(x, blanks) for x in compute(gpu, blanks[:count], blanks[count:], *what)]
     if gpu.moves_values or None in results or len(gpu.commands) > _MOST_COMMANDS:
         return None
     if gpu.waiting:  # Results without elements.
-        gpu.commands.append(Command(gpu.waiting, lambda gpu, args: None, [], [], [], [], []))
+        gpu.commands.append(Command(gpu.waiting, lambda gpu, args: None, [], [], [], []))
     kept = {result.slot for result in results if isinstance(result, Result)}
     for slot, number in gpu.last_uses.items():
         if slot >= len(keys) and slot not in kept:

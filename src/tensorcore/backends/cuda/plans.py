@@ -31,7 +31,6 @@ class Command(NamedTuple):
     # Each of these begins with the position of an argument. An array is a slot and an offset in bytes.
     pointers: list[tuple[int, int, int]]
     scalars: list[tuple[int, Callable[[Any], Any], int]]
-    records: list[tuple[int, Callable[..., Any], list[tuple[int, int]]]]
     releases: list[int]
 
 
@@ -57,7 +56,7 @@ class Plan(NamedTuple):
         gpu.release_finished()
         with gpu.current():
             try:
-                for allocations, action, constants, pointers, scalars, records, releases in self.commands:
+                for allocations, action, constants, pointers, scalars, releases in self.commands:
                     for slot, size, shape, dtype in allocations:
                         blocks[slot] = gpu.allocate(size, shape, dtype)
                         slots[slot] = blocks[slot].ptr
@@ -66,8 +65,6 @@ class Plan(NamedTuple):
                         args[position] = slots[slot] + offset
                     for position, convert, slot in scalars:
                         args[position] = convert(slots[slot])
-                    for position, make, arrays in records:
-                        args[position] = make(*[slots[slot] + offset for slot, offset in arrays])
                     action(gpu, args)
                     for slot in releases:
                         del blocks[slot]

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tensorcore.backends.cuda.array import GpuArray
-from tensorcore.backends.cuda.elementwise import assign, run_map
+from tensorcore.backends.cuda.computation import Computation
+from tensorcore.backends.cuda.elementwise import assign, evaluate
 from tensorcore.backends.cuda.matmul import cublas, integers, mma, stacks
-from tensorcore.backends.cuda.reductions import run_dot, run_reduce
+from tensorcore.backends.cuda.reductions import run_dots, run_reduce
+from tensorcore.backends.cuda.values import Parts, apply, convert
 from tensorcore.backends.protocol import Product, Reduce
-from tensorcore.formula.single import plain_formula
 from tensorcore.spec.dtypes import DType, accumulator_of, kind_of
 from tensorcore.spec.reductions import REDUCTIONS
 
@@ -59,12 +61,22 @@ def run_product(request: Product[GpuArray], out: GpuArray) -> None:
     """Fill `out`, which overlaps no operand, but may be the addend."""
     a, b, addend = request.a, request.b, request.addend
     if a.ndim == 1 or b.ndim == 1:
-        run_dot(request, out)
+        _run_with_vector(request, out)
         return
     if addend is not None:
         addend = stacks.cast(addend, request.dtype).broadcast_to(out.shape)
     a, b = (x.broadcast_to((*out.shape[:-2], *x.shape[-2:])) for x in (a, b))
     _run_in_pieces(_choose_way(a.dtype, b.dtype, request.dtype), request._replace(a=a, b=b, addend=addend), out)
+
+
+def _run_with_vector(request: Product[GpuArray], out: GpuArray) -> None:
+    a, b, dtype = request.a, request.b, request.dtype
+    x, weights, axis = (a, b, a.ndim - 1) if b.ndim == 1 else (b, a.view((*a.shape, 1), (*a.strides, 0)), b.ndim - 2)
+    is_plain = request.alpha is None and request.addend is None and out.dtype == dtype
+    sums = out if is_plain else out.device.empty(out.shape, accumulator_of(dtype))
+    run_dots(x, weights, x.shape, (axis,), dtype, sums)
+    if not is_plain:
+        _finish(request, sums, out)
 
 
 def _run_in_pieces(way: _Way, request: Product[GpuArray], out: GpuArray) -> None:
@@ -126,16 +138,26 @@ def _spans(x: GpuArray, axis: int, first: int, count: int, length: int) -> GpuAr
     return span.view((count, *span.shape), (SPAN * x.strides[axis], *span.strides))
 
 
+@functools.cache
+def _last_steps(dtype: DType, names: tuple[str, ...]) -> Computation:
+    """``alpha * sums + beta * addend``. Its inputs are the sums, and then those of the others that are in `names`."""
+    working = accumulator_of(dtype)
+
+    def function(sums: Parts, *values: Parts) -> list[Parts]:
+        given = dict(zip(names, values, strict=True))
+
+        def scaled(value: Parts, factor: str) -> Parts:
+            return apply("multiply", working, value, given[factor]) if factor in given else value
+
+        total = scaled(sums, "alpha")
+        if "addend" in given:
+            total = apply("add", working, total, scaled(convert(given["addend"], dtype, working), "beta"))
+        return [convert(total, working, dtype)]
+
+    return Computation(function, [working, *(dtype if name == "addend" else working for name in names)], [dtype])
+
+
 def _finish(request: Product[GpuArray], sums: GpuArray, out: GpuArray) -> None:
     """gemm's last steps, rounded as on the CPU. cuBLAS's own would fuse them, and skip the product if alpha is 0."""
-    working, addend = accumulator_of(request.dtype), request.addend
-    if request.alpha is not None or addend is not None:
-        sums = stacks.cast(sums, working)
-    if request.alpha is not None:
-        run_map(plain_formula("multiply", working), (sums, request.alpha), [sums])
-    if addend is not None:
-        if request.beta is not None:
-            unscaled, addend = addend, out.device.empty(out.shape, working)
-            run_map(plain_formula("multiply", working), (unscaled, request.beta), [addend])
-        run_map(plain_formula("add", working), (sums, addend), [sums])
-    assign(out, sums if out.dtype == request.dtype else stacks.cast(sums, request.dtype))
+    given = {name: x for name in ("alpha", "beta", "addend") if (x := getattr(request, name)) is not None}
+    evaluate(_last_steps(request.dtype, tuple(given)), [sums, *given.values()], [out])

@@ -22,12 +22,6 @@ __device__ __forceinline__ unsigned short float_to_half(float value) {
   return bits;
 }
 
-__device__ __forceinline__ unsigned short double_to_half(double value) {
-  unsigned short bits;
-  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
-  return bits;
-}
-
 __device__ __forceinline__ unsigned short float_to_bfloat16(float value) {
   unsigned short bits;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));

@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tensorcore import ir
-from tensorcore.backends.cuda.access import THREADS, Access, Port, aligned_buffers, position_of, spread
+from tensorcore.backends.cuda.access import THREADS, Access, Kind, Port, aligned_buffers, position_of, spread
 from tensorcore.backends.cuda.computation import Computation, to_kernel
 from tensorcore.backends.cuda.folds import Accumulation
 from tensorcore.backends.cuda.launches import Explanation
 from tensorcore.backends.cuda.nvrtc import Kernel
-from tensorcore.backends.cuda.values import Parts, apply, convert
+from tensorcore.backends.cuda.values import Parts, convert
 from tensorcore.ir.cuda.expressions import type_of
 from tensorcore.ir.cuda.renderer import Module, declaration
 from tensorcore.ir.node import UOp
+from tensorcore.spec.dtypes import DType
 
 _MOST_KERNELS = 512
 # Several loads must be in flight to cover the memory's latency. A long computation covers it by itself.
@@ -25,11 +26,11 @@ _MOST_INLINED_COST = 256
 
 
 class Ending(NamedTuple):
-    """What becomes of the totals. `out` takes ``alpha * total + beta * addend``, without the operands that are None."""
+    """What becomes of the totals."""
 
     fold: Accumulation
     rank: int  # The number of axes that are kept.
-    accesses: tuple[Access | None, ...]  # Of out, alpha, beta and addend.
+    dtype: DType  # Of `out`.
 
 
 class Reading(NamedTuple):
@@ -49,10 +50,7 @@ class _Problem:
         self.fold, self.count = ending.fold, ir.scalar("count", ir.int64)
         self.kept = [ir.scalar(f"kept{axis}", ir.int64) for axis in range(ending.rank)]
         self.row = [ir.scalar(f"row{axis}", ir.int64) for axis in range(ending.rank)]
-        names = ("out", "alpha", "beta", "addend")
-        self.ends = {
-            name: Port(name, how, ending.rank, -1) for name, how in zip(names, ending.accesses, strict=True) if how
-        }
+        self.out = Port("out", Access(ending.dtype, Kind.STRIDED), ending.rank, -1)
         self.reduced: list[UOp] = []
         self.inputs: list[Port] = []
         if reading is not None:
@@ -60,7 +58,7 @@ class _Problem:
             rank = ending.rank + reading.rank
             along = -1 if reading.walk == "along" else ending.rank - 1
             self.inputs = [Port(f"in{number}", how, rank, along) for number, how in enumerate(reading.accesses)]
-        data = [self.count, *self.kept, *(source for port in self.ends.values() for source in port.sources)]
+        data = [self.count, *self.kept, *self.out.sources]
         data += [*self.reduced, *(source for port in self.inputs for source in port.sources)]
         self.data = {source: f"s{number}" for number, source in enumerate(data)}
         self.module = Module(aligned_buffers(self.inputs))
@@ -90,17 +88,10 @@ class _Problem:
         self.members.append(f"{header} {self.module.body(self.given, roots)}")
 
     def finish(self, partial: Parts) -> UOp:
-        fold, ends, working = self.fold, self.ends, self.fold.accumulator
-
-        def scaled(value: Parts, factor: str) -> Parts:
-            return apply("multiply", working, value, ends[factor].load(self.row, 1)) if factor in ends else value
-
-        total = scaled(fold.total(partial, self.count), "alpha")
-        if "addend" in ends:
-            addend = convert(ends["addend"].load(self.row, 1), ends["addend"].dtype, fold.compute)
-            total = apply("add", working, total, scaled(convert(addend, fold.compute, working), "beta"))
-        result = total if fold.finds_position else convert(total, working, fold.compute)
-        return ends["out"].store(self.row, 1, convert(result, fold.result_type, ends["out"].dtype))
+        fold = self.fold
+        total = fold.total(partial, self.count)
+        result = total if fold.finds_position else convert(total, fold.accumulator, fold.compute)
+        return self.out.store(self.row, 1, convert(result, fold.result_type, self.out.dtype))
 
     def step(self, reading: Reading, partials: Sequence[Parts]) -> list[UOp]:
         computation = reading.computation

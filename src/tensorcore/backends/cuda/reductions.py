@@ -15,8 +15,8 @@ from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.computation import Computation, computation_of, unchanged
 from tensorcore.backends.cuda.folds import Accumulation
 from tensorcore.backends.cuda.reduction_kernels import Ending, Reading, explain, first_kernel, merging_kernel
-from tensorcore.backends.protocol import Operand, Product, Reduce
-from tensorcore.spec.dtypes import Shape, element_type
+from tensorcore.backends.protocol import Operand, Reduce
+from tensorcore.spec.dtypes import DType, Shape, accumulator_of
 from tensorcore.spec.orders import CHUNK, LANES
 from tensorcore.spec.reductions import DOT
 
@@ -31,7 +31,7 @@ _MOST_PARTIAL_BYTES = {"along": 128, "across": 64}
 class Job(NamedTuple):
     """`fold` over `axes` of `computation`'s outputs at each element of `domain`, to which the inputs broadcast.
 
-    `out` drops the reduced axes or keeps them with length one. It gets ``alpha * result + beta * addend``.
+    `out` drops the reduced axes or keeps them with length one.
     """
 
     fold: Accumulation
@@ -40,13 +40,6 @@ class Job(NamedTuple):
     domain: Shape
     axes: tuple[int, ...]
     out: GpuArray
-    alpha: Operand | None = None
-    beta: Operand | None = None
-    addend: Operand | None = None
-
-    @property
-    def ends(self) -> list[Operand]:
-        return [x for x in (self.out, self.alpha, self.beta, self.addend) if x is not None]
 
 
 def _power_of_two_from(count: int) -> int:
@@ -61,26 +54,20 @@ def _partial_bytes(fold: Accumulation) -> int:
 def _arrange(job: Job) -> tuple[list[Axis], list[Axis], int]:
     """The kept and the reduced axes, outermost first; and the input whose layout matters most, for its size.
 
-    The axes have the strides of the inputs, and then of the ends.
+    The axes have the strides of the inputs, and then of `out`.
     """
-    axes, at_ends = access.axes_of(job.inputs, job.domain), access.axes_of(job.ends, job.out.shape)
-    if len(at_ends) == len(axes):
-        at_ends = [axis for number, axis in enumerate(at_ends) if number not in job.axes]
+    axes, of_out = access.axes_of(job.inputs, job.domain), access.axes_of([job.out], job.out.shape)
+    if len(of_out) == len(axes):
+        of_out = [axis for number, axis in enumerate(of_out) if number not in job.axes]
     others = (axis for number, axis in enumerate(axes) if number not in job.axes)
-    kept = [Axis(axis.extent, axis.strides + end.strides) for axis, end in zip(others, at_ends, strict=True)]
-    reduced = [Axis(axes[number].extent, axes[number].strides + (0,) * len(job.ends)) for number in job.axes]
+    kept = [Axis(axis.extent, axis.strides + end.strides) for axis, end in zip(others, of_out, strict=True)]
+    reduced = [Axis(axes[number].extent, (*axes[number].strides, 0)) for number in job.axes]
     sizes = [math.prod(axis.extent for axis in axes if axis.strides[i]) for i in range(len(job.inputs))]
     lead = sizes.index(max(sizes)) if sizes else 0
     for group in (kept,) if job.fold.row.order_matters(job.fold.compute) else (kept, reduced):
         group.sort(key=lambda axis: -abs(axis.strides[lead]) or -math.inf)
-    operands = len(job.inputs) + len(job.ends)
+    operands = len(job.inputs) + 1
     return access.coalesce(kept, operands), access.coalesce(reduced, operands), lead
-
-
-def _end_access(x: Operand | None) -> Access | None:
-    if x is None:
-        return None
-    return Access(element_type("cuda", x.dtype), Kind.STRIDED if isinstance(x, GpuArray) else Kind.VALUE)
 
 
 def _choose_reading(job: Job, kept: list[Axis], reduced: list[Axis], lead: int) -> Reading:
@@ -102,7 +89,7 @@ def _choose_reading(job: Job, kept: list[Axis], reduced: list[Axis], lead: int) 
 
 
 def run(job: Job) -> None:
-    """`out` may not overlap the inputs, but may be the very same elements as the addend."""
+    """`out` may not overlap the inputs."""
     results = math.prod(job.out.shape)
     count = math.prod(job.domain[axis] for axis in job.axes)
     gpu = job.out.device
@@ -110,10 +97,9 @@ def run(job: Job) -> None:
         return
     kept, reduced, lead = _arrange(job)
     reading = _choose_reading(job, kept, reduced, lead)
-    ending = Ending(job.fold, len(kept), tuple(map(_end_access, (job.out, job.alpha, job.beta, job.addend))))
+    ending = Ending(job.fold, len(kept), job.out.dtype)
     shared: list[Any] = [np.int64(count), *(np.int64(axis.extent) for axis in kept)]
-    for number, x in enumerate(job.ends, len(job.inputs)):
-        shared += access.arguments_of(x, number, kept)
+    shared += access.arguments_of(job.out, len(job.inputs), kept)
     own: list[Any] = [np.int64(axis.extent) for axis in reduced]
     for number, x in enumerate(job.inputs):
         own += access.arguments_of(x, number, [*kept, *reduced])
@@ -151,9 +137,6 @@ def run_reduce(request: Reduce, out: GpuArray) -> None:
     run(Job(fold, computation, request.operands, request.domain, request.axes, out))
 
 
-def run_dot(request: Product[GpuArray], out: GpuArray) -> None:
-    """A product in which `a` or `b` has one axis."""
-    a, b, dtype = request.a, request.b, request.dtype
-    x, weights, axis = (a, b, a.ndim - 1) if b.ndim == 1 else (b, a.view((*a.shape, 1), (*a.strides, 0)), b.ndim - 2)
-    terms = unchanged(dtype, dtype), [x, weights], x.shape, (axis,)
-    run(Job(Accumulation(DOT, dtype), *terms, out, request.alpha, request.beta, request.addend))
+def run_dots(a: GpuArray, b: GpuArray, domain: Shape, axes: Shape, dtype: DType, out: GpuArray) -> None:
+    """The sums of ``a * b``, with both cast to `dtype`. `out` has that type, or that of its accumulator."""
+    run(Job(Accumulation(DOT, accumulator_of(dtype)), unchanged(dtype, dtype), [a, b], domain, axes, out))

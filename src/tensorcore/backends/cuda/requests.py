@@ -1,20 +1,29 @@
-"""Brings a request's operands to the GPU, gives its kernels a place to write, and delivers the result."""
+"""Brings a request's operands to the GPU, gives its kernels a place to write, and delivers the result.
+
+A request that can have a plan comes as its operands, its outs, and the rest, which is part of the plan's key.
+"""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from tensorcore.backends.cuda import contractions, layout, transfers
+from tensorcore.backends import layout
+from tensorcore.backends.cuda import contractions, transfers
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.elementwise import run_map
 from tensorcore.backends.cuda.products import run_product
 from tensorcore.backends.cuda.reductions import run_reduce
-from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
+from tensorcore.backends.protocol import Contraction, Correlation, Operand, Product, Reduce
+from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import DType, Shape, element_type
+from tensorcore.spec.reductions import Reduction
+
+Outs: TypeAlias = Sequence[Operand | None]
 
 
 def _on(gpu: Gpu, x: Any) -> Any:
@@ -48,7 +57,7 @@ def _answer(
     gpu: Gpu,
     shape: Shape,
     dtypes: Sequence[DType],
-    outs: Sequence[Operand | None],
+    outs: Outs,
     fill: Callable[..., None],
     read_anywhere: Sequence[Operand] = (),
     read_in_step: Sequence[Operand | None] = (),
@@ -71,48 +80,34 @@ def _answer(
     return [deliver(gpu, result, out, stays=stays) for result, out in zip(results, outs, strict=True)]
 
 
-def _order_of(request: Map) -> Shape | None:
-    """A result that is laid out like its operands is written in the order in which they are read."""
-    orders = {layout.axis_order(x) for x in request.operands if x.shape == request.shape and 0 not in x.strides}
-    return orders.pop() if len(orders) == 1 else None
-
-
-def answer_map(gpu: Gpu, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
+def answer_map(gpu: Gpu, operands: Sequence[Operand], outs: Outs, formula: Formula, shape: Shape) -> list[Operand]:
     def fill(*results: GpuArray) -> None:
-        run_map(request.formula, [bring(gpu, x) for x in request.operands], results)
+        run_map(formula, [bring(gpu, x) for x in operands], results)
 
-    dtypes = request.formula.output_types
-    return _answer(gpu, request.shape, dtypes, outs, fill, read_in_step=request.operands, order=_order_of(request))
-
-
-def answer_reduce(gpu: Gpu, request: Reduce, out: Operand | None) -> Operand:
-    def fill(result: GpuArray) -> None:
-        operands = (_on(gpu, x) if request.formula is None else bring(gpu, x) for x in request.operands)
-        run_reduce(request._replace(operands=tuple(operands)), result)
-
-    return _answer(gpu, request.shape, [request.dtype], [out], fill, request.operands)[0]
+    # A result that is laid out like its operands is written in the order in which they are read.
+    orders = {layout.axis_order(x) for x in operands if x.shape == shape and 0 not in x.strides}
+    order = orders.pop() if len(orders) == 1 else None
+    return _answer(gpu, shape, formula.output_types, outs, fill, read_in_step=operands, order=order)
 
 
-def answer_product(gpu: Gpu, request: Product[Operand], out: Operand | None) -> Operand:
-    a, b, addend = request.a, request.b, request.addend
-
-    def fill(result: GpuArray) -> None:
-        _, _, dtype, shape, alpha, beta, _, _ = request
-        run_product(Product(_on(gpu, a), _on(gpu, b), dtype, shape, alpha, beta, _on(gpu, addend)), result)
-
-    return _answer(gpu, request.shape, [request.dtype], [out], fill, [a, b], [addend])[0]
+def answer_reduce(gpu: Gpu, operands: Sequence[Operand], outs: Outs, row: Reduction, *rest: Any) -> list[Operand]:
+    request = Reduce(row, tuple(bring(gpu, x) for x in operands), *rest)
+    return _answer(gpu, request.shape, [request.dtype], outs, functools.partial(run_reduce, request), operands)
 
 
-def answer_contraction(gpu: Gpu, request: Contraction) -> Operand:
-    def fill(result: GpuArray) -> None:
-        contractions.run_contraction(request, _on(gpu, request.a), _on(gpu, request.b), result)
-
-    order = contractions.order_of(request)
-    return _answer(gpu, request.shape, [request.dtype], [None], fill, [request.a, request.b], order=order)[0]
+def answer_product(gpu: Gpu, operands: Sequence[Any], outs: Outs, dtype: DType, shape: Shape) -> list[Operand]:
+    a, b, alpha, beta, addend = operands
+    request = Product(_on(gpu, a), _on(gpu, b), dtype, shape, alpha, beta, _on(gpu, addend))
+    return _answer(gpu, shape, [dtype], outs, functools.partial(run_product, request), [a, b], [addend])
 
 
-def answer_correlation(gpu: Gpu, request: Correlation) -> Operand:
-    def fill(result: GpuArray) -> None:
-        contractions.run_correlation(request, _on(gpu, request.a), _on(gpu, request.v), result)
+def answer_contraction(gpu: Gpu, operands: Sequence[Operand], outs: Outs, *rest: Any) -> list[Operand]:
+    a, b = (_on(gpu, x) for x in operands)
+    request = Contraction(a, b, *rest)
+    fill = functools.partial(contractions.run_contraction, request, a, b)
+    return _answer(gpu, request.shape, [request.dtype], outs, fill, operands, order=contractions.order_of(request))
 
-    return _answer(gpu, (len(request.lags),), [request.dtype], [None], fill, [request.a, request.v])[0]
+
+def answer_correlation(gpu: Gpu, request: Correlation) -> list[Operand]:
+    fill = functools.partial(contractions.run_correlation, request, _on(gpu, request.a), _on(gpu, request.v))
+    return _answer(gpu, (len(request.lags),), [request.dtype], [None], fill, [request.a, request.v])

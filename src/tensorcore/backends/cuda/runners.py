@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tensorcore.backends.cuda import requests
 from tensorcore.backends.cuda.array import GpuArray
 from tensorcore.backends.cuda.device import Gpu
 from tensorcore.backends.cuda.planning import Compute, OperandKey, explain, key_of, make_plan
+from tensorcore.backends.cuda.requests import Outs
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.protocol import Contraction, Correlation, Map, Operand, Product, Reduce
 from tensorcore.backends.staged import StagedBackend
@@ -28,20 +29,24 @@ class Direct(StagedBackend):
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
 
-    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
-        return requests.answer_map(self._gpu, request, outs)
+    def _answer(self, compute: Compute, what: tuple[Any, ...], operands: Sequence[Any], outs: Outs) -> list[Operand]:
+        return compute(self._gpu, operands, outs, *what)
+
+    def _map(self, request: Map, outs: Outs) -> list[Operand]:
+        return self._answer(requests.answer_map, (request.formula, request.shape), request.operands, outs)
 
     def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
-        return requests.answer_reduce(self._gpu, request, out)
+        return self._answer(requests.answer_reduce, (request.row, *request[2:]), request.operands, (out,))[0]
 
     def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
-        return requests.answer_product(self._gpu, request.unpacked(), out)
+        a, b, dtype, shape, alpha, beta, addend, _ = request.unpacked()
+        return self._answer(requests.answer_product, (dtype, shape), (a, b, alpha, beta, addend), (out,))[0]
 
     def _contract(self, request: Contraction) -> Operand:
-        return requests.answer_contraction(self._gpu, request)
+        return self._answer(requests.answer_contraction, request[2:], request[:2], (None,))[0]
 
     def _correlate(self, request: Correlation) -> Operand:
-        return requests.answer_correlation(self._gpu, request)
+        return requests.answer_correlation(self._gpu, request)[0]
 
     def _bring(self, x: Operand, placed: Sequence[DeviceArray]) -> Operand:
         return requests.bring(self._gpu, x)
@@ -53,34 +58,11 @@ class Direct(StagedBackend):
         return explain(self._gpu, lambda gpu, blanks: Direct(gpu)._run(schedule, blanks, None), arguments)
 
 
-# Each of these puts together again the call that `Planned` has split into its operands and all the rest.
-
-
-def _compute_map(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    name, formula, shape = what
-    return Direct(gpu)._map(Map(name, formula, tuple(operands), shape), outs)
-
-
-def _compute_reduce(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    row, rest = what
-    return [Direct(gpu)._reduce(Reduce(row, tuple(operands), *rest), *outs)]
-
-
-def _compute_product(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    dtype, shape = what
-    a, b, alpha, beta, addend = operands
-    return [Direct(gpu)._product(Product(a, b, dtype, shape, alpha, beta, addend), *outs)]
-
-
-def _compute_contraction(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    return [Direct(gpu)._contract(Contraction(*operands, *what))]
-
-
-def _compute_graph(gpu: Gpu, what: Any, operands: Sequence[Any], outs: Sequence[Any]) -> Sequence[Any]:
-    schedule, has_outs = what
+def _answer_graph(gpu: Gpu, operands: Sequence[Any], outs: Outs, schedule: Schedule) -> list[Operand]:
+    """The operands are the arguments, and then the scalars that are computed from Python numbers."""
     arguments, numbers = operands[: schedule.graph.arity], operands[schedule.graph.arity :]
     by_slot = dict(zip(schedule.number_slots, numbers, strict=True))
-    return Direct(gpu)._run_stages(schedule, arguments, tuple(outs) if has_outs else None, by_slot)
+    return Direct(gpu)._run_stages(schedule, arguments, tuple(outs) or None, by_slot)
 
 
 def _twins(given: Sequence[Any], count: int) -> tuple[tuple[int, int], ...] | None:
@@ -105,12 +87,12 @@ class Planned(Direct):
         self.plan_for = functools.lru_cache(MOST_PLANS)(functools.partial(make_plan, gpu))
 
     def _by_plan(
-        self, compute: Compute, what: Hashable, operands: Sequence[Any], outs: Sequence[Any]
+        self, compute: Compute, what: tuple[Any, ...], operands: Sequence[Any], outs: Outs
     ) -> list[Any] | None:
         """The results, or None if the call can have no plan."""
         given = (*operands, *outs)
         keys: list[OperandKey] = []
-        slots = []
+        slots: list[Any] = []
         for x in given:
             if type(x) is GpuArray:
                 keys.append(key_of(x))
@@ -130,25 +112,11 @@ class Planned(Direct):
         plan = None if twins is None else self.plan_for(compute, what, tuple(keys), len(operands), twins)
         return None if plan is None else plan.run(self._gpu, given, slots, written)
 
-    def _map(self, request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
-        name, formula, operands, shape = request
-        return self._by_plan(_compute_map, (name, formula, shape), operands, outs) or super()._map(request, outs)
-
-    def _reduce(self, request: Reduce, out: Operand | None) -> Operand:
-        results = self._by_plan(_compute_reduce, (request.row, request[2:]), request.operands, (out,))
-        return results[0] if results else super()._reduce(request, out)
-
-    def _product(self, request: Product[Operand], out: Operand | None) -> Operand:
-        a, b, dtype, shape, alpha, beta, addend, _ = request  # The outline of panels is an array on the host.
-        results = self._by_plan(_compute_product, (dtype, shape), (a, b, alpha, beta, addend), (out,))
-        return results[0] if results else super()._product(request, out)
-
-    def _contract(self, request: Contraction) -> Operand:
-        results = self._by_plan(_compute_contraction, request[2:], request[:2], ())
-        return results[0] if results else super()._contract(request)
+    def _answer(self, compute: Compute, what: tuple[Any, ...], operands: Sequence[Any], outs: Outs) -> list[Operand]:
+        return self._by_plan(compute, what, operands, outs) or compute(self._gpu, operands, outs, *what)
 
     def _run(self, schedule: Schedule, arguments: Sequence[Any], outs: tuple[Any, ...] | None) -> list[Operand]:
         # A Python number reaches the stages only through the scalars that are computed from it.
         operands = [None if type(x) in NUMBERS else x for x in arguments] + schedule.numbers(arguments)
-        results = self._by_plan(_compute_graph, (schedule, outs is not None), operands, outs or ())
+        results = self._by_plan(_answer_graph, (schedule,), operands, outs or ())
         return results or super()._run(schedule, arguments, outs)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tensorcore.backends.cuda import layout
+from tensorcore.backends import layout
 from tensorcore.backends.cuda.elementwise import assign
-from tensorcore.spec.dtypes import Array, element_type, is_storage_only
+from tensorcore.spec.dtypes import Array, element_type
 
 if TYPE_CHECKING:
     from tensorcore.backends.cuda.array import GpuArray
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 
 # CUDA queues a copy of up to this many bytes without waiting, so a scalar operand does not hold the caller up.
 _QUEUED_BYTES = 64 * 1024
-
-
-def _halves(x: GpuArray) -> GpuArray:
-    return x.view((*x.shape, 2), (*x.strides, 8), dtype=np.dtype(np.uint64))
 
 
 def copy(out: GpuArray, source: GpuArray) -> None:
@@ -33,8 +29,6 @@ def copy(out: GpuArray, source: GpuArray) -> None:
     order = layout.axis_order(out)
     if out.dtype == spread.dtype and layout.is_dense(out, order) and layout.is_dense(spread, order):
         gpu.submit(_copy_within, [out, spread, out.size * out.dtype.itemsize])
-    elif out.dtype == spread.dtype and is_storage_only(out.dtype):
-        assign(_halves(out), _halves(spread))
     else:
         assign(out, spread)
     out.mark_written()
@@ -73,12 +67,6 @@ def upload(gpu: Gpu, values: Array) -> GpuArray:
         gpu.send(result, compact)
     result.mark_written()
     return result.broadcast_to(values.shape)
-
-
-def place(gpu: Gpu, values: Array) -> GpuArray:
-    """A dense copy of `values` on the GPU."""
-    sent = upload(gpu, values)
-    return sent if layout.is_dense(sent, layout.axis_order(sent)) else sent.copy()
 
 
 def download(x: GpuArray) -> Array:

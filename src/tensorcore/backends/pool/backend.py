@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.pool import contractions, operations
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import Handle, Worker
 from tensorcore.backends.pool.row_sums import run_row_sum
 from tensorcore.backends.pool.selection import run_selection
 from tensorcore.backends.pool.sharded import PackedCopies
+from tensorcore.backends.pool.tasks import Layout
 from tensorcore.backends.protocol import (
     Contraction,
     Correlation,
@@ -139,7 +139,7 @@ class Pool(StagedBackend):
         return run_selection(request)
 
     def _deliver(self, result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
-        return operations.deliver_any(result, out, placed)
+        return operations.deliver(result, out, placed)
 
     def _describe(self, schedule: Schedule, arguments: Sequence[Any]) -> str:
         return REPRODUCIBLE._describe(schedule, arguments)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorcore._kernels import Contractor
-from tensorcore.backends.pool.operations import Partition, broadcast_roles, deliver
+from tensorcore.backends.pool.operations import Partition, deliver, fold_axes
 from tensorcore.backends.pool.remote import compute
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute
 from tensorcore.backends.pool.tasks import ENGINE
@@ -23,20 +23,8 @@ from tensorcore.spec.orders import CHUNK, SPAN
 from tensorcore.spec.reductions import DOT
 
 
-def _contracted(
-    axes: Shape, as_vectors: bool, conjugates: bool, dtype: DType, shape: Shape, a: Array, b: Array
-) -> Array:
-    kept = [axis for axis in range(a.ndim) if axis not in axes]
-    labels = tuple(np.argsort([*kept, *axes], stable=True).tolist())
-    equation = Equation((labels, labels), len(kept), ("",) * a.ndim)
-    pairing = Pairing((0, 1), tuple(range(len(kept), a.ndim)), as_vectors)
-    result = np.empty(shape, dtype)
-    ENGINE.einsum(Contractor(equation, [pairing], dtype, conjugates), (a, b), result.squeeze(axes))
-    return result
-
-
 class _ContractionFold(Fold):
-    """A contraction that is cut along the first summed axis. Its operands need no rounding to its type."""
+    """Of the summed axes, only the first may be cut. The operands need no rounding to its type."""
 
     def __init__(self, request: Contraction) -> None:
         self._axes, self._as_vectors, self._conjugates = request.axes, request.as_vectors, request.conjugates
@@ -45,6 +33,18 @@ class _ContractionFold(Fold):
         self.shape, self.dtype = request.shape, request.dtype
         self.count = math.prod(request.domain[axis] for axis in request.axes)
         self.leaf = (CHUNK if request.as_vectors else SPAN) if DOT.order_matters(request.dtype) else 1
+
+    def _contracted(self, axes: Shape, dtype: DType, shape: Shape, operands: Sequence[Array]) -> Array:
+        kept = [axis for axis in range(len(shape)) if axis not in axes]
+        labels = tuple(np.argsort([*kept, *axes], stable=True).tolist())
+        equation = Equation((labels, labels), len(kept), ("",) * len(shape))
+        pairing = Pairing((0, 1), tuple(range(len(kept), len(shape))), self._as_vectors)
+        result = np.empty(shape, dtype)
+        ENGINE.einsum(Contractor(equation, [pairing], dtype, self._conjugates), tuple(operands), result.squeeze(axes))
+        return result
+
+    def alone(self, shape: Shape, *operands: Array) -> Array:
+        return self._contracted(self._axes, self.dtype, shape, operands)
 
     def terms(self, operands: Sequence[Array], start: int, stop: int) -> list[Array]:
         first, *inner = [max(x.shape[axis] for x in operands) for axis in self._axes]
@@ -59,22 +59,14 @@ class _ContractionFold(Fold):
 
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
         shape = (1, *(self.shape[axis] for axis in self._kept))
-        return _contracted((0,), self._as_vectors, self._conjugates, self._accumulator, shape, *terms)
+        return self._contracted((0,), self._accumulator, shape, terms)
 
 
 def run_contraction(request: Contraction) -> Operand:
-    operands, domain, axes = (request.a, request.b), request.domain, request.axes
-    if isinstance(request.a, np.ndarray) and isinstance(request.b, np.ndarray):
-        return _contracted(
-            axes, request.as_vectors, request.conjugates, request.dtype, request.shape, request.a, request.b
-        )
-    roles = [broadcast_roles(x.shape, domain) for x in operands]
-    partition = Partition.for_sum(operands, roles, domain, axes, is_ordered=True)
-    parts = partition.parts(operands, roles)
-    if partition.axis in axes:
-        return deliver(partition.fold(_ContractionFold(request), parts), None, operands)
-    call = (_contracted, axes, request.as_vectors, request.conjugates, request.dtype)
-    return deliver(partition.run(request.shape, request.dtype, parts, *call), None, operands)
+    fold, a, b = _ContractionFold(request), request.a, request.b
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return fold.alone(request.shape, a, b)
+    return deliver(fold_axes(fold, (a, b), request.domain, request.axes, is_ordered=True), None, (a, b))
 
 
 def _correlated(reverses: bool, lags: range, dtype: DType, a: Array, v: Array) -> Array:

@@ -18,8 +18,8 @@ from tensorcore._locks import Lock
 from tensorcore._shelter import sheltered
 from tensorcore.backends.pool.backend import Pool
 from tensorcore.backends.pool.dask_dispatch import Dispatcher, Task
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import Handle, Worker
+from tensorcore.backends.pool.tasks import Layout
 from tensorcore.backends.pool.waiting import wait_for
 from tensorcore.errors import BackendUnavailableError, WorkerLostError
 from tensorcore.spec.dtypes import Array

@@ -49,17 +49,6 @@ def _open(path: str) -> tuple[Array, DType]:
     return mapped.view(f"{named['order'].decode()}u2"), dtypes.dtype_named("bfloat16", "shard")
 
 
-def describe(path: str) -> tuple[Shape, DType]:
-    """From the header alone."""
-    try:
-        mapped, dtype = _open(path)
-    except (ValueError, EOFError) as error:
-        raise ValueError(
-            f"shard: {path} is not a whole .npy file of numbers ({error}); write it with np.save"
-        ) from None
-    return mapped.shape, dtype
-
-
 class _Source(NamedTuple):
     """A file as the caller found it."""
 
@@ -68,6 +57,16 @@ class _Source(NamedTuple):
     dtype: DType
     modified_ns: int
     seen_ns: int
+
+    @classmethod
+    def of(cls, path: str) -> _Source:
+        try:
+            mapped, dtype = _open(path)
+        except (ValueError, EOFError) as error:
+            raise ValueError(
+                f"shard: {path} is not a whole .npy file of numbers ({error}); write it with np.save"
+            ) from None
+        return cls(path, mapped.shape, dtype, os.stat(path).st_mtime_ns, time.time_ns())
 
     def has_changed(self) -> bool:
         # A machine may have its own copy of the file. That has another date, but was there before the caller looked.
@@ -88,27 +87,26 @@ def _map_rows(source: _Source, start: int, stop: int) -> Array:
     return tasks.cast(mapped[start:stop], mapped.dtype.newbyteorder("=")).view(dtype)
 
 
-def describe_all(paths: Sequence[str]) -> tuple[list[Shape], DType]:
-    """The shapes of files that join along their rows."""
-    shapes, types = zip(*map(describe, paths), strict=True)
-    for path, shape, dtype in zip(paths, shapes, types, strict=True):
+def _check_joining(sources: Sequence[_Source]) -> None:
+    first = sources[0]
+    for path, shape, dtype, _, _ in sources:
         if not shape:
             raise ValueError(f"shard: {path} holds a scalar, which has no rows to split")
-        if shape[1:] != shapes[0][1:]:
-            raise ValueError(f"shard: shapes {shapes[0]} of {paths[0]} and {shape} of {path} do not join along axis 0")
-        if dtype != types[0]:
-            raise TypeError(f"shard: {paths[0]} holds {types[0]} values, but {path} holds {dtype}; save them alike")
-    return list(shapes), types[0]
+        if shape[1:] != first.shape[1:]:
+            raise ValueError(
+                f"shard: shapes {first.shape} of {first.path} and {shape} of {path} do not join along axis 0"
+            )
+        if dtype != first.dtype:
+            raise TypeError(
+                f"shard: {first.path} holds {first.dtype} values, but {path} holds {dtype}; save them alike"
+            )
 
 
 def load(paths: Sequence[str], devices: Sequence[Worker]) -> ShardedArray:
     """The files as one array, cut evenly. A device has a piece for each file that its rows lie in."""
-    shapes, dtype = describe_all(paths)
-    sources = [
-        _Source(path, shape, dtype, os.stat(path).st_mtime_ns, time.time_ns())
-        for path, shape in zip(paths, shapes, strict=True)
-    ]
-    firsts = [0, *itertools.accumulate(shape[0] for shape in shapes)]
+    sources = list(map(_Source.of, paths))
+    _check_joining(sources)
+    firsts = [0, *itertools.accumulate(source.shape[0] for source in sources)]
     pieces = []
     for cut in even_cuts(devices, firsts[-1]):
         stretches = [
@@ -118,7 +116,7 @@ def load(paths: Sequence[str], devices: Sequence[Worker]) -> ShardedArray:
         filled = [(source, own) for source, own in stretches if own.length > 0]
         for source, own in filled or [(sources[0], cut._replace(stop=cut.start))]:
             shape = own.shape_in(source.shape, 0)
-            pieces.append(compute(own.device, shape, dtype, _map_rows, source, own.start, own.stop))
+            pieces.append(compute(own.device, shape, source.dtype, _map_rows, source, own.start, own.stop))
     handles = [piece.handle for piece in pieces if piece.size]
     for handle in handles:
         handle.maps_file = True

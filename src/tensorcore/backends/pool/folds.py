@@ -62,18 +62,16 @@ class _ShardValues:
 
 
 class ReductionFold(Fold):
-    """A reduction whose result, or the part of it that one worker makes, has this `shape`."""
-
-    def __init__(self, request: Reduce, shape: Shape) -> None:
+    def __init__(self, request: Reduce) -> None:
         formula = request.formula
         if formula is not None and formula.is_copy and request.operands[0].shape == request.domain:
             formula = None
-        self._request = request._replace(operands=(), shape=shape, formula=formula)
-        self._is_ordered = request.row.order_matters(request.compute)
+        self._request = request._replace(operands=(), formula=formula)
+        self.is_ordered = request.row.order_matters(request.compute)
         self._finds_position = request.row.state is State.POSITION
         self.count = math.prod(request.domain[i] for i in request.axes)
-        self.leaf = CHUNK if self._is_ordered and not self._finds_position else 1
-        self.shape, self.dtype = shape, request.dtype
+        self.leaf = CHUNK if self.is_ordered and not self._finds_position else 1
+        self.shape, self.dtype = request.shape, request.dtype
         self._partial_type = dtypes.accumulator_of(request.compute)
         self._is_scaled = request.row.is_scaled(request.compute)
         if self._is_scaled:
@@ -82,16 +80,16 @@ class ReductionFold(Fold):
         if self._finds_position:
             self._partial_type = np.dtype([("value", self._partial_type), ("index", np.intp)], align=True)
 
-    def alone(self, *operands: Array) -> Array:
-        """The result, where the operands hold all the terms."""
-        request, x = self._request._replace(operands=operands, domain=_domain_of(self._request, operands)), operands[0]
+    def alone(self, shape: Shape, *operands: Array) -> Array:
+        request = self._request._replace(operands=operands, domain=_domain_of(self._request, operands), shape=shape)
+        x = operands[0]
         if request.formula is None and self.leaf > 1 and len(request.axes) > 1 and not x.flags.c_contiguous:
             # A plain reduction would take the axes in their order in memory, and a formula's takes them in C order.
             request = request._replace(formula=Formula.copy_of(x.dtype))
-        return REPRODUCIBLE._reduce(request, np.empty(self.shape, self.dtype))
+        return REPRODUCIBLE._reduce(request, np.empty(shape, self.dtype))
 
     def _takes_all_at_once(self) -> bool:
-        return self._request.formula is None and not self._is_ordered
+        return self._request.formula is None and not self.is_ordered
 
     def longest(self, operands: Sequence[Array]) -> int:
         terms = _ShardValues(self._request, operands)

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.spec.dtypes import Shape
 
-
-class PieceIndices(NamedTuple):
-    indices: list[tuple[int, tuple[Any, ...]]]  # The pieces in their new order, each by its number and with its index.
-    axis: int | None  # The axis along which they then join.
+# Pieces in their new order, each by its number and with its own index.
+_Indices: TypeAlias = list[tuple[int, tuple[Any, ...]]]
 
 
 def _plain(part: Any) -> Any:
@@ -48,18 +45,20 @@ def _within(rows: range, start: int, stop: int) -> slice:
     return slice(own.start - start, own.stop - start if own.stop >= start else None, own.step)
 
 
-def select(index: Any, shape: Shape, axis: int | None, bounds: Sequence[tuple[int, int]]) -> PieceIndices:
-    """`bounds` has each piece's start and stop along `axis`."""
+def select(
+    index: Any, shape: Shape, axis: int | None, bounds: Sequence[tuple[int, int]]
+) -> tuple[_Indices, int | None]:
+    """The indices, and the axis along which the pieces then join. `bounds` has their starts and stops along `axis`."""
     parts = _spelled_out(index, shape)
     if axis is None:
-        return PieceIndices([(0, tuple(parts))], None)
+        return [(0, tuple(parts))], None
     place = [place for place, part in enumerate(parts) if part is not None and part is not Ellipsis][axis]
 
     def with_rows(rows: Any) -> tuple[Any, ...]:
         return (*parts[:place], rows, *parts[place + 1 :])
 
     def shape_for(count: int) -> Shape:
-        phantom = Layout.dense((*shape[:axis], count, *shape[axis + 1 :])).phantom()
+        phantom = np.empty((*shape[:axis], count, *shape[axis + 1 :]), np.dtype([]))
         return tuple(phantom[with_rows(slice(None))].shape)
 
     chosen = parts[place]
@@ -67,7 +66,7 @@ def select(index: Any, shape: Shape, axis: int | None, bounds: Sequence[tuple[in
         rows = range(shape[axis])[chosen]
         indices = [(number, with_rows(_within(rows, *own))) for number, own in enumerate(bounds)]
         new_axis = next(i for i, (a, b) in enumerate(zip(shape_for(0), shape_for(1), strict=True)) if a != b)
-        return PieceIndices(indices if rows.step > 0 else indices[::-1], new_axis)
+        return (indices if rows.step > 0 else indices[::-1]), new_axis
     if not isinstance(chosen, int):
         if chosen.dtype.kind not in "biu":
             raise IndexError(f"an index must be made of integers, slices, None and ..., not {chosen.dtype} values")
@@ -75,6 +74,4 @@ def select(index: Any, shape: Shape, axis: int | None, bounds: Sequence[tuple[in
     if not -shape[axis] <= chosen < shape[axis]:
         raise IndexError(f"index {chosen} is out of bounds for axis {axis} with size {shape[axis]}")
     row = chosen % shape[axis]
-    return PieceIndices(
-        [(i, with_rows(row - start)) for i, (start, stop) in enumerate(bounds) if start <= row < stop], None
-    )
+    return [(i, with_rows(row - start)) for i, (start, stop) in enumerate(bounds) if start <= row < stop], None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,7 +11,7 @@ import numpy as np
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.folds import ProductFold, ReductionFold
-from tensorcore.backends.pool.remote import RemoteArray, compute, submit
+from tensorcore.backends.pool.remote import RemoteArray, compute, compute_several
 from tensorcore.backends.pool.sharded import Cut, Part, ShardedArray, distribute, even_cuts, leader
 from tensorcore.backends.pool.tree import Fold, fold_across
 from tensorcore.backends.protocol import Map, Operand, Product, Reduce
@@ -59,19 +58,6 @@ class Partition:
         pieces = _as_sharded(largest).pieces
         return cls(None, [Cut(max(pieces, key=lambda piece: piece.size).device, 0, 1)])
 
-    @classmethod
-    def for_sum(
-        cls, operands: Sequence[Operand], roles: Sequence[Roles], domain: Shape, axes: Shape, is_ordered: bool
-    ) -> Partition:
-        """As `following`, for work that folds `axes` of `domain`."""
-        found = cls.following(operands, roles)
-        if found.axis in axes and 0 in domain:
-            return cls(None, [Cut(found.cuts[0].device, 0, 1)])
-        if found.axis in axes[1:] and is_ordered:
-            # The shards' terms interleave in C order, so the workers must exchange them.
-            return cls(axes[0], even_cuts([cut.device for cut in found.cuts], domain[axes[0]]))
-        return found
-
     def axis_in(self, roles: Roles) -> int | None:
         return roles.index(self.axis) if self.axis is not None and self.axis in roles else None
 
@@ -106,35 +92,27 @@ class Partition:
         rows = []
         for cut, operands in self.by_cut(parts):
             own = cut.shape_in(request.shape, self.axis)
-            call = submit(cut.device, tasks.all_outputs, formula, own, *operands) if math.prod(own) else None
-            rows.append([compute(cut.device, own, dtype, operator.getitem, call, k) for k, dtype in enumerate(types)])
+            rows.append(compute_several(cut.device, own, types, tasks.all_outputs, formula, own, *operands))
         return [ShardedArray(pieces, self.axis) for pieces in zip(*rows, strict=True)]
 
 
-def deliver(result: ShardedArray, out: Operand | None, operands: Sequence[Operand]) -> Operand:
-    """Fill `out`. Without one, the result is of the operands' kind."""
-    if out is None:
-        if any(isinstance(x, ShardedArray) for x in operands):
-            return result
-        return result.read() if _are_local(*operands) else result.pieces[0]
-    if isinstance(out, ShardedArray):
-        out[...] = result
-    elif isinstance(out, RemoteArray):
-        out.assign(result.part(None, Cut(out.device, 0, 1)))
-    elif out.dtype == result.dtype:
+def deliver(result: Operand, out: Operand | None, operands: Sequence[Operand]) -> Operand:
+    """Fill `out`. Without one, the result is of the operands' kind, even if it depends on none that is on the pool."""
+    placed = [x for x in operands if isinstance(x, DeviceArray)]
+    if isinstance(out, DeviceArray):
+        _as_sharded(out)[...] = result
+        return out
+    if out is None and placed:
+        whole = _as_sharded(placed[0].device._place(result) if isinstance(result, np.ndarray) else result)
+        return whole if any(x.spans_devices for x in placed) else whole.pieces[0]
+    if isinstance(result, ShardedArray) and out is not None and out.dtype == result.dtype:
         result.read_into(np.asarray(out))
-    else:
-        tasks.ENGINE.assign(result.read(), np.asarray(out))
+        return out
+    values = result if isinstance(result, np.ndarray) else result.read()
+    if out is None:
+        return values
+    tasks.ENGINE.assign(values, np.asarray(out))
     return out
-
-
-def deliver_any(result: Operand, out: Operand | None, placed: Sequence[DeviceArray]) -> Operand:
-    """As `deliver`, for a result that may depend on none of the operands that are on the pool."""
-    if isinstance(result, np.ndarray):
-        if isinstance(out, np.ndarray) or not placed:
-            return REPRODUCIBLE._fill(result, None if out is None else np.asarray(out))
-        result = placed[0].device._place(result)
-    return deliver(_as_sharded(result), out, placed)
 
 
 def _partition(operands: Sequence[Operand], roles: Sequence[Roles], *outs: Operand | None) -> Partition:
@@ -152,30 +130,31 @@ def run_map(request: Map, outs: Sequence[Operand | None]) -> list[Operand]:
     return [deliver(result, out, request.operands) for result, out in zip(results, outs, strict=True)]
 
 
-def _reduce_on_workers(request: Reduce) -> ShardedArray:
-    operands, shape, axes = request.operands, request.domain, request.axes
-    roles = [broadcast_roles(x.shape, shape) for x in operands]
-    partition = Partition.for_sum(operands, roles, shape, axes, request.row.order_matters(request.compute))
-    parts = partition.parts(operands, roles)
-    if partition.axis in axes:
-        return partition.fold(ReductionFold(request, request.shape), parts)
-    axis = partition.axis
-    if axis is not None and len(request.shape) < len(shape):
+def fold_axes(fold: Fold, operands: Sequence[Operand], domain: Shape, axes: Shape, is_ordered: bool) -> ShardedArray:
+    """`fold` over `axes` of `domain`, to which the operands broadcast. At least one of them is on a pool."""
+    roles = [broadcast_roles(x.shape, domain) for x in operands]
+    partition = Partition.following(operands, roles)
+    if partition.axis in axes and 0 in domain:
+        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
+    elif partition.axis in axes[1:] and is_ordered:
+        # The shards' terms interleave in C order, so the workers must exchange them.
+        partition = Partition(axes[0], even_cuts([cut.device for cut in partition.cuts], domain[axes[0]]))
+    parts, axis = partition.parts(operands, roles), partition.axis
+    if axis in axes:
+        return partition.fold(fold, parts)
+    if axis is not None and len(fold.shape) < len(domain):
         axis -= sum(reduced < axis for reduced in axes)
-    pieces = []
-    for cut, own in partition.by_cut(parts):
-        fold = ReductionFold(request, cut.shape_in(request.shape, axis))
-        pieces.append(compute(cut.device, fold.shape, fold.dtype, fold.alone, *own))
-    return ShardedArray(pieces, axis)
+    return Partition(axis, partition.cuts).run(fold.shape, fold.dtype, parts, fold.alone)
 
 
 def run_reduce(request: Reduce, out: Operand | None) -> Operand:
-    if not _are_local(*request.operands):
-        return deliver(_reduce_on_workers(request), out, request.operands)
-    if out is None or _are_local(out):
+    if _are_local(*request.operands, out):
         return REPRODUCIBLE._reduce(request, out)
-    _as_sharded(out)[...] = REPRODUCIBLE._reduce(request, None)
-    return out
+    if _are_local(*request.operands):
+        return deliver(REPRODUCIBLE._reduce(request, None), out, request.operands)
+    fold = ReductionFold(request)
+    result = fold_axes(fold, request.operands, request.domain, request.axes, fold.is_ordered)
+    return deliver(result, out, request.operands)
 
 
 def _product_roles(request: Product[Operand]) -> list[Roles]:

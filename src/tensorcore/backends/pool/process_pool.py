@@ -15,9 +15,9 @@ from tensorcore._locks import Lock
 from tensorcore._shelter import sheltered
 from tensorcore.backends.pool.backend import Pool
 from tensorcore.backends.pool.channel import Destination
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.process_client import WorkerProcess
 from tensorcore.backends.pool.remote import Handle, Worker
+from tensorcore.backends.pool.tasks import Layout
 from tensorcore.backends.pool.waiting import Outcome, wait_for
 from tensorcore.backends.settings import checked_threads, get_num_threads
 from tensorcore.errors import BackendUnavailableError, WorkerLostError

@@ -13,7 +13,7 @@ from typing import Any
 
 from tensorcore._system import inherited_pipe, map_shared
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError
-from tensorcore.backends.pool.layout import Layout
+from tensorcore.backends.pool.tasks import Layout
 
 
 class WorkerTraceback(Exception):

@@ -5,20 +5,23 @@ from __future__ import annotations
 import contextlib
 import copy
 import math
+import operator
 import threading
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, final
 
 import numpy as np
 
-from tensorcore.backends.devices import Device, DeviceArray, relabelled_layout
+from tensorcore.backends import layout
+from tensorcore.backends.devices import Device
 from tensorcore.backends.pool import tasks
-from tensorcore.backends.pool.layout import Layout
+from tensorcore.backends.pool.tasks import Layout
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.backends.settings import options
+from tensorcore.backends.strided import StridedArray
 from tensorcore.spec.dtypes import Array, DType, Shape
 
 if TYPE_CHECKING:
@@ -55,9 +58,6 @@ class Worker(Device):
         # Calls that may have yet to finish, and the bytes that were sent for each.
         self._backlog: dict[weakref.ref[Handle], int] = {}
 
-    def _note(self, call: Handle, cargo: int) -> None:
-        self._backlog[weakref.ref(call)] = cargo
-
     def _make_room(self) -> None:
         """Sending is faster than computing, so without this a loop would fill the worker with copies of an operand."""
         self._pool._check_open()
@@ -89,20 +89,22 @@ class Storage:
     writing: threading.Lock = field(default_factory=threading.Lock)
 
 
-class RemoteArray(DeviceArray):
+@final
+class RemoteArray(StridedArray):
     """A view of a C-contiguous array on a worker."""
 
     device: Worker
     backend: Pool
+    storage: Storage
 
     def __init__(self, device: Worker, storage: Storage, layout: Layout, dtype: DType) -> None:
         self.device, self.backend, self.storage, self.layout, self.dtype = device, device._pool, storage, layout, dtype
-        self.shape, self.size = layout.shape, math.prod(layout.shape)
-        self.strides = tuple(stride * dtype.itemsize for stride in layout.strides)
+        self.shape, self.strides = layout.shape, layout.strides
 
     @classmethod
     def of(cls, device: Worker, handle: Handle | None, shape: Shape, dtype: DType) -> RemoteArray:
-        return cls(device, Storage(handle, math.prod(shape)), Layout.dense(shape), dtype)
+        whole = Layout(shape, layout.dense(shape, dtype.itemsize), 0)
+        return cls(device, Storage(handle, math.prod(shape)), whole, dtype)
 
     @property
     def handle(self) -> Handle:
@@ -123,49 +125,30 @@ class RemoteArray(DeviceArray):
         return result
 
     def call(self, method: str, *args: Any) -> tuple[RemoteArray, bool]:
-        result, shares = self._call(method, *args)
+        result, shares = super().call(method, *args)
         finish_copies([result], self)
         return result, shares
 
-    def _call(self, method: str, *args: Any) -> tuple[RemoteArray, bool]:
-        if method in ("copy", "ravel", "flatten"):
-            return self._in_order(method, *args)
-        if method == "astype":
-            return compute(self.device, self.shape, args[0], tasks.copied, self, args[0]), False
-        phantom = self.layout.phantom()
-        result = getattr(phantom, method)(*args)
-        if (layout := self.layout.of_view(phantom, result)) is not None:
-            return RemoteArray(self.device, self.storage, layout, self.dtype), True
-        made = compute(self.device, result.shape, self.dtype, tasks.call_method, self, method, copy.deepcopy(args))
-        return made, not self.size
+    def view(self, shape: Shape, strides: Shape, offset: int = 0) -> RemoteArray:
+        return RemoteArray(self.device, self.storage, Layout(shape, strides, self.layout.offset + offset), self.dtype)
 
-    def view(self, method: str, *args: Any) -> RemoteArray:
-        """The view or the copy that `call` gives, without ever waiting."""
-        return self._call(method, *args)[0]
+    def select(self, index: Any) -> RemoteArray:
+        phantom = layout.phantom(self)
+        found = phantom[index]
+        if found.base is phantom:
+            return self.view_like(found)
+        return compute(self.device, found.shape, self.dtype, tasks.selected, self, copy.deepcopy(index))
 
-    def relabelled(self, labels: Sequence[int], ndim: int) -> RemoteArray:
-        shape, strides = relabelled_layout(self.shape, self.layout.strides, labels, ndim)
-        return RemoteArray(self.device, self.storage, Layout(shape, strides, self.layout.offset), self.dtype)
+    def copy(self, order: str = "C") -> RemoteArray:
+        axes = layout.axis_order(self, order)
+        return self.transpose(axes).copy_on(self.device).transpose(np.argsort(axes).tolist())
 
-    def _in_order(self, method: str, order: str) -> tuple[RemoteArray, bool]:
-        getattr(np.empty(0), method)(order)  # NumPy refuses an order that it does not know.
-        order = (order or "C").upper()
-        axes = list(range(len(self.shape)))
-        if order == "K":
-            axes.sort(key=lambda axis: -abs(self.strides[axis]))
-        elif order == "F" or (order == "A" and self.view("transpose").layout.is_dense):
-            axes.reverse()
-        ordered = self.view("transpose", axes)
-        if method == "ravel" and ordered.layout.is_dense:
-            return ordered._call("reshape", self.size)
-        dense = ordered.copy_on(self.device)
-        if method == "copy":
-            return dense.view("transpose", np.argsort(axes)), False
-        return dense.view("reshape", self.size), False
+    def astype(self, dtype: DType) -> RemoteArray:
+        return compute(self.device, self.shape, dtype, tasks.copied, self, dtype)
 
     @property
     def _is_whole(self) -> bool:
-        return self.size == self.storage.size and self.layout.is_dense
+        return self.size == self.storage.size and layout.is_dense(self)
 
     def copy_on(self, device: Worker) -> RemoteArray:
         """A C-contiguous copy. Since values never change, it may share one with the original."""
@@ -182,7 +165,7 @@ class RemoteArray(DeviceArray):
     def __setitem__(self, index: Any, values: Any) -> None:
         if not isinstance(values, RemoteArray):
             values = np.asarray(values, self.dtype)
-        self.layout.phantom()[index] = np.empty(values.shape, "V0")  # NumPy refuses an index or a shape that is wrong.
+        layout.phantom(self)[index] = np.empty(values.shape, "V0")  # NumPy refuses an index or a shape that is wrong.
         if self.size:
             if isinstance(values, np.ndarray):
                 values = values.copy() if values.nbytes <= INLINE_BYTES else send([(self.device, values)])[0]
@@ -252,7 +235,7 @@ def submit(device: Worker, function: Callable[..., Any], *args: Any, result_byte
     nbytes = max([result_bytes, *(x.size * x.dtype.itemsize for x in args if isinstance(x, RemoteArray))])
     call = device._pool._submit(device, _WorkerJob(function, sent, device._threads), handles, nbytes)
     if cargo:
-        device._note(call, cargo)
+        device._backlog[weakref.ref(call)] = cargo
     return call
 
 
@@ -262,6 +245,14 @@ def compute(device: Worker, shape: Shape, dtype: DType, function: Callable[..., 
     nbytes = math.prod(shape) * dtype.itemsize
     handle = submit(device, function, *args, result_bytes=nbytes) if nbytes else None
     return RemoteArray.of(device, handle, shape, dtype)
+
+
+def compute_several(
+    device: Worker, shape: Shape, dtypes: Sequence[DType], function: Callable[..., Sequence[Array]], *args: Any
+) -> list[RemoteArray]:
+    """As `compute`, for a function that returns an array for each of `dtypes`."""
+    call = submit(device, function, *args) if math.prod(shape) else None
+    return [compute(device, shape, dtype, operator.getitem, call, i) for i, dtype in enumerate(dtypes)]
 
 
 def place(placements: list[tuple[Worker, Array]]) -> list[RemoteArray]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tensorcore.backends.pool.operations import Partition, Roles, deliver
-from tensorcore.backends.pool.remote import Handle, RemoteArray, Worker, compute, submit
+from tensorcore.backends.pool.remote import Handle, Worker, compute, submit
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute
 from tensorcore.backends.pool.tree import Fold, finish_subtrees, join_subtrees, one_subtree
 from tensorcore.backends.protocol import Operand, RowSum
@@ -34,11 +34,8 @@ class _RowFold(Fold):
     def partial_of_terms(self, terms: Sequence[Array], first: int) -> Array:
         return np.asarray(self._function(terms, self._shared))
 
-    def alone(self, *operands: Array) -> Array:
-        return self.partial_of_terms(operands, 0)
 
-
-def _in_blocks(fold: _RowFold, operands: Sequence[Operand], devices: Sequence[Worker]) -> RemoteArray:
+def _in_blocks(fold: _RowFold, operands: Sequence[Operand], devices: Sequence[Worker]) -> ShardedArray:
     """Where each worker has some columns of every row, they take turns to gather a block of whole rows."""
     row_bytes = sum(math.prod(x.shape[1:]) * x.dtype.itemsize for x in operands)
     height = SPAN << max(0, (_BLOCK_BYTES // (SPAN * row_bytes)).bit_length() - 1)
@@ -52,7 +49,7 @@ def _in_blocks(fold: _RowFold, operands: Sequence[Operand], devices: Sequence[Wo
         parts = [distribute(x, 0, [cut])[0] for x in operands]
         running.append(submit(cut.device, one_subtree, fold, cut.start, cut.stop, *parts))
         lists = [submit(home, join_subtrees, fold, *lists, running[-1])]
-    return compute(home, fold.shape, fold.dtype, finish_subtrees, fold, None, *lists)
+    return ShardedArray([compute(home, fold.shape, fold.dtype, finish_subtrees, fold, None, *lists)], None)
 
 
 def run_row_sum(request: RowSum) -> Operand:
@@ -60,11 +57,10 @@ def run_row_sum(request: RowSum) -> Operand:
     roles: list[Roles] = [list(range(x.ndim)) for x in operands]
     partition = Partition.following(operands, roles)
     if partition.axis is None or fold.count == 0:
-        cut = Cut(partition.cuts[0].device, 0, 1)
-        parts = [distribute(x, None, [cut])[0] for x in operands]
-        result = compute(cut.device, fold.shape, fold.dtype, fold.alone, *parts)
+        partition = Partition(None, [Cut(partition.cuts[0].device, 0, 1)])
+        result = partition.run(fold.shape, fold.dtype, partition.parts(operands, roles), fold.alone)
     elif partition.axis == 0:
-        return deliver(partition.fold(fold, partition.parts(operands, roles)), None, operands)
+        result = partition.fold(fold, partition.parts(operands, roles))
     else:
         result = _in_blocks(fold, operands, list(dict.fromkeys(cut.device for cut in partition.cuts)))
-    return deliver(ShardedArray([result], None), None, operands)
+    return deliver(result, None, operands)

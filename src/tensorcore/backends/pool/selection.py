@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from tensorcore.backends.pool.operations import Partition
-from tensorcore.backends.pool.remote import compute, submit
+from tensorcore.backends.pool.remote import compute_several
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, distribute, even_cuts
 from tensorcore.backends.protocol import Search, Selection
 from tensorcore.backends.registry import REPRODUCIBLE
@@ -24,12 +23,10 @@ def _select_here(kind: type[Selection | Search], *fields: Any) -> tuple[Array, A
 
 
 def _gather(calls: list[_ShardRequest], dtype: DType, axis: int | None) -> tuple[Array, Array]:
-    rows = []
-    for cut, shape, request in calls:
-        call = submit(cut.device, _select_here, type(request), *request)
-        rows.append(
-            [compute(cut.device, shape, own, operator.getitem, call, i) for i, own in enumerate((dtype, _INDEX))]
-        )
+    rows = [
+        compute_several(cut.device, shape, (dtype, _INDEX), _select_here, type(request), *request)
+        for cut, shape, request in calls
+    ]
     values, indices = (ShardedArray(pieces, axis).read() for pieces in zip(*rows, strict=True))
     return values, indices
 

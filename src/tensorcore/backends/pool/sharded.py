@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tensorcore._kernels import Panels
+from tensorcore.backends import layout
 from tensorcore.backends.devices import DeviceArray
 from tensorcore.backends.pool import indexing, tasks
 from tensorcore.backends.pool.blocks import along
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.pool.remote import INLINE_BYTES, RemoteArray, Worker, compute, finish_copies, read_into, send
 from tensorcore.backends.protocol import Operand
 from tensorcore.spec.dtypes import Array, Shape
@@ -63,7 +63,7 @@ class ShardedArray(DeviceArray):
         self.device, self.backend = first.device, first.backend
         self.cuts = cuts_of([x.device for x in pieces], [1 if axis is None else x.shape[axis] for x in pieces])
         self.shape = Cut(first.device, 0, self.cuts[-1].stop).shape_in(first.shape, axis)
-        self.strides = tuple(stride * self.dtype.itemsize for stride in Layout.dense(self.shape).strides)
+        self.strides = layout.dense(self.shape, self.dtype.itemsize)
 
     @property
     def is_ready(self) -> bool:
@@ -87,23 +87,20 @@ class ShardedArray(DeviceArray):
             return self._select(*args)
         if method == "reshape":
             shapes = [cut.shape_in(args[0], self.axis) for cut in self.cuts]
-            return ShardedArray([x.view(method, s) for x, s in zip(self.pieces, shapes, strict=True)], self.axis), False
-        axis = len(self.shape) - 1 - self.axis if method == "transpose" and self.axis is not None else self.axis
-        pieces = [piece.view(method, *args) for piece in self.pieces]
-        if method != "transpose":
-            finish_copies(pieces, self)
-        return ShardedArray(pieces, axis), method == "transpose"
+            return ShardedArray([x.reshape(s) for x, s in zip(self.pieces, shapes, strict=True)], self.axis), False
+        if method == "transpose":
+            axis = None if self.axis is None else self.ndim - 1 - self.axis
+            return ShardedArray([piece.T for piece in self.pieces], axis), True
+        pieces = [getattr(piece, method)(*args) for piece in self.pieces]
+        finish_copies(pieces, self)
+        return ShardedArray(pieces, self.axis), False
 
     def _select(self, index: Any) -> tuple[ShardedArray, bool]:
         """Nothing moves: each piece gives its own part."""
         indices, axis = indexing.select(index, self.shape, self.axis, [cut[1:] for cut in self.cuts])
-        pieces = [self.pieces[number].view("__getitem__", own) for number, own in indices]
+        pieces = [self.pieces[number].select(own) for number, own in indices]
         finish_copies(pieces, self)
         return ShardedArray(pieces, axis), pieces[0].storage is self.pieces[indices[0][0]].storage
-
-    def spread(self, placement: Sequence[int], ndim: int) -> ShardedArray:
-        pieces: list[Any] = [piece.spread(placement, ndim) for piece in self.pieces]
-        return ShardedArray(pieces, None if self.axis is None else placement[self.axis])
 
     def relabelled(self, labels: Sequence[int], ndim: int) -> ShardedArray:
         label = -1 if self.axis is None else labels[self.axis]
@@ -115,12 +112,12 @@ class ShardedArray(DeviceArray):
             # A diagonal runs through the cut's stretch of the other axes too.
             others = [own == label and axis != self.axis for axis, own in enumerate(labels)]
             index = tuple(slice(cut.start, cut.stop) if is_other else slice(None) for is_other in others)
-            pieces.append(piece.view("__getitem__", index).relabelled(labels, ndim))
+            pieces.append(piece.select(index).relabelled(labels, ndim))
         return ShardedArray(pieces, label)
 
     def flattened(self) -> ShardedArray:
         pieces = self.pieces if self.axis is None else self.recut(0).pieces
-        return ShardedArray([piece.view("ravel", "C") for piece in pieces], 0)
+        return ShardedArray([piece.ravel() for piece in pieces], 0)
 
     def __setitem__(self, index: Any, values: Any) -> None:
         """Only the whole can be replaced, by an operand of the same shape."""
@@ -165,7 +162,7 @@ def _stretch(x: Any, axis: int | None, cut: Cut) -> Any:
     if axis is None or cut.length == x.shape[axis]:
         return x
     index = along(axis, cut.start, cut.stop)
-    return x[index] if isinstance(x, np.ndarray) else x.view("__getitem__", index)
+    return x[index] if isinstance(x, np.ndarray) else x.select(index)
 
 
 def _send(x: Array, axis: int | None, cuts: Sequence[Cut]) -> list[Part]:
@@ -174,7 +171,7 @@ def _send(x: Array, axis: int | None, cuts: Sequence[Cut]) -> list[Part]:
         return [_stretch(snapshot, axis, cut) for cut in cuts]
     if abs(x.strides[0]) < abs(x.strides[-1]):  # Copying in the order of memory is several times faster.
         flipped = _send(x.T, None if axis is None else x.ndim - 1 - axis, cuts)
-        return [part.T if isinstance(part, np.ndarray) else part.view("transpose") for part in flipped]
+        return [part.T for part in flipped]
     return list(send([(cut.device, _stretch(x, axis, cut)) for cut in cuts]))
 
 

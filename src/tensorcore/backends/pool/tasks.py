@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tensorcore._kernels import convert
 from tensorcore.backends.cpu.program import codes_of
-from tensorcore.backends.pool.layout import Layout
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import Array, DType, Shape
 
 ENGINE = REPRODUCIBLE._engine
+
+
+class Layout(NamedTuple):
+    """Which elements of a C-contiguous array a view shows. The strides and the offset count bytes."""
+
+    shape: Shape
+    strides: Shape
+    offset: int
+
+    def apply(self, stored: Array) -> Array:
+        return np.ndarray(self.shape, stored.dtype, stored.reshape(-1).view(np.uint8), self.offset, self.strides)
 
 
 def cast(x: Array, dtype: DType) -> Array:
@@ -42,8 +52,8 @@ def rounded(x: Array, dtype: DType) -> Array:
     return result
 
 
-def call_method(x: Array, method: str, args: tuple[Any, ...]) -> Array:
-    return cast(getattr(x, method)(*args), x.dtype)
+def selected(x: Array, index: Any) -> Array:
+    return cast(x[index], x.dtype)
 
 
 def joined(shape: Shape, dtype: DType, axis: int, *parts: Array) -> Array:

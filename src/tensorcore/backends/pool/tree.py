@@ -33,6 +33,10 @@ class Fold(ABC):
     shape: Shape
     dtype: DType
 
+    def alone(self, shape: Shape, *operands: Array) -> Array:
+        """The result, or a part of it of this `shape`, where the operands hold all its terms."""
+        return self.partial_of_terms(operands, 0)
+
     def longest(self, operands: Sequence[Array]) -> int:
         """How many terms `partial` can take without a large temporary. At least a leaf."""
         return 2 * max(self.count, self.leaf)

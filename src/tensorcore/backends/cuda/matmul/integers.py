@@ -21,8 +21,8 @@ _WORDS = {4: "unsigned", 8: "unsigned long long"}
 def kernel(itemsize: int) -> Kernel:
     name = f"matmul_int{8 * itemsize}"
     entry = f"""
-extern "C" __global__ void __launch_bounds__({_THREADS}) {name}(Problem problem) {{
-  multiply_tile<{_WORDS[itemsize]}>(problem);
+extern "C" __global__ void __launch_bounds__({_THREADS}) {name}({problem.PARAMETERS}) {{
+  multiply_tile<{_WORDS[itemsize]}>(problem.at(a, b, out, addend));
 }}
 """
     return Kernel(name, sources.read("matmul/problem.cuh") + sources.read("matmul/integers.cuh") + entry)
@@ -31,5 +31,5 @@ extern "C" __global__ void __launch_bounds__({_THREADS}) {name}(Problem problem)
 def multiply(element: DType, a: GpuArray, b: GpuArray, out: GpuArray) -> None:
     """``out = a @ b`` in `element`, which is the type of `out` and has 32 or 64 bits."""
     arrays = stacks.simplified(stacks.cast(a, element), stacks.cast(b, element), out)
-    for blocks, argument in problem.launches(arrays, _LINES, _LINES):
-        out.device.launch(kernel(element.itemsize), blocks, _THREADS, [argument])
+    for blocks, arguments in problem.launches(arrays, _LINES, _LINES):
+        out.device.launch(kernel(element.itemsize), blocks, _THREADS, arguments)

@@ -67,11 +67,11 @@ def kernel(element: str, left_along_depth: bool, right_along_depth: bool, tiling
     settings = ", ".join(str(x).lower() for x in (left_along_depth, right_along_depth, *tiling))
     entry = f"""
 extern "C" __global__ void __launch_bounds__({tiling.threads}, 1)
-    {name}(Problem problem, {kind}::Value alpha, {kind}::Value beta, bool is_narrow) {{
-  Multiplier<{kind}, {settings}>::run(problem, alpha, beta, is_narrow);
+    {name}({problem.PARAMETERS}, {kind}::Value alpha, {kind}::Value beta, bool is_narrow) {{
+  Multiplier<{kind}, {settings}>::run(problem.at(a, b, out, addend), alpha, beta, is_narrow);
 }}
 """
-    return Kernel(name, "".join(map(sources.read, _FILES)) + entry)
+    return Kernel(name, "".join(map(sources.read, _FILES)) + entry, tiling.shared_bytes)
 
 
 def sum_type(element: DType) -> DType:
@@ -111,6 +111,5 @@ def multiply(
     tiling = choose_tiling(results[0].shape, gpu.multiprocessors, gpu.most_shared_bytes)
     code = kernel(name_of(element), _has_aligned_rows(a), _has_aligned_rows(stacks.transposed(b)), tiling)
     factors = [scalar_argument(1 if x is None else x, sum_type(element)) for x in (alpha, beta)]
-    for blocks, argument in problem.launches([a, b, *results], tiling.rows, tiling.columns):
-        arguments = [argument, *factors, np.bool_(out.dtype == element)]
-        gpu.launch(code, blocks, tiling.threads, arguments, tiling.shared_bytes)
+    for blocks, arguments in problem.launches([a, b, *results], tiling.rows, tiling.columns):
+        gpu.launch(code, blocks, tiling.threads, [*arguments, *factors, np.bool_(out.dtype == element)])

@@ -13,6 +13,14 @@ struct Problem {
   Matrices a, b, out, addend;
   unsigned stack[kStackAxes];
   int rows, columns, depth;
+
+  __device__ __forceinline__ const Problem& at(char* left, char* right, char* result, char* terms) {
+    a.start = left;
+    b.start = right;
+    out.start = result;
+    addend.start = terms;
+    return *this;
+  }
 };
 
 // Blocks that run together go down this many tiles before they go across, so that they share both operands in L2.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from types import SimpleNamespace
 
@@ -13,20 +12,19 @@ from tensorcore.spec.dtypes import Array, Shape
 
 # Proving that two interleaved arrays do not overlap can take exponential time. Past this effort, they count as if so.
 _OVERLAP_EFFORT = 1000
-
-
-def _describe(pointer: int, shape: Shape, strides: Shape, itemsize: int) -> Array:
-    interface = {"version": 3, "data": (pointer, True), "shape": shape, "strides": strides, "typestr": f"|V{itemsize}"}
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
-
-
 # Any address will do for an array that is never read, but NumPy treats 0 specially.
 _ORIGIN = 1 << 62
 
 
+def _describe(x: Operand, offset: int, itemsize: int) -> Array:
+    data = _ORIGIN + offset, False
+    interface = {"version": 3, "data": data, "shape": x.shape, "strides": x.strides, "typestr": f"|V{itemsize}"}
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
+
+
 def phantom(x: Operand) -> Array:
     """An array with the layout of `x` and elements of no bytes, of which NumPy can make views and raise its errors."""
-    return _describe(_ORIGIN, x.shape, x.strides, 0)
+    return _describe(x, 0, 0)
 
 
 def offset_of(view: Array) -> int:
@@ -82,21 +80,7 @@ def reshaped(x: Operand, shape: Shape) -> Shape | None:
     return tuple(reversed(strides))
 
 
-def span(x: Operand) -> tuple[int, int]:
-    """The first byte and the end of the last element, counted from element 0."""
-    if math.prod(x.shape) == 0:
-        return 0, 0
-    reaches = [(extent - 1) * stride for extent, stride in zip(x.shape, x.strides, strict=True)]
-    return sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches) + x.dtype.itemsize
-
-
-def overlap(a: Operand, a_pointer: int, b: Operand, b_pointer: int) -> bool:
-    (a_start, a_end), (b_start, b_end) = span(a), span(b)
-    if max(a_pointer + a_start, b_pointer + b_start) >= min(a_pointer + a_end, b_pointer + b_end):
-        return False
-    # NumPy solves this from the distance between the addresses alone.
-    return np.may_share_memory(
-        _describe(_ORIGIN, a.shape, a.strides, a.dtype.itemsize),
-        _describe(_ORIGIN + b_pointer - a_pointer, b.shape, b.strides, b.dtype.itemsize),
-        _OVERLAP_EFFORT,  # type: ignore[arg-type]
-    )
+def overlap(a: Operand, b: Operand, distance: int) -> bool:
+    """Whether they may share a byte, if `b` starts `distance` bytes after `a`."""
+    first, second = _describe(a, 0, a.dtype.itemsize), _describe(b, distance, b.dtype.itemsize)
+    return np.may_share_memory(first, second, _OVERLAP_EFFORT)  # type: ignore[arg-type]
