@@ -6,7 +6,7 @@ Common calls are taken at NumPy's public function. All others reach the compiled
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -110,10 +110,6 @@ def _correlate_as_convolve_does(a: Any, v: Any, mode: Any = "valid") -> Any:
     return like_the_foremost(contractions.convolve(operands[0], operands[1][::-1], mode), a, v)
 
 
-def _vecdot(a: Array, b: Array, out: Array) -> None:
-    contractions.vecdot(a, b, out)
-
-
 def _matvec(matrix: Array, vector: Array, out: Array) -> None:
     contractions.einsum("...mk,...k->...m", matrix, vector, out=out)
 
@@ -123,8 +119,8 @@ def _vecmat(vector: Array, matrix: Array, out: Array) -> None:
 
 
 # For each ufunc: the subscripts of its loop, the core axes of its operands, and what computes it whole.
-_UFUNCS = {
-    "vecdot": ("sk,sk->s", (1, 1), _vecdot),
+_UFUNCS: dict[str, tuple[str, tuple[int, int], Callable[..., Any]]] = {
+    "vecdot": ("sk,sk->s", (1, 1), contractions.vecdot),
     "matvec": ("smk,sk->sm", (2, 1), _matvec),
     "vecmat": ("sk,skn->sn", (1, 2), _vecmat),
 }

@@ -7,7 +7,7 @@ loops behind it, which it calls only in double precision.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from numpy.linalg import _umath_linalg
 from tensorcore import linalg
 from tensorcore._kernels import Factoriser
 from tensorcore.accelerator._takeover import CallHook, Delegate, FactorisationLoop, Forward, Hook
-from tensorcore.accelerator.operands import is_ours, is_transparent, overrides, wrapped_like
+from tensorcore.accelerator.operands import is_ordinary, is_ours, wrapped_like
 from tensorcore.accelerator.reductions import Option
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.linalg.arrays import submit
@@ -42,15 +42,15 @@ _SPECTRA = {"eigh": 0, "eigvalsh": 0, "svd": 1, "lstsq": 3}
 _SVD_REFUSES_INFINITY = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
-def _store(results: list[Array], targets: tuple[Array, ...]) -> None:
+def _fill(factoriser: Factoriser, operands: tuple[Any, ...], targets: Iterable[Array]) -> bool:
+    succeeded, results = submit(factoriser, *operands)
     for result, target in zip(results, targets, strict=True):
         target[...] = result.reshape(target.shape)
+    return succeeded
 
 
 def _of_matrices(factoriser: Factoriser, a: Array, *targets: Array) -> bool:
-    succeeded, results = submit(factoriser, a)
-    _store(results, targets)
-    return succeeded
+    return _fill(factoriser, (a,), targets)
 
 
 def _eigenvalues(factoriser: Factoriser, a: Array, values: Array, *vectors: Array) -> bool | None:
@@ -65,9 +65,7 @@ def _singular_values(factoriser: Factoriser, a: Array, *targets: Array) -> bool:
 
 
 def _of_pairs(factoriser: Factoriser, a: Array, b: Array, target: Array) -> bool:
-    succeeded, results = submit(factoriser, a, b)
-    _store(results, (target,))
-    return succeeded
+    return _fill(factoriser, (a, b), [target])
 
 
 def _of_vectors(factoriser: Factoriser, a: Array, b: Array, target: Array) -> bool:
@@ -79,11 +77,10 @@ def _in_place(factoriser: Factoriser, a: Array, taus: Array) -> bool:
 
 
 def _least_squares(factoriser: Factoriser, *stacks: Array) -> bool:
-    outcomes = []
-    for i, (a, b, rcond) in enumerate(zip(*stacks[:3], strict=True)):
-        succeeded, results = submit(factoriser, a, b, cutoff_for(float(rcond)))
-        _store(results, tuple(stack[i, ...] for stack in stacks[3:]))
-        outcomes.append(succeeded)
+    outcomes = [
+        _fill(factoriser, (a, b, cutoff_for(float(rcond))), [stack[i, ...] for stack in stacks[3:]])
+        for i, (a, b, rcond) in enumerate(zip(*stacks[:3], strict=True))
+    ]
     return all(outcomes) and not (_SVD_REFUSES_INFINITY and np.isnan(stacks[-1]).any())
 
 
@@ -112,8 +109,7 @@ _LOOPS: dict[str, tuple[Any, str, dict[str, Any]]] = {
 
 def _hermitian_svd(a: Any, full_matrices: Any = True, compute_uv: Any = True, hermitian: Any = False) -> Any:
     """Makes the call plain, since NumPy's steps would sort in a way that is not stable."""
-    is_ordinary = is_transparent(a) if isinstance(a, np.ndarray) else type(a) in (list, tuple)
-    if hermitian is not True or not compute_uv or not is_ordinary or overrides("__array_function__", [a]):
+    if hermitian is not True or not compute_uv or not is_ordinary(a, "__array_function__"):
         return NotImplemented
     x = np.asarray(a)
     if not is_ours(x.dtype) or (x is a and x.dtype.isnative):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -16,18 +15,13 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.formula.stages import Schedule
 from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import DType
-from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.promotion import signature_for
 
 
 def _formula(dtype: DType) -> Formula:
     recorder = Recorder((), "expit")
-
-    def apply(name: str, *inputs: Any) -> Any:
-        return recorder.apply(OPERATIONS[name], signature_for(OPERATIONS[name], dtype), list(inputs))
-
-    one = recorder.literal(1.0)
-    result = apply("divide", one, apply("add", one, apply("exp", apply("negative", recorder.argument(dtype, 1)))))
+    x, one = recorder.argument(dtype, 1), recorder.literal(1.0)
+    decay = recorder.call("exp", recorder.call("negative", x))
+    result = recorder.call("divide", one, recorder.call("add", one, decay))
     return Schedule(live_graph(recorder.nodes, 1, [result], returns_tuple=False)).stages[0].formula
 
 

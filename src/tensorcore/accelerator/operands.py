@@ -26,6 +26,13 @@ def is_transparent(*values: Any) -> bool:
     return not overrides("__array_ufunc__", values) and all(type(x).__array_wrap__ in wraps for x in values)
 
 
+def is_ordinary(x: Any, *methods: str) -> bool:
+    """Whether NumPy's steps, which call ufuncs and these methods, would treat it as the array that it holds."""
+    if not isinstance(x, np.ndarray):
+        return type(x) in (list, tuple)
+    return is_transparent(x) and not any(overrides(method, [x]) for method in methods)
+
+
 def foremost_of(*arrays: Array) -> Array:
     """The one whose class a ufunc's result takes."""
     subclassed = [x for x in arrays if type(x) is not np.ndarray]

@@ -18,6 +18,7 @@ from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, Guarde
 from tensorcore.accelerator.operands import (
     NO_VALUE,
     in_order_of,
+    is_ordinary,
     is_ours,
     is_ours_and_inexact,
     is_transparent,
@@ -27,7 +28,6 @@ from tensorcore.accelerator.operands import (
 from tensorcore.accelerator.reductions import AXIS, DTYPE, NO_OUT, Option, forward
 from tensorcore.ops import covariance
 from tensorcore.ops.generated import functions
-from tensorcore.spec.dtypes import Array
 from tensorcore.spec.promotion import resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS
 
@@ -77,59 +77,31 @@ def _cov(
     return covariance.cov(tables[0], None if y is None else tables[1], rowvar, bias, ddof, out=...)
 
 
-def _is_ordinary(x: Any, is_method: bool) -> bool:
-    """Whether NumPy's steps would treat it as the array that it holds. Those of a method call only ufuncs."""
-    if not isinstance(x, np.ndarray):
-        return type(x) in (list, tuple)
-    changes_steps = not is_method and any(overrides(name, [x]) for name in _CALLED_BY_NUMPY)
-    return is_transparent(x) and not changes_steps
-
-
-def _options_of(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-    """Empty if the arguments do not fit."""
-    options = dict(zip(signature.parameters, args, strict=False)) | kwargs
-    if len(options) < len(args) + len(kwargs):
-        return {}
-    return {name: value for name, value in options.items() if value is not NO_VALUE}
-
-
-def _values_of(
-    given: Any, options: dict[str, Any], kinds: str, is_method: bool, signature: inspect.Signature
-) -> Array | None:
-    """None if the call is left to NumPy's steps."""
-    if not _is_ordinary(given, is_method) or not options.keys() <= _GENERAL_OPTIONS & signature.parameters.keys():
-        return None
+def _statistic(
+    name: str, kinds: str, methods: tuple[str, ...], parameters: list[str], has_out: bool, /, *args: Any, **kwargs: Any
+) -> Any:
+    """A call that is not plain, such as one on a list, a memmap or a subclass."""
+    named = dict(zip(parameters, args, strict=False)) | kwargs
+    options = {option: value for option, value in named.items() if value is not NO_VALUE}
+    given, out = options.pop("a", None), options.pop("out", None)
+    fits = len(named) == len(args) + len(kwargs) and options.keys() <= _GENERAL_OPTIONS.intersection(parameters)
+    if not fits or has_out != (out is not None) or not is_ordinary(given, *methods):
+        return NotImplemented
     x, dtype = np.asarray(given), options.get("dtype")
     if not isinstance(options.get("keepdims", False), int | np.integer | np.bool_):
-        return None
-    if not (x.size and x.ndim and is_ours(x.dtype) and x.dtype.kind in kinds):
-        return None
-    return x if dtype is None or ("i" in kinds and is_ours_and_inexact(np.dtype(dtype))) else None
-
-
-def _statistic(
-    name: str, kinds: str, is_method: bool, signature: inspect.Signature, /, *args: Any, **kwargs: Any
-) -> Any:
-    """A call without `out` that is not plain, such as one on a list, a memmap or a subclass."""
-    options = _options_of(signature, args, kwargs)
-    given, out = options.pop("a", None), options.pop("out", None)
-    if out is not None or (x := _values_of(given, options, kinds, is_method, signature)) is None:
         return NotImplemented
-    return wrapped_like(given, in_order_of(x, options.get("axis"), getattr(functions, name)(x, **options)))
+    if not (x.size and x.ndim and is_ours(x.dtype) and x.dtype.kind in kinds):
+        return NotImplemented
+    if dtype is not None and not ("i" in kinds and is_ours_and_inexact(np.dtype(dtype))):
+        return NotImplemented
+    if out is None:
+        return wrapped_like(given, in_order_of(x, options.get("axis"), getattr(functions, name)(x, **options)))
 
-
-def _statistic_into(
-    name: str, kinds: str, is_method: bool, signature: inspect.Signature, /, *args: Any, **kwargs: Any
-) -> Any:
-    """The same call without its `out` gives the warnings, since NumPy's steps would otherwise write their own bits."""
-    options = _options_of(signature, args, kwargs)
-    given, out = options.pop("a", None), options.pop("out", None)
     if not (isinstance(out, np.ndarray) and is_transparent(out) and out.flags.writeable):
         return NotImplemented
-    if (x := _values_of(given, options, kinds, is_method, signature)) is None:
+    if resolve_reduction(REDUCTIONS[name], x.dtype, dtype)[1] != out.dtype:
         return NotImplemented
-    if resolve_reduction(REDUCTIONS[name], x.dtype, options.get("dtype"))[1] != out.dtype:
-        return NotImplemented
+    # The same call without its `out` gives the warnings, since NumPy's steps would otherwise write their own bits.
     result = getattr(np, name)(x, **options)
     if out.shape != result.shape:
         return NotImplemented
@@ -137,27 +109,26 @@ def _statistic_into(
     return out
 
 
-def _any_call(name: str, kinds: str = "buifc", *, is_method: bool = False, **reporting: Any) -> list[Handler]:
+def _any_call(name: str, owner: Any, kinds: str = "buifc", **reporting: Any) -> list[Handler]:
     """NumPy's own steps would round half precision and complex quotients otherwise than ours do."""
-    about = (name, kinds, is_method, inspect.signature(getattr(np, name)))
+    methods = _CALLED_BY_NUMPY if owner is np else ()  # The steps of a method call only ufuncs.
+    about = (name, kinds, methods, list(inspect.signature(getattr(np, name)).parameters))
     return [
-        Guarded(Delegate(functools.partial(_statistic, *about), **reporting), kinds),
-        Guarded(Delegate(functools.partial(_statistic_into, *about), is_silent=True), kinds),
+        Guarded(Delegate(functools.partial(_statistic, *about, False), **reporting), kinds),
+        Guarded(Delegate(functools.partial(_statistic, *about, True), is_silent=True), kinds),
     ]
 
 
 def hooks() -> Iterator[Hook]:
-    for name in ("var", "std"):
-        for owner, keepdims in ((np, _KEEPDIMS), (np.ndarray, (False, (bool,)))):
-            common = Forward(getattr(functions, name), ("a",), _SPREAD | {"keepdims": keepdims}, ordered_from=3)
-            yield CallHook(name, getattr(owner, name), [common, *_any_call(name, is_method=owner is np.ndarray)])
     for owner, keepdims in ((np, _KEEPDIMS), (np.ndarray, (False, (bool,)))):
-        general = _any_call("mean", is_method=owner is np.ndarray, reports="reduce")
-        yield CallHook("mean", owner.mean, [forward("mean", keepdims[0]), *general])
+        yield CallHook("mean", owner.mean, [forward("mean", keepdims[0]), *_any_call("mean", owner, reports="reduce")])
+        for name in ("var", "std"):
+            common = Forward(getattr(functions, name), ("a",), _SPREAD | {"keepdims": keepdims}, ordered_from=3)
+            yield CallHook(name, getattr(owner, name), [common, *_any_call(name, owner)])
     for name, options in _SKIPPING_NAN.items():
         options = options | {"keepdims": _KEEPDIMS}
         common = Forward(getattr(functions, name), ("a",), options, kinds="f", ordered_from=3, objects_to_nan=True)
-        yield CallHook(name, getattr(np, name), [common, *_any_call(name, "f", objects_to_nan=True)])
+        yield CallHook(name, getattr(np, name), [common, *_any_call(name, np, "f", objects_to_nan=True)])
 
     options = {"ord": (None, ()), "axis": AXIS, "keepdims": (False, (bool,))}
     common = Forward(linalg.norm, ("x",), options, ordered_from=3)
