@@ -10,7 +10,6 @@ from tensorcore._kernels import Factoriser
 from tensorcore.linalg.arrays import factorise, on_cpu, operand
 from tensorcore.ops.generated.functions import divide, multiply
 from tensorcore.ops.products import matmul
-from tensorcore.spec.dtypes import Array
 from tensorcore.spec.refusals import bad_value
 
 EighResult = np.linalg._linalg.EighResult
@@ -131,10 +130,6 @@ def svdvals(x: Any, /) -> Any:
     return factorise(_SVDVALS, _HAS_NAN, x)[0]
 
 
-def _share_of_greatest(s: Array, share: Any) -> Any:
-    return multiply(s[..., :1], share)
-
-
 @on_cpu
 def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT_GIVEN) -> Any:
     """The pseudo-inverse of each matrix, from its singular values.
@@ -161,7 +156,7 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT
     u, s, vh = svd(a.conj() if a.dtype.kind == "c" else a, False, hermitian=hermitian)
     if rcond is None:
         rcond = 1e-15 if rtol is _NOT_GIVEN else max(a.shape[-2:]) * np.finfo(s.dtype).eps if rtol is None else rtol
-    is_kept = s > _share_of_greatest(s, np.asarray(rcond)[..., None])
+    is_kept = s > multiply(s[..., :1], np.asarray(rcond)[..., None])
     return matmul(vh.mT, multiply(np.where(is_kept, divide(1, s), 0)[..., None], u.mT))
 
 
@@ -193,4 +188,4 @@ def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any =
     if tol is not None:
         return np.count_nonzero(s > np.asarray(tol)[..., None], axis=-1)
     share = max(a.shape[-2:]) * np.finfo(s.dtype).eps if rtol is None else np.asarray(rtol)[..., None]
-    return np.count_nonzero(s > _share_of_greatest(s, share), axis=-1)
+    return np.count_nonzero(s > multiply(s[..., :1], share), axis=-1)

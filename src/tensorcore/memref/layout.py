@@ -50,19 +50,14 @@ def dense_strides(sizes: tuple[int, ...]) -> tuple[int, ...]:
 
 def element_strides(operation: str, array: Array) -> tuple[int, ...]:
     """The array's strides, in elements."""
-    strides = []
-    for axis, byte_stride in enumerate(array.strides):
-        stride, remainder = divmod(byte_stride, array.itemsize)
-        if remainder:
-            if array.size and array.shape[axis] > 1:
-                raise ValueError(
-                    f"{operation}: byte strides {array.strides} are not a multiple of the {array.itemsize}-byte "
-                    "element; pass x.copy()"
-                )
-            # No step is ever taken along this axis, so any stride describes it.
-            stride = dense_strides(array.shape)[axis]
-        strides.append(stride)
-    return tuple(strides)
+    # Any stride describes an axis along which no step is ever taken.
+    steps = [stride for stride, size in zip(array.strides, array.shape, strict=True) if size > 1]
+    if array.size and any(step % array.itemsize for step in steps):
+        raise ValueError(
+            f"{operation}: byte strides {array.strides} are not a multiple of the {array.itemsize}-byte element; "
+            "pass x.copy()"
+        )
+    return tuple(stride // array.itemsize for stride in array.strides)
 
 
 def check_rank(operation: str, rank: int) -> None:

@@ -7,9 +7,7 @@ ownership is recorded per address, where every descriptor can find it, and not p
 from __future__ import annotations
 
 import ctypes
-import functools
 import weakref
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +18,8 @@ from tensorcore.spec.dtypes import Array, DType
 
 # What MLIR stores in `allocated` for a memref.global, so that freeing it fails loudly.
 GLOBAL_MARKER = 0xDEADBEEF
+# The process's global `free`, which is the partner of the `malloc` that a loaded kernel binds to.
+free = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(("free", ctypes.CDLL(C_LIBRARY)))
 
 
 class Allocation:
@@ -172,14 +172,3 @@ def view(lease: Lease, address: int, dtype: DType, shape: tuple[int, ...], byte_
         "strides": byte_strides,
     }
     return np.asarray(_Export(lease, interface)).view(dtype)
-
-
-@functools.cache
-def _c_free() -> Callable[[int], None]:
-    # The process's global `free`, which is the partner of the `malloc` that a loaded kernel binds to.
-    return ctypes.CFUNCTYPE(None, ctypes.c_void_p)(("free", ctypes.CDLL(C_LIBRARY)))
-
-
-def free(address: int) -> None:
-    """Release memory that came from the C library's ``malloc`` or ``aligned_alloc``."""
-    _c_free()(address)

@@ -9,7 +9,6 @@ from numpy.typing import DTypeLike
 
 from tensorcore import _kernels
 from tensorcore.backends.devices import DeviceArray
-from tensorcore.backends.protocol import Operand
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.ops.coercion import to_operand
 from tensorcore.spec.dtypes import Array, DType
@@ -23,23 +22,6 @@ class PackedMatrix(_kernels.Packed):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("a PackedMatrix is made by tc.pack")
-
-    def _fill(self, b: Any, dtype: DTypeLike | None) -> None:
-        source = to_operand("pack", b._data if isinstance(b, _kernels.Holder) else b)
-        if source.ndim != 2:
-            raise ValueError(f"pack: b must be a matrix, but has shape {source.shape}")
-        target = compute_type("pack", [source.dtype], dtype)
-        if isinstance(source, DeviceArray):
-            self._matrix = source.snapshot(target)
-            if self._matrix is not None:
-                return
-            source = source.read()
-        self._panels = _kernels.Panels(REPRODUCIBLE._engine, source, target)
-        self._matrix = self._panels.outline
-
-    def _unpacked(self) -> Operand:
-        matrix: Operand = self._matrix if self._panels is None else self._panels.unpacked()
-        return matrix
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -79,6 +61,18 @@ def pack(b: Any, dtype: DTypeLike | None = None) -> PackedMatrix:
     >>> tc.matmul([[1.0, 2.0]], w)
     array([[1., 2.]])
     """
+    if isinstance(b, PackedMatrix):
+        b = b._matrix if b._panels is None else b._panels.unpacked()
+    source = to_operand("pack", b._data if isinstance(b, _kernels.Holder) else b)
+    if source.ndim != 2:
+        raise ValueError(f"pack: b must be a matrix, but has shape {source.shape}")
+    target = compute_type("pack", [source.dtype], dtype)
     packed = PackedMatrix.__new__(PackedMatrix)
-    packed._fill(b._unpacked() if isinstance(b, PackedMatrix) else b, dtype)
+    if isinstance(source, DeviceArray):
+        packed._matrix = source.snapshot(target)
+        if packed._matrix is not None:
+            return packed
+        source = source.read()
+    packed._panels = _kernels.Panels(REPRODUCIBLE._engine, source, target)
+    packed._matrix = packed._panels.outline
     return packed

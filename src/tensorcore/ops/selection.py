@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from tensorcore._kernels import Holder, plain_topk
 from tensorcore.backends.protocol import Backend, Operand, Search, Selection
 from tensorcore.backends.routing import backend_for
+from tensorcore.memref.layout import integer
 from tensorcore.ops.coercion import to_operand
 from tensorcore.spec import promotion
 from tensorcore.spec.dtypes import Array, DType, UnsupportedError, accumulator_of, element_type, kind_of, name_of
@@ -24,15 +24,8 @@ def _operand(name: str, x: Any) -> Operand:
     return to_operand(name, x._data if isinstance(x, Holder) else x)
 
 
-def _integer(name: str, parameter: str, value: SupportsIndex) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name}: {parameter} must be an integer, not {type(value).__name__}") from None
-
-
 def _count(name: str, k: SupportsIndex, most: int, what: str) -> int:
-    count = _integer(name, "k", k)
+    count = integer(name, "k", k)
     if not 0 <= count <= most:
         raise ValueError(f"{name}: k is {count}, but must be from 0 to {most}, the number of {what}")
     return count
@@ -80,7 +73,7 @@ def topk(
     values = _operand("topk", x)
     if kind_of(dtype := element_type("topk", values.dtype)) == "c":
         raise UnsupportedError(f"topk: {name_of(dtype)} has no order; pass abs(x) or x.real")
-    along = np.lib.array_utils.normalize_axis_index(_integer("topk", "axis", axis), values.ndim, "topk")
+    along = np.lib.array_utils.normalize_axis_index(integer("topk", "axis", axis), values.ndim, "topk")
     count = _count("topk", k, values.shape[along], "values along the axis")
     chosen = backend_for("topk", backend, values)
     if count == 0 or 0 in values.shape:

@@ -7,16 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore.ops.meaning import check_meaning
 from tensorcore.spec.dtypes import Array, DType, int128, is_storage_only, uint128
 
 
-def _refuse_masked(operation: str, values: Any) -> None:
-    if isinstance(values, np.ma.MaskedArray) and np.ma.flatten_mask(np.ma.getmask(values)).any():
-        raise TypeError(f"{operation}: the array has masked values; pass x.filled(value)")
-
-
 def to_wide(operation: str, values: Any, dtype: DType) -> Array:
-    _refuse_masked(operation, values)
+    check_meaning(operation, values)
     if isinstance(values, np.ndarray | np.void) and is_storage_only(values.dtype):
         return np.array(values).astype(dtype)
     objects = np.array(values, dtype=object)
@@ -75,7 +71,7 @@ def to_pyint(array: Any) -> Any:
     """
     if isinstance(array, int):
         return array
-    _refuse_masked("to_pyint", array)
+    check_meaning("to_pyint", array)
     values = np.asarray(array)
     if values.dtype.kind in "iu":
         return values.tolist()

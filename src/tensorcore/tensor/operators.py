@@ -41,11 +41,6 @@ class Operators(_Typed):
         """What an operator gives. The binding does not ask when the operands are plain and on the CPU."""
         raise NotImplementedError
 
-    def __array_function__(
-        self, function: Callable[..., Any], types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        raise NotImplementedError
-
     def __divmod__(self, other: Any) -> Any:
         return self // other, self % other
 

@@ -227,8 +227,7 @@ class Tensor(BaseTensor):
         if callable(borrowed):
             return lambda *args, **kwargs: self._through_numpy(borrowed, (self, *args), kwargs)
         if isinstance(self._data, DeviceArray):
-            return self._derived_if_tensor(self._on_device(borrowed, [self], (self._data,), {}))
-        return self._derived_if_tensor(self._adopt(getattr(self._data, name), [self]))
-
-    def _derived_if_tensor(self, value: Any) -> Any:
+            value = self._on_device(borrowed, [self], (self._data,), {})
+        else:
+            value = self._adopt(getattr(self._data, name), [self])
         return self._derived(value.copy()) if self._is_scalar and isinstance(value, Tensor) else value

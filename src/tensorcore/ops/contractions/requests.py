@@ -23,7 +23,6 @@ from tensorcore.spec.promotion import arithmetic_type, compute_type
 from tensorcore.spec.refusals import bad_type, bad_value
 from tensorcore.spec.targets import check_out
 
-_CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 _MOST_TYPINGS = 1024
 _MODES = ("valid", "same", "full")  # NumPy takes their positions too.
 
@@ -120,10 +119,7 @@ def run_einsum(
     extents = equation.measure("einsum", [x.shape for x in operands])
     order, (path, limit) = _order_named(order, operands), path_and_limit(optimize)
     dtype = None if dtype is None else np.dtype(dtype)
-    if not isinstance(casting, str):
-        raise bad_type(f"einsum: casting must be a string, not {type(casting).__name__}")
-    if casting not in _CASTINGS:
-        raise bad_value(f"einsum: casting must be one of {', '.join(map(repr, _CASTINGS))}, not {casting!r}")
+    np.can_cast(bool, bool, casting)  # NumPy checks the word.
     if len(operands) == 1 and equation.kept == len(extents) and target is None:  # NumPy ignores the options here.
         x = operands[0]
         arithmetic_type("einsum", x.dtype)
