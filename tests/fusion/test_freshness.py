@@ -127,6 +127,7 @@ def program(source):
         ("layers = [layer]\ndef f(x):\n for one in layers: x = one(x)\n return x", "layers.append(layer)"),
         ("layer.w = np.ones(3); f = lambda x: x * layer.w[0]", "layer.w[0] = 3"),
         ("layer.w = np.ones(10**6); f = lambda x: x * layer.w[0]", "layer.w[0] = 3"),
+        ("layer.rate = np.array(2.0); f = layer.forward", "layer.rate[...] = 3"),
         ("layer.w = tc.ones(3); f = lambda x: x * float(layer.w.sum())", "layer.w[0] = 3"),
         ("w = np.ones(3); g = lambda x: x / w.sum(); f = lambda x: g(x)", "w[0] = 3"),
         ("ws = [np.ones(3)]; f = lambda x: x * sum(w[0] for w in ws)", "ws[0][0] = 3"),
@@ -231,6 +232,20 @@ def test_explain_shows_the_present_number(capsys):
 )
 def test_a_number_from_an_array_is_refused(source):
     with pytest.raises(TypeError, match=r"w', a captured ndarray.*pass the array as an argument"):
+        tc.fuse(program(source)["f"])(X)
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("layer.rate = np.ones(3); f = layer.forward", "self.rate"),
+        ("layer.w = np.ones(3); f = lambda x: x * layer.w[None]", "layer.w"),
+        ("layer.w = tc.ones(3); f = lambda x: x * layer.w", "layer.w"),
+        ("w = [1.0, 2.0, 3.0]; f = lambda x: x * w", "w"),
+    ],
+)
+def test_a_whole_array_from_outside_is_refused_by_its_name(source, name):
+    with pytest.raises(TypeError, match=f"uses '{name}.*, a captured .*would go stale"):
         tc.fuse(program(source)["f"])(X)
 
 

@@ -16,12 +16,13 @@ from tensorcore.backends.cpu.program import program_of
 from tensorcore.backends.routing import backend_for
 from tensorcore.formula.stages import Schedule
 from tensorcore.ir.llvm import jit
-from tensorcore.ops.coercion import to_target
+from tensorcore.ops.coercion import to_array
+from tensorcore.ops.operation import target_for
 from tensorcore.spec.dtypes import NUMBERS, is_number, name_of
 from tensorcore.tensor.dispatch import Dispatching
 from tensorcore.tensor.fusion import pickling
 from tensorcore.tensor.fusion.survey import Survey
-from tensorcore.tensor.fusion.tracer import Subclasses, Traced, is_number_subclass, plain_number, to_argument, trace
+from tensorcore.tensor.fusion.tracer import Subclasses, Trace, Traced, is_number_subclass, plain_number, trace
 from tensorcore.tensor.tensor import Tensor
 
 MOST_SIGNATURES = 64
@@ -37,10 +38,6 @@ def _kind_of_argument(x: Any) -> object:
     return name_of(x.dtype), None if isinstance(x, np.generic) else len(x.shape)
 
 
-def _signature(values: list[Any], names: tuple[str, ...]) -> Hashable:
-    return (names, *map(_kind_of_argument, values))
-
-
 def _operands(values: list[Any]) -> list[Any]:
     """The arguments as a device takes them. Only the trace tells a NumPy scalar from an array."""
     return [np.asarray(x) if isinstance(x, np.generic) else x for x in values]
@@ -51,7 +48,15 @@ def _argument(x: Any) -> Any:
         return x._data
     if is_number_subclass(x):
         return plain_number(x)
-    return x if is_number(x) else to_argument(x)
+    if x is None or isinstance(x, str | type | np.dtype):
+        raise TypeError(
+            f"fuse: the arguments must be arrays and numbers, not {x!r}; "
+            "fix other options before fusing, as in tc.fuse(functools.partial(function, axis=None))"
+        )
+    if is_number(x):
+        return x
+    array = to_array("fuse", x)
+    return array[()] if isinstance(x, np.generic) else array
 
 
 def _subclasses_among(given: tuple[Any, ...]) -> Subclasses:
@@ -59,9 +64,7 @@ def _subclasses_among(given: tuple[Any, ...]) -> Subclasses:
 
 
 def _target(out: Any) -> Any:
-    if out is None or out is Ellipsis:
-        return None
-    return out._data if isinstance(out, Dispatching) else to_target("fuse", out)
+    return out._data if isinstance(out, Dispatching) else target_for("fuse", out)
 
 
 class Fused(_kernels.Dispatcher):
@@ -97,7 +100,7 @@ class Fused(_kernels.Dispatcher):
         # The survey comes first, so that a change made during the trace is noticed by the next call.
         survey = Survey(self._function, len(values), names)
         self._refresh()
-        graph = trace(self._function, values, names, self._subclasses)
+        graph = trace(self._function, Trace(values, survey.refusal), names, self._subclasses)
         survey.check()
         self._guards = survey.guards | self._guards
         self._set_guards(self._guards.values())
@@ -120,7 +123,7 @@ class Fused(_kernels.Dispatcher):
             return cache[key]
 
     def _schedule(self, values: list[Any], names: tuple[str, ...]) -> Schedule:
-        key = _signature(values, names)
+        key = (names, *map(_kind_of_argument, values))
         return self._schedules.get(key) or self._cached(self._schedules, key, lambda: self._trace(values, names))
 
     def _compile(

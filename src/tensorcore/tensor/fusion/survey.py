@@ -22,7 +22,6 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from tensorcore import _kernels
-from tensorcore.tensor.fusion import captures
 from tensorcore.tensor.fusion.bytecode import Purpose, Use, uses_in
 from tensorcore.tensor.fusion.draws import Draws
 from tensorcore.tensor.fusion.places import (
@@ -53,6 +52,16 @@ _IMPLICIT = (
     *(f"__{side}{op}__" for side in ("", "r") for op in ("add", "sub", "mul", "truediv", "pow", "matmul")),
 )
 _WHOLE = Use("unknown", "")
+_STALE = "fuse: the function uses {}, which would go stale; pass the array as an argument"
+_UNCHECKED = (
+    "fuse: the function can read {}, which cannot be checked for changes; "
+    "pass the array as an argument, or keep it out of what the function loops over or indexes by a variable"
+)
+
+
+def _described(name: str, value: Any) -> str:
+    what = f"{type(value).__name__} of shape {value.shape}" if hasattr(value, "shape") else type(value).__name__
+    return f"{name!r}, a captured {what}" if name else f"a captured {what}"
 
 
 class Survey:
@@ -60,7 +69,8 @@ class Survey:
 
     def __init__(self, function: Callable[..., Any], count: int, names: tuple[str, ...]) -> None:
         self.guards: dict[Hashable, _kernels.Guard] = {}
-        self._faults: list[TypeError] = []
+        self._faults: list[str] = []
+        self._arrays: list[Place] = []
         self._draws = Draws()
         self._packages: set[str] = set()
         self._seen: dict[Hashable, Any] = {}  # It keeps alive the objects whose ids are in its keys.
@@ -75,8 +85,16 @@ class Survey:
     def check(self) -> None:
         """After the trace, refuse what no guard can keep fresh."""
         if self._faults:
-            raise self._faults[0]
+            raise TypeError(self._faults[0])
         self._draws.check()
+
+    def refusal(self, value: Any) -> TypeError:
+        """For an operand that is neither traced nor a number. It names where that, or its base, was found."""
+        if not hasattr(value, "shape") and not isinstance(value, list | tuple):
+            return TypeError(f"fuse: a {type(value).__name__} cannot be traced; use arrays and numbers")
+        places = [*self._arrays, *(place for place, _ in self._escaped)]
+        names = (place.name for place in places if place.value is value or place.value is getattr(value, "base", None))
+        return TypeError(_STALE.format(_described(next(names, ""), value)))
 
     def _guard(self, place: Place) -> bool:
         """False if the place holds something else each time it is read, so that there is nothing to explore."""
@@ -152,7 +170,8 @@ class Survey:
                 if use.name in variables and use.name not in traced:
                     self._later(self._follow, variables[use.name]._replace(name=use.name), use, given is not None)
                 if use.name in traced and use.purpose is Purpose.TYPE_TEST and not use.steps:
-                    self._faults.append(captures.type_test(use.name))
+                    remedy = f"write isinstance({use.name}, ...)"
+                    self._faults.append(f"fuse: type({use.name}) would be the type of a traced value; {remedy}")
                 # A parameter may be assigned to, or be given something other than its default.
                 is_fixed = use.name in code.co_freevars or use.name in parameters[: len(positional)]
                 if not is_fixed:
@@ -202,6 +221,7 @@ class Survey:
         if (how is getattr and key in _METADATA) or (how is None and use.purpose in (Purpose.FORM, Purpose.CALL)):
             return
         held = place.then(getattr, "_data", place.name) if isinstance(place.value, Tensor) else place
+        self._arrays += [place, held]
         if isinstance(held.value, np.ndarray | np.void) and not is_named_by_fused:
             if how is getitem:
                 self._follow(held.then(how, key), use._replace(steps=use.steps[1:]))
@@ -210,8 +230,8 @@ class Survey:
                 self._guard(held.then(elements, None))
                 return
         # One that merely lies in a container that escaped may never be read, but the bytecode cannot tell.
-        refusal = captures.unchecked if use == _WHOLE else captures.stale
-        self._faults.append(refusal(place.name, place.value))
+        fault = _UNCHECKED if use == _WHOLE else _STALE
+        self._faults.append(fault.format(_described(place.name, place.value)))
 
     def _escape(self, place: Place) -> None:
         value = place.value

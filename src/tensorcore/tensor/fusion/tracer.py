@@ -18,10 +18,9 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.ops import reductions
 from tensorcore.ops.coercion import to_array
 from tensorcore.ops.generated import functions
-from tensorcore.spec.dtypes import NUMBERS, Array, DType, is_number
+from tensorcore.spec.dtypes import NUMBERS, DType, is_number
 from tensorcore.spec.promotion import arithmetic_type, check_cast
 from tensorcore.tensor import numpy_calls
-from tensorcore.tensor.fusion import captures
 from tensorcore.tensor.operators import OperatorForm, Operators
 
 MOST_NODES = 10_000
@@ -49,9 +48,11 @@ def plain_number(value: Any) -> Any:
 
 
 class Trace(Recorder):
-    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+    """`refusal` makes the error for an operand that cannot be traced."""
+
+    def __init__(self, arguments: Sequence[Any], refusal: Callable[[Any], TypeError]) -> None:
         super().__init__(arguments)
-        self.function = function
+        self._refusal = refusal
         self.is_open = True
         self._operations = 0
 
@@ -61,13 +62,14 @@ class Trace(Recorder):
                 raise TypeError("fuse: a traced value was kept from another call; return it, or pass it as an argument")
             return value._position if value._subclass is None else self.as_array(value._position)
         # NumPy makes such an array of a scalar on the left of a comparison, and `np.where` returns one for numbers.
-        is_made = type(value) is np.ndarray and not value.ndim and not captures.name_of_captured(self.function, value)
-        if is_made or isinstance(value, np.generic) or is_number_subclass(value):
+        # One from outside has been guarded or refused by the survey.
+        is_single = type(value) is np.ndarray and not value.ndim
+        if is_single or isinstance(value, np.generic) or is_number_subclass(value):
             array = to_array("fuse", value)
             return self.constant(array.item(), arithmetic_type("fuse", array.dtype))
         if is_number(value):
             return self.literal(value)
-        raise captures.refusal(self.function, value)
+        raise self._refusal(value)
 
     def _number_position(self, value: Any) -> int:
         """As `position_of`, but a number of a subclass stays a Python number."""
@@ -317,24 +319,10 @@ class _TracedArray(Traced):
     __len__ = _refused("len()", "use x.shape[0]")
 
 
-def to_argument(value: Any) -> Array | np.generic:
-    """An argument that is neither a Python number nor a tensor, as an array or a NumPy scalar."""
-    if value is None or isinstance(value, str | type | np.dtype):
-        raise TypeError(
-            f"fuse: the arguments must be arrays and numbers, not {value!r}; "
-            "fix other options before fusing, as in tc.fuse(functools.partial(function, axis=None))"
-        )
-    array = to_array("fuse", value)
-    return array[()] if isinstance(value, np.generic) else array
-
-
-def trace(
-    function: Callable[..., Any], arguments: Sequence[Any], names: tuple[str, ...], subclasses: Subclasses
-) -> Graph:
-    """The graph for arguments of these types and numbers of axes. The last ones are passed as the keywords `names`."""
-    recording = Trace(function, arguments)
+def trace(function: Callable[..., Any], recording: Trace, names: tuple[str, ...], subclasses: Subclasses) -> Graph:
+    """The graph for the types and axes of the recording's arguments. The last are passed as the keywords `names`."""
     values: list[Any] = []
-    for value in arguments:
+    for value in recording.arguments:
         if is_number(value):
             stand_in = recording.stand_in(recording.parameter(type(value)))
         else:
@@ -356,4 +344,4 @@ def trace(
         results = [recording.as_array(recording.position_of(x)) for x in (returned if returns_tuple else [returned])]
     finally:
         recording.is_open = False
-    return live_graph(recording.nodes, len(arguments), results, returns_tuple)
+    return live_graph(recording.nodes, len(values), results, returns_tuple)
