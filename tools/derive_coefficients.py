@@ -58,9 +58,19 @@ def odd_tail(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
 
+def scaled_erfc(x: Any) -> Any:
+    return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x)
+
+
+def stirling_rest(x: Any) -> Any:
+    return mp.loggamma(x) - ((x - 0.5) * mp.log(x) - x + mp.log(2 * mp.pi) / 2)
+
+
 FITS = {
     "EXP": Fit("(exp(r) - 1 - r) / r**2 for |r| <= ln(2) / 2.",
                lambda r: (mp.expm1(r) - r) / r**2, -0.3467, 0.3467, {32: 5, 64: 11}, abs),
+    "EXP_TAIL": Fit("(exp(r) - 1 - r - r**2 / 2) / r**3, on the same interval.",
+                    lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3, -0.3467, 0.3467, {64: 10}, lambda r: abs(r) ** 3),
     "LOG": Fit("(2 atanh(s) - 2 s) / s**3 in z = s**2, for |s| <= 3 - 2 sqrt(2).",
                lambda z: 2 * odd_tail(mp.atanh)(z), 0, 0.02944, {32: 3, 64: 7}, abs),
     "LOG_TAIL": Fit("(2 atanh(s) - 2 s - 2 s**3 / 3) / s**5 in z = s**2, on the same interval.",
@@ -71,6 +81,8 @@ FITS = {
                 mp.cbrt, 0.7071, 1.4143, {32: 3, 64: 5}, lambda m: 1 / mp.cbrt(m)),
     "SIN": Fit("(sin(r) - r) / r**3 in z = r**2, for |r| a little beyond pi / 4.",
                odd_tail(mp.sin), 0, {32: 0.635, 64: 0.6171}, {32: 3, 64: 6}, abs),
+    "SIN_TAIL": Fit("As SIN, less the float64 that is nearest to -1 / 6.",
+                    lambda z: odd_tail(mp.sin)(z) + mp.mpf(1 / 6), 0, 0.6171, {64: 7}, abs),
     "COS": Fit("(cos(r) - 1 + r**2 / 2) / r**4 in z = r**2, on the same interval.",
                lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, 0, {32: 0.635, 64: 0.6171}, {32: 3, 64: 6},
                lambda z: z**2),
@@ -83,13 +95,19 @@ FITS = {
                     lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, 0, 1, {32: 7, 64: 12}),
     "ERF_FAR": Fit("log(erfc(1 + t)), up to where erf rounds to 1: t = 3 in float32 and t = 5 in float64.",
                    lambda t: mp.log(mp.erfc(1 + t)), 0, {32: 3, 64: 5}, {32: 7, 64: 19}, lambda t: mp.erfc(1 + t)),
+    "ERFC": Fit("(1 + 2 x) exp(x**2) erfc(x) - 1 in t = (x - 4) / (x + 4), from x = 1 / 2 to where erfc rounds to 0.",
+                lambda t: scaled_erfc(4 * (1 + t) / (1 - t)) - 1, -0.7778, 0.7445, {64: 22}),
+    "STIRLING": Fit("What Stirling's formula leaves of log(gamma(x)), times x, in 1 / x**2 for x >= 10.",
+                    lambda z: stirling_rest(1 / mp.sqrt(z)) / mp.sqrt(z), 0, 0.01, {64: 7}),
+    "LOG_GAMMA": Fit("log(gamma(2 + t)) / t for |t| <= 1 / 2.", lambda t: mp.loggamma(2 + t) / t, -0.5, 0.5, {64: 19}),
 }  # fmt: skip
 
 
 def main() -> None:
     mp.mp.dps = 400
     print(HEADER)
-    for name, value in {"PI": mp.pi, "LN2": mp.ln2, "LN10": mp.ln10}.items():
+    logs = {"LN2": mp.ln2, "LN10": mp.ln10, "LOG_PI": mp.log(mp.pi), "LOG_OF_ROOT_TWO_PI": mp.log(2 * mp.pi) / 2}
+    for name, value in {"PI": mp.pi, **logs}.items():
         print(f'{name} = Fraction("{mp.nstr(+value, DIGITS)}")')
     turns = int(mp.ldexp(1 / (2 * mp.pi), 64 * TURN_WORDS - TURN_ZEROS))
     words = ", ".join(f"0x{turns >> 64 * place & 2**64 - 1:016X}" for place in reversed(range(TURN_WORDS)))

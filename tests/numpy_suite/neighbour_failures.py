@@ -6,10 +6,7 @@ import pytest
 # Their tests lean on NumPy's own rounding more often than NumPy's do.
 known_failures.MOST_FAILING = 1 / 400
 
-_LAST_BIT = "it asks for the last bit of 10.0 ** -2, and ours is the next float, within power's bound"
 known_failures.REASONS |= {
-    "Test_bode::test_06": _LAST_BIT,
-    "Test_freqresp::test_pole_zero": _LAST_BIT,
     "TestKMeans::test_krandinit": "its tolerance fits one seeded draw, which follows the signs of singular vectors",
     "test_incremental_variance_numerical_stability": "it needs a one-pass variance to be inaccurate, and ours is not",
     "test_standard_scaler_numerical_stability": "it needs the mean of ten equal values to be inexact, and ours is not",

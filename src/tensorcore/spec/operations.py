@@ -7,6 +7,8 @@ from typing import Any
 from tensorcore.spec.elementwise import BY_PARTS, Build, Compute, Elementwise, Result
 
 _X, _AB = ("x",), ("a", "b")
+# In float64 these bounds lose nothing beside the C library.
+_AS_IN_C = (3, 0.6)
 
 
 def _comparison(name: str, operator: str, symbol: str, printed: str) -> Elementwise:
@@ -85,7 +87,8 @@ _ARITHMETIC = (
 
 _POWERS = (
     Elementwise("power", _AB, "uifc", "powers.power", "complex_functions.power", "``a ** b``.",
-                ("[2, 3], 5", "array([ 32, 243])"), operator="pow", compute=Compute.BOOL_AS_INT8, cost=90, error=(3, 2),
+                ("[2, 3], 5", "array([ 32, 243])"), operator="pow", compute=Compute.BOOL_AS_INT8, cost=90,
+                error=_AS_IN_C,
                 exponents={1: "positive", 2: "square", 3: "cube", 4: "fourth_power", 0.5: "sqrt", -1: "reciprocal",
                            -2: "inverse_square"}),
     Elementwise("square", _X, "uifc", "powers.square", "complex_numbers.square", "``x * x``.",
@@ -96,9 +99,9 @@ _POWERS = (
     Elementwise("reciprocal", _X, "uifc", "powers.reciprocal", "complex_functions.reciprocal",
                 "``1 / x``, in the type of `x`. That of an integer is truncated, and is 0 for 0.",
                 ("[2.0, -4.0]", "array([ 0.5 , -0.25])"), compute=Compute.BOOL_AS_INT8, cost=8),
-    Elementwise("cube", _X, "uif", "powers.cube", in_numpy=False, cost=2, error=(3, 2)),
-    Elementwise("fourth_power", _X, "uif", "powers.fourth_power", in_numpy=False, cost=2, error=(3, 2)),
-    Elementwise("inverse_square", _X, "f", "powers.inverse_square", in_numpy=False, cost=9, error=(3, 2)),
+    Elementwise("cube", _X, "uif", "powers.cube", in_numpy=False, cost=10, error=(0.6, 0.6)),
+    Elementwise("fourth_power", _X, "uif", "powers.fourth_power", in_numpy=False, cost=10, error=(0.6, 0.6)),
+    Elementwise("inverse_square", _X, "f", "powers.inverse_square", in_numpy=False, cost=16, error=(0.6, 0.6)),
 )  # fmt: skip
 
 _COMPARISONS = (
@@ -157,14 +160,14 @@ _SIGNS_AND_ROUNDING = (
 )  # fmt: skip
 
 _EXPONENTIALS = (
-    _function("exponentials.exp", "The exponential.", ("[0.0, -np.inf]", "array([1., 0.])"), (3, 1),
+    _function("exponentials.exp", "The exponential.", ("[0.0, -np.inf]", "array([1., 0.])"), _AS_IN_C,
               complex_body="complex_functions.exp"),
-    _function("exponentials.exp2", "``2 ** x``.", ("[3.0, -1.0]", "array([8. , 0.5])")),
+    _function("exponentials.exp2", "``2 ** x``.", ("[3.0, -1.0]", "array([8. , 0.5])"), _AS_IN_C),
     _function("exponentials.expm1", "``exp(x) - 1``, accurate for small `x` too.", ("1e-20", "np.float64(1e-20)")),
-    _function("logarithms.log", "The natural logarithm.", ("[1.0, 0.0]", "array([  0., -inf])"), (3, 1),
+    _function("logarithms.log", "The natural logarithm.", ("[1.0, 0.0]", "array([  0., -inf])"), _AS_IN_C,
               complex_body="complex_functions.log"),
-    _function("logarithms.log2", "The logarithm to base 2.", ("[8.0, 0.5]", "array([ 3., -1.])")),
-    _function("logarithms.log10", "The logarithm to base 10.", ("[1000.0, 0.1]", "array([ 3., -1.])")),
+    _function("logarithms.log2", "The logarithm to base 2.", ("[8.0, 0.5]", "array([ 3., -1.])"), _AS_IN_C),
+    _function("logarithms.log10", "The logarithm to base 10.", ("[1000.0, 0.1]", "array([ 3., -1.])"), _AS_IN_C),
     _function("logarithms.log1p", "``log(1 + x)``, accurate for small `x` too.", ("1e-20", "np.float64(1e-20)")),
     _function("logarithms.logaddexp",
               "``log(exp(a) + exp(b))``, without overflow. A result between -1 and 1 has the ULP of 1.",
@@ -177,8 +180,8 @@ _EXPONENTIALS = (
 )  # fmt: skip
 
 _ANGLES = (
-    _function("trigonometric.sin", "The sine of an angle in radians.", ("[0.0, np.pi / 2]", "array([0., 1.])"), (3, 1)),
-    _function("trigonometric.cos", "The cosine.", ("[0.0, np.pi]", "array([ 1., -1.])"), (3, 1)),
+    _function("trigonometric.sin", "The sine of an angle in radians.", ("[0.0, np.pi / 2]", "array([0., 1.])"), _AS_IN_C),
+    _function("trigonometric.cos", "The cosine.", ("[0.0, np.pi]", "array([ 1., -1.])"), _AS_IN_C),
     _function("trigonometric.tan", "The tangent.", ("[0.0, np.pi / 4]", "array([0., 1.])"), cost=45),
     _function("inverse_trigonometric.arcsin", "The inverse of `sin`.", ("1.0", "np.float64(1.5707963267948966)")),
     _function("inverse_trigonometric.arccos", "The inverse of `cos`.", ("-1.0", "np.float64(3.141592653589793)")),

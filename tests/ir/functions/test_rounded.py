@@ -92,6 +92,41 @@ def test_results_that_are_whole_numbers_are_exact(dtype):
 
 
 @floats
+def test_a_power_of_ten_is_its_literal(dtype):
+    exponents = np.arange(-330, 315)
+    literals = np.array([f"1e{n}" for n in exponents]).astype(dtype)
+    assert_same_bits(tc.power(10, exponents.astype(dtype)), literals)
+    assert_same_bits(tc.power(-10, exponents.astype(dtype)), literals * (-1) ** (exponents % 2).astype(dtype))
+    assert_same_bits(np.array([tc.power(np.array(10, dtype), n) for n in exponents.tolist()]), literals)
+
+
+@floats
+@pytest.mark.parametrize("exponent", [3, 4, -2])
+def test_a_small_whole_power_is_rounded_once(dtype, exponent):
+    x = arguments(dtype, 4000)
+    assert worst_ulp(tc.power(x, exponent), exact_answer("power", [x, np.full_like(x, exponent)])) <= 0.501
+
+
+RISING = {
+    **dict.fromkeys(("exp", "exp2", "expm1", "cbrt", "erf", "arctan", "sinh", "tanh", "arcsinh"), (-1e9, 1e9)),
+    **dict.fromkeys(("log", "log2", "log10", "cosh"), (0, 1e9)),
+    **dict.fromkeys(("arcsin", "arctanh"), (-1, 1)),
+    **dict.fromkeys(("sin", "tan"), (-1.5707962, 1.5707962)),
+    "log1p": (-1, 1e9),
+    "arccosh": (1, 1e9),
+    "cos": (-3.1415925, 0),
+}
+
+
+@floats
+@pytest.mark.parametrize("name", RISING)
+def test_a_function_that_rises_never_falls(name, dtype):
+    for span in ((-1e9, 1e9), (-40, 40), (0, 1), (-1e-3, 1e-3), (1, 4), (-18, -12), (8, 10), (17, 20), (-38, -30)):
+        values = getattr(tc, name)(np.linspace(*np.clip(span, *RISING[name]), 10**6).astype(dtype))
+        assert (values[1:] >= values[:-1]).all(), span
+
+
+@floats
 def test_results_stay_within_the_functions_range(dtype):
     x = arguments(dtype, 4000)
     for name in ("sin", "cos", "tanh", "erf"):

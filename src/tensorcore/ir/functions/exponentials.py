@@ -18,13 +18,15 @@ from tensorcore.ir.functions.floats import (
     split,
     with_sign_of,
 )
-from tensorcore.ir.functions.pairs import add_product, ordered_sum, two_product
+from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum, two_product
 from tensorcore.ir.node import UOp, rarely
 
 # Beyond this, exp is 0 or infinite; clamping there keeps both halves of its power of two normal.
 EXP_LIMIT = {32: 105.0, 64: 750.0}
 # Within this, the power of two of exp(x), and that of exp(-x) / 2, are normal.
 NORMAL_LIMIT = {32: 85.0, 64: 705.0}
+# The arguments whose exponential is a subnormal float64 lie within this reach of the middle's negative.
+_SUBNORMAL_MIDDLE, _SUBNORMAL_REACH = 727, 19
 # From this on, erf rounds to 1.
 _ERF_LIMIT = {32: 4.0, 64: 6.0}
 
@@ -43,10 +45,15 @@ class Reduced(NamedTuple):
         rounded = self.r + self.low
         return (rounded * rounded).fma(polynomial(rounded, coefficients.EXP), self.low)
 
-    def mantissa(self) -> UOp:
-        """``exp(r + low)``."""
-        high, low = ordered_sum(1, self.r)
-        return high + (low + self.tail())
+    def mantissa(self) -> Pair:
+        """``exp(r + low)``. In float64 the first three terms keep their errors."""
+        linear, error = ordered_sum(1, self.r)
+        if self.low is None or is_single(self.r):
+            return Pair(linear, error + self.tail())
+        high, square_error = add_product(linear, self.r * 0.5, self.r)
+        rounded = self.r + self.low
+        low = self.low.fma(linear, error + square_error)
+        return Pair(high, (rounded * rounded * rounded).fma(polynomial(rounded, coefficients.EXP_TAIL), low))
 
 
 def reduce(x: UOp, offset: int, correction: UOp | None = None) -> Reduced:
@@ -61,33 +68,60 @@ def reduce(x: UOp, offset: int, correction: UOp | None = None) -> Reduced:
     return Reduced(bits_of(shifted), r, k * -low if correction is None else k.fma(-low, correction))
 
 
-def _restore(reduced: Reduced) -> UOp:
-    """Its offset is twice the bias. Scaling in two steps lets the result be subnormal or overflow."""
-    exponent, r, low = reduced
+def _in_two_factors(exponent: UOp, like: UOp) -> tuple[UOp, UOp]:
+    """A power of two whose offset is twice the bias. Scaling in two steps lets a result be subnormal or overflow."""
     half = exponent >> 1
-    first, second = power_of_two(half, r), power_of_two(exponent - half, r)
+    return power_of_two(half, like), power_of_two(exponent - half, like)
+
+
+def _restore(reduced: Reduced) -> UOp:
+    """A subnormal result is rounded twice."""
+    exponent, r, low = reduced
+    first, second = _in_two_factors(exponent, r)
     if low is None:
         return (r * r).fma(polynomial(r, coefficients.EXP), r).fma(first, first) * second
-    return reduced.mantissa() * first * second
+    return reduced.mantissa().rounded * first * second
 
 
-def scaled_exp(x: UOp, doublings: int = 0, correction: UOp | None = None) -> UOp:
-    """``2**doublings * exp(x + correction)``."""
+def scaled(x: Pair, exponent: UOp) -> UOp:
+    """A positive `x` times a power of two whose offset is twice the bias, rounded once."""
+    least_normal = format_of(x.high).least_normal
+    first, second = _in_two_factors(exponent, x.high)
+    normal = x.rounded * first * second
+    # In units of the least normal value, a subnormal one has the last place of 1.
+    unit = power_of_two(exponent - 1, x.high)
+    high, low = ordered_sum(1, x.high * unit)
+    return (normal < least_normal).where(((high + x.low.fma(unit, low)) - 1) * least_normal, normal)
+
+
+def _reduce_any(x: UOp, doublings: int = 0, correction: UOp | None = None) -> Reduced:
     limit = EXP_LIMIT[x.dtype.bits]
-    return _restore(reduce(at_least(at_most(x, limit), -limit), 2 * format_of(x).bias + doublings, correction))
+    return reduce(at_least(at_most(x, limit), -limit), 2 * format_of(x).bias + doublings, correction)
+
+
+def half_exp(x: UOp) -> UOp:
+    return _restore(_reduce_any(x, doublings=-1))
+
+
+def extreme_exp(x: UOp, correction: UOp) -> UOp:
+    """``exp(x + correction)``, which may be subnormal."""
+    reduced = _reduce_any(x, 0, correction)
+    return scaled(reduced.mantissa(), reduced.exponent)
 
 
 def normal_exp(x: UOp, correction: UOp) -> UOp:
     """``exp(x + correction)``, within `NORMAL_LIMIT`."""
     reduced = reduce(x, 0, correction)
-    return (bits_of(reduced.mantissa()) + (reduced.exponent << format_of(x).fraction_bits)).bitcast(x.dtype)
+    return (bits_of(reduced.mantissa().rounded) + (reduced.exponent << format_of(x).fraction_bits)).bitcast(x.dtype)
 
 
 def exp(x: UOp) -> UOp:
-    return scaled_exp(x)
+    ordinary = _restore(_reduce_any(x))
+    is_subnormal = abs(x + _SUBNORMAL_MIDDLE) < _SUBNORMAL_REACH
+    return ordinary if is_single(x) else rarely(is_subnormal, ordinary, extreme_exp, x, 0)
 
 
-def exp2(x: UOp) -> UOp:
+def _reduce_binary(x: UOp) -> Reduced:
     limit, form = EXP_LIMIT[x.dtype.bits] / float(LN2), format_of(x)
     x = at_least(at_most(x, limit), -limit)
     shifter = form.shifter + 2 * form.bias
@@ -95,15 +129,29 @@ def exp2(x: UOp) -> UOp:
     fraction = x - (shifted - shifter)
     high, low = split(LN2, x.dtype)
     r, error = two_product(fraction, high)
-    return _restore(Reduced(bits_of(shifted), r, None if is_single(x) else fraction.fma(low, error)))
+    return Reduced(bits_of(shifted), r, None if is_single(x) else fraction.fma(low, error))
+
+
+def extreme_exp2(x: UOp) -> UOp:
+    reduced = _reduce_binary(x)
+    return scaled(reduced.mantissa(), reduced.exponent)
+
+
+def exp2(x: UOp) -> UOp:
+    ordinary = _restore(_reduce_binary(x))
+    is_subnormal = abs(x + float(_SUBNORMAL_MIDDLE / LN2)) < float(_SUBNORMAL_REACH / LN2)
+    return ordinary if is_single(x) else rarely(is_subnormal, ordinary, extreme_exp2, x)
 
 
 def normal_expm1(x: UOp, doublings: int = 0) -> UOp:
     """``2**doublings * expm1(x)``, within `NORMAL_LIMIT`."""
     reduced = reduce(x, format_of(x).bias + doublings)
     scale = power_of_two(reduced.exponent, x)
+    if is_single(x):  # Near -1 a second rounding would let it fall.
+        r = reduced.r
+        return scale.fma((r * r).fma(polynomial(r, coefficients.EXP), r), scale - 2.0**doublings)
     high, low = add_product(scale - 2.0**doublings, scale, reduced.r)
-    return scale.fma(reduced.tail(), high) if is_single(x) else high + scale.fma(reduced.tail(), low)
+    return high + scale.fma(reduced.tail(), low)
 
 
 def expm1(x: UOp) -> UOp:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 
 from tensorcore.ir.functions import coefficients
-from tensorcore.ir.functions.coefficients import LN2
-from tensorcore.ir.functions.exponentials import NORMAL_LIMIT, normal_expm1, reduce, scaled_exp
+from tensorcore.ir.functions.exponentials import NORMAL_LIMIT, half_exp, normal_expm1, reduce
 from tensorcore.ir.functions.floats import (
     at_most,
     format_of,
@@ -17,16 +16,12 @@ from tensorcore.ir.functions.floats import (
     series,
     with_sign_of,
 )
-from tensorcore.ir.functions.logarithms import LARGE, extreme_log, log_of_pair, one_plus
+from tensorcore.ir.functions.logarithms import LARGE, log_of_pair, one_plus, or_extreme_log
 from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum, two_product
 from tensorcore.ir.node import UOp, constant, rarely
 
 # From this on, tanh rounds to 1.
 _TANH_LIMIT = {32: 10.0, 64: 20.0}
-
-
-def half_exp(x: UOp) -> UOp:
-    return scaled_exp(x, doublings=-1)
 
 
 def _mean_of_exponentials(x: UOp, *, is_difference: bool) -> UOp:
@@ -40,7 +35,7 @@ def _mean_of_exponentials(x: UOp, *, is_difference: bool) -> UOp:
     even, odd = series(z, terms[::2]), series(z, terms[1::2])
     curve = (b * rounded).fma(odd, a * even)
     high, error = add_product(a, b, r)
-    ordinary = z.fma(curve, high) if low is None else high + z.fma(curve, b.fma(low, error))
+    ordinary = a + b.fma(r, z * curve) if low is None else high + z.fma(curve, b.fma(low, error))
     return rarely(x > NORMAL_LIMIT[x.dtype.bits], ordinary, half_exp, x)
 
 
@@ -55,14 +50,12 @@ def cosh(x: UOp) -> UOp:
 def tanh(x: UOp) -> UOp:
     magnitude = at_most(abs(x), _TANH_LIMIT[x.dtype.bits])
     grown = normal_expm1(magnitude + magnitude, doublings=-1)
-    q = grown / (grown + 1)
-    if is_single(x):
-        # ``grown * (1 - q)`` is q again, with its error scaled by `grown`.
-        return with_sign_of((grown < 0.5).where((-grown).fma(q, grown), q), x)
+    # Where it levels off, it is 1 less a quotient that falls steeply, so no rounding can make it turn back.
+    is_level = grown >= 1
+    q = is_level.where(1, grown) / (grown + 1)
     # One step of Newton's method on ``(1 - q) * grown = q`` takes out the errors of the sum and the quotient.
-    rest, rest_low = ordered_sum(1, -q)
-    residual = rest_low.fma(grown, rest.fma(grown, -q))
-    return with_sign_of(residual.fma(rough_reciprocal(grown + 1), q), x)
+    near = (-q).fma(grown, grown - q).fma(1 - q, q)
+    return with_sign_of(is_level.where(1 - q, near), x)
 
 
 def arcsinh(x: UOp) -> UOp:
@@ -72,7 +65,7 @@ def arcsinh(x: UOp) -> UOp:
     total, error = ordered_sum(root, a)
     residual = (-root).fma(root, square) + square_low
     ordinary = log_of_pair(Pair(total, residual.fma(rough_reciprocal(root, 0.5), error)))
-    return with_sign_of(rarely(a > LARGE[x.dtype.bits], ordinary, extreme_log, a, 1, float(LN2)), x)
+    return with_sign_of(or_extreme_log(a > LARGE[x.dtype.bits], ordinary, a, doublings=1), x)
 
 
 def arccosh(x: UOp) -> UOp:
@@ -82,7 +75,7 @@ def arccosh(x: UOp) -> UOp:
     residual = (-root).fma(root, square - 1) + square_low
     ordinary = log_of_pair(Pair(total, residual.fma(rough_reciprocal(root, 0.5), error)))
     # Taking 1 away changes no large value, and makes those that have no answer negative.
-    return rarely(is_outside(x, 1, LARGE[x.dtype.bits]), ordinary, extreme_log, x - 1, 1, float(LN2))
+    return or_extreme_log(is_outside(x, 1, LARGE[x.dtype.bits]), ordinary, x - 1, doublings=1)
 
 
 def arctanh(x: UOp) -> UOp:

@@ -15,6 +15,7 @@ from tensorcore.ir.functions.floats import (
     is_outside,
     is_single,
     polynomial,
+    series,
     split,
     with_sign_of,
 )
@@ -63,12 +64,15 @@ def _near_one(f: UOp) -> UOp:
     return s.fma(z.fma(polynomial(z, coefficients.LOG), -f), f)
 
 
+def _residual(f: UOp, s: UOp) -> UOp:
+    """`s` is ``f / (f + 2)``, rounded. This over ``1 + s`` is what ``2 atanh(s)`` lacks of ``log(1 + f)``."""
+    return (-s).fma(f, f - (s + s))
+
+
 def _pair_near_one(f: UOp) -> Pair:
-    """It is 2 atanh(s), and 2 s is ``f - f**2 / 2 + s f**2 / 2``. So the rounded s has only a small term to spoil."""
     s = f / (f + 2)
     z = s * s
-    high, low = add_product(f, f * -0.5, f)
-    return Pair(high, s.fma(z.fma(polynomial(z, coefficients.LOG), f - high), low))
+    return Pair(s + s, (z * s).fma(polynomial(z, coefficients.LOG), _residual(f, s) * (z + (1 - s))))
 
 
 def _natural(k: UOp, f: UOp, f_low: UOp | None = None) -> UOp:
@@ -90,19 +94,24 @@ def log_of_pair(x: Pair, doublings: UOp | None = None) -> UOp:
     return _natural(k if doublings is None else k + doublings, *add_product(m - 1, x.low, scale))
 
 
-def distant_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
+def distant_log(x: UOp, doublings: UOp, unit: UOp, unit_low: UOp) -> UOp:
     k, m = reduce_any(x)
-    return (k + doublings).fma(unit, _near_one(m - 1) * (unit * float(1 / LN2)))
+    return (k + doublings).fma(unit, (k + doublings).fma(unit_low, _near_one(m - 1) * (unit * float(1 / LN2))))
 
 
-def extreme_log(x: UOp, doublings: UOp, unit: UOp) -> UOp:
-    """``unit * log2(2**doublings * x)``, for any `x` that is far from 1. Most often it is zero or NaN."""
+def extreme_log(x: UOp, doublings: UOp, unit: UOp, unit_low: UOp) -> UOp:
+    """Most often `x` is zero or NaN."""
     limit = x.eq(0).where(-math.inf, (x < 0).where(math.nan, x))
-    return rarely((x > 0) & (x < math.inf), limit, distant_log, x, doublings, unit)
+    return rarely((x > 0) & (x < math.inf), limit, distant_log, x, doublings, unit, unit_low)
+
+
+def or_extreme_log(is_extreme: UOp, ordinary: UOp, x: UOp, unit: Fraction = LN2, doublings: int = 0) -> UOp:
+    """Where `is_extreme`, it is ``unit * log2(2**doublings * x)``, for any `x` that is far from 1."""
+    return rarely(is_extreme, ordinary, extreme_log, x, doublings, *split(unit, x.dtype))
 
 
 def _with_extremes(x: UOp, ordinary: UOp, unit: Fraction) -> UOp:
-    return rarely(is_outside(x, format_of(x).least_normal, math.inf), ordinary, extreme_log, x, 0, float(unit))
+    return or_extreme_log(is_outside(x, format_of(x).least_normal, math.inf), ordinary, x, unit)
 
 
 def log(x: UOp) -> UOp:
@@ -144,7 +153,7 @@ def one_plus(x: UOp) -> Pair:
 def log1p(x: UOp) -> UOp:
     total = one_plus(x)
     is_extreme = is_outside(total.high, format_of(x).least_normal, LARGE[x.dtype.bits])
-    return rarely(is_extreme, with_sign_of(log_of_pair(total), x), extreme_log, total.high, 0, float(LN2))
+    return or_extreme_log(is_extreme, with_sign_of(log_of_pair(total), x), total.high)
 
 
 def logaddexp(a: UOp, b: UOp) -> UOp:
@@ -158,20 +167,22 @@ def _twice_atanh(f: UOp, divisor: UOp) -> Pair:
     s = f / divisor
     z, z_low = two_product(s, s)
     cube, cube_low = two_product(z, s)
-    # The error of s moves all the terms at once, by this over ``1 + s``.
-    residual = (-s).fma(f, f - (s + s))
+    residual = _residual(f, s)
     curve = z - cube
     if is_single(s):
         high, low = add_product(s + s, cube, polynomial(z, coefficients.FINE_LOG))
         return Pair(high, residual.fma((1 - s) + curve, low))
-    factor, factor_low = split(Fraction(2, 3), s.dtype)
+    third, third_low = split(Fraction(2, 3), s.dtype)
+    fifth, *later = coefficients.LOG_TAIL[64]
+    tail, tail_low = add_product(fifth, z, series(z, later))
+    factor, factor_low = add_product(third, z, tail)
     high, low = add_product(s + s, cube, factor)
     low = residual.fma((1 - s) + curve.fma(z, curve), z_low.fma(s, cube_low).fma(factor, low))
-    return Pair(high, cube.fma(z.fma(polynomial(z, coefficients.LOG_TAIL), factor_low), low))
+    return Pair(high, cube.fma(z_low.fma(tail, z.fma(tail_low, third_low)) + factor_low, low))
 
 
 def long_log(k: UOp, m: UOp) -> Pair:
-    """``log(2**k * m)`` with 11 spare bits in float64 and 6 in float32, since a power magnifies its error."""
+    """``log(2**k * m)`` with 13 spare bits in float64 and 6 in float32, since a power magnifies its error."""
     high, low = _twice_atanh(m - 1, m + 1)
     ln2, ln2_low = _short_and_rest(LN2, m)
     total, error = ordered_sum(k * ln2, high)

@@ -37,3 +37,13 @@ def add_product(base: Operand, a: UOp, b: Operand) -> Pair:
     """``base + a * b``, where `base` is 0 or the larger term."""
     total = a.fma(b, base)
     return Pair(total, a.fma(b, base - total))
+
+
+def add(a: Pair, b: Pair) -> Pair:
+    total, error = two_sum(a.high, b.high)
+    return two_sum(total, error + (a.low + b.low))
+
+
+def multiply(a: Pair, b: Pair) -> Pair:
+    product, error = two_product(a.high, b.high)
+    return ordered_sum(product, a.high.fma(b.low, a.low.fma(b.high, error)))

@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from fractions import Fraction
 
+from tensorcore.ir.dtypes import float32, float64
 from tensorcore.ir.functions import logarithms
-from tensorcore.ir.functions.exponentials import EXP_LIMIT, NORMAL_LIMIT, normal_exp, scaled_exp
-from tensorcore.ir.functions.floats import format_of, is_outside, is_single, with_sign_of
-from tensorcore.ir.functions.pairs import Pair, ordered_sum, two_product
+from tensorcore.ir.functions.exponentials import EXP_LIMIT, NORMAL_LIMIT, extreme_exp, normal_exp, scaled
+from tensorcore.ir.functions.floats import (
+    at_least,
+    at_most,
+    bits_of,
+    format_of,
+    is_outside,
+    is_single,
+    split,
+    with_sign_of,
+)
+from tensorcore.ir.functions.pairs import Pair, multiply, two_product
 from tensorcore.ir.node import UOp, constant, number_in, rarely
+
+# Within this factor of 1, a fourth power and its rounding error are normal.
+_MODERATE = {32: 2.0**24, 64: 2.0**240}
+# Beyond this exponent, a power of ten is 0 or infinite in float64.
+_MOST_TENS = 325
 
 
 def square(x: UOp) -> UOp:
     return x * x
-
-
-def cube(x: UOp) -> UOp:
-    return square(x) * x
-
-
-def fourth_power(x: UOp) -> UOp:
-    return square(square(x))
 
 
 def reciprocal(x: UOp) -> UOp:
@@ -29,14 +38,82 @@ def reciprocal(x: UOp) -> UOp:
     return abs(x).eq(1).where(x, 0)
 
 
+def _pair_cube(x: UOp) -> Pair:
+    high, low = two_product(x, x)
+    product, error = two_product(high, x)
+    return Pair(product, low.fma(x, error))
+
+
+def _pair_fourth_power(x: UOp) -> Pair:
+    high, low = two_product(x, x)
+    product, error = two_product(high, high)
+    return Pair(product, low.fma(high + high, error))
+
+
+def _pair_inverse_square(x: UOp) -> Pair:
+    high, low = two_product(x, x)
+    inverse = 1 / high
+    return Pair(inverse, inverse * (-inverse).fma(low, (-inverse).fma(high, 1)))
+
+
+_SMALL_POWERS: dict[int, Callable[[UOp], Pair]] = {3: _pair_cube, 4: _pair_fourth_power, -2: _pair_inverse_square}
+
+
+def _exponent_field(k: UOp) -> UOp:
+    """A whole float of any size, as `scaled` takes it."""
+    form = format_of(k)
+    limit = form.bias + form.fraction_bits + 5
+    return bits_of(at_least(at_most(k, limit), -limit) + (form.shifter + 2 * form.bias))
+
+
+def extreme_small_power(x: UOp, n: UOp) -> UOp:
+    """``x ** n`` for any `x` that is not negative, and an `n` of `_SMALL_POWERS`."""
+    k, m = logarithms.reduce_any(x)
+    power = Pair(m, m)
+    for exponent, power_of in _SMALL_POWERS.items():
+        power = Pair(*map(n.eq(exponent).where, power_of(m), power))
+    return ((x > 0) & (x < math.inf)).where(scaled(power, _exponent_field(k * n)), (n < 0).where(1 / x, x))
+
+
+def _small_power(x: UOp, n: int) -> UOp:
+    """It is rounded once, where repeated multiplication would round at each step."""
+    size, limit = abs(x), _MODERATE[x.dtype.bits]
+    is_extreme = is_outside(size, 1 / limit, limit)
+    if n > 0:  # Zeros are common, and need no help.
+        is_extreme &= x.ne(0)
+    result = rarely(is_extreme, _SMALL_POWERS[n](size).rounded, extreme_small_power, size, n)
+    return with_sign_of(result, x) if n % 2 else result
+
+
+def cube(x: UOp) -> UOp:
+    return _small_power(x, 3) if x.dtype.kind == "f" else square(x) * x
+
+
+def fourth_power(x: UOp) -> UOp:
+    return _small_power(x, 4) if x.dtype.kind == "f" else square(square(x))
+
+
 def inverse_square(x: UOp) -> UOp:
-    return square(reciprocal(x))
+    return _small_power(x, -2)
+
+
+def power_of_ten(n: UOp) -> UOp:
+    """For a whole `n`, the value of its literal. That takes 100 good bits, and 1e23 lies exactly between two floats."""
+    if is_single(n):
+        return power_of_ten(n.cast(float64)).cast(float32)
+    n = at_least(at_most(n, _MOST_TENS), -_MOST_TENS)
+    count, zero = bits_of(abs(n) + format_of(n).shifter), constant(0, n.dtype)
+    # It is 1.25 ** n * 8 ** n, and the first of those is never near the ends of the range.
+    product = Pair(zero + 1, zero)
+    for bit in range(_MOST_TENS.bit_length()):
+        up, down = (split(Fraction(5, 4) ** (sign << bit), n.dtype) for sign in (1, -1))
+        factor = Pair(*((n < 0).where(below, constant(above, n.dtype)) for below, above in zip(down, up, strict=True)))
+        product = Pair(*map((count & 1 << bit).ne(0).where, multiply(product, factor), product))
+    return scaled(product, _exponent_field(n * 3))
 
 
 def _times_log(y: UOp, k: UOp, m: UOp) -> Pair:
     high, low = logarithms.long_log(k, m)
-    if not is_single(m):  # There `low` holds whole terms of the series.
-        high, low = ordered_sum(high, low)
     product, error = two_product(y, high)
     return Pair(product, y.fma(low, error))
 
@@ -44,7 +121,7 @@ def _times_log(y: UOp, k: UOp, m: UOp) -> Pair:
 def extreme_power(x: UOp, y: UOp) -> UOp:
     """Where `x` or the result may be subnormal, or the result overflow."""
     high, low = _times_log(y, *logarithms.reduce_any(x))
-    return scaled_exp(high, correction=(abs(high) < EXP_LIMIT[x.dtype.bits]).where(low, 0))
+    return extreme_exp(high, (abs(high) < EXP_LIMIT[x.dtype.bits]).where(low, 0))
 
 
 def integer_power(base: UOp, exponent: UOp) -> UOp:
@@ -62,6 +139,21 @@ def integer_power(base: UOp, exponent: UOp) -> UOp:
     return ((exponent < 0) & abs(base).ne(1)).where(0, result)
 
 
+def _has_short_cut(y: UOp) -> UOp:
+    """The whole numbers from -2 to 4 do, and a half."""
+    return (y.floor().eq(y) & (abs(y - 1) <= 3)) | y.eq(0.5)
+
+
+def short_cut(x: UOp, y: UOp, otherwise: UOp) -> UOp:
+    """A Python number for an exponent takes one of these, and an exponent that is not known must agree with it."""
+    result = (y.eq(0.5) & (x > 0)).where(x.sqrt(), otherwise)
+    for exponent, power in {1: x, 2: square(x), -1: reciprocal(x)}.items():
+        result = y.eq(exponent).where(power, result)
+    for exponent in _SMALL_POWERS:
+        result = y.eq(exponent).where(_small_power(x, exponent), result)
+    return result
+
+
 def unusual_power(x: UOp, y: UOp, logarithm: UOp, ordinary: UOp) -> UOp:
     """The special cases of C's pow. `ordinary` is ``|x| ** y``, if `x` is normal and that `logarithm` moderate."""
     is_extreme = (abs(x) < format_of(x).least_normal) | (abs(logarithm) > NORMAL_LIMIT[x.dtype.bits])
@@ -70,14 +162,11 @@ def unusual_power(x: UOp, y: UOp, logarithm: UOp, ordinary: UOp) -> UOp:
     result = (x.eq(0) | abs(x).eq(math.inf) | abs(y).eq(math.inf)).where(limit, ordinary)
     result = (x.ne(x) | y.ne(y)).where(math.nan, result)
     whole = y.floor().eq(y)
+    result = rarely(abs(x).eq(10) & whole, result, power_of_ten, y)
     odd = whole & (y * 0.5).floor().ne(y * 0.5)
     result = odd.where(with_sign_of(result, x), result)
     result = ((x < 0) & (x > -math.inf) & ~whole).where(math.nan, result)
-    # A Python number for an exponent takes a short cut to these, and an exponent that is not known must agree with it.
-    for exponent, short_cut in ((1, x), (2, square(x)), (3, cube(x)), (4, fourth_power(x))):
-        result = y.eq(exponent).where(short_cut, result)
-    result = y.eq(-1).where(reciprocal(x), y.eq(-2).where(inverse_square(x), result))
-    result = (y.eq(0.5) & (x > 0)).where(x.sqrt(), result)
+    result = rarely(_has_short_cut(y), result, short_cut, x, y, result)
     return (y.eq(0) | x.eq(1) | (x.eq(-1) & abs(y).eq(math.inf))).where(1, result)
 
 
@@ -87,8 +176,7 @@ def power(x: UOp, y: UOp) -> UOp:
         return x**y
     logarithm = _times_log(y, *logarithms.reduce(abs(x)))
     ordinary = normal_exp(*logarithm)
-    # The whole numbers from -2 to 4, and a half, have short cuts.
-    has_short_cut = (y.floor().eq(y) & (abs(y - 1) <= 3)) | y.eq(0.5)
+    is_special = _has_short_cut(y) | (x.eq(10) & y.floor().eq(y))
     is_extreme = is_outside(x, format_of(x).least_normal, math.inf)
     is_extreme |= ~(abs(logarithm.high) <= NORMAL_LIMIT[x.dtype.bits])
-    return rarely(is_extreme | has_short_cut, ordinary, unusual_power, x, y, logarithm.high, ordinary)
+    return rarely(is_extreme | is_special, ordinary, unusual_power, x, y, logarithm.high, ordinary)

@@ -6,8 +6,8 @@ from tensorcore.ir.dtypes import float32, float64
 from tensorcore.ir.functions import coefficients
 from tensorcore.ir.functions.angles import HUGE, Angle, reduce, reduce_huge, reduce_roughly
 from tensorcore.ir.functions.floats import bits_of, is_single, polynomial, times_sign_of
-from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum
-from tensorcore.ir.node import Operand, UOp, rarely
+from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum, two_product
+from tensorcore.ir.node import Operand, UOp, constant, rarely
 
 
 def _sine_and_cosine(r: UOp, low: UOp) -> tuple[Pair, Pair]:
@@ -18,20 +18,31 @@ def _sine_and_cosine(r: UOp, low: UOp) -> tuple[Pair, Pair]:
     return sine, cosine
 
 
-def _in_quadrant(shifted: UOp, quarters: Operand, sine: UOp, cosine: UOp) -> UOp:
+def _quadrant(shifted: UOp, quarters: Operand) -> tuple[UOp, UOp]:
+    """Whether it takes the cosine of the rest, and an integer whose top bit is the sign."""
     n = bits_of(shifted if not isinstance(quarters, UOp) and quarters == 0 else shifted + quarters)
-    return times_sign_of((n & 1).ne(0).where(cosine, sine), n << n.dtype.bits - 2)
+    return (n & 1).ne(0), n << n.dtype.bits - 2
 
 
-def _sine_of(angle: Angle, quarters: Operand) -> UOp:
-    sine, cosine = _sine_and_cosine(angle.r, angle.low)
-    return _in_quadrant(angle.shifted, quarters, sine.rounded, cosine.rounded)
+def sine_of(angle: Angle, quarters: Operand) -> UOp:
+    """In float64. Both series are ``first + first * z * (factor + tail)``, and the second term keeps its errors."""
+    shifted, r, low = angle
+    is_cosine, sign = _quadrant(shifted, quarters)
+    z, z_low = two_product(r, r)
+    first, slope = is_cosine.where(1, r), is_cosine.where(-r, 1)
+    factor = is_cosine.where(-1 / 2, constant(-1 / 6, r.dtype))
+    tail = is_cosine.where(z * polynomial(z, coefficients.COS), polynomial(z, coefficients.SIN_TAIL))
+    second, second_low = two_product(first, z)
+    high, error = add_product(first, second, factor)
+    # The derivative of each series has the other's factor.
+    moved = (low * slope).fma(z.fma(-2 / 3 - factor, 1), error)
+    return times_sign_of(high + second.fma(tail, first.fma(z_low, second_low).fma(factor, moved)), sign)
 
 
 def huge_sine(x: UOp, quarters: UOp) -> UOp:
     if is_single(x):
         return _sine(x.cast(float64), quarters.cast(float64)).cast(float32)
-    return _sine_of(reduce_huge(x), quarters)
+    return sine_of(reduce_huge(x), quarters)
 
 
 def _sine(x: UOp, quarters: Operand) -> UOp:
@@ -41,9 +52,10 @@ def _sine(x: UOp, quarters: Operand) -> UOp:
         z = r * r
         sine = (z * r).fma(polynomial(z, coefficients.SIN), r)
         cosine = z.fma(z.fma(polynomial(z, coefficients.COS), -0.5), 1)
-        ordinary = _in_quadrant(shifted, quarters, sine, cosine)
+        is_cosine, sign = _quadrant(shifted, quarters)
+        ordinary = times_sign_of(is_cosine.where(cosine, sine), sign)
     else:
-        ordinary = _sine_of(reduce(x), quarters)
+        ordinary = sine_of(reduce(x), quarters)
     return rarely(x > HUGE[x.dtype.bits], ordinary, huge_sine, x, quarters)
 
 

@@ -428,7 +428,7 @@ def power(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """``a ** b``. It is within 3 ULP in float32 and 2 in float64.
+    """``a ** b``. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1323,7 +1323,7 @@ def exp(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The exponential. It is within 3 ULP in float32 and 1 in float64.
+    """The exponential. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1350,7 +1350,7 @@ def exp2(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """``2 ** x``. It is within 3 ULP in float32 and 2 in float64.
+    """``2 ** x``. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1404,7 +1404,7 @@ def log(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The natural logarithm. It is within 3 ULP in float32 and 1 in float64.
+    """The natural logarithm. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1431,7 +1431,7 @@ def log2(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The logarithm to base 2. It is within 3 ULP in float32 and 2 in float64.
+    """The logarithm to base 2. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1458,7 +1458,7 @@ def log10(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The logarithm to base 10. It is within 3 ULP in float32 and 2 in float64.
+    """The logarithm to base 10. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1625,7 +1625,7 @@ def sin(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The sine of an angle in radians. It is within 3 ULP in float32 and 1 in float64.
+    """The sine of an angle in radians. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
@@ -1652,7 +1652,7 @@ def cos(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """The cosine. It is within 3 ULP in float32 and 1 in float64.
+    """The cosine. It is within 3 ULP in float32 and 0.6 in float64.
 
     Parameters
     ----------
