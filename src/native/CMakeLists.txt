@@ -13,7 +13,7 @@ if(NOT OpenMP_CXX_FOUND)
 endif()
 find_package(Threads REQUIRED)
 
-set(generated_kernels generated/kernels.cpp generated/function_kernels.cpp)
+set(generated_kernels generated/kernels.cpp generated/function_kernels.cpp generated/scalar_kernels.cpp)
 
 # Every FMA is written out, so the compiler must form none of its own.
 add_compile_options(-ffp-contract=off -fno-math-errno ${warnings})
@@ -26,6 +26,8 @@ set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kerne
                             reduce/dots/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
                             gemm/few_rows/kernels.cpp select/kernels.cpp select/bits/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+# No flag of a scalar body counts, so the compiler may skip the cases that it does not choose.
+set_property(SOURCE generated/scalar_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize -fno-trapping-math)
 # The reductions have nothing left to vectorise.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # Otherwise GCC on x86 moves every accumulator to another register and back in each step of an edge tile, and on Arm
@@ -48,8 +50,12 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # Everything but the *kernels.cpp files, which are compiled once for each instruction set.
 file(GLOB drivers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
-list(FILTER drivers EXCLUDE REGEX "kernels\\.cpp$|/system_")
-add_library(native STATIC ${drivers} runtime/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp)
+list(FILTER drivers EXCLUDE REGEX "kernels\\.cpp$|/system_|/format_")
+set(format $<IF:$<PLATFORM_ID:Windows>,pe,$<IF:$<PLATFORM_ID:Linux>,elf,none>>)
+add_library(native STATIC ${drivers} runtime/system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.cpp
+            imports/format_${format}.cpp)
+# Clang would otherwise raise flags ahead of the tests that guard against them.
+set_source_files_properties(abi/libm.cpp abi/complex.cpp PROPERTIES COMPILE_OPTIONS -ftrapping-math)
 target_include_directories(native INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(native PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 

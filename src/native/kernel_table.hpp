@@ -217,6 +217,7 @@ struct FewRowKernel;  // In gemm/few_rows.hpp.
 namespace factor {
 struct FactorTable;  // In factor/table.hpp.
 }
+struct ScalarTable;  // In abi/scalars.hpp.
 
 struct KernelTable {
   const char* name;
@@ -226,6 +227,7 @@ struct KernelTable {
   SwapFn swap[4];
   CastFn cast[kDTypeCount][kDTypeCount];
   const MapFn* map;  // By the position of its signature in generated/operations.hpp.
+  const ScalarTable* scalars;
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
   ReduceKernel statistic[kStatisticOpCount][kDTypeCount];
   ReduceKernel scaled_product[kDTypeCount];

@@ -1,5 +1,7 @@
 """`strict` raises at the calls whose bits may still depend on the machine, and at no others."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -13,19 +15,8 @@ X = np.linspace(0.5, 2, 9).reshape(3, 3)
     [
         (lambda: np.linalg.eig(X), "linalg.eig"),
         (lambda: np.roots([1, 2, 3]), "linalg.eigvals"),
-        (lambda: np.sin(X + 1j), "sin of complex128"),
-        (lambda: np.sin(1j), "sin of complex128"),
-        (lambda: np.sin(X, dtype="D"), "sin of complex128"),
         (lambda: np.exp(X.astype(np.longdouble)), "exp of float"),
-        (lambda: np.float_power([1, 2], 0.3), "float_power of float64"),
-        (lambda: np.float_power.outer(X, X), "float_power of float64"),
-        (lambda: np.logaddexp2.reduce(X), "logaddexp2 of float64"),
-        (lambda: np.logaddexp2.accumulate(X), "logaddexp2 of float64"),
-        (lambda: np.logaddexp2.reduceat(X, [0, 2]), "logaddexp2 of float64"),
-        (lambda: np.sin.at(X + 1j, [0]), "sin of complex128"),
-        (lambda: np.sin(X, signature="D->D"), "sin of complex128"),
-        (lambda: np.sin(X, dtype=np.dtypes.Complex128DType), "sin of complex128"),
-        (lambda: np.fft.rfft(X), "fft"),
+        (lambda: np.fft.rfft(X.astype(np.longdouble)), "fft"),
         (lambda: np.argsort(X), "argsort that is not stable"),
         (lambda: X.argsort(0, "quicksort"), "argsort that is not stable"),
         (lambda: np.argpartition(X, 1), "argpartition"),
@@ -40,6 +31,32 @@ def test_strict_refuses_it_and_only_while_it_lasts(call, name):
         ):
             call()
         call()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="the C library cannot be replaced on macOS")
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: np.sin(X + 1j), "sin of complex128"),
+        (lambda: np.sin(1j), "sin of complex128"),
+        (lambda: np.sin(X, dtype="D"), "sin of complex128"),
+        (lambda: np.float_power([1, 2], 0.3), "float_power of float64"),
+        (lambda: np.float_power.outer(X, X), "float_power of float64"),
+        (lambda: np.logaddexp2.reduce(X), "logaddexp2 of float64"),
+        (lambda: np.logaddexp2.accumulate(X), "logaddexp2 of float64"),
+        (lambda: np.logaddexp2.reduceat(X, [0, 2]), "logaddexp2 of float64"),
+        (lambda: np.sin.at(X + 1j, [0]), "sin of complex128"),
+        (lambda: np.sin(X, signature="D->D"), "sin of complex128"),
+        (lambda: np.sin(X, dtype=np.dtypes.Complex128DType), "sin of complex128"),
+        (lambda: np.fft.rfft(X), "fft"),
+    ],
+)
+def test_strict_refuses_a_call_of_the_c_library_unless_that_is_held(call, name):
+    with tc.accelerate(strict=True, libraries=False):
+        with pytest.raises(RuntimeError, match=f"{name}.* is left to NumPy"):
+            call()
+        with tc.accelerate():
+            call()
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ import numpy as np
 for _ in range(3):
     np.exp(np.ones(4))
     np.linalg.eigvals(np.eye(2))
-np.sin(1j)
+np.fft.fft(np.ones(2, np.longdouble))
 """
 
 
@@ -92,9 +92,7 @@ def test_the_report_counts_both_kinds_of_call(python, tmp_path):
     status, out, err = python(SOURCE, *RUN, "--report", "program.py", TMPDIR=str(tmp_path))
     assert (status, out) == (0, "")
     assert "exp 3" in err
-    assert re.search(
-        r"linalg.eigvals +3  first at .*program.py:9\n +sin of complex128 +1  first at .*program.py:10\n", err
-    )
+    assert re.search(r"linalg.eigvals +3  first at .*program.py:9\n +fft +1  first at .*program.py:10\n", err)
     assert not list(tmp_path.glob("tensorcore-report-*"))
 
 

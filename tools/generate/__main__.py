@@ -20,7 +20,7 @@ def main() -> int:
         sys.modules[name] = types.ModuleType(name)
         sys.modules[name].__path__ = [str(ROOT.joinpath("src", *name.split(".")))]
     sys.meta_path.insert(0, PathFinder)  # An editable install would supply the tables of its own checkout.
-    from tools.generate import functions, kernels, manual, tables
+    from tools.generate import functions, kernels, manual, scalars, tables
 
     notice = "Generated from src/tensorcore/spec/ by `make generate`; do not edit."
     files = {
@@ -28,6 +28,7 @@ def main() -> int:
         "src/native/generated/operations.hpp": f"// {notice}\n{kernels.header()}",
         "src/native/generated/kernels.cpp": f"// {notice}\n{kernels.source()}",
         "src/native/generated/function_kernels.cpp": f"// {notice}\n{kernels.functions_source()}",
+        "src/native/generated/scalar_kernels.cpp": f"// {notice}\n{scalars.source()}",
         "src/tensorcore/ops/generated/functions.py": f"# {notice}\n{functions.module()}",
         "docs/operations.md": f"<!-- {notice} -->\n{manual.page()}",
     }

@@ -19,7 +19,7 @@ from tensorcore.ir.operations import Value, parts_of
 from tensorcore.ir.ops import COMPARISONS, Op
 from tensorcore.ir.passes.arithmetic import body_of, inline_functions, lower_arithmetic, subroutine
 
-_OPERATORS = {
+OPERATORS = {
     Op.ADD: "+", Op.SUB: "-", Op.DIV: "/", Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.NEG: "-",
     Op.NOT: "~", Op.LT: "<", Op.LE: "<=", Op.EQ: "==", Op.NE: "!=", Op.SHL: "<<", Op.SHR: ">>",
 }  # fmt: skip
@@ -128,10 +128,10 @@ class _Writer:
 
     def arithmetic(self, node: UOp, operands: list[str]) -> str:
         if node.op in (Op.SHL, Op.SHR) and (count := number_in(node.src[1])) in range(node.dtype.bits):
-            return f"{operands[0]} {_OPERATORS[node.op]} {count}"
+            return f"{operands[0]} {OPERATORS[node.op]} {count}"
         if node.op in _FUNCTIONS:
             return f"{_FUNCTIONS[node.op]}({', '.join(operands)})"
-        return f" {_OPERATORS[node.op]} ".join(operands) if operands[1:] else _OPERATORS[node.op] + operands[0]
+        return f" {OPERATORS[node.op]} ".join(operands) if operands[1:] else OPERATORS[node.op] + operands[0]
 
     def logic(self, node: UOp) -> str:
         bits = self.mask_bits[node] = next(self.mask_bits[source] for source in node.src if source.op is not Op.CONST)

@@ -14,6 +14,7 @@
   namespace tc::name {                 \
   void install_convert(KernelTable&);  \
   void install_map(KernelTable&);      \
+  void install_scalars(KernelTable&);  \
   void install_reduce(KernelTable&);   \
   void install_gemm(KernelTable&);     \
   void install_dots(KernelTable&);     \
@@ -129,6 +130,7 @@ const std::vector<KernelTable>& kernel_tables() {
     set::install_dots(table), set::install_thin(table);             \
     set::install_few_rows(table), set::install_select(table);       \
     set::install_factor(table);                                     \
+    set::install_scalars(table);                                    \
     result.push_back(table);                                        \
   }
 #define TC_EXTENSION(set, features, is_another_table)      \

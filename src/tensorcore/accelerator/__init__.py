@@ -10,7 +10,8 @@ from tensorcore.accelerator import leftovers, switch
 class _Acceleration(AbstractContextManager[None]):
     """It is in force from the start. The first ``with`` takes that over, and each later one makes its own request."""
 
-    def __init__(self, strict: bool) -> None:
+    def __init__(self, strict: bool, libraries: bool) -> None:
+        self._libraries = libraries
         self._listener = leftovers.refuse if strict else None
         self._tokens: list[object] = []
         self._request()
@@ -18,7 +19,7 @@ class _Acceleration(AbstractContextManager[None]):
 
     def _request(self) -> None:
         token = object()
-        switch.request(token, self._listener)
+        switch.request(token, self._listener, self._libraries)
         self._tokens.append(token)
 
     def __enter__(self) -> None:
@@ -31,7 +32,7 @@ class _Acceleration(AbstractContextManager[None]):
             switch.withdraw(self._tokens.pop())
 
 
-def accelerate(strict: bool = False) -> AbstractContextManager[None]:
+def accelerate(strict: bool = False, *, libraries: bool = True) -> AbstractContextManager[None]:
     """Make NumPy's own functions compute on our kernels, in every thread and library of this process.
 
     It lasts until the process ends, or in a ``with`` statement until the block does. Calls may nest: NumPy is restored
@@ -42,6 +43,9 @@ def accelerate(strict: bool = False) -> AbstractContextManager[None]:
     ----------
     strict : bool
         Raise RuntimeError at a call that is left to NumPy although its bits may depend on the machine.
+    libraries : bool
+        Also give our bits to the C library's functions, such as ``exp``, wherever compiled code calls them: in `math`,
+        in ``**`` on scalars, in random draws and in SciPy. That is done while any call that is in force asks for it.
 
     Raises
     ------
@@ -56,4 +60,4 @@ def accelerate(strict: bool = False) -> AbstractContextManager[None]:
     >>> total == tc.sum(tc.exp(x))
     np.True_
     """
-    return _Acceleration(strict)
+    return _Acceleration(strict, libraries)

@@ -2,4 +2,4 @@
 
 from tensorcore._kernels import load_modules
 
-globals().update(load_modules("tensorcore.accelerator.compiled", "hooks float_errors ufuncs forward stacks"))
+globals().update(load_modules("tensorcore.accelerator.compiled", "hooks float_errors ufuncs forward stacks slots"))

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorcore.accelerator import libraries
 from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
 from tensorcore.accelerator.operands import overrides
 from tensorcore.accelerator.ufuncs import loops_of
@@ -75,6 +76,16 @@ def _always(call: str, /, *args: Any, **kwargs: Any) -> None:
     _tell(call, _caller())
 
 
+def _is_held(dtype: DType) -> bool:
+    """Whether the C library's functions of this type are ours."""
+    return dtype.char not in "gG" and libraries.are_held()
+
+
+def _transform(x: Any, /, *args: Any, **kwargs: Any) -> None:
+    if not _is_held(np.asarray(x).dtype):
+        _tell("fft", _caller())
+
+
 def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, Any]) -> DType | None:
     types = [type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands]
     try:
@@ -93,7 +104,7 @@ def _by_method(method: str, left: dict[np.ufunc, set[str]], ufunc: np.ufunc, /, 
     operands = (args if method == "outer" else args[::2] if method == "at" else args[:1] * 2)[: ufunc.nin]
     if ufunc in left and len(operands) == ufunc.nin and not overrides("__array_ufunc__", args):
         dtype = _compute_type(ufunc, operands, kwargs)
-        if dtype is not None and dtype.char in left[ufunc]:
+        if dtype is not None and dtype.char in left[ufunc] and not _is_held(dtype):
             _tell(f"{ufunc.__name__} of {dtype}", _caller())
 
 
@@ -129,7 +140,7 @@ def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., N
     for name in ("eig", "eigvals"):
         yield name, getattr(np.linalg, name), functools.partial(_always, f"linalg.{name}")
     for name in _TRANSFORMS:
-        yield name, getattr(np.fft._pocketfft_umath, name), functools.partial(_always, "fft")  # type: ignore[attr-defined]
+        yield name, getattr(np.fft._pocketfft_umath, name), _transform  # type: ignore[attr-defined]
     yield "interp", np.interp, functools.partial(_always, "interp")
     yield "argsort", np.ndarray.argsort, _argsort
     for name in ("partition", "argpartition"):

@@ -9,7 +9,7 @@ import textwrap
 from types import FrameType
 
 from tensorcore._locks import Lock
-from tensorcore.accelerator import switch
+from tensorcore.accelerator import libraries, switch
 from tensorcore.accelerator.leftovers import users_line
 
 
@@ -53,6 +53,9 @@ class Report:
         ran = ", ".join(f"{name}\N{NO-BREAK SPACE}{count:,}" for name, count in (+taken).most_common()) or "nothing"
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]
         rows.append(textwrap.indent(textwrap.fill(ran, 98), "  ").replace("\N{NO-BREAK SPACE}", " "))
+        held, lapses = libraries.findings()
+        rows.append("tensorcore: in other libraries' compiled code")
+        rows += [*(f"  held: {what}" for what in held), *(f"  not held: {what}" for what in lapses)]
         rows.append("tensorcore: calls left to NumPy, whose bits may depend on the machine")
         width = max(map(len, left), default=0)
         rows += [f"  {call:{width}}  {count:>9,}  first at {lines[call]}" for call, count in left.most_common()]

@@ -7,7 +7,7 @@ import functools
 import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from tensorcore.accelerator import (
     factorisations,
     inheritance,
     leftovers,
+    libraries,
     logistic,
     products,
     reductions,
@@ -152,14 +153,20 @@ def _stop_watching() -> None:
             hook.watcher = None
 
 
-# One for each caller who has asked and not yet left, with what it wants to be told of the calls left to NumPy.
-_requests: dict[object, leftovers.Listener | None] = {}
+class _Request(NamedTuple):
+    listener: leftovers.Listener | None  # It is told of the calls that are left to NumPy.
+    libraries: bool
+
+
+# One for each caller who has asked and not yet left.
+_requests: dict[object, _Request] = {}
 _state = {"on": False, "watching": False}
 
 
 def _follow_requests() -> None:
     """It can be repeated after a failure or a Ctrl-C at any point, and then sets things right."""
-    listeners = [listener for listener in _requests.values() if listener is not None]
+    listeners = [listener for listener, _ in _requests.values() if listener is not None]
+    wants_libraries = any(request.libraries for request in _requests.values())
     leftovers.listeners[:] = listeners
     if not listeners:
         _state["watching"] = False
@@ -170,17 +177,18 @@ def _follow_requests() -> None:
     if _requests and not _state["on"]:
         _turn_on()
         _state["on"] = True
+    libraries.follow(wants_libraries)
     if listeners and not _state["watching"]:
         _start_watching()
         _state["watching"] = True
     if _requests:
-        inheritance.pass_on(strict=leftovers.refuse in listeners)
+        inheritance.pass_on(strict=leftovers.refuse in listeners, libraries=wants_libraries)
 
 
-def request(token: object, listener: leftovers.Listener | None) -> None:
+def request(token: object, listener: leftovers.Listener | None, wants_libraries: bool = True) -> None:
     with _forks.unforked:
         try:
-            _requests[token] = listener
+            _requests[token] = _Request(listener, wants_libraries)
             _follow_requests()
         except BaseException as error:
             withdraw(token)

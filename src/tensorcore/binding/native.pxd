@@ -280,3 +280,17 @@ cdef extern from "call/call.hpp" namespace "tc::call" nogil:
     void launch_topk(Call&, const View&, cbool, const View&, const View&) except +raise_native_error
     cbool launch_factorisation(Call&, const FactorRequest&) except +raise_native_error
     void assign(Call&, const View&, const View&) except +raise_native_error
+
+
+cdef extern from "imports/imports.hpp" namespace "tc::imports":
+    cppclass Replacement:
+        const char* name
+        void* function
+
+    bint redirect(const vector[Replacement]&) except +MemoryError
+    void restore() except +MemoryError
+    vector[string] refusals() except +MemoryError
+
+
+cdef extern from "abi/libm.hpp" namespace "tc::abi":
+    vector[Replacement] libm_functions(const KernelTable&) except +MemoryError

@@ -14,11 +14,12 @@ from tensorcore.accelerator import inheritance
 _OPTIONS = {
     "--report": "end with a table of what ran on our kernels, and what was left to NumPy",
     "--strict": "raise at a call that is left to NumPy although its bits may vary, and then exit with a failure",
+    "--no-libraries": "leave the C library's functions in place, for math, random draws and other compiled code",
 }
 
 
 def _parser() -> argparse.ArgumentParser:
-    usage = "python -m tensorcore run [--report] [--strict] (script.py | -m module) [args]"
+    usage = "python -m tensorcore run [--report] [--strict] [--no-libraries] (script.py | -m module) [args]"
     parser = argparse.ArgumentParser("python -m tensorcore run", usage, __doc__, allow_abbrev=False)
     for option, meaning in _OPTIONS.items():
         parser.add_argument(option, action="store_true", help=meaning)
@@ -54,6 +55,8 @@ def run(arguments: list[str]) -> NoReturn:
     if options.report or options.strict:
         descriptor, log = tempfile.mkstemp(prefix="tensorcore-report-")
         os.close(descriptor)
-    variables = inheritance.variables(strict=options.strict, report=options.report, log=log)
+    variables = inheritance.variables(
+        strict=options.strict, report=options.report, libraries=not options.no_libraries, log=log
+    )
     with _openmp.on_all_places():
         _system.become([sys.executable, *flags, *program], dict(os.environ) | variables)

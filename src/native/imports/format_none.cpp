@@ -1,0 +1,11 @@
+// macOS, whose own libraries lie in a shared cache with their calls already bound.
+#include "imports/format.hpp"
+
+namespace tc::imports {
+
+bool visit_slots(bool, const std::function<void(const Slot&)>&) { return false; }
+bool is_as_loaded(const Slot&) { return false; }
+bool write_slot(const Slot&, void*) { return false; }
+void load_library(const char*, int) {}
+
+}  // namespace tc::imports
