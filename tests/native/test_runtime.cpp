@@ -93,6 +93,9 @@ void test_governor(Checker& checker) {
     }
     const std::vector<Simulation::Call> bursts = {{1e6}, {1e6}, {1e6}, {1e6, 1, 30e6}};
     expect(checker, Simulation(cores).run(bursts, {}, 10e9).to_threaded < 1.02, "a long pause is no fault of threads");
+    Simulation changing(cores);
+    changing.run({{10.5e3, 5}}, {}, 1e9);
+    expect(checker, changing.run({{10e3}}, {1.5}, 100e6).to_alone < 1.15, "another operation's pace is soon replaced");
     Simulation mixed(cores);
     mixed.run({{10e3}}, {1.5}, 1e9);
     expect(checker, mixed.run({{2e6}}, {}, 20e6).to_threaded < 1.02, "small calls that lose hold back no large ones");

@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 namespace tc {
 
@@ -34,7 +35,7 @@ class Governor {
     last_ = {work, now, now, false};
     if (work >= kMostWork) return true;
     Kind& kind = kind_of(work);
-    const double patience = kind.call.is_known() ? kPatience : kFirstPatience;
+    const double patience = kind.marks & mark_of(work) ? kPatience : kFirstPatience;
     if (kind.unchecked >= patience * shortest_rest(work)) start_rest(work);
     last_.rests = work <= reach_ && (owed_ > 0 || now < rest_until_);
     if (last_.rests) kind.unchecked = 0;
@@ -62,7 +63,8 @@ class Governor {
   struct Kind {
     Pace call, pause;  // Of those that were measured in the rest numbered `rest`.
     unsigned rest;
-    double unchecked;  // The work that one thread could have done in the time since one ran alone.
+    std::uint64_t marks;  // Of the calls among those.
+    double unchecked;     // The work that one thread could have done in the time since one ran alone.
   };
 
   // What each worker adds to a region, whose barrier they pass one by one. It is an estimate.
@@ -72,7 +74,7 @@ class Governor {
   static constexpr int kKindsPerOctave = 4, kKinds = 11 * kKindsPerOctave;
   // Reading a result is a small part of any longer pause, so that is the program's own affair.
   static constexpr double kPausePerWork = 40, kLongestPause = 4e6;
-  // Threads run this many times as long as the rest that checks them.
+  // Threads run this many times as long as the rest that checks them, or the fewer if it is a call's first.
   static constexpr double kPatience = 50, kFirstPatience = 12;
   // Waking the workers is a loss of about this much, which the calls that follow may make good. A long call's time
   // varies by more than that.
@@ -83,6 +85,9 @@ class Governor {
   static constexpr double kRestPerLoss = 8, kRestPerTry = 64, kLongestRest = 50e6;
 
   static double shortest_rest(double work) { return 3 * std::max(work, 100e3); }
+
+  // Another operation seldom has the very same work, and may have quite another pace.
+  static std::uint64_t mark_of(double work) { return std::uint64_t{1} << static_cast<unsigned>(work) % 61; }
 
   Kind& kind_of(double work) {
     return kinds_[static_cast<int>(kKindsPerOctave * std::log2(work / kWorthAWakefulThread))];
@@ -104,16 +109,17 @@ class Governor {
       const bool is_typical = owed_ <= 0.7 * reach_;
       owed_ -= work;
       if (!is_typical) return;
-      if (kind.rest != rests_) kind = {{}, {}, rests_, 0};
+      if (kind.rest != rests_) kind = {{}, {}, rests_, 0, 0};
+      kind.marks |= mark_of(work);
       kind.call.add(time, work);
       if (pause_counts) kind.pause.add(pause, work);
-    } else if (kind.call.is_known()) {
-      kind.unchecked += work * std::min(time / kind.call.of(work), 1.0);
-      const double saved_later = pause_counts && kind.pause.is_known() ? kind.pause.of(work) - pause : 0;
-      book(kind.call.of(work) - time + saved_later, now);
-    } else {
-      kind.unchecked += std::min(time, work);
+      return;
     }
+    const double alone = kind.marks & mark_of(work) ? kind.call.of(work) : work;
+    kind.unchecked += work * std::min(time / alone, 1.0);
+    if (!kind.call.is_known()) return;
+    const double saved_later = pause_counts && kind.pause.is_known() ? kind.pause.of(work) - pause : 0;
+    book(kind.call.of(work) - time + saved_later, now);
   }
 
   void book(double saved, double now) {
