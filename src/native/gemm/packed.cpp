@@ -37,13 +37,15 @@ class FewRowMultiplier {
     stage_rows();
     const Index together = std::clamp<Index>(b_.count() / team_.tasks(), 1, kMostFewRowCols / b_.width) * b_.width;
     const EpilogueArrays arrays = p_.arrays_at({});
+    const Index panel_bytes = b_.panel_bytes();
     team_.share(ceil_div(p_.n, together), [&](Team::Queue& queue) {
       const Index bytes = (tree_depth(ceil_div(cells_, span_)) + 2) * sums_bytes();
       Scratch scratch(bytes);
       char* const sums = scratch.take(bytes);
       for (Index task; queue.next(task);) {
         const Index first = task * together, cols = lesser(together, p_.n - first);
-        for (Index j = 0; j < cols; j += b_.width) tree(b_.address(0, first + j), 0, cells_, sums + j * size_);
+        const char* panel = b_.address(0, first);
+        for (Index j = 0; j < cols; j += b_.width, panel += panel_bytes) tree(panel, 0, cells_, sums + j * size_);
         char* out = p_.data[GemmProblem::kOut] + first * p_.out.col;
         writer_.write({out, p_.out.row, p_.out.col, sums, sums_row(), size_, p_.m, cols}, arrays.at(0, first));
       }

@@ -44,6 +44,11 @@ template <int Width, class V>
 TC_INLINE V fold_rows(const V* rows) {
   if constexpr (Width % 2) {
     return fold_odd<Width>(rows);
+  } else if constexpr (Width == 2 * kCount<V>) {
+    // The first step of the fold adds a row's two vectors, which takes no shuffle.
+    V halves[Width / 2];
+    TC_UNROLL for (int v = 0; v < Width / 2; ++v) halves[v] = rows[2 * v] + rows[2 * v + 1];
+    return fold_rows<Width / 2>(halves);
   } else {
     V even[Width / 2], odd[Width / 2];
     TC_UNROLL for (int v = 0; v < Width / 2; ++v) {
