@@ -24,7 +24,7 @@ cdef class Operation:
     cdef void* entry
     cdef object function
     cdef tuple parameters, defaults
-    cdef int positional, slot_count
+    cdef int positional, required, slot_count
     cdef int slots[MOST_PARAMETERS]  # For each parameter.
     cdef PyObject* default_slots[MOST_PARAMETERS]
     cdef bint is_variadic, gives_arrays, gives_positions

@@ -58,6 +58,7 @@ cdef class Operation:
         for i in range(len(order)):
             self.default_slots[i] = <PyObject*>self.defaults[i]
         self.positional = function.__code__.co_argcount
+        self.required = self.positional - len(function.__defaults__ or ())
         self.is_variadic = function.__code__.co_flags & inspect.CO_VARARGS
         self.gives_arrays, self.gives_positions = gives_arrays, gives_positions
         for i, name in enumerate(listed):
@@ -98,7 +99,7 @@ cdef class Operation:
             if position < given:
                 return False
             slots[self.slots[position]] = args[given + i]
-        for i in range(given, self.positional):
+        for i in range(given, self.required):
             if slots[self.slots[i]] == <PyObject*>REQUIRED:
                 return False
         return True

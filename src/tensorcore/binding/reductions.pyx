@@ -126,8 +126,12 @@ cdef class ReductionOperation(Operation):
 
 
 cdef run_reducer(PythonCall* call, Reducer reducer, const native.View& x, bint keepdims, double ddof, PyObject* out):
-    cdef native.Reduction reduction = reducer.reduction
-    reduction.ddof = ddof
-    if open_out(call, out, reducer.result) and native.reduce(call[0], reduction, x, reducer.result, keepdims):
+    cdef native.Reduction corrected
+    cdef const native.Reduction* reduction = &reducer.reduction
+    if ddof:
+        corrected = reducer.reduction
+        corrected.ddof = ddof
+        reduction = &corrected
+    if open_out(call, out, reducer.result) and native.reduce(call[0], reduction[0], x, reducer.result, keepdims):
         return None if call.has_out else result_of(call, reducer.result)
     return NotImplemented

@@ -18,9 +18,11 @@ cdef enum:
 cdef enum:
     MOST_TYPE_NUMBERS = 512
 cdef unsigned char known_types[MOST_TYPE_NUMBERS]
+# By DType. Threads that race to fill a place store the same object, which is never freed.
+cdef PyObject* numpy_dtypes[1 << CODE_BITS]
 
 cdef DType dtype_of(cnp.dtype dtype) except *
-cdef cnp.dtype numpy_dtype(int dtype)
+cdef cnp.dtype find_numpy_dtype(int dtype)
 cdef View view_of(cnp.ndarray x) except *
 cdef int read_number(PyObject* x, View* view, Scalar* storage) except -2
 cdef int read_dtype(dtype) except -2
@@ -96,3 +98,7 @@ cdef inline int read_operand(PyObject* x, View* view, Scalar* storage) except -2
 cdef inline int dtype_code(dtype) except -2:
     """For the argument `dtype`."""
     return ABSENT if dtype is None else read_dtype(dtype)
+
+
+cdef inline cnp.dtype numpy_dtype(int dtype):
+    return <cnp.dtype>numpy_dtypes[dtype] if numpy_dtypes[dtype] else find_numpy_dtype(dtype)

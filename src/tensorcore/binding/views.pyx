@@ -35,8 +35,6 @@ cdef list TYPE_NAMES = [native.kElementTypes[number].name.decode() for number in
 if TYPE_NAMES != list(dtypes.ELEMENT_TYPES):
     raise ImportError("tensorcore's extension was built from another table of dtypes; run `make generate install`")
 
-# Threads that race to fill a place store the same object, which is never freed.
-cdef list numpy_dtypes = [None] * native.kDTypeCount
 cdef dict SCALAR_CODES = {}
 
 
@@ -49,10 +47,11 @@ cdef DType dtype_of(cnp.dtype dtype) except *:
     return <DType>found
 
 
-cdef cnp.dtype numpy_dtype(int dtype):
-    if numpy_dtypes[dtype] is None:  # bfloat16 may need an import.
-        numpy_dtypes[dtype] = dtypes.dtype_named(TYPE_NAMES[dtype])
-    return <cnp.dtype>numpy_dtypes[dtype]
+cdef cnp.dtype find_numpy_dtype(int dtype):
+    found = dtypes.dtype_named(TYPE_NAMES[dtype])  # bfloat16 may need an import.
+    Py_INCREF(found)
+    numpy_dtypes[dtype] = <PyObject*>found
+    return found
 
 
 for _dtype in map(np.dtype, "?bBhHiIlLqQefdFD"):
@@ -135,7 +134,7 @@ cdef inline bint has_usual_name(x) noexcept:
     if not cnp.PyArray_CheckExact(x):
         return x is None or type(x) is int
     cdef int number = known_type(cnp.PyArray_TYPE(<cnp.ndarray>x))
-    return number >= 0 and <PyObject*>numpy_dtypes[number] == <PyObject*>cnp.PyArray_DESCR(<cnp.ndarray>x)
+    return number >= 0 and numpy_dtypes[number] == <PyObject*>cnp.PyArray_DESCR(<cnp.ndarray>x)
 
 
 cdef spelled_like(result, PyObject** values, Py_ssize_t count):
