@@ -45,7 +45,7 @@ def test_errors_and_warnings_are_as_before():
         with pytest.raises(OverflowError):
             math.exp(1000)
         with pytest.raises(OverflowError):
-            10.5**400
+            pow(10.5, 400)
         with pytest.raises(ValueError, match=r"domain error|expected"):
             math.acos(2)
         with pytest.warns(RuntimeWarning, match="overflow"):

@@ -180,7 +180,8 @@ _EXPONENTIALS = (
 )  # fmt: skip
 
 _ANGLES = (
-    _function("trigonometric.sin", "The sine of an angle in radians.", ("[0.0, np.pi / 2]", "array([0., 1.])"), _AS_IN_C),
+    _function("trigonometric.sin", "The sine of an angle in radians.", ("[0.0, np.pi / 2]", "array([0., 1.])"),
+              _AS_IN_C),
     _function("trigonometric.cos", "The cosine.", ("[0.0, np.pi]", "array([ 1., -1.])"), _AS_IN_C),
     _function("trigonometric.tan", "The tangent.", ("[0.0, np.pi / 4]", "array([0., 1.])"), cost=45),
     _function("inverse_trigonometric.arcsin", "The inverse of `sin`.", ("1.0", "np.float64(1.5707963267948966)")),
