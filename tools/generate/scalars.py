@@ -54,7 +54,8 @@ def _step(node: UOp, operands: list[str], functions: dict[str, str]) -> str:
 def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: dict[str, str]) -> str:
     """The functions that it calls are added to `functions` by name, each after those that it calls itself."""
     root = lower_arithmetic(inline_functions(result, math.inf))
-    names, lines = {x: f"x{number}" for number, x in enumerate(parameters)}, []
+    names = {x: f"x{number}" for number, x in enumerate(parameters)}
+    lines: list[str] = []
     for node in walk([root]):
         if node.op is Op.CONST:
             names[node] = _constant(node)
