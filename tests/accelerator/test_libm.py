@@ -122,6 +122,18 @@ def test_flags_and_errno_are_the_c_librarys(name, dtype):
 
 
 @with_glibc
+@pytest.mark.parametrize(
+    ("name", "dtype", "values"),
+    [("pow", "float32", (2, -130)), ("exp2", "float32", (-149,)), ("hypot", "float64", (1e-310, 0))],
+)
+def test_an_exact_subnormal_result_is_no_underflow(name, dtype, values):
+    libm, function = ctypes.CDLL("libm.so.6"), ours(name, dtype)
+    libm.feclearexcept(ALL_FLAGS)
+    assert function(*values) > 0
+    assert not libm.fetestexcept(UNDERFLOW)
+
+
+@with_glibc
 def test_earlier_flags_stay_raised():
     libm, log = ctypes.CDLL("libm.so.6"), ours("log")
     libm.feclearexcept(ALL_FLAGS)

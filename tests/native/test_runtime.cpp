@@ -23,6 +23,7 @@ class Simulation {
     double work;
     double pace = 1;     // Its time alone, over the guess.
     double pause = 1e3;  // The program's own time after it.
+    double waiting = 0;  // What threads cost this call alone.
   };
 
   // What threads cost, beside their share of the work.
@@ -46,7 +47,8 @@ class Simulation {
       const Call& call = loop[i % loop.size()];
       const int threads = static_cast<int>(std::min<double>(cores_, Governor::useful_threads(call.work, true)));
       const double time = call.work * call.pace * std::uniform_real_distribution(0.8, 1.2)(random_);
-      const double shared = time / threads + 1500 + 250 * threads + (random_() % spell.one_in ? 0 : spell.waiting);
+      const double shared =
+          time / threads + 1500 + 250 * threads + call.waiting + (random_() % spell.one_in ? 0 : spell.waiting);
       const bool uses_threads = governor_.begin(call.work, now_);
       const double waking = now_ - last_threaded_ > kSpin ? kWaking : 0;
       now_ += uses_threads ? waking + shared : time + (was_threaded_ ? time : 0);
@@ -93,6 +95,8 @@ void test_governor(Checker& checker) {
     }
     const std::vector<Simulation::Call> bursts = {{1e6}, {1e6}, {1e6}, {1e6, 1, 30e6}};
     expect(checker, Simulation(cores).run(bursts, {}, 10e9).to_threaded < 1.02, "a long pause is no fault of threads");
+    const std::vector<Simulation::Call> one_loser = {{1e6, 1, 1e3, 5e6}, {0.7e6}, {0.7e6}, {0.7e6}};
+    expect(checker, Simulation(cores).run(one_loser, {}, 10e9).to_alone < 1.15, "one call that loses is found");
     Simulation changing(cores);
     changing.run({{10.5e3, 5}}, {}, 1e9);
     expect(checker, changing.run({{10e3}}, {1.5}, 100e6).to_alone < 1.15, "another operation's pace is soon replaced");

@@ -60,22 +60,26 @@ bool rounds_to_nearest() {
   return 1 + nudge == 1 - nudge;
 }
 
-// What C makes of a result that is not normal. Zero has underflowed if `has_no_roots`.
+// Which of a function's tiny results have underflowed.
+enum class Tiny { kNone, kSubnormal, kZeroToo };
+
+// What C makes of a result that is not normal.
 template <class T>
-int flags_for(T result, T a, T b, bool is_pole, bool has_no_roots) {
+int flags_for(T result, T a, T b, bool is_pole, Tiny tiny) {
   if (std::isnan(result)) return std::isnan(a) || std::isnan(b) ? 0 : kInvalid;
   if (std::isinf(a) || std::isinf(b)) return 0;
   if (std::isinf(result)) return is_pole ? kDivideByZero : kOverflow;
-  return result != 0 || has_no_roots ? kUnderflow : 0;
+  if (result == 0) return tiny == Tiny::kZeroToo && a != 0 ? kUnderflow : 0;
+  return tiny == Tiny::kNone ? 0 : kUnderflow;
 }
 
-template <class T, class Compute>
-T with_manners(T a, T b, bool (*is_pole)(T), bool has_no_roots, const Compute& compute_from) {
+template <class T, class TinyOf, class Compute>
+T with_manners(T a, T b, bool (*is_pole)(T), const TinyOf& tiny, const Compute& compute_from) {
   Quiet quiet;
   const T result = pinned(compute_from(a, b));
   if (std::isnormal(result)) return result;
   a = pinned(a);
-  const int flags = pinned(flags_for(result, a, pinned(b), is_pole(a), has_no_roots && a != 0));
+  const int flags = pinned(flags_for(result, a, pinned(b), is_pole(a), tiny()));
   if (flags == kInvalid) errno = EDOM;
   if (flags & (kDivideByZero | kOverflow) || (flags == kUnderflow && result == 0)) errno = ERANGE;
   quiet.raise(flags);
@@ -88,10 +92,22 @@ bool is_zero_or_unit(T x) {
   return x == 0 || std::fabs(x) == 1;
 }
 
+// A result that is exact has not underflowed, and glibc knows that of these.
+template <class T>
+bool is_exact(MapOp op, T a, T b) {
+  if (op == kHypot) return true;
+  if (sizeof(T) != sizeof(float) || (op != kExp2 && op != kPower)) return false;
+  const double wide = compute<double>(op, a, b);
+  return wide != 0 && wide == static_cast<float>(wide);
+}
+
 template <class T>
 [[gnu::noinline]] T unusual(MapOp op, T a, T b) {
   const bool has_no_roots = op == kExp || op == kExp2 || op == kPower || op == kArctan2;
-  return with_manners(a, b, is_zero_or_unit<T>, has_no_roots, [op](T x, T y) { return compute(op, x, y); });
+  const auto tiny = [&] {
+    return is_exact(op, pinned(a), pinned(b)) ? Tiny::kNone : has_no_roots ? Tiny::kZeroToo : Tiny::kSubnormal;
+  };
+  return with_manners(a, b, is_zero_or_unit<T>, tiny, [op](T x, T y) { return compute(op, x, y); });
 }
 
 template <MapOp Op, class T>
@@ -148,19 +164,19 @@ T angle_of(Parts<T> z) {
 
 // These three have no kernel for float32, so they round the other's result.
 template <class T>
-T special(ScalarFn<double> function, T x, bool (*is_pole)(T), bool has_no_roots) {
-  return with_manners(x, x, is_pole, has_no_roots,
-                      [function](T a, T) { return static_cast<T>(function(pinned(a), 0)); });
+T special(ScalarFn<double> function, T x, bool (*is_pole)(T), Tiny tiny) {
+  return with_manners(
+      x, x, is_pole, [tiny] { return tiny; }, [function](T a, T) { return static_cast<T>(function(pinned(a), 0)); });
 }
 
 template <class T>
 T erfc(T x) {
-  return special(scalars.erfc, x, is_zero_or_unit<T>, true);
+  return special(scalars.erfc, x, is_zero_or_unit<T>, Tiny::kZeroToo);
 }
 
 template <class T>
 T tgamma(T x) {
-  return special(scalars.tgamma, x, is_zero_or_unit<T>, true);
+  return special(scalars.tgamma, x, is_zero_or_unit<T>, Tiny::kZeroToo);
 }
 
 template <class T>
@@ -168,7 +184,7 @@ T lgamma_with_sign(T x, int* sign) {
   const bool is_negative =
       std::isless(x, T{0}) && std::isfinite(x) && std::floor(x) != x && std::fmod(std::floor(x), 2) != 0;
   *sign = is_negative || (x == 0 && std::signbit(x)) ? -1 : 1;
-  return special<T>(scalars.lgamma, x, [](T a) { return a <= 0; }, false);
+  return special<T>(scalars.lgamma, x, [](T a) { return a <= 0; }, Tiny::kSubnormal);
 }
 
 template <class T>

@@ -37,7 +37,7 @@ class Governor {
     Kind& kind = kind_of(work);
     const double patience = kind.marks & mark_of(work) ? kPatience : kFirstPatience;
     if (kind.unchecked >= patience * shortest_rest(work)) start_rest(work);
-    last_.rests = work <= reach_ && (owed_ > 0 || now < rest_until_);
+    last_.rests = &kind == awaited_ || (work <= reach_ && (owed_ > 0 || now < rest_until_));
     if (last_.rests) kind.unchecked = 0;
     return !last_.rests;
   }
@@ -95,6 +95,7 @@ class Governor {
 
   void start_rest(double work) {
     owed_ = reach_ = shortest_rest(work);
+    awaited_ = &kind_of(work);
     ++rests_;
   }
 
@@ -109,6 +110,7 @@ class Governor {
       const bool is_typical = owed_ <= 0.7 * reach_;
       owed_ -= work;
       if (!is_typical) return;
+      if (&kind == awaited_) awaited_ = nullptr;
       if (kind.rest != rests_) kind = {{}, {}, rests_, 0, 0};
       kind.marks |= mark_of(work);
       kind.call.add(time, work);
@@ -138,6 +140,7 @@ class Governor {
   // Calls of up to `reach_` rest until they have done the work that is `owed_`, and until `rest_until_`.
   double reach_ = 0, owed_ = 0, rest_until_ = 0, rest_length_ = 0;
   unsigned rests_ = 0;
+  const Kind* awaited_ = nullptr;  // It began the rest, so it rests until it has been measured.
 };
 
 }  // namespace tc

@@ -200,4 +200,8 @@ def request(token: object, listener: leftovers.Listener | None, wants_libraries:
 def withdraw(token: object) -> None:
     with _forks.unforked:
         _requests.pop(token, None)
-        _follow_requests()
+        try:
+            _follow_requests()
+        except KeyboardInterrupt:
+            _follow_requests()
+            raise

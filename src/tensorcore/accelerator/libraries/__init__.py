@@ -31,4 +31,4 @@ def findings() -> tuple[list[str], list[str]]:
         return [], [f"{_FUNCTIONS}: {reason}"]
     refused = [os.path.basename(path) or "the interpreter" for path in _takeover.refused_libraries()]
     lapses = [f"the C library's functions in {name}, whose memory we may not change" for name in refused]
-    return [_FUNCTIONS], [*lapses, "the C library's functions in long double"]
+    return [_FUNCTIONS], [*lapses, "their calls before NumPy's import, ** between literals, and long double"]
