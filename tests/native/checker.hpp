@@ -46,5 +46,6 @@ void test_factor(Checker& checker);
 void test_call(Checker& checker);
 void test_plans(Checker& checker);
 void test_runtime(Checker& checker);
+void test_libm(Checker& checker);
 
 }  // namespace tc::test
