@@ -32,7 +32,8 @@ if(SKBUILD_SOABI)
   set(Python_SOABI ${SKBUILD_SOABI})  # In a cross build, CMake would ask the wrong Python.
 endif()
 
-# Every .pyx file is a module of its own. All are linked into one library, since they share the native code's state.
+# Every .pyx file is a module of its own. All are linked into one library, since they share the native code's state,
+# but for the guards, which are needed before that may be loaded.
 set(package ${PROJECT_SOURCE_DIR}/src/tensorcore)
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${package} ${package}/*.pyx)
 # Cython's own list of dependencies misses those in another folder.
@@ -50,11 +51,17 @@ foreach(module IN LISTS modules)
   list(APPEND sources ${source})
 endforeach()
 
+set(guards ${CMAKE_CURRENT_BINARY_DIR}/accelerator.source.guards.pyx.cpp)
+list(REMOVE_ITEM sources ${guards})
+python_add_library(guards MODULE WITH_SOABI ${guards})
 python_add_library(_kernels MODULE WITH_SOABI ${sources})
 target_compile_definitions(_kernels PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
-# Python's headers define this for MSVC alone.
-target_compile_definitions(_kernels PRIVATE $<$<PLATFORM_ID:Windows>:MS_WIN64=>)
-target_compile_options(_kernels PRIVATE -O2 ${warnings})
-target_include_directories(_kernels PRIVATE ${package})
+foreach(library guards _kernels)
+  # Python's headers define this for MSVC alone.
+  target_compile_definitions(${library} PRIVATE $<$<PLATFORM_ID:Windows>:MS_WIN64=>)
+  target_compile_options(${library} PRIVATE -O2 ${warnings})
+  target_include_directories(${library} PRIVATE ${package})
+endforeach()
 target_link_libraries(_kernels PRIVATE native Python::NumPy)
 install(TARGETS _kernels DESTINATION tensorcore)
+install(TARGETS guards DESTINATION tensorcore/accelerator/source)

@@ -143,9 +143,11 @@ void Evaluator::run_piece(Index first_row, Index first_col, Index rows, Index co
     slot.start = slot.buffer, slot.line = height > 1 ? width * slot.size : 0;
     const Copy job = {slot.buffer, width * slot.size, slot.size, first(at), at.row, at.col, height, width};
     if (!is_input || std::memcmp(&job, &slot.held, sizeof job) == 0) continue;
-    // The spare lanes are computed too, and stale bytes could be subnormals, which are slow.
-    if (length < lanes) std::memset(slot.buffer, 0, static_cast<std::size_t>(lanes * slot.size));
     staging_.converters[k].run(slot.held = job);
+    // The spare lanes are computed too. As copies of the first, they raise no flag of their own.
+    for (Index lane = height * width; lane < lanes; ++lane) {
+      std::memcpy(slot.buffer + lane * slot.size, slot.buffer, static_cast<std::size_t>(slot.size));
+    }
   }
   formula_.code ? run_lines(joined ? 1 : rows, greater(length, lanes)) : run_chain(joined ? 1 : rows, length);
   for (int k = formula_.inputs; k < count_; ++k) {

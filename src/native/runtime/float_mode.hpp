@@ -14,6 +14,8 @@ class DefaultFloatMode {
   ~DefaultFloatMode() {
     if ((saved_ & kControls) != kDefault) write((read() & ~kControls) | (saved_ & kControls));
   }
+  static bool is_in_force() { return (read() & kControls) == kDefault; }
+
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 

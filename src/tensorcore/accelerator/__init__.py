@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 from tensorcore.accelerator import leftovers, switch
@@ -10,8 +11,8 @@ from tensorcore.accelerator import leftovers, switch
 class _Acceleration(AbstractContextManager[None]):
     """It is in force from the start. The first ``with`` takes that over, and each later one makes its own request."""
 
-    def __init__(self, strict: bool, libraries: bool) -> None:
-        self._libraries = libraries
+    def __init__(self, strict: bool, compiled: bool | list[str], libraries: bool) -> None:
+        self._compiled, self._libraries = compiled, libraries
         self._listener = leftovers.refuse if strict else None
         self._tokens: list[object] = []
         self._request()
@@ -19,7 +20,7 @@ class _Acceleration(AbstractContextManager[None]):
 
     def _request(self) -> None:
         token = object()
-        switch.request(token, self._listener, self._libraries)
+        switch.request(token, self._listener, self._libraries, self._compiled)
         self._tokens.append(token)
 
     def __enter__(self) -> None:
@@ -32,7 +33,9 @@ class _Acceleration(AbstractContextManager[None]):
             switch.withdraw(self._tokens.pop())
 
 
-def accelerate(strict: bool = False, *, libraries: bool = True) -> AbstractContextManager[None]:
+def accelerate(
+    strict: bool = False, *, compile: bool | Iterable[str] = True, libraries: bool = True
+) -> AbstractContextManager[None]:
     """Make NumPy's own functions compute on our kernels, in every thread and library of this process.
 
     It lasts until the process ends, or in a ``with`` statement until the block does. Calls may nest: NumPy is restored
@@ -43,6 +46,9 @@ def accelerate(strict: bool = False, *, libraries: bool = True) -> AbstractConte
     ----------
     strict : bool
         Raise RuntimeError at a call that is left to NumPy although its bits may depend on the machine.
+    compile : bool or list of str
+        Compile the array statements and loops of the program's own source, which changes nothing but their speed. A
+        list names installed packages to compile as well. Loops are compiled in modules that are imported from now on.
     libraries : bool
         Also give our bits to the C library's functions, such as ``exp``, wherever compiled code calls them: in `math`,
         in ``**`` on scalars, in random draws and in SciPy. That is done while any call that is in force asks for it.
@@ -51,6 +57,8 @@ def accelerate(strict: bool = False, *, libraries: bool = True) -> AbstractConte
     ------
     RuntimeError
         If this version of NumPy cannot be accelerated. Nothing has been changed then.
+    TypeError
+        If `compile` is neither a bool nor a list of names.
 
     Examples
     --------
@@ -60,4 +68,7 @@ def accelerate(strict: bool = False, *, libraries: bool = True) -> AbstractConte
     >>> total == tc.sum(tc.exp(x))
     np.True_
     """
-    return _Acceleration(strict, libraries)
+    compiled = compile if isinstance(compile, bool | str) or not isinstance(compile, Iterable) else list(compile)
+    if not (isinstance(compiled, bool) or (isinstance(compiled, list) and all(isinstance(x, str) for x in compiled))):
+        raise TypeError(f"accelerate: compile takes True, False or a list of packages' names, not {compile!r}")
+    return _Acceleration(strict, compiled, libraries)

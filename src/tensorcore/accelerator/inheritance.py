@@ -27,9 +27,9 @@ def variables(**settings: Any) -> dict[str, str]:
     return {"PYTHONPATH": path, _SETTINGS: json.dumps(settings | {"prefix": sys.prefix})}
 
 
-def pass_on(strict: bool, libraries: bool) -> None:
+def pass_on(**settings: Any) -> None:
     before = os.environ.get(_SETTINGS)
-    os.environ.update(variables(**_INHERITED | {"strict": strict, "libraries": libraries}))
+    os.environ.update(variables(**_INHERITED | settings))
     starters.follow(before, os.environ[_SETTINGS])
 
 

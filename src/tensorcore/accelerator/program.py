@@ -16,9 +16,9 @@ def start(settings: dict[str, Any]) -> None:
     if settings.get("log"):
         report = Report(settings["owner"], settings["log"])
         _reports.append(report)
-        switch.request(report, report.note, wants_libraries=False)
+        switch.request(report, report.note, wants_libraries=False, compiled=False)
         atexit.register(report.note_replacements)
-    accelerate(settings["strict"], libraries=settings["libraries"])
+    accelerate(settings["strict"], compile=settings["compile"], libraries=settings["libraries"])
 
 
 def finish(settings: dict[str, Any]) -> None:

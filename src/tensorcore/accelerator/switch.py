@@ -27,6 +27,7 @@ from tensorcore.accelerator import (
 )
 from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
 from tensorcore.accelerator.operands import CORE
+from tensorcore.accelerator.source import switch as source
 from tensorcore.backends.settings import count_in
 
 _FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations)
@@ -156,6 +157,7 @@ def _stop_watching() -> None:
 class _Request(NamedTuple):
     listener: leftovers.Listener | None  # It is told of the calls that are left to NumPy.
     libraries: bool
+    compile: bool | Sequence[str]
 
 
 # One for each caller who has asked and not yet left.
@@ -165,7 +167,7 @@ _state = {"on": False, "watching": False}
 
 def _follow_requests() -> None:
     """It can be repeated after a failure or a Ctrl-C at any point, and then sets things right."""
-    listeners = [listener for listener, _ in _requests.values() if listener is not None]
+    listeners = [listener for listener, *_ in _requests.values() if listener is not None]
     wants_libraries = any(request.libraries for request in _requests.values())
     leftovers.listeners[:] = listeners
     if not listeners:
@@ -178,17 +180,25 @@ def _follow_requests() -> None:
         _turn_on()
         _state["on"] = True
     libraries.follow(wants_libraries)
+    compiled = [request.compile for request in _requests.values() if request.compile is not False]
+    packages = [name for names in compiled if not isinstance(names, bool) for name in names]
+    source.follow(packages or bool(compiled), wants_libraries)
     if listeners and not _state["watching"]:
         _start_watching()
         _state["watching"] = True
     if _requests:
-        inheritance.pass_on(strict=leftovers.refuse in listeners, libraries=wants_libraries)
+        inheritance.pass_on(strict=leftovers.refuse in listeners, libraries=wants_libraries, compile=packages or bool(compiled))
 
 
-def request(token: object, listener: leftovers.Listener | None, wants_libraries: bool = True) -> None:
+def request(
+    token: object,
+    listener: leftovers.Listener | None,
+    wants_libraries: bool = True,
+    compiled: bool | Sequence[str] = True,
+) -> None:
     with _forks.unforked:
         try:
-            _requests[token] = _Request(listener, wants_libraries)
+            _requests[token] = _Request(listener, wants_libraries, compiled)
             _follow_requests()
         except BaseException as error:
             withdraw(token)

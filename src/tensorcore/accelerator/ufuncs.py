@@ -60,7 +60,7 @@ def _has_numpys_meaning(row: Row, dtypes: tuple[DType, ...]) -> bool:
     return kind in "fc" or row.name not in ("power", "reciprocal")
 
 
-def _flags_of(row: Row, dtypes: tuple[DType, ...]) -> Flags:
+def flags_of(row: Row, dtypes: tuple[DType, ...]) -> Flags:
     dtype = dtypes[-2]
     is_plain = row.name in _PLAIN_ARITHMETIC.get(dtype.kind, ())
     if is_plain and dtype.itemsize > 2:
@@ -69,7 +69,7 @@ def _flags_of(row: Row, dtypes: tuple[DType, ...]) -> Flags:
     return Flags.AUDITED if may_raise else Flags.NEVER_RAISED
 
 
-def _signature_for(row: Row, dtypes: tuple[DType, ...]) -> Signature | None:
+def signature_of(row: Row, dtypes: tuple[DType, ...]) -> Signature | None:
     """Ours for a loop of NumPy's, if we have one with the same types."""
     if not all(map(is_ours, dtypes)) or not _has_numpys_meaning(row, dtypes):
         return None
@@ -92,13 +92,13 @@ def _short_cuts(ufunc: np.ufunc, row: Row, signature: Signature, dtypes: tuple[D
 
 
 def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:
-    if (signature := _signature_for(row, dtypes)) is None:
+    if (signature := signature_of(row, dtypes)) is None:
         return None
     code = chain_of(formula_of(row.name, row, signature))
-    return Kernel(target, dtypes, code, _flags_of(row, dtypes), list(_short_cuts(target, row, signature, dtypes)))
+    return Kernel(target, dtypes, code, flags_of(row, dtypes), list(_short_cuts(target, row, signature, dtypes)))
 
 
-def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
+def loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
     """The types that NumPy computes in, for operands of these dtypes and classes of Python number."""
     given = [x for x in types if isinstance(x, np.dtype)]
     if not all(map(is_ours, given)):
@@ -122,7 +122,7 @@ def _loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None
 
 def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], *operands: Any) -> Kernel | None:
     types = tuple(type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands)
-    if (dtypes := _loop_types(target, types)) is None:
+    if (dtypes := loop_types(target, types)) is None:
         return None
     return looped.get(_code_of(dtypes)) or _kernel(target, row, dtypes)
 
@@ -136,8 +136,12 @@ def loops_of(ufunc: np.ufunc) -> Iterator[tuple[DType, ...]]:
         yield tuple(map(np.dtype, loop.replace("->", "")))
 
 
+def target_of(row: Row) -> Any:
+    return CORE.umath.clip if row.name == "clip" else getattr(np, row.name)
+
+
 def _hooks_of(row: Row) -> Iterator[Hook]:
-    target = CORE.umath.clip if row.name == "clip" else getattr(np, row.name)
+    target = target_of(row)
     is_ufunc = isinstance(target, np.ufunc)
     looped: dict[str, Kernel] = {}
     for dtypes in loops_of(target) if is_ufunc else ():

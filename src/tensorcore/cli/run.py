@@ -14,15 +14,18 @@ from tensorcore.accelerator import inheritance
 _OPTIONS = {
     "--report": "end with a table of what ran on our kernels, and what was left to NumPy",
     "--strict": "raise at a call that is left to NumPy although its bits may vary, and then exit with a failure",
+    "--no-compile": "leave the program's statements and loops to Python",
     "--no-libraries": "leave the C library's functions in place, for math, random draws and other compiled code",
 }
 
 
 def _parser() -> argparse.ArgumentParser:
-    usage = "python -m tensorcore run [--report] [--strict] [--no-libraries] (script.py | -m module) [args]"
+    options = "[--report] [--strict] [--compile=NAME,NAME | --no-compile] [--no-libraries]"
+    usage = f"python -m tensorcore run {options} (script.py | -m module) [args]"
     parser = argparse.ArgumentParser("python -m tensorcore run", usage, __doc__, allow_abbrev=False)
     for option, meaning in _OPTIONS.items():
         parser.add_argument(option, action="store_true", help=meaning)
+    parser.add_argument("--compile", metavar="NAME,NAME", help="compile these installed packages' source too")
     return parser
 
 
@@ -51,12 +54,21 @@ def run(arguments: list[str]) -> NoReturn:
         parser.error("name a script, or a module after -m")
     if {"-E", "-I", "-S"} & set(flags):
         parser.error("Python's options -E, -I and -S would keep the program from being accelerated")
+    if options.no_compile and options.compile is not None:
+        parser.error("--compile and --no-compile contradict each other")
+    packages = [] if options.compile is None else options.compile.split(",")
+    if not all(part.isidentifier() for name in packages for part in name.split(".")):
+        parser.error(f"--compile takes names as they are imported, such as sklearn, not {options.compile!r}")
     log = ""
     if options.report or options.strict:
         descriptor, log = tempfile.mkstemp(prefix="tensorcore-report-")
         os.close(descriptor)
     variables = inheritance.variables(
-        strict=options.strict, report=options.report, libraries=not options.no_libraries, log=log
+        strict=options.strict,
+        report=options.report,
+        compile=packages or not options.no_compile,
+        libraries=not options.no_libraries,
+        log=log,
     )
     with _openmp.on_all_places():
         _system.become([sys.executable, *flags, *program], dict(os.environ) | variables)

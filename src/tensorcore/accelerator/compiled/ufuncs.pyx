@@ -10,6 +10,7 @@ from libc.string cimport memcmp, memcpy
 
 from tensorcore.accelerator.compiled.float_errors cimport report_flags, take_all_flags
 from tensorcore.accelerator.compiled.hooks cimport Handler, Loop, LoopHook, Offer, find_loop, named
+from tensorcore.accelerator.source.guards cimport sample_running_function
 from tensorcore.binding cimport native
 from tensorcore.binding.capi cimport PySequence_Fast_ITEMS
 from tensorcore.binding.code cimport Code
@@ -142,6 +143,17 @@ cdef class Kernel:
         return audit.found() if is_done else DECLINED
 
 
+cdef double unsampled_seconds = 0
+
+
+cdef inline int count_work(result) except -1:
+    """Now and then, tells the compiler of source which function keeps us busy. The times are guesses."""
+    global unsampled_seconds
+    cdef double seconds = unsampled_seconds + 3e-7 + (0 if result is None else 4e-10 * cnp.PyArray_SIZE(result))
+    unsampled_seconds = 0 if seconds > 5e-4 else seconds
+    return sample_running_function(seconds) if seconds > 5e-4 else 0
+
+
 cdef bint is_ordinary_divisor(const View& x) noexcept:
     """NumPy warns of an integer division by 0, and of one by -1 that overflows."""
     cdef int64_t zero = 0, minus_one = -1
@@ -213,6 +225,7 @@ cdef class Elementwise(Handler):
             return NotImplemented
         if flags:
             report_flags(self.name, flags)
+        count_work(out if out is not None else <object>call.made if call.made else None)
         return spelled_as(result_of(&call, result_type), dtype.type_num) if out is None else out
 
 

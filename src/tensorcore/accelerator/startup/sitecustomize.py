@@ -81,7 +81,21 @@ def _step_aside() -> None:
         importlib.import_module("sitecustomize")
 
 
+def _guard_source() -> None:
+    """The script is compiled before it imports NumPy, so these modules are loaded without their packages."""
+    folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), "source")
+    for name in (f"tensorcore.accelerator.source.{part}" for part in ("guards", "rewriting", "modules")):
+        if name not in sys.modules:
+            spec: Any = next(filter(None, (finder.find_spec(name, [folder]) for finder in sys.meta_path)))
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[name])
+    sys.modules[name].follow(_SETTINGS["compile"])
+    sys.modules["tensorcore.accelerator.source.guards"].follow_script()
+
+
 def _prepare() -> None:
+    if _SETTINGS["compile"] is not False:
+        _guard_source()
     if _SETTINGS.get("log"):
         if "owner" not in _SETTINGS:  # This is the program itself, and none of its workers.
             _SETTINGS["owner"] = os.getpid()

@@ -101,11 +101,21 @@ _engines: dict[weakref.ref[MachineCode], Any] = {}
 _dropped: list[weakref.ref[MachineCode]] = []
 
 
-class MachineCode:
-    """`source`, compiled and loaded."""
+def _tidy(binding: Any, machine: Any, module: Any) -> None:
+    with binding.create_pipeline_tuning_options(speed_level=1) as options:
+        with binding.create_pass_builder(machine, options) as builder:
+            with binding.create_new_module_pass_manager() as passes:
+                passes.add_sroa_pass()
+                passes.add_instruction_combine_pass()
+                passes.add_simplify_cfg_pass()
+                passes.run(module, builder)
 
-    def __init__(self, source: str, target: InstructionSet) -> None:
-        self._is_wanted = True
+
+class MachineCode:
+    """`source`, compiled and loaded. That of a `Procedure` `has_variables`, which are first put in registers."""
+
+    def __init__(self, source: str, target: InstructionSet, *, has_variables: bool = False) -> None:
+        self._is_wanted, self._has_variables = True, has_variables
         try:
             self._addresses = sheltered(self._load_if_wanted, llvm(), source, target)
         finally:
@@ -128,6 +138,8 @@ class MachineCode:
                 module.triple = binding.get_process_triple()
                 module.data_layout = str(machine.target_data)
                 module.verify()
+                if self._has_variables:
+                    _tidy(binding, machine, module)
                 code = machine.emit_object(module)
             engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
         _engines[weakref.ref(self, _dropped.append)] = engine

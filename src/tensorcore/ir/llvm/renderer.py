@@ -33,7 +33,7 @@ TASKS, FAULT, SOURCES = range(3)
 # The words of a MemRef descriptor, after `allocated`.
 _ALIGNED, _OFFSET, _SIZES = 1, 2, 3
 _ZERO, _ONE = literal(0, int64), literal(1, int64)
-_UNLIKELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
+UNLIKELY = '!prof !{!"branch_weights", i32 1, i32 2000}'
 
 # What each node in scope has become: a Value, a _Buffer or a _Pointer.
 Names: TypeAlias = dict[UOp, Any]
@@ -62,15 +62,15 @@ def entry_name(position: int) -> str:
 
 def render(kernels: Sequence[UOp], adapt: Callable[[UOp], UOp], attributes: str, *, guarded: bool) -> str:
     """One module for `kernels`. `adapt` fits them, and whatever they call, to the CPU."""
-    module, entries = _Module(adapt), []
+    module, entries = Module(adapt), []
     for position, kernel in enumerate(kernels):
-        function = _Function(module, guarded)
+        function = Function(module, guarded)
         function.kernel(adapt(kernel))
         entries.append(function.text(f"void @{entry_name(position)}(ptr %words, i64 %task)"))
     return "\n".join([*entries, *module.definitions.values(), f"attributes #0 = {{ nounwind {attributes} }}", ""])
 
 
-class _Module:
+class Module:
     def __init__(self, adapt: Callable[[UOp], UOp]) -> None:
         self.adapt = adapt
         self.definitions: dict[str, str] = {}
@@ -92,15 +92,15 @@ class _Module:
         body = self.adapt(body)
         values = {parameter: Value(parameter.dtype, f"%p{number}") for number, parameter in enumerate(parameters)}
         header = f"internal {type_of(body.dtype)} @{name}({', '.join(map(str, values.values()))})"
-        function = _Function(self, guarded=False)
+        function = Function(self, guarded=False)
         names = dict(values)
         function.block(schedule(body), names)
         function.do(f"ret {names[body]}")
         self.definitions[name] = function.text(header)
 
 
-class _Function(Assembler):
-    def __init__(self, module: _Module, guarded: bool) -> None:
+class Function(Assembler):
+    def __init__(self, module: Module, guarded: bool) -> None:
         super().__init__(module.definitions)
         self.module = module
         self.guarded = guarded
@@ -242,7 +242,7 @@ class _Function(Assembler):
         label, lanes = self.name(), f"i{condition.dtype.width}"
         self.fall_into(f"{label}.ask")
         is_needed = self.emit(f"icmp ne {lanes} {self.emit(f'bitcast {condition} to {lanes}')}, 0")
-        self.do(f"br i1 {is_needed}, label %{label}.rare, label %{label}.join, {_UNLIKELY}")
+        self.do(f"br i1 {is_needed}, label %{label}.rare, label %{label}.join, {UNLIKELY}")
         self.label(f"{label}.rare")
         mixed = self.select(condition, self.call(ordinary.dtype, name, list(operands)), ordinary)
         self.fall_into(f"{label}.join")

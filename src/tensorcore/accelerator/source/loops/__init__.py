@@ -1,0 +1,4 @@
+"""Compiles loops to machine code. `control.py` is the way in, and each file uses only those listed before it:
+
+`values`, `words`, `numbers`, `arrays`, `expressions`, `control`.
+"""
