@@ -29,7 +29,7 @@ from tensorcore.binding.views cimport array_over, code_of, dtype_of, read_number
 cnp.import_array()
 
 cdef enum:
-    MACHINE, EXIT, TURNS, WATCHED
+    MACHINE, EXIT, FUEL
 cdef enum:  # Of a variable.
     ENTRY_TAG, NEW_TAG, PAYLOAD
 cdef enum:  # Of an array. Its lengths and then its strides follow.
@@ -168,6 +168,7 @@ cdef class Machine:
     cdef vector[int64_t] words
     cdef list slots, boxed, pools
     cdef object error
+    cdef int64_t pauses
 
     cdef bint enter(self) except -1:
         cdef Variable variable
@@ -184,7 +185,7 @@ cdef class Machine:
                     break
             else:
                 return False
-        self.words[MACHINE], self.words[WATCHED] = <int64_t><PyObject*>self, (<Manners>self.run.manners).watched
+        self.words[MACHINE] = <int64_t><PyObject*>self
         self.boxed = [NO_RESULT] * len(self.loop.variables)
         return True
 
@@ -233,6 +234,7 @@ cdef class Machine:
         """Lets signal handlers and other threads run. Says whether all is as they found it."""
         cdef Variable variable
         cdef list slots = self.loop.slots[:]
+        self.pauses += 1
         self.write_back()
         if self.pools is not None:
             self.pools[0] = [entry for entry in self.pool(0) if any([entry[1] is x for x in self.boxed])]
@@ -300,18 +302,19 @@ cdef class Loop(Plan):
     cdef list steps, slots, forms, variables, exits, holders
     cdef vector[int64_t] words
     cdef vector[int] owners
-    cdef int position, pool_count
+    cdef int position, pool_count, turns
+    cdef bint watches_overflow
     cdef readonly object entry_kinds
 
     def __init__(
         self, entry, *, steps, slots, words, forms, variables, exits, owners, holders, services, pool_count, pattern,
-        position, entry_kinds, nothing,
+        position, entry_kinds, nothing, turns, watches_overflow,
     ):
         self.entry, self.function = entry, <native.CompiledTask><uintptr_t>entry.address
         self.steps, self.slots, self.words, self.forms, self.variables = steps, slots, words, forms, variables
         self.exits, self.owners, self.holders, self.services = exits, owners, holders, services
         self.pool_count, self.pattern, self.position = pool_count, pattern, position
-        self.entry_kinds, self.nothing = entry_kinds, nothing
+        self.entry_kinds, self.nothing, self.turns, self.watches_overflow = entry_kinds, nothing, turns, watches_overflow
         self.credit = MOST_CREDIT
 
     cdef Resumption run(self, Frame* frame, Cursor cursor):
@@ -320,6 +323,8 @@ cdef class Loop(Plan):
         cdef double saving
         self.credit -= VISIT_SECONDS
         if manners is None or (cursor is not None and cursor.pattern != self.pattern):
+            return None
+        if manners.watched & native.kOverflow and not self.watches_overflow:
             return None
         machine.loop, machine.run = self, Run(frame, <PyObject*>cursor, <PyObject*>manners)
         try:
@@ -334,7 +339,7 @@ cdef class Loop(Plan):
             machine.words[self.position] = cursor.position
         if not run_code(self.function, machine.words.data()):
             return None
-        saving = machine.words[TURNS] * self.plain
+        saving = max(1, (machine.pauses + 1) * self.turns - machine.words[FUEL]) * self.plain
         self.credit, self.complaint = min(self.credit + saving, MOST_CREDIT), machine.words[EXIT]
         note_saving(saving - VISIT_SECONDS)
         return machine.leave(cursor)
@@ -371,7 +376,7 @@ cdef int64_t failed(PyObject* machine, error) noexcept:
 
 
 cdef int64_t is_calm(PyObject* machine, PyObject* service, int64_t* words) noexcept:
-    return not raised_flags() & (<Machine>machine).words[WATCHED]
+    return not raised_flags() & (<Manners>(<Machine>machine).run.manners).watched
 
 
 cdef int64_t pause(PyObject* machine, PyObject* service, int64_t* words) noexcept:
@@ -561,5 +566,4 @@ SERVICES = {
     "append_item": <uintptr_t>append_item,
 }
 SCRATCH = tuple([(<uintptr_t>&scratch[k][0] + 63) // 64 * 64 for k in range(2)])
-OVERFLOW = native.kOverflow
 SCRATCH_BYTES = SCRATCH_WORDS * sizeof(int64_t)

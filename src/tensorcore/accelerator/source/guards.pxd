@@ -36,6 +36,7 @@ cdef class Resumption:
 cdef class Plan:
     cdef public double spent, due, plain, credit
     cdef public object complaint
+    cdef readonly Py_ssize_t runs
 
     cdef Resumption run(self, Frame* frame, Cursor cursor)
 

@@ -309,6 +309,7 @@ cdef Resumption run_plans(Guard guard, Frame* frame, Cursor cursor):
             guard.due = 0
         if resumption is None:
             continue
+        plan.runs += 1
         if is_timed:
             seconds = now() - seconds
             plan.spent += seconds * guard.stride

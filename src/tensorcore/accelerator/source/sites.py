@@ -30,7 +30,7 @@ _QUICK_SECONDS = 4e-7
 _LEAST_REGION_SECONDS, _LONGEST_SMALL_SECONDS = 8e-7, 1e-4
 _NO_LLVM = "compiling it needs the extra `jit`"
 
-settings = {"is_eager": False, "is_reporting": False, "compiled": 0}
+settings = {"is_reporting": False, "compiled": 0}
 
 
 class History:
@@ -62,8 +62,6 @@ def _cost_of(seconds: float, *imports: str) -> float:
 def _will_pay(cost: float, guard: Guard, spent: float, gain: float) -> bool:
     """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`."""
     now, remaining, _, _ = accounts()
-    if settings["is_eager"]:
-        return True
     share = min(1.0, spent / max(now - guard.first_seen, 1e-9))
     if spent >= cost / 20 and gain * share * remaining >= 1.5 * cost:
         return True
@@ -72,7 +70,7 @@ def _will_pay(cost: float, guard: Guard, spent: float, gain: float) -> bool:
 
 
 def _look_again(guard: Guard, after: float = 0) -> None:
-    guard.due = 0 if settings["is_eager"] else 1.1 * guard.spent + max(after, 5e-4)
+    guard.due = 1.1 * guard.spent + max(after, 5e-4)
 
 
 def _refuse(guard: Guard, error: BaseException) -> None:
@@ -81,12 +79,11 @@ def _refuse(guard: Guard, error: BaseException) -> None:
 
 
 def _attempt(guard: Guard, make: Any, *arguments: Any) -> Any:
-    """None if that fails. A fault of ours must not end the program either, but the tests want to hear of it."""
+    """None if that fails. Even a fault of ours must not end the program."""
     try:
         return make(*arguments)
     except Exception as error:
-        is_expected = type(error).__name__ in ("Unsupported", "Refusal", "RecursionError", "ImportError")
-        if not is_our_failure(error) or not is_expected:  # TEMPORARY
+        if not is_our_failure(error):
             raise
         _refuse(guard, error)
         return None
@@ -116,7 +113,7 @@ def _machine_code(guard: Guard, activation: Activation, statements: list[ast.stm
             break
         except control.Refusal as refusal:
             statements = [x for x in statements if (x.end_lineno or 0) < refusal.node.lineno]
-            if _seconds_of(guard, statements) < _LEAST_REGION_SECONDS * (not settings["is_eager"]) or not statements:
+            if _seconds_of(guard, statements) < _LEAST_REGION_SECONDS or not statements:
                 raise
     settings["compiled"] += 1
     plan = compiler.plan()
@@ -151,7 +148,7 @@ def _may_use_llvm(guard: Guard) -> bool:
 
 def _consider_loop(head: Guard, activation: Activation) -> None:
     history = history_of(head)
-    if head.spent > _LONGEST_SMALL_SECONDS * head.statements > 0 and head.runs > 2 and not settings["is_eager"]:
+    if head.spent > _LONGEST_SMALL_SECONDS * head.statements > 0 and head.runs > 2:
         history.is_refused, history.reason = True, history.reason or "its statements are long"
     if history.attempts >= _MOST_PLANS or history.is_refused or not _may_use_llvm(head):
         history.is_refused = not head.plans
@@ -228,20 +225,20 @@ def _consider_passes(guard: Guard) -> None:
 
 def _plan_statements(guard: Guard, activation: Activation) -> None:
     plan, guards = _forks.load(_PLANNER).plan_statements(activation, guard)
-    plan.due = 0 if settings["is_eager"] else 1e-3
+    plan.due = _PLAN_SECONDS
     _adopt(guard, plan, sum(x.typical for x in guards))
     for other in guards[1:]:
         history_of(other).is_covered = True
 
 
 def _consider_statement(guard: Guard, activation: Activation) -> None:
-    history, is_eager = history_of(guard), settings["is_eager"]
+    history = history_of(guard)
     _consider_passes(guard)
     _look_again(guard)
     spent = guard.spent - history.judged - sum(plan.spent for plan in history.plans)
-    if guard.runs < 2 and not is_eager and not _will_pay(math.sqrt(spent) / 10, guard, spent, 0.5):
+    if guard.runs < 2 and not _will_pay(math.sqrt(abs(spent)) / 10, guard, spent, 0.5):
         return
-    if not history.has_waited and not is_eager:
+    if not history.has_waited:
         # A run of statements is best planned from its first.
         history.has_waited = True
         block = guard.scope.blocks[guard.node]
@@ -252,9 +249,9 @@ def _consider_statement(guard: Guard, activation: Activation) -> None:
             other.wake()
         if earlier:
             return
-    wants_plan = history.attempts < _MOST_PLANS and not history.is_refused and (is_eager or spent > 0)
+    wants_plan = history.attempts < _MOST_PLANS and not history.is_refused and spent >= 0
     if wants_plan and isinstance(guard.node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.If):
-        if guard.typical < _QUICK_SECONDS and not is_eager:
+        if guard.typical < _QUICK_SECONDS:
             history.is_refused = True
         elif _will_pay(_cost_of(_PLAN_SECONDS, _PLANNER) * (1 + 3 * history.attempts), guard, spent, 0.5):
             history.attempts, history.judged = history.attempts + 1, history.judged + spent
@@ -270,7 +267,7 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
     history, statements = history_of(guard), _rest_of(guard)
     seconds = _seconds_of(guard, statements)
     is_promising = _LEAST_REGION_SECONDS <= seconds and guard.typical < _LONGEST_SMALL_SECONDS and not guard.plans
-    if not (is_promising or settings["is_eager"]) or not _has_llvm() or isinstance(guard.node, ast.For | ast.While):
+    if not is_promising or not _has_llvm() or isinstance(guard.node, ast.For | ast.While):
         history.regions += 1
     elif _will_pay(_cost_of(_LLVM_SECONDS, _PLANNER, "llvmlite.binding"), guard, seconds * guard.runs, 0.5):
         history.regions += 1

@@ -39,18 +39,37 @@ def _graph_of(
 
 
 class Procedure(Function):
-    """``void kernel1(ptr %words, i64 %task)``. `is_open` says whether the last block may still be added to."""
+    """``void kernel1(ptr %words, i64 %task)``. `is_open` says whether the last block may still be added to.
+
+    LLVM's time goes by the instruction, so what has been computed on every way here is `known`, and is not written
+    again. A new block knows nothing until its writer says otherwise.
+    """
 
     def __init__(self, target: InstructionSet) -> None:
         super().__init__(Module(lambda x: x if target.converts_float16 else emulate_float16_casts(x)), guarded=False)
         self.target = target
         self.prologue: list[str] = []
         self.is_open = True
+        self.known: dict[Any, Any] = {}
         self._count = 0
 
     def name(self) -> str:
         self._count += 1
         return f"v{self._count}"
+
+    def emit(self, instruction: str) -> str:
+        if instruction.startswith(("load", "phi")) or (instruction.startswith("call") and "@llvm." not in instruction):
+            return super().emit(instruction)
+        if instruction not in self.known:
+            self.known[instruction] = super().emit(instruction)
+        name: str = self.known[instruction]
+        return name
+
+    def rarely(self, name: str, condition: Value, ordinary: Value, *operands: Value) -> Value:
+        known = dict(self.known)
+        result = super().rarely(name, condition, ordinary, *operands)
+        self.known = known
+        return result
 
     def source(self) -> str:
         self.lines[:0] = self.prologue
@@ -82,10 +101,10 @@ class Procedure(Function):
         stored = self.cast(value, uint8.vec(value.dtype.width)) if value.dtype.kind == "b" else value
         self.do(f"store {stored}, ptr {pointer}, align 1")
 
-    def start(self, label: str) -> None:
+    def start(self, label: str, known: dict[Any, Any] | None = None) -> None:
         self.jump(label)
         self.label(label)
-        self.is_open = True
+        self.is_open, self.known = True, dict(known or {})
 
     def jump(self, label: str) -> None:
         if self.is_open:
@@ -98,9 +117,11 @@ class Procedure(Function):
 
     def leave_if(self, condition: Value, label: str, *, is_rare: bool = True) -> None:
         """Otherwise the code goes on."""
-        otherwise = self.name()
-        self.branch(condition, label, otherwise, is_rare=is_rare)
-        self.start(otherwise)
+        if ("is false", condition) not in self.known:
+            otherwise = self.name()
+            self.branch(condition, label, otherwise, is_rare=is_rare)
+            self.label(otherwise)
+            self.is_open = self.known["is false", condition] = True
 
     def apply_all(self, function: Callable[..., Any], *operands: Value) -> list[Value]:
         """`function` takes nodes and gives one or a tuple. It is traced once, so it must be a lasting object."""

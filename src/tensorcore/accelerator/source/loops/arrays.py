@@ -18,7 +18,7 @@ from tensorcore.accelerator.source import _runners, calls
 from tensorcore.accelerator.source.inputs import Held, Unsupported
 from tensorcore.accelerator.source.loops import numbers
 from tensorcore.accelerator.source.loops.values import MOST_AXES, Array, Formula, Number, Parts, part_types
-from tensorcore.accelerator.source.loops.words import Writer
+from tensorcore.accelerator.source.loops.words import MOST_LENGTH, Writer
 from tensorcore.accelerator.source.reading import Items, Slice
 from tensorcore.backends.cpu.chain import chain_of
 from tensorcore.backends.cpu.reducers import reducer_for
@@ -60,8 +60,8 @@ def _count_of_ones(start: UOp, stop: UOp) -> UOp:
 
 def steps_between(w: Writer, start: Value, stop: Value, step: Value) -> Value:
     if known_integer(step) in (1, -1):
-        return w.apply(_count_of_ones, *((start, stop) if step == ONE else (stop, start)))
-    return w.apply(count_of_steps, start, stop, step)
+        return w.bounded(w.apply(_count_of_ones, *((start, stop) if step == ONE else (stop, start))), 0, 2 * MOST_LENGTH)
+    return w.bounded(w.apply(count_of_steps, start, stop, step), 0, 2 * MOST_LENGTH)
 
 
 def _times(w: Writer, a: Value, b: Value) -> Value:
@@ -81,12 +81,12 @@ def spend(w: Writer, count: Value, most: int) -> None:
 
 
 def position_in(w: Writer, index: Value, length: Value) -> Value:
-    position = w.apply(_wrapped, index, length)
+    position = index if w.bounds_of(index)[0] >= 0 else w.apply(_wrapped, index, length)
     w.bail_if(w.binary("icmp uge", position, length))
     return position
 
 
-def _moved(w: Writer, data: Value, position: Value, stride: Value) -> Value:
+def moved(w: Writer, data: Value, position: Value, stride: Value) -> Value:
     return data if position == ZERO else w.binary("add", data, _times(w, position, stride))
 
 
@@ -95,7 +95,7 @@ def load_element(w: Writer, dtype: DType, address: Value, width: int = 1) -> Par
 
 
 def row_at(w: Writer, x: Array, position: Value) -> Array | Number:
-    data = _moved(w, x.data, position, x.strides[0])
+    data = moved(w, x.data, position, x.strides[0])
     return x.view(data, x.shape[1:], x.strides[1:]) if x.shape[1:] else Number.of(x.dtype.type, load_element(w, x.dtype, data))
 
 
@@ -113,8 +113,7 @@ def _sliced(w: Writer, part: Slice, length: Value) -> tuple[Value, Value, Value]
     ends = (w.binary("sub", length, ONE), low) if is_backwards else (ZERO, length)
     start, stop = (end if x is None else w.apply(_clamped, x, length, low) for x, end in zip((start, stop), ends, strict=True))
     count = steps_between(w, start, stop, step)
-    is_empty = w.binary("icmp eq", count, ZERO)
-    return w.select(is_empty, ZERO, start), step if step == ONE else w.select(is_empty, ONE, step), count
+    return start, step, count
 
 
 def viewed(w: Writer, x: Array, index: Any) -> Array:
@@ -141,7 +140,7 @@ def viewed(w: Writer, x: Array, index: Any) -> Array:
             strides.append(_times(w, step, stride))
         else:
             position = position_in(w, numbers.to_index(w, part), length)
-        data = _moved(w, data, position, stride)
+        data = moved(w, data, position, stride)
     if len(shape) > MOST_AXES or (has_ellipsis and not shape):
         raise Unsupported("its view has no axes, or too many")
     w.effort += _VIEW_SECONDS
@@ -227,7 +226,7 @@ def gathered(w: Writer, x: Array, indices: Array | Formula) -> Formula:
 
     def element(load: Callable[[Array], Parts]) -> Parts:
         position = position_in(w, places.element(load)[0], x.shape[0])
-        return load_element(w, x.dtype, _moved(w, x.data, position, x.strides[0]))
+        return load_element(w, x.dtype, moved(w, x.data, position, x.strides[0]))
 
     return Formula(x.dtype, places.shape, places.leaves, element, is_vectorised=False)
 
@@ -247,14 +246,14 @@ def require_c_order(w: Writer, leaves: Sequence[Array], shape: Sequence[Value]) 
 def _counting(w: Writer, count: Value, step: int = 1) -> Iterator[Value]:
     counter, test, body, done = w.cell(int64), w.name(), w.name(), w.name()
     w.write(ZERO, counter)
-    w.start(test)
+    w.start(test, known := w.known)
     index = w.read(int64, counter)
     w.branch(w.binary("icmp slt", index, count), body, done)
-    w.start(body)
+    w.start(body, known)
     yield index
     w.write(w.binary("add", index, integer(step)), counter)
     w.jump(test)
-    w.start(done)
+    w.start(done, known)
 
 
 def _strides_for(w: Writer, x: Array, shape: Sequence[Value]) -> list[Value]:
@@ -276,7 +275,7 @@ def _fill(w: Writer, x: Formula, out: Array) -> None:
     def compute_at(index: Value, width: int) -> None:
         def address(y: Array) -> Value:
             stride = strides[id(y)][-1]
-            return _moved(w, starts[id(y)], index, stride if width == 1 or stride == ZERO else integer(y.dtype.itemsize))
+            return moved(w, starts[id(y)], index, stride if width == 1 or stride == ZERO else integer(y.dtype.itemsize))
 
         parts = x.element(lambda y: load_element(w, y.dtype, address(y), 1 if strides[id(y)][-1] == ZERO else width))
         w.settle()
@@ -285,8 +284,8 @@ def _fill(w: Writer, x: Formula, out: Array) -> None:
     with contextlib.ExitStack() as loops:
         for axis, length in enumerate(x.shape[:-1]):
             index = loops.enter_context(_counting(w, length))
-            starts = {key: _moved(w, start, index, strides[key][axis]) for key, start in starts.items()}
-        length, by_one, done = x.shape[-1], w.name(), w.name()
+            starts = {key: moved(w, start, index, strides[key][axis]) for key, start in starts.items()}
+        length, by_one, done, known = x.shape[-1], w.name(), w.name(), dict(w.known)
         width = _VECTOR_BYTES // max(4, *(y.dtype.itemsize for y in arrays.values()))
         if x.is_vectorised and (known_integer(length) or width) >= width:
             moving = [(strides[key][-1], y) for key, y in arrays.items() if strides[key][-1] != ZERO]
@@ -296,10 +295,10 @@ def _fill(w: Writer, x: Formula, out: Array) -> None:
             with _counting(w, length, width) as index:
                 compute_at(w.apply(UOp.minimum, index, last), width)
             w.jump(done)
-        w.start(by_one)
+        w.start(by_one, known)
         with _counting(w, length) as index:
             compute_at(index, 1)
-        w.start(done)
+        w.start(done, known)
 
 
 def _dense(w: Writer, dtype: DType, data: Value, shape: list[Value]) -> Array:

@@ -22,7 +22,7 @@ from tensorcore.accelerator.source.loops.expressions import Expressions
 from tensorcore.accelerator.source.loops.values import Array, Formula, Iteration, Listing, Number, kind_of
 from tensorcore.accelerator.source.loops.words import (
     EXIT,
-    TURNS,
+    FUEL,
     Kinds,
     Merge,
     Variable,
@@ -316,7 +316,10 @@ class Compiler(Expressions):
         w.kinds = merged([w.kinds, {**w.kinds, **self._heads.get((self.contexts[-1], node), {})}])
         for variable, kinds in w.kinds.items() if is_running else ():
             variable.entry_kinds = kinds if variable.is_live else variable.entry_kinds
-        w.start(label := w.name())
+        # What the loop leaves alone is known in every turn.
+        stored = {x.id for x in ast.walk(node) if type(x) is ast.Name and type(x.ctx) is not ast.Load}
+        kept = {x: y for x, y in w.known.items() if type(x) is Variable and x.is_named and x.name not in stored}
+        w.start(label := w.name(), kept | w.lasting())
         return label
 
     def _close_loop(self, node: ast.stmt, label: str, head: dict[Variable, Kinds]) -> None:
@@ -339,18 +342,12 @@ class Compiler(Expressions):
             return
         if first is None:
             raise Unsupported("its body does nothing")
-        pause, further = w.name(), w.name()
+        pause, further, known = w.name(), w.name(), w.known
         w.branch(w.binary("icmp slt", fuel, arrays.ZERO), pause, further, is_rare=True)
         w.start(pause)
-        self._add_turns()
-        w.leave_if(w.negated(w.serve("pause")), self._exit_to(first))
-        w.start(further)
-
-    def _add_turns(self) -> None:
-        w = self.w
-        used = w.binary("sub", integer(_TURNS_BETWEEN_PAUSES), w.read(int64, w.fuel))
-        w.write(w.binary("add", w.read(int64, w.word_at(TURNS)), used), w.word_at(TURNS))
         w.write(integer(_TURNS_BETWEEN_PAUSES), w.fuel)
+        w.branch(w.serve("pause"), further, self._exit_to(first))
+        w.start(further, known)
 
     def _while(self, node: ast.While, is_running: bool = False) -> None:
         w = self.w
@@ -453,7 +450,6 @@ class Compiler(Expressions):
             self.restart()
             self.w.write(integer(_TURNS_BETWEEN_PAUSES), self.w.fuel)
             if statements:
-                self.w.write(arrays.ONE, self.w.word_at(TURNS))
                 self.block(statements)
                 self.w.jump(self._exit_to(self.scope.guards[statements[-1]], is_after=True))
             else:
@@ -469,7 +465,7 @@ class Compiler(Expressions):
             w.write(integer(number), w.word_at(EXIT))
             w.jump("leave")
         w.start("leave")
-        self._add_turns()
+        w.write(w.read(int64, w.fuel), w.word_at(FUEL))
         w.do("ret void")
         seen = [x for x in self.variables.values() if x.is_seen or x.is_live]
         variables, owners = w.lay_out(seen)
@@ -484,6 +480,7 @@ class Compiler(Expressions):
             forms=[kind and form_of(kind) for kind in w.tags], exits=[numbered(way) for way in self.exits],
             owners=owners, holders=self.inputs.holders(), services=w.services, pool_count=w.pool_count,
             pattern=cursor and cursor.pattern, position=self._position, nothing=_nothing,
+            turns=_TURNS_BETWEEN_PAUSES, watches_overflow=w.watches_overflow,
             entry_kinds={x.name: x.entry_kinds for x in seen if x.is_live},
         )  # fmt: skip
 

@@ -27,7 +27,7 @@ from tensorcore.accelerator.source.loops.values import (
     SequenceKind,
     kind_of,
 )
-from tensorcore.accelerator.source.loops.words import Merge, Variable, Writer, joined
+from tensorcore.accelerator.source.loops.words import MOST_LENGTH, Merge, Variable, Writer, joined
 from tensorcore.accelerator.source.reading import Items, Method, Reader, Slice, describe_type
 from tensorcore.accelerator.source.rewriting import Scope
 from tensorcore.ir.llvm.instructions import Value
@@ -41,7 +41,7 @@ _REDUCTIONS = {"sum": "buifc", "mean": "f", "max": "buif", "min": "buif", "any":
 _REDUCTIONS |= {"argmax": "buif", "argmin": "buif"}
 _FILLS = {"zeros": 0, "ones": 1}
 _CALL_SECONDS = 2e-6
-_MOST_IN_RANGE = 1 << 60
+_MOST_IN_RANGE = 1 << 61  # As in machine.pyx.
 
 
 def _is_none(x: Any) -> bool:
@@ -87,6 +87,8 @@ class Expressions(Reader):
             if was_assigned:
                 w.kinds[variable] = joined(w.kinds[variable], variable.entry_kinds)
                 self.is_settled = False
+        if not variable.is_assigned:
+            w.steady.add(variable)
         return w.load_variable(variable)
 
     def store(self, place: Place, value: Any) -> None:
@@ -106,7 +108,12 @@ class Expressions(Reader):
         value = arrays.made(self.w, value)
         if type(value) not in (Number, Array, Range, Listing):
             raise Unsupported(f"`{place.name}` is given what is no number or array")
-        return functools.partial(self.w.assign, self.variable_of(place), value)
+        variable = self.variable_of(place)
+        if variable in self.w.steady:
+            self.w.steady.remove(variable)
+            self.is_settled = False
+        variable.is_assigned = True
+        return functools.partial(self.w.assign, variable, value)
 
     def _is_bound_once(self, place: Place) -> bool:
         """It is a parameter that keeps its value, or is assigned once, and not under any condition."""
@@ -128,6 +135,7 @@ class Expressions(Reader):
         if held not in self.variables:
             self.variables[held] = variable = Variable("an input")
             variable.slot, variable.entry_kinds, variable.is_live = held.slot, (kind_of(held.value),), True
+        self.w.steady.add(self.variables[held])
         return self.w.load_variable(self.variables[held])
 
     def items(self, kind: type, values: list[Any]) -> Items:
@@ -157,18 +165,19 @@ class Expressions(Reader):
         if isinstance(x, Array):
             return arrays.row_at(w, x, position)
         if isinstance(x, Range):
-            return Number.of(int, [w.binary("add", x.start, w.binary("mul", position, x.step))])
+            low = max(w.bounds_of(x.start)[0], -_MOST_IN_RANGE) if w.bounds_of(x.step)[0] > 0 else -_MOST_IN_RANGE
+            return Number.of(int, [w.bounded(arrays.moved(w, x.start, position, x.step), low, _MOST_IN_RANGE)])
         if not x.kind.items:
             raise Unsupported("it reads a list of what is no number or array")
         w.settle()
         merge = Merge(w)
         for kind in x.kind.items:
             succeeded, read = w.try_service("get_item", [x, Number.of(int, [position])], kind)
-            found, other = w.name(), w.name()
+            found, other, known = w.name(), w.name(), w.known
             w.branch(succeeded, found, other)
-            w.start(found)
+            w.start(found, known)
             merge.arrive(read())
-            w.start(other)
+            w.start(other, known)
         w.jump(w.exit)
         return merge.close()[0]
 
@@ -183,7 +192,7 @@ class Expressions(Reader):
     def _range(self, *arguments: Any) -> Range:
         w, bounds = self.w, [numbers.to_index(self.w, x) for x in arguments]
         for x in bounds:
-            w.bail_if(w.binary("icmp ugt", w.binary("add", x, integer(_MOST_IN_RANGE)), integer(2 * _MOST_IN_RANGE)))
+            numbers.bail_outside(w, x, -MOST_LENGTH, MOST_LENGTH)
         start, stop, step = [ZERO, *bounds, ONE] if len(bounds) == 1 else [*bounds, ONE][:3]
         w.bail_if(w.binary("icmp eq", step, ZERO))
         return Range(start, step, arrays.steps_between(w, start, stop, step))
@@ -198,7 +207,7 @@ class Expressions(Reader):
             return Iteration(0, [Range(last, w.binary("sub", ZERO, x.step), x.length)])
         if name == "enumerate" and arguments and len(arguments) + len(named) <= 2 and named.keys() <= {"start"}:
             first = self._range(*[*arguments[1:], *named.values(), Number.of(int, [ZERO])][:1] * 2).start
-            name, arguments, named = "zip", [Range(first, ONE, integer(_MOST_IN_RANGE - 1)), arguments[0]], {}
+            name, arguments, named = "zip", [Range(first, ONE, integer(MOST_LENGTH - 1)), arguments[0]], {}
         if name != "zip" or not arguments or named:
             raise Unsupported(f"it calls `{name}` in a way that we leave alone")
         patterns: list[Any] = []
@@ -273,10 +282,10 @@ class Expressions(Reader):
     def fork(self, truth: Value, if_true: Callable[[], None], if_false: Callable[[], None]) -> None:
         w = self.w
         w.settle()
-        labels, kinds = (w.name(), w.name()), w.kinds
+        labels, kinds, known = (w.name(), w.name()), w.kinds, w.known
         w.branch(truth, *labels)
         for label, write in zip(labels, (if_true, if_false), strict=True):
-            w.start(label)
+            w.start(label, known)
             w.kinds = dict(kinds)
             write()
 

@@ -18,10 +18,10 @@ import numpy as np
 
 from tensorcore.accelerator import _takeover, libraries
 from tensorcore.accelerator._takeover import Flags
-from tensorcore.accelerator.source import _runners, calls
+from tensorcore.accelerator.source import calls
 from tensorcore.accelerator.source.inputs import Unsupported
 from tensorcore.accelerator.source.loops.values import Number, Parts, part_types
-from tensorcore.accelerator.source.loops.words import WATCHED, Merge, Writer
+from tensorcore.accelerator.source.loops.words import Merge, Writer
 from tensorcore.backends.registry import REPRODUCIBLE
 from tensorcore.ir import dtypes, operations
 from tensorcore.ir.dtypes import bool_, int64
@@ -100,11 +100,13 @@ def cast(w: Writer, parts: Parts, source: DType, target: DType) -> Parts:
     return result
 
 
-def _is_outside(w: Writer, x: Value, low: int, high: int) -> Value:
+def bail_outside(w: Writer, x: Value, low: int, high: int) -> None:
+    least, most = w.bounds_of(x)
+    if low <= least and most <= high:
+        return
     least, most = dtypes.limits(x.dtype)
-    sign = "s" if least else "u"
-    below = w.binary(f"icmp {sign}lt", x, literal(max(low, least), x.dtype))
-    return w.binary("or", below, w.binary(f"icmp {sign}gt", x, literal(min(high, most), x.dtype)))
+    low, high = max(low, least), min(high, most)
+    w.bail_if(w.binary("icmp ugt", w.binary("sub", x, literal(low, x.dtype)), literal(high - low, x.dtype)))
 
 
 def _truncated(w: Writer, x: Parts, source: DType, target: DType) -> Parts:
@@ -125,13 +127,15 @@ def converted(w: Writer, x: Number, target: DType, *, is_exact: bool = False) ->
     if source.kind == "f" and target.kind in "iu":
         return _truncated(w, parts, source, target)
     if source.kind in "iu" and target.kind in "iu" and not np.can_cast(source, target):
-        w.bail_if(_is_outside(w, parts[0], int(np.iinfo(target).min), int(np.iinfo(target).max)))
+        bail_outside(w, parts[0], int(np.iinfo(target).min), int(np.iinfo(target).max))
+    if x.known is not None and target.kind in "iu" and np.iinfo(target).min <= x.known <= np.iinfo(target).max:
+        return w.literal_of(x.known, target)
     if x.known is not None and target.kind in "fc" and abs(x.known) < (6e4 if target.itemsize == 2 else 1e15):
         return w.literal_of(x.known, target)
     # NumPy rounds some such integers twice, and Python compares and divides them as they are.
     if source.kind in "iu" and source.itemsize == 8 and target.kind in "fc":
         if is_exact or target not in (FLOAT64, COMPLEX128):
-            w.bail_if(_is_outside(w, parts[0], -_EXACT_IN_DOUBLE, _EXACT_IN_DOUBLE))
+            bail_outside(w, parts[0], -_EXACT_IN_DOUBLE, _EXACT_IN_DOUBLE)
     return cast(w, parts, source, target)
 
 
@@ -160,11 +164,11 @@ def by_cases(
     w.settle()
     merge, kinds = Merge(w), dict(w.kinds)
     for cases in others:
-        here, further = w.name(), w.name()
+        here, further, known = w.name(), w.name(), dict(w.known)
         w.branch(matches(w, list(numbers.values()), cases), here, further)
-        w.start(here)
+        w.start(here, known)
         merge.arrive(written(cases))
-        w.start(further)
+        w.start(further, known)
         w.kinds = dict(kinds)
     merge.arrive(written(last))
     return merge.close()[0]
@@ -247,27 +251,31 @@ def element(w: Writer, operation: calls.Operation, operands: Sequence[Parts]) ->
     return result
 
 
-def _bail_at_overflow(w: Writer, condition: Value, is_python: bool) -> None:
-    """NumPy's scalars wrap, and warn that they do."""
-    if not is_python:
-        watched = w.binary("and", w.read(int64, w.word_at(WATCHED)), integer(_runners.OVERFLOW))
-        condition = w.binary("and", condition, w.cast(watched, bool_))
-    w.bail_if(condition)
-
-
 def _on_integers(w: Writer, name: str, operands: list[Parts], is_python: bool) -> Parts:
+    """NumPy's scalars wrap, and warn that they do."""
     a, b = operands[0][0], operands[-1][0]
-    if name in _OVERFLOWING or name == "negative" or (name == "absolute" and a.dtype.kind == "i"):
+    if name in _OVERFLOWING:
+        ends = [calls.python_operator(name)(x, y) for x in w.bounds_of(a) for y in w.bounds_of(b)]
+        least, most = dtypes.limits(a.dtype)
+        if least <= min(ends) and max(ends) <= most:
+            return (w.bounded(w.binary(_OVERFLOWING[name], a, b), min(ends), max(ends)),)
+    may_overflow = name in _OVERFLOWING or name == "negative" or (name == "absolute" and a.dtype.kind == "i")
+    if may_overflow and (is_python or w.watches_overflow):
         first = a if name in _OVERFLOWING else literal(0, a.dtype)
         result, overflows = w.with_overflow(_OVERFLOWING.get(name, "sub"), first, b)
-        _bail_at_overflow(w, overflows, is_python)
+        w.bail_if(overflows)
         if name != "absolute":
             return (result,)
+    if name in _DIVISIONS and a.dtype == int64 and w.bounds_of(b)[1] > 0 and known_integer(b) is None:
+        # A negative divisor is rare, and without one the code is much shorter.
+        w.bail_if(w.binary("icmp slt", b, integer(1)))
+        result = compute(w, name, (a,), (w.apply(UOp.maximum, b, integer(1)),))[0]
+        return (w.bounded(result, 0, w.bounds_of(b)[1] - 1) if name == "remainder" else result,)
     if name in _DIVISIONS:
         _bail_at_bad_divisor(w, *operands)
     results = compute(w, name, *operands)
     if is_python and name.endswith("shift"):
-        w.bail_if(_is_outside(w, b, 0, 63))
+        bail_outside(w, b, 0, 63)
         if name == "left_shift":
             w.bail_if(w.binary("icmp ne", compute(w, "right_shift", results, (b,))[0], a))
     return results

@@ -1,7 +1,7 @@
 """The function that is being written, and the 64-bit words through which it meets `compiled/machine.pyx`.
 
-The first words are the machine's address, the number of the exit that was taken, the count of turns, and the watched
-flags. Constants and variables follow. A variable has the tag of its kind on entry, that of its last assignment, and
+The first words are the machine's address, the number of the exit that was taken, and the *fuel* that was left then:
+the turns until the next pause. Constants and variables follow. A variable has the tag of its kind on entry, that of its last assignment, and
 then its value: a number's bytes; a range's start, step and length; a sequence's address; or for an array its data,
 owner, serial number, whether it is writable, its shape and its strides.
 
@@ -37,16 +37,17 @@ from tensorcore.ir.dtypes import bool_, int64
 from tensorcore.ir.functions.exact import isfinite
 from tensorcore.ir.llvm.instructions import Value, literal
 from tensorcore.ir.llvm.jit import InstructionSet
-from tensorcore.ir.llvm.procedure import Procedure, integer
+from tensorcore.ir.llvm.procedure import Procedure, integer, known_integer
 from tensorcore.ir.node import UOp
 from tensorcore.spec.dtypes import DType
 
-MACHINE, EXIT, TURNS, WATCHED, ZERO, _FIRST_FREE = range(6)
+MACHINE, EXIT, FUEL, _FIRST_FREE = range(4)
 _WORD = 8
 _ENTRY_TAG, _NEW_TAG, _PAYLOAD = range(3)
 _ARRAY_WORDS, _OTHER_WORDS = 4, 3
 _OWNER = 1
 _MOST_KINDS = 4
+MOST_LENGTH = 1 << 60
 
 Kinds: TypeAlias = tuple[Kind, ...]
 
@@ -90,6 +91,8 @@ class Variable:
         self.slot = -1 if place is None else place.held.slot
         self.entry_kinds: Kinds = (None,)
         self.is_live = False  # Its value on entry may be read.
+        self.is_assigned = False
+        self.is_named = place is not None and place.holder is None  # Only an assignment to its name changes it.
 
 
 class Writer(Procedure):
@@ -106,6 +109,9 @@ class Writer(Procedure):
         self.effort = 0.0  # The seconds that Python would take for the code so far, if its arrays were small.
         self.has_arrays = False
         self.suspects: dict[Value, bool] = {}
+        self.bounds: dict[Value, tuple[int, int]] = {}
+        self.steady: set[Variable] = set()  # Nothing assigns to these in the code that is being written.
+        self.watches_overflow = np.geterr()["over"] != "ignore"
         self._cells: dict[tuple[Variable, Any, int], str] = {}
         self._sizes: dict[Variable, int] = {}
         self._bases: dict[Variable, str] = {}
@@ -113,7 +119,9 @@ class Writer(Procedure):
         self._constants: dict[tuple[int, dtypes.DType], Value] = {}
         self._operands = self.cell(int64, 64)
         self.serial, self.fuel = self.cell(int64), self.cell(int64)
-        self.prologue += [f"  store i64 0, ptr {self.serial}"]
+        with self.at_entry():
+            self.write(integer(0), self.serial)
+            self._machine, self._operands_address = self.read(int64, self.word_at(MACHINE)), self.address(self._operands)
 
     # ---- Words
 
@@ -126,11 +134,24 @@ class Writer(Procedure):
 
     @contextlib.contextmanager
     def at_entry(self) -> Iterator[None]:
-        lines, self.lines = self.lines, self.prologue
+        outer, self.lines, self.known = (self.lines, self.known), self.prologue, {}
         try:
             yield
         finally:
-            self.lines = lines
+            self.lines, self.known = outer
+
+    def lasting(self) -> dict[Any, Any]:
+        """What is known now and stays so, whatever is assigned."""
+        return {key: x for key, x in self.known.items() if type(key) is not Variable or key in self.steady}
+
+    def bounds_of(self, x: Value) -> tuple[int, int]:
+        number = known_integer(x)
+        return self.bounds.get(x, dtypes.limits(x.dtype)) if number is None else (number, number)
+
+    def bounded(self, x: Value, low: int, high: int) -> Value:
+        """Says that it always lies within these."""
+        self.bounds[x] = low, high
+        return x
 
     def opaque(self, bits: int, dtype: dtypes.DType) -> Value:
         """A constant that LLVM cannot see. It would fold arithmetic on floats, and lose its flags."""
@@ -173,10 +194,10 @@ class Writer(Procedure):
             return [value.data, value.owner, serial, value.is_writable, *value.shape, *value.strides]
         return [value.address] if type(value) is Listing else list(value)
 
-    @staticmethod
-    def _value_from(kind: Kind, fields: Sequence[Value]) -> Any:
+    def _value_from(self, kind: Kind, fields: Sequence[Value]) -> Any:
         if type(kind) is ArrayKind:
-            shape, strides = fields[_ARRAY_WORDS : -kind.ndim], fields[-kind.ndim :]
+            shape = [self.bounded(x, 0, MOST_LENGTH) for x in fields[_ARRAY_WORDS : -kind.ndim]]
+            strides = fields[-kind.ndim :]
             return Array(np.dtype(kind.scalar), *fields[:_ARRAY_WORDS], list(shape), list(strides))  # type: ignore[call-arg,arg-type]
         if type(kind) is SequenceKind:
             return Listing(kind, fields[0])
@@ -205,6 +226,11 @@ class Writer(Procedure):
         return self.kinds.get(variable, variable.entry_kinds)
 
     def load_variable(self, variable: Variable) -> Any:
+        if variable not in self.known:
+            self.known[variable] = self._read_variable(variable)
+        return self.known[variable]
+
+    def _read_variable(self, variable: Variable) -> Any:
         kinds = tuple(kind for kind in self.kinds_at(variable) if kind is not None)
         are_numbers = all(kind in calls.NUMBERS for kind in kinds)
         if not kinds or (len(kinds) > 1 and not are_numbers):
@@ -246,7 +272,7 @@ class Writer(Procedure):
             self.write(tag, self._words_of(variable, kinds, _NEW_TAG))
         if type(value) is Array:
             self._owners.add(variable)
-        self.kinds[variable] = kinds
+        self.kinds[variable], self.known[variable] = kinds, value
 
     def forget(self, variable: Variable) -> None:
         """It need not be boxed any more."""
@@ -255,7 +281,7 @@ class Writer(Procedure):
     def lay_out(self, variables: Sequence[Variable]) -> tuple[list[_runners.Variable], list[int]]:
         """Ends the prologue. Gives these variables for the machine, and the offsets of all the owners."""
         made, offsets = [], {}
-        lines, self.lines = self.lines, []
+        lines, self.lines, self.known = self.lines, [], {}
         for variable in variables:
             kinds = variable.entry_kinds
             tag = self.read(int64, self._words_of(variable, kinds, _ENTRY_TAG))
@@ -303,18 +329,18 @@ class Writer(Procedure):
             if is_fault:
                 self.bail_if(is_marked)
                 continue
-            ask, calm = self.name(), self.name()
+            ask, calm, known = self.name(), self.name(), self.known
             self.branch(is_marked, ask, calm, is_rare=True)
             self.start(ask)
-            self.bail_unless(self.serve("is_calm"))
-            self.start(calm)
+            self.branch(self.serve("is_calm"), calm, self.exit)
+            self.start(calm, known)
 
     # ---- Services
 
     def serve(self, name: str, service: _runners.Service | None = None) -> Value:
         """Whether it has succeeded."""
         self.services.append(service)  # type: ignore[arg-type]
-        arguments = [self.read(int64, self.word_at(MACHINE)), integer(id(service)), self.address(self._operands)]
+        arguments = [self._machine, integer(id(service)), self._operands_address]
         return self.cast(self.call_at(_runners.SERVICES[name], int64, arguments), bool_)
 
     def try_service(
@@ -363,6 +389,7 @@ class Merge:
 
     def __init__(self, writer: Writer) -> None:
         self.writer, self.label = writer, writer.name()
+        self.known: dict[Any, Any] = {}
         self.variables: list[Variable] = []
         self.states: list[dict[Variable, Kinds]] = []
 
@@ -377,6 +404,8 @@ class Merge:
             raise Unsupported("its results differ in length")
         for variable, value in zip(self.variables, values, strict=True):
             w.assign(variable, value)
+        is_first = not self.states
+        self.known = {key: x for key, x in w.known.items() if is_first or self.known.get(key) is x}
         self.states.append(dict(w.kinds))
         w.jump(self.label)
 
@@ -385,11 +414,11 @@ class Merge:
         w = self.writer
         if not self.states:
             return []
-        w.start(self.label)
+        w.start(self.label, self.known)
         w.kinds = merged(self.states)
         values = [w.load_variable(variable) for variable in self.variables]
         for variable in self.variables:
-            del w.kinds[variable]
+            del w.kinds[variable], w.known[variable]
         return values
 
 
