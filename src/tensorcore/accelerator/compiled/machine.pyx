@@ -10,7 +10,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_Append
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.object cimport Py_SIZE, Py_TYPE, PyObject
-from cpython.ref cimport Py_REFCNT
+from cpython.ref cimport _Py_REFCNT
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memcmp, memcpy
 from libcpp.vector cimport vector
@@ -73,7 +73,7 @@ cdef class Form:
         return View(<char*>words[DATA], self.element, False, self.ndim, shape, shape + self.ndim)
 
     cdef bint unbox(self, value, int64_t* words) except -1:
-        cdef int overflow = 0
+        cdef int k, overflow = 0
         cdef View view
         cdef Scalar number
         cdef cnp.ndarray x
@@ -86,8 +86,9 @@ cdef class Form:
         elif self.family == SEQUENCE:
             words[0] = <int64_t><PyObject*>value
         elif self.family == RANGE:
-            for k, part in enumerate((value.start, value.step, value.stop)):
-                words[k] = PyLong_AsLongLongAndOverflow(part, &overflow)
+            parts = value.start, value.step, value.stop
+            for k in range(3):
+                words[k] = PyLong_AsLongLongAndOverflow(parts[k], &overflow)
                 if overflow or not -MOST_IN_RANGE < words[k] < MOST_IN_RANGE:
                     return False
             words[2] = len(value)
@@ -198,7 +199,7 @@ cdef class Machine:
         for k in range(count):
             words = &self.words[(<Variable>self.loop.variables[k]).offset]
             if words[NEW_TAG] > 0:
-                self.boxed[k] = self.view_boxed_before(k, words)
+                self.boxed[k] = self.view_boxed_before(words)
                 if self.boxed[k] is None:
                     self.boxed[k] = (<Form>self.loop.forms[words[NEW_TAG]]).box(words + PAYLOAD)
                 if (<Form>self.loop.forms[words[NEW_TAG]]).family == ARRAY and words[PAYLOAD + SERIAL]:
@@ -211,7 +212,7 @@ cdef class Machine:
         del former
         return 0
 
-    cdef view_boxed_before(self, Py_ssize_t number, int64_t* words):
+    cdef view_boxed_before(self, int64_t* words):
         """Two variables that were given one view must have one object. The first pool has those of the last pause."""
         if (<Form>self.loop.forms[words[NEW_TAG]]).family == ARRAY and self.pools is not None:
             for serial, view in self.pool(0):
@@ -224,11 +225,12 @@ cdef class Machine:
             self.pools = [[] for _ in range(self.loop.pool_count)]
         return <list>self.pools[number]
 
-    cdef bint is_in_use(self, PyObject* x) noexcept:
-        for offset in self.loop.owners:
-            if self.words[offset] == <int64_t>x:
+    cdef bint is_viewed(self, PyObject* x) noexcept:
+        cdef size_t k
+        for k in range(self.loop.owners.size()):
+            if self.words[self.loop.owners[k]] == <int64_t>x:
                 return True
-        return Py_REFCNT(<object>x) > 1
+        return False
 
     cdef bint pause(self) except -1:
         """Lets signal handlers and other threads run. Says whether all is as they found it."""
@@ -340,12 +342,9 @@ cdef class Loop(Plan):
         if not run_code(self.function, machine.words.data()):
             return None
         saving = max(1, (machine.pauses + 1) * self.turns - machine.words[FUEL]) * self.plain
-        self.credit, self.complaint = min(self.credit + saving, MOST_CREDIT), machine.words[EXIT]
+        self.credit, self.complaint = min(self.credit + saving, MOST_CREDIT), "it keeps needing Python, or is too short"
         note_saving(saving - VISIT_SECONDS)
         return machine.leave(cursor)
-
-    def target_of(self, int number):
-        return self.exits[number] and self.exits[number][0]
 
 
 cdef extern from *:
@@ -395,12 +394,13 @@ cdef int64_t make_array(PyObject* machine, PyObject* service, int64_t* words) no
     cdef Form form = form_of(service, 0)
     cdef Index* shape = <Index*>words + SHAPE
     cdef PyObject* x
+    cdef Py_ssize_t k
     cdef list pool
     try:
         pool = (<Machine>machine).pool((<Service>service).pool)
         for k in range(len(pool)):
             x = <PyObject*>pool[k]
-            if not (<Machine>machine).is_in_use(x):
+            if _Py_REFCNT(x) == 1 and not (<Machine>machine).is_viewed(x):
                 if memcmp(cnp.PyArray_DIMS(<cnp.ndarray>x), shape, form.ndim * sizeof(Index)) != 0:
                     pool[k] = allocate(form.dtype, form.ndim, shape, NULL)
                 return form.unbox(pool[k], words)
@@ -414,10 +414,7 @@ cdef int keep(PyObject* machine, list pool, x) except -1:
     """Adds an array, and lets go of those that no variable views."""
     cdef Py_ssize_t k
     for k in reversed(range(len(pool))):
-        for offset in (<Machine>machine).loop.owners:
-            if (<Machine>machine).words[offset] == <int64_t><PyObject*>pool[k]:
-                break
-        else:
+        if not (<Machine>machine).is_viewed(<PyObject*>pool[k]):
             del pool[k]
     return PyList_Append(pool, x)
 
@@ -481,6 +478,7 @@ cdef int64_t map_arrays(PyObject* machine, PyObject* service, int64_t* words) no
     cdef native.Call call
     cdef View operands[native.kMostMapInputs + 1]
     cdef Code code = <Code>(<Service>service).function
+    cdef int k
     for k in range(code.formula.inputs + 1):
         operands[k] = form_of(service, k).view(words)
         words += form_of(service, k).size

@@ -1,7 +1,8 @@
 """Runs the plan of some array statements: steps that fetch and slice, passes over memory, and last the stores.
 
 A pass that raises a watched floating-point flag ends the plan, and Python then runs the statements for their warnings.
-So a pass writes straight into the program's array only if that second run would come to the same.
+So a pass writes straight into the program's array only if that second run would come to the same, or if it keeps the
+old values as it goes.
 """
 
 import sys
@@ -68,16 +69,18 @@ cdef class Pass(Step):
     others
         The slots of the outputs before the last.
     destination
-        The slot and axes of the program's array that the last output goes to, and the slots that the plan has read.
+        The slot and axes of the program's array that the last output goes to; the slots that the plan has read; and
+        the number of an input that may be those very elements, or -1. The output before the last is a copy of that.
     flags
         Those that mean trouble whatever `np.errstate` says; or None, if the formula raises none that NumPy would.
     is_ordered
         The layout of NumPy's temporaries would show, so the inputs must be such that they would be in C order.
     """
 
-    cdef public Code code
+    cdef Code code
+    cdef list former_codes  # Another thread may be running one.
     cdef Reducer reducer
-    cdef int ndim_of_domain, flags, destination
+    cdef int ndim_of_domain, flags, destination, copied
     cdef vector[int] slots, axes, rolls, others, reads
     cdef bint is_silent, is_ordered, is_rolled, keeps_axes, keeps_gil
 
@@ -91,8 +94,12 @@ cdef class Pass(Step):
         self.slots = [slot for slot, _, _ in inputs]
         self.rolls = [slot for _, _, rolls in inputs for slot in rolls]
         self.is_rolled = any([slot >= 0 for slot in self.rolls])
-        self.destination, axes, self.reads = destination or (-1, (), ())
+        self.destination, axes, self.reads, self.copied = destination or (-1, (), (), -1)
         self.axes = [axis for _, axes, _ in inputs for axis in axes] + list(axes)
+
+    def replace_code(self, Code code not None):
+        self.former_codes = [*(self.former_codes or ()), self.code]
+        self.code = code
 
     cdef bint place(self, Operands* o, int k, const int* axes, cnp.ndarray x) except -1:
         """Describes `x`, as operand `k`, in the axes of the domain. Says whether it fits."""
@@ -146,16 +153,17 @@ cdef class Pass(Step):
         o.views[k] = view_of(x)
         return x
 
-    cdef bint may_write_directly(self, Operands* o, const View& out, list slots, Manners manners) except -1:
-        cdef bint may_repeat = not self.is_silent and (manners.watched | self.flags) != 0
+    cdef bint may_write_directly(self, Operands* o, const View& out, list slots, Manners manners, bint can_undo) except -1:
+        cdef bint may_repeat = not self.is_silent and (manners.watched | self.flags) != 0 and not can_undo
+        cdef int k
         if may_repeat and (not manners.only_warns or may_warning_raise()):
             return False
         for k in range(self.code.formula.uniforms, self.code.formula.inputs):
             if native.spans_meet(o.views[k], out) and native.may_overlap(o.views[k], out):
                 if may_repeat or self.is_rolled or not native.are_same_elements(o.views[k], out):
                     return False
-        for slot in self.reads if may_repeat else ():
-            x = slots[slot]
+        for k in range(<int>self.reads.size() if may_repeat else 0):
+            x = slots[self.reads[k]]
             if cnp.PyArray_CheckExact(x) and native.spans_meet(view_of(x), out) and native.may_overlap(view_of(x), out):
                 return False
         return True
@@ -171,8 +179,7 @@ cdef class Pass(Step):
         cdef int k, count = formula.inputs + formula.outputs
         for k in range(count):
             starts[k] = o.views[k].data
-            if k >= formula.inputs:
-                o.views[k].shape = o.shape
+            o.views[k].shape = o.shape
         while low < length:
             high = length
             for k in range(formula.uniforms, count):
@@ -206,10 +213,10 @@ cdef class Pass(Step):
         cdef Operands o
         cdef PythonCall call
         cdef View out
-        cdef Code code = self.code  # Another thread may replace it.
+        cdef Code code = self.code
         cdef Manners manners = <Manners>run.manners
         cdef int k, first = code.formula.inputs, last = first + code.formula.outputs - 1
-        cdef bint is_direct = False
+        cdef bint is_direct = False, can_undo = False
         open_call_for_numpy(&call)
         if self.keeps_gil:
             call.host = NULL
@@ -222,7 +229,8 @@ cdef class Pass(Step):
             out = o.views[last]
             if not cnp.PyArray_ISWRITEABLE(result) or warns_on_write(result) or native.may_overlap_itself(out):
                 return NO_RESULT
-            is_direct = self.may_write_directly(&o, out, slots, manners)
+            can_undo = self.copied >= 0 and native.are_same_elements(o.views[self.copied], out)
+            is_direct = self.may_write_directly(&o, out, slots, manners, can_undo)
         native.exchange_float_flags(0)
         if self.reducer is not None:
             result = self.reduce(&call, &o)
@@ -233,6 +241,8 @@ cdef class Pass(Step):
                 result = self.make_output(&o, last)
             self.launch_pieces(&call, &o, 0 if self.is_rolled else self.ndim_of_domain)
         if native.exchange_float_flags(0) & (manners.watched | self.flags) and not self.is_silent:
+            if is_direct and can_undo:
+                native.assign(call, o.views[last - 1], out)
             raise Troubled("it meets NaN, an infinity or a division by zero")
         if self.destination >= 0 and not is_direct:
             native.assign(call, o.views[last], out)

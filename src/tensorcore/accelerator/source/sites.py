@@ -207,7 +207,7 @@ def _compile_passes(plan: Any) -> None:
         formulas = tuple(dict.fromkeys(formula for _, formula in passes))
         codes = _forks.load("tensorcore.backends.cpu.compiled").compile_formulas(formulas, _kernels.instruction_set())
         for step, formula in passes:
-            step.code = codes[formula]
+            step.replace_code(codes[formula])
 
 
 def _consider_passes(guard: Guard) -> None:

@@ -107,6 +107,11 @@ class _Spelling:
             tuple(self._numbers[root] for root in roots),
         )
 
+    def reader_of(self, array: Any) -> Term | None:
+        """The input that is its very elements now."""
+        arrays = (x for x in self.inputs.values() if x.shape and not x.rolls)
+        return next((x for x in arrays if x.held and x.held.value.__array_interface__ == array.__array_interface__), None)
+
     def _add(self, op: str, dtype: DType, *sources: int, arg: Any = None) -> int:
         return self._terms.setdefault(terms.Term(op, dtype, sources, arg), len(self._terms))
 
@@ -137,7 +142,11 @@ def add_pass(
     keeps_gil: bool = False,
 ) -> tuple[Held, _runners.Pass, terms.Formula, list[int]]:
     """Computes terms of one shape, and leaves them held; but the last goes to any `destination` or `reducer`."""
-    spelling, shape = _Spelling(roots), roots[-1].shape
+    spelling, shape, copied = _Spelling(roots), roots[-1].shape, -1
+    if destination is not None and spelling.flags is not None and (old := spelling.reader_of(destination.array.value)):
+        roots = [*roots[:-1], Term("positive", old.dtype, shape, [old]), roots[-1]]
+        spelling = _Spelling(roots)
+        copied = [x.is_same(old) for x in spelling.inputs.values()].index(True)
     ndim = len(shape)
     if ndim > _MOST_AXES:
         raise Unsupported(f"its arrays have more than {_MOST_AXES} axes")
@@ -148,7 +157,7 @@ def add_pass(
         operands.append((x.held.slot, axes, [x.rolls[axis].slot if axis in x.rolls else -1 for axis in axes]))
     reads = [slot for own, _, rolls in operands for slot in (own, *rolls) if slot >= 0]
     others = [inputs.new_slot() for _ in roots[:-1]]
-    place = destination and (destination.array.slot, _axes_of(shape, ndim), destination.reads)
+    place = destination and (destination.array.slot, _axes_of(shape, ndim), destination.reads, copied)
     step = _runners.Pass(
         chain_of(spelling.formula), ndim, operands, others, flags=spelling.flags, is_ordered=is_ordered,
         destination=place, reducer=reducer, keeps_axes=keeps_axes, keeps_gil=keeps_gil,
