@@ -63,9 +63,16 @@ bool rounds_to_nearest() {
 // Which of a function's tiny results have underflowed.
 enum class Tiny { kNone, kSubnormal, kZeroToo };
 
+// What it would mean if a function's result for certain arguments were infinite, or tiny.
+struct Meaning {
+  bool is_pole;
+  Tiny tiny;
+};
+
 // What C makes of a result that is not normal.
 template <class T>
-int flags_for(T result, T a, T b, bool is_pole, Tiny tiny) {
+int flags_for(T result, T a, T b, Meaning meaning) {
+  const auto [is_pole, tiny] = meaning;
   if (std::isnan(result)) return std::isnan(a) || std::isnan(b) ? 0 : kInvalid;
   if (std::isinf(a) || std::isinf(b)) return 0;
   if (std::isinf(result)) return is_pole ? kDivideByZero : kOverflow;
@@ -73,13 +80,14 @@ int flags_for(T result, T a, T b, bool is_pole, Tiny tiny) {
   return tiny == Tiny::kNone ? 0 : kUnderflow;
 }
 
-template <class T, class TinyOf, class Compute>
-T with_manners(T a, T b, bool (*is_pole)(T), const TinyOf& tiny, const Compute& compute_from) {
+template <class T, class Compute, class Classify>
+T with_manners(T a, T b, const Compute& compute_from, const Classify& classify) {
   Quiet quiet;
   const T result = pinned(compute_from(a, b));
   if (std::isnormal(result)) return result;
   a = pinned(a);
-  const int flags = pinned(flags_for(result, a, pinned(b), is_pole(a), tiny()));
+  b = pinned(b);
+  const int flags = pinned(flags_for(result, a, b, classify(a, b)));
   if (flags == kInvalid) errno = EDOM;
   if (flags & (kDivideByZero | kOverflow) || (flags == kUnderflow && result == 0)) errno = ERANGE;
   quiet.raise(flags);
@@ -102,12 +110,15 @@ bool is_exact(MapOp op, T a, T b) {
 }
 
 template <class T>
-[[gnu::noinline]] T unusual(MapOp op, T a, T b) {
+Meaning meaning_of(MapOp op, T a, T b) {
   const bool has_no_roots = op == kExp || op == kExp2 || op == kPower || op == kArctan2;
-  const auto tiny = [&] {
-    return is_exact(op, pinned(a), pinned(b)) ? Tiny::kNone : has_no_roots ? Tiny::kZeroToo : Tiny::kSubnormal;
-  };
-  return with_manners(a, b, is_zero_or_unit<T>, tiny, [op](T x, T y) { return compute(op, x, y); });
+  const Tiny inexact = has_no_roots ? Tiny::kZeroToo : Tiny::kSubnormal;
+  return {is_zero_or_unit(a), is_exact(op, a, b) ? Tiny::kNone : inexact};
+}
+
+template <class T>
+[[gnu::noinline]] T unusual(MapOp op, T a, T b) {
+  return with_manners(a, b, [op](T x, T y) { return compute(op, x, y); }, [op](T x, T y) { return meaning_of(op, x, y); });
 }
 
 template <MapOp Op, class T>
@@ -164,19 +175,23 @@ T angle_of(Parts<T> z) {
 
 // These three have no kernel for float32, so they round the other's result.
 template <class T>
-T special(ScalarFn<double> function, T x, bool (*is_pole)(T), Tiny tiny) {
-  return with_manners(
-      x, x, is_pole, [tiny] { return tiny; }, [function](T a, T) { return static_cast<T>(function(pinned(a), 0)); });
+T special(ScalarFn<double> function, T x, Meaning (*classify)(T, T)) {
+  return with_manners(x, x, [function](T a, T) { return static_cast<T>(function(pinned(a), 0)); }, classify);
+}
+
+template <class T>
+Meaning without_roots(T x, T) {
+  return {is_zero_or_unit(x), Tiny::kZeroToo};
 }
 
 template <class T>
 T erfc(T x) {
-  return special(scalars.erfc, x, is_zero_or_unit<T>, Tiny::kZeroToo);
+  return special(scalars.erfc, x, without_roots<T>);
 }
 
 template <class T>
 T tgamma(T x) {
-  return special(scalars.tgamma, x, is_zero_or_unit<T>, Tiny::kZeroToo);
+  return special(scalars.tgamma, x, without_roots<T>);
 }
 
 template <class T>
@@ -184,7 +199,7 @@ T lgamma_with_sign(T x, int* sign) {
   const bool is_negative =
       std::isless(x, T{0}) && std::isfinite(x) && std::floor(x) != x && std::fmod(std::floor(x), 2) != 0;
   *sign = is_negative || (x == 0 && std::signbit(x)) ? -1 : 1;
-  return special<T>(scalars.lgamma, x, [](T a) { return a <= 0; }, Tiny::kSubnormal);
+  return special<T>(scalars.lgamma, x, [](T a, T) { return Meaning{a <= 0, Tiny::kSubnormal}; });
 }
 
 template <class T>

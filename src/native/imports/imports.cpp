@@ -1,5 +1,6 @@
 #include "imports/imports.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <unordered_map>
@@ -17,6 +18,7 @@ struct State {
   };
   std::unordered_map<void**, Change> changes;
   std::set<std::string> refusals;
+  std::atomic<bool> has_refusals{false};
 };
 
 // Never destroyed: a daemon thread may import a module while the process exits.
@@ -39,6 +41,7 @@ void take(const Slot& slot) {
     state.changes[slot.place] = {former, found->second};
   } else {
     state.refusals.emplace(slot.library);
+    state.has_refusals = true;
   }
 }
 
@@ -61,6 +64,7 @@ void restore() {
   const std::lock_guard<std::mutex> lock(state.mutex);
   state.wanted.clear();
   state.refusals.clear();
+  state.has_refusals = false;
   if (state.changes.empty()) return;
   visit_slots(false, [](const Slot& slot) {
     const auto found = state.changes.find(slot.place);
@@ -68,6 +72,8 @@ void restore() {
   });
   state.changes.clear();
 }
+
+bool has_refusals() { return state.has_refusals; }
 
 std::vector<std::string> refusals() {
   const std::lock_guard<std::mutex> lock(state.mutex);

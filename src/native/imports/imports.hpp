@@ -26,4 +26,7 @@ void restore();
 // The paths of the libraries whose slots the system would not let us change.
 std::vector<std::string> refusals();
 
+// Whether there are any. It takes no lock, so it can be asked on every call.
+bool has_refusals();
+
 }  // namespace tc::imports

@@ -31,12 +31,13 @@ class Governor {
 
   // A call that has work for several threads begins. Says whether it should use them.
   bool begin(double work, double now) {
-    if (last_.work > 0) settle(now);
-    last_ = {work, now, now, false};
+    if (last_.kind) settle(now);
+    last_ = {nullptr, work, now, now, false};
     if (work >= kMostWork) return true;
-    Kind& kind = kind_of(work);
+    Kind& kind = kinds_[static_cast<int>(kKindsPerOctave * std::log2(work / kWorthAWakefulThread))];
+    last_.kind = &kind;
     const double patience = kind.marks & mark_of(work) ? kPatience : kFirstPatience;
-    if (kind.unchecked >= patience * shortest_rest(work)) start_rest(work);
+    if (kind.unchecked >= patience * shortest_rest(work)) start_rest();
     last_.rests = &kind == awaited_ || (work <= reach_ && (owed_ > 0 || now < rest_until_));
     if (last_.rests) kind.unchecked = 0;
     return !last_.rests;
@@ -45,11 +46,6 @@ class Governor {
   void end(double now) { last_.end = now; }
 
  private:
-  struct Call {
-    double work, start, end;
-    bool rests;
-  };
-
   // A time for each unit of work.
   struct Pace {
     double time, work;
@@ -65,6 +61,12 @@ class Governor {
     unsigned rest;
     std::uint64_t marks;  // Of the calls among those.
     double unchecked;     // The work that one thread could have done in the time since one ran alone.
+  };
+
+  struct Call {
+    Kind* kind;  // Null for one that is too long to be governed.
+    double work, start, end;
+    bool rests;
   };
 
   // What each worker adds to a region, whose barrier they pass one by one. It is an estimate.
@@ -89,22 +91,17 @@ class Governor {
   // Another operation seldom has the very same work, and may have quite another pace.
   static std::uint64_t mark_of(double work) { return std::uint64_t{1} << static_cast<unsigned>(work) % 61; }
 
-  Kind& kind_of(double work) {
-    return kinds_[static_cast<int>(kKindsPerOctave * std::log2(work / kWorthAWakefulThread))];
-  }
-
-  void start_rest(double work) {
-    owed_ = reach_ = shortest_rest(work);
-    awaited_ = &kind_of(work);
+  void start_rest() {
+    owed_ = reach_ = shortest_rest(last_.work);
+    awaited_ = last_.kind;
     ++rests_;
   }
 
   // Books the last call, now that its pause is over.
   void settle(double now) {
-    if (last_.work >= kMostWork) return;
     const double work = last_.work, time = last_.end - last_.start, pause = now - last_.end;
     const bool pause_counts = pause <= std::min(kPausePerWork * work, kLongestPause);
-    Kind& kind = kind_of(work);
+    Kind& kind = *last_.kind;
     if (last_.rests) {
       // A rest's first calls fetch their data back from the workers' caches.
       const bool is_typical = owed_ <= 0.7 * reach_;
@@ -131,7 +128,7 @@ class Governor {
     rest_length_ = std::min(std::max(2 * rest_length_, -kRestPerLoss * balance_), kLongestRest);
     rest_until_ = now + rest_length_;
     balance_ = 0;
-    start_rest(last_.work);
+    start_rest();
   }
 
   Call last_ = {};

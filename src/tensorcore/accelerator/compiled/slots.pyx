@@ -45,6 +45,7 @@ cdef extern from *:
     }
     """
     bint follow_imports(object function, bint is_wanted)
+    bint has_refusals "tc::imports::has_refusals"()
 
 
 cdef object CREATE_DYNAMIC = _imp.create_dynamic
@@ -63,6 +64,10 @@ def redirect_libm(Kernels kernels not None):
 def restore_slots():
     follow_imports(CREATE_DYNAMIC, False)
     native.restore()
+
+
+def has_refused_libraries():
+    return has_refusals()
 
 
 def refused_libraries():

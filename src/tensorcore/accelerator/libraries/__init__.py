@@ -21,7 +21,7 @@ def follow(is_wanted: bool) -> None:
 
 
 def are_held() -> bool:
-    return _state["held"] and not _takeover.refused_libraries()
+    return _state["held"] and not _takeover.has_refused_libraries()
 
 
 def findings() -> tuple[list[str], list[str]]:
