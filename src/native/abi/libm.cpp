@@ -118,7 +118,8 @@ Meaning meaning_of(MapOp op, T a, T b) {
 
 template <class T>
 [[gnu::noinline]] T unusual(MapOp op, T a, T b) {
-  return with_manners(a, b, [op](T x, T y) { return compute(op, x, y); }, [op](T x, T y) { return meaning_of(op, x, y); });
+  return with_manners(
+      a, b, [op](T x, T y) { return compute(op, x, y); }, [op](T x, T y) { return meaning_of(op, x, y); });
 }
 
 template <MapOp Op, class T>

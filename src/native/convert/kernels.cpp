@@ -33,12 +33,24 @@ void fill_rows(const Copy c) {
   }
 }
 
+// Prefetches the first `bytes` of each of `count` columns.
+TC_INLINE void fetch_columns(const char* column, Index step, Index count, Index bytes) {
+  for (; count > 0; --count, column += step) {
+    for (Index byte = 0; byte < bytes; byte += 64) __builtin_prefetch(column + byte);
+    __builtin_prefetch(column + bytes - 1);
+  }
+}
+
 // The source is contiguous down its columns and the destination along its rows. Edge blocks overlap.
 template <class T>
 void transpose(const Copy c) {
   constexpr Index size = sizeof(T), lanes = kVectorBytes / size, height = 16 / size;
+  // In a band of a large matrix, each column ends before the hardware's prefetcher has noticed it.
+  constexpr Index kShortColumnBytes = 512, kFarBytes = 1 << 20, kAhead = greater(16, lanes);
+  const bool fetches = c.rows * size <= kShortColumnBytes && c.cols * magnitude(c.src_col) >= kFarBytes;
   for (Index next_col = 0; next_col < c.cols; next_col += lanes) {
     const Index j = lesser(next_col, c.cols - lanes);
+    if (fetches) fetch_columns(c.src + (j + kAhead) * c.src_col, c.src_col, lanes, c.rows * size);
     for (Index next_row = 0; next_row < c.rows; next_row += height) {
       const Index i = lesser(next_row, c.rows - height);
       Vec<T> rows[height];

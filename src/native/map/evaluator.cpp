@@ -11,9 +11,10 @@ namespace tc {
 namespace {
 
 constexpr Index kPiece = 2048;  // A few buffers of this many elements stay in the first-level cache.
-// A transposed operand is read in pieces that span whole cache lines of it and long runs of the others.
-constexpr Index kTransposedPiece = 16384, kTransposedRows = 64;
-constexpr Index kMostBufferBytes = 1 << 20;
+// Of all buffers together, which then fit the scratch memory that a thread keeps.
+constexpr Index kMostBufferBytes = 3 << 19;
+// Bypassing the cache ends with a fence, which a shorter line would not repay.
+constexpr Index kLeastBypassedBytes = 4096;
 constexpr Index kShortestChainBytes = 256;
 constexpr Index kCacheLine = 64;
 constexpr Index kVectorsWorthAligning = 16;
@@ -39,7 +40,7 @@ Staging::Staging(const KernelTable& kernels, const Formula& formula, const View*
     }
     if (k >= formula.uniforms) bytes += size_of(formula.types[k]);
   }
-  const Index most = lesser(transposed ? kTransposedPiece : kPiece, kMostBufferBytes / bytes);
+  const Index most = lesser(transposed ? elements : kPiece, kMostBufferBytes / bytes);
   capacity = round_up(greater(1, lesser(elements, most)), formula.lanes);
 }
 
@@ -101,8 +102,9 @@ void Evaluator::run(Index rows, Index cols) {
   Index most_cols = cols, most_rows = staging_.capacity / lanes;
   if (!streams || cols < shortest_line() || (staging_.in_place && cols % lanes)) {
     const Index piece = transposed ? staging_.capacity : lesser(staging_.capacity, kPiece);
-    most_cols = lesser(cols, round_up(ceil_div(piece, transposed ? lesser(rows, kTransposedRows) : 1), lanes));
-    most_cols = lesser(most_cols, piece), most_rows = piece / most_cols;
+    const Index widest = round_up(ceil_div(piece, transposed ? lesser(rows, kBandRows) : 1), lanes);
+    most_cols = lesser(lesser(cols, piece), widest);
+    most_rows = piece / most_cols;
   }
   for (Index i = 0; i < rows; i += most_rows) {
     for (Index j = 0; j < cols; j += most_cols) {
@@ -183,8 +185,8 @@ void Evaluator::call(Index lines, Index first, Index vectors) {
 }
 
 void Evaluator::run_chain(Index lines, Index length) {
-  bool bypasses = staging_.bypasses_cache;
-  for (int k = formula_.uniforms; k < count_; ++k) bypasses &= !slots_[k].moves || slots_[k].start != slots_[k].buffer;
+  const Slot& out = slots_[count_ - 1];
+  const bool bypasses = staging_.bypasses_cache && out.start != out.buffer && length * out.size >= kLeastBypassedBytes;
   for (Index line = 0; line < lines; ++line) {
     for (int k = 0; k < count_; ++k) {
       const Slot& slot = slots_[k];

@@ -9,6 +9,10 @@
 
 namespace tc {
 
+// A transposed operand is read in bands of at least so many rows, which span whole cache lines of it. A band is as
+// long as the buffers allow, because the other operands stream well only in long runs.
+constexpr Index kBandRows = 32;
+
 // What the tasks of one call share.
 struct Staging {
   // No matrix will have more than `elements`. The outputs are stored as `result`, or else as their views say.

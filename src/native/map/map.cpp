@@ -10,9 +10,9 @@
 namespace tc {
 namespace {
 
-constexpr Index kMostTileElements = 32768;
+constexpr Index kMostTileElements = 32768, kMostBandElements = 262144;
 constexpr Index kTileMultiple = 256;  // A multiple of every formula's lanes, so that only a row's last tile is ragged.
-constexpr Index kTransposedCols = 256, kTransposedRows = 64;
+constexpr Index kLeastTileCols = 256;
 constexpr Index kShortRow = 64;
 constexpr Index kBypassBytes =
     16 << 20;  // A result this large would only push the operands out of the last-level cache.
@@ -129,10 +129,10 @@ void map_tiles(const Context& context, const Formula& formula, const View* opera
   const int transposed = domain.transposed_axis();
   const int along = domain.depth() - 1, down = transposed >= 0 ? transposed : choose_rows(domain);
   const Index height = domain.extent(down), width = domain.extent(along);
-  const Index even_tiles = round_up(ceil_div(size, kMostTileElements), wanted);
+  const Index even_tiles = round_up(ceil_div(size, transposed >= 0 ? kMostBandElements : kMostTileElements), wanted);
   const Index area = round_up(ceil_div(size, even_tiles), kTileMultiple);
-  const Index fewest_rows = transposed >= 0 ? lesser(height, kTransposedRows) : 1;
-  const Index cols = lesser(width, greater(kTransposedCols, area / fewest_rows / kTileMultiple * kTileMultiple));
+  const Index fewest_rows = transposed >= 0 ? lesser(height, kBandRows) : 1;
+  const Index cols = lesser(width, greater(kLeastTileCols, area / fewest_rows / kTileMultiple * kTileMultiple));
   const Index rows = lesser(height, greater(fewest_rows, area / cols));
   const Index across = ceil_div(width, cols), per_matrix = ceil_div(height, rows) * across;
   const Index tiles = size / (height * width) * per_matrix, per_task = ceil_div(tiles, wanted);
