@@ -85,10 +85,12 @@ struct Aggregate {
   static constexpr bool kHasStreams = !kIsRare && (kOrdered || kWeighted || std::is_floating_point_v<T>) &&
                                       !(kIsComplex<T> && kCentred) && !kIsGap<T> && !kIsProduct;
   // The most common also have code of its own for each length of a row, up to this many vectors.
-  static constexpr Index kShortVectors = kIsRare || kIsProduct || Taken == Intake::kNumberDeviation ? 0
-                                         : std::is_floating_point_v<T>                 ? (kIsSum && !kCentred ? 8 : 2)
-                                         : kIsComplex<T> && kWeighted && In::count > 1 ? 8
-                                                                                       : 0;
+  static constexpr Index kShortVectors = [] {
+    if (kIsRare || kIsProduct || Taken == Intake::kNumberDeviation) return 0;
+    if (std::is_floating_point_v<T>) return kIsSum && !kCentred ? 8 : 2;
+    if (std::is_integral_v<T> && !kIsSum && In::size >= 4) return 2;
+    return kIsComplex<T> && kWeighted && In::count > 1 ? 8 : 0;
+  }();
 
   static TC_INLINE V identity() { return Op::template identity<Wide>(); }
   static TC_INLINE V combine(V a, V b) { return Op::template apply<Wide>(a, b); }
@@ -288,7 +290,6 @@ struct Aggregate {
         Index i = first;
         for (; i + kStep <= end; i += kStep) {
           if (Fetches) fetch_ahead(stream(0).x, i, kStep);
-          if (Fetches && kWeighted && j.rows == 1) fetch_ahead(j.weights, i, kStep);
           TC_UNROLL for (Index v = 0; v < kVectors; ++v) {
             TC_UNROLL for (int s = 0; s < Streams; ++s) {
               partials[s].lanes[v] = stream(s).add(partials[s].lanes[v], i + v * In::count);
@@ -405,14 +406,16 @@ struct Aggregate {
       TC_UNROLL for (auto& chain : partials) chain[w] = Chains == 1 && j.resume ? previous(w) : identity();
     }
     const char *x = j.x + col * In::size, *weights = j.weights;
-    for (Index first = 0; first < j.count; first += Chains) {
-      TC_UNROLL for (int c = 0; c < Chains; ++c) {
-        if (first + c == j.count) break;
+    // A prefetcher follows each load instruction. One that stepped from row to row would have it fetch further rows,
+    // which are not wanted yet, so each of a few rows has instructions of its own.
+    constexpr int kRows = kHasStreams && Width == 4 ? 8 : Chains;
+    for (Index first = 0; first < j.count; first += kRows) {
+      TC_UNROLL for (int row = 0; row < kRows; ++row) {
+        if (first + row == j.count) break;
+        V(&chain)[Width] = partials[row % Chains];
         V weight{};
         if constexpr (kWeighted) weight = In::repeat(weights);
-        TC_UNROLL for (int w = 0; w < Width; ++w) {
-          partials[c][w] = step(partials[c][w], term(read(x, w), centres[w]), weight);
-        }
+        TC_UNROLL for (int w = 0; w < Width; ++w) chain[w] = step(chain[w], term(read(x, w), centres[w]), weight);
         x += j.x_row;
         weights += j.weight_step;
       }
@@ -463,7 +466,9 @@ struct Aggregate {
   }
 
   static ReduceKernel kernel() {
-    ReduceKernel result = {Out::size, along, across<1>, nullptr, Aggregate<Op, Wide>::merge, kShortVectors > 0};
+    ReduceKernel result = {Out::size, along, across<1>, nullptr, Aggregate<Op, Wide>::merge};
+    // A step of integers is so cheap that transposing their shortest rows still wins.
+    result.suits_short_rows = kShortVectors > 0 && !std::is_integral_v<T>;
     if constexpr (kOrdered) result.across_lanes = across<4>;
     return result;
   }

@@ -152,7 +152,9 @@ void ReducePlan::plan_along(const KernelTable& kernels, const View& x, const Vie
   }
   const bool can_stream = walk == Walk::kAlong && is_direct() && !finds_positions() && !reduction.scaled;
   if (can_stream && results() * count >= kUncachedBytes / stored_size) {
-    walk = kernels.prefers_one_stream ? Walk::kAlongFetching : Walk::kAlongInStreams;
+    // Long weights are a second stream, and rows that go together share its loads.
+    const bool has_long_weights = weights && count * size > kFirstLevelBytes;
+    walk = kernels.prefers_one_stream && !has_long_weights ? Walk::kAlongFetching : Walk::kAlongInStreams;
   }
   // A lone dot product has two streams already, and more do not help it.
   if (walk == Walk::kAlongInStreams && !weights && width.extent == 1) leaf = kStreams * kStreamBytes / stored_size;

@@ -45,7 +45,7 @@ constexpr Index kCompactBytes = 48 << 10, kCompactNarrowBytes = 120 << 10;  // S
 // Keeping every lane in memory pays once each takes several rows, and sooner where a row is too short for a stream.
 constexpr Index kLeastStreamBytes = 2048, kShortRowsPerLane = 2, kLongRowsPerLane = 8;
 constexpr Index kLeastUnsweptBytes = 8192;  // Such rows stream well in any order, so a lane takes them a few at a time.
-constexpr Index kLaneRowsAtOnce = 4;        // They may all fall in one set of the first-level cache.
+constexpr Index kLaneRowsInFewWays = 4;     // They may all fall in one set of the first-level cache, beside the sums.
 constexpr Index kWholeRowBytes = 64 << 10;  // A block's partial results, where rows are read in place.
 constexpr Index kLongRowBytes = 256;        // Shorter rows count as cached, and are converted a leaf at a time.
 constexpr Index kPositionStreams = 16;      // argmax and argmin take more rows in each call.

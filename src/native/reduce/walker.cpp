@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "order.hpp"
+#include "runtime/cpu.hpp"
 
 namespace tc {
 namespace {
@@ -236,7 +237,7 @@ void Walker::chain(Index row, Index step, char* out) {
   const bool cached = plan_.reading == Reading::kByLeaf || (plan_.is_direct() && width_ * size_ <= kLongRowBytes);
   Index most = kStreamsFollowed;
   if (plan_.is_direct() && plan_.finds_positions()) most = kPositionStreams;
-  if (plan_.is_direct() && plan_.is_ordered()) most = kLaneRowsAtOnce;
+  if (plan_.is_direct() && plan_.is_ordered() && l1_cache_ways() <= most) most = kLaneRowsInFewWays;
   if (cached) most = kMostAcross;
   const Index count = ceil_div(leaf_count_ - row, step);
   Index done = 0;

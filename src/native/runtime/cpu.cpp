@@ -47,24 +47,30 @@ Leaf leaf_of(unsigned number, unsigned part = 0) {
 }
 #endif
 
-// One core's share of its second-level cache, or 0 if nobody says.
-Index reported_l2_bytes() {
+// One core's share of a cache of data, or zeros where nobody says.
+struct Cache {
+  Index bytes = 0, ways = 0;
+};
+
+Cache reported_cache(unsigned level) {
 #if defined(__x86_64__)
   // Intel and AMD list their caches in the same form, under different leaves.
   for (const unsigned leaf : {4u, 0x8000001du}) {
     unsigned a, b, c, d;
     for (unsigned cache = 0; cache < 8 && __get_cpuid_count(leaf, cache, &a, &b, &c, &d) && (a & 31); ++cache) {
       const Index ways = (b >> 22) + 1, partitions = (b >> 12 & 1023) + 1, line = (b & 4095) + 1, sets = Index{c} + 1;
-      if ((a >> 5 & 7) == 2) return ways * partitions * line * sets;
+      const bool holds_code_only = (a & 31) == 2;
+      if ((a >> 5 & 7) == level && !holds_code_only) return {ways * partitions * line * sets, ways};
     }
   }
-  return 0;
+  return {};
 #else
-  return system::l2_bytes();  // Only the system may read an Arm core's registers.
+  return {level == 2 ? system::l2_bytes() : 0};  // Only the system may read an Arm core's registers.
 #endif
 }
 
-// On a Zen 3, four streams read memory 1.3 times as fast as one that is prefetched. On a Zen 5 it is the reverse.
+// On a Zen 3, four streams read memory 1.3 times as fast as one that is prefetched. On a Zen 5, the one is up to 1.25
+// times as fast for a long sum, and twice for rows of about a kilobyte.
 bool prefers_one_stream() {
 #if defined(__x86_64__)
   constexpr unsigned kZen5 = 0x1a;
@@ -144,9 +150,14 @@ const std::vector<KernelTable>& kernel_tables() {
   return tables;
 }
 
+Index l1_cache_ways() {
+  static const Index reported = reported_cache(1).ways;
+  return reported;
+}
+
 Index l2_cache_size() {
   constexpr Index kTypical = 512 << 10;
-  static const Index reported = reported_l2_bytes();
+  static const Index reported = reported_cache(2).bytes;
   return reported > 0 ? std::clamp(reported, kTypical / 2, kTypical * 4) : kTypical;
 }
 

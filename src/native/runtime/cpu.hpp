@@ -18,4 +18,7 @@ const std::vector<KernelTable>& kernel_tables();
 // The size of one core's second-level cache. It guides block sizes that do not affect results.
 Index l2_cache_size();
 
+// How many lines one set of the first-level cache holds, or 0 if the CPU does not say.
+Index l1_cache_ways();
+
 }  // namespace tc
