@@ -199,6 +199,8 @@ void test_walks(Checker& checker) {
   check("cached rows", kSum, {1000, 1000}, 1, 2, "along 500");
   check("rows from memory", kSum, large, 1, 2, "along in streams 1024");
   check("rows from a Zen 5's memory", kSum, large, 1, 2, "along, fetching 1024", kZen5);
+  check("short rows times a vector there", kDot, {100'000, 120}, 1, 2, "along, fetching 1024", kZen5);
+  check("long rows times a vector there", kDot, {2000, 8192}, 1, 2, "along in streams 500", kZen5);
   check("short rows", kSum, {100'000, 3}, 1, 1, "lane by lane 1365, converts leaves");
   check("short rows times a vector", kDot, {100'000, 3}, 1, 1, "narrow rows 1024");
   check("columns", kSum, large, 0, 1, "lane by lane 4096, 4 pieces");

@@ -241,7 +241,8 @@ void GemmPlan::choose_region(Index cache_bytes) {
   // With more, each region packs b anew and must be tall to repay that.
   const Index levels = tree_depth(ceil_div(cells, order.span)) + 1;
   const Index tall_bytes = direct_out ? 2 * kSumsBytes : lesser(kSumsBytes, kTreeBytes / levels);
-  const Index bytes = cells <= kDepthBlock ? kCachedSumsBytes : tall_bytes;
+  const Index small_bytes = a.offset() ? kOffsetSumsBytes : kCachedSumsBytes;
+  const Index bytes = cells <= kDepthBlock ? small_bytes : tall_bytes;
   const Index most_rows = greater(2 * kernel.tile_rows, bytes / (cols * size));
   rows = part_size(problem.m, ceil_div(problem.m, most_rows), kernel.tile_rows);
 }

@@ -47,7 +47,8 @@ constexpr Index kNearBytes = 4096;  // A single tile reads a panel from start to
 
 // These bound a thread's memory: a region's sums, and those of all levels of the tree over K.
 constexpr Index kSumsBytes = 1 << 20, kTreeBytes = 8 << 20;
-constexpr Index kCachedSumsBytes = 64 << 10;  // A region's sums, where small regions cost nothing.
+constexpr Index kCachedSumsBytes = 64 << 10;   // A region's sums, where small regions cost nothing.
+constexpr Index kOffsetSumsBytes = 256 << 10;  // The same where each region costs the totals of b's columns.
 constexpr Index kMostBlockedCols = 4096, kMostThinCols = 512, kMostFewRowCols = 256;  // Of a region.
 constexpr Index kStreamedRows = 4;        // So many rows of streamed sums stay in the first-level cache.
 constexpr Index kTasksPerThread = 4;      // With fewer, an uneven share shows.

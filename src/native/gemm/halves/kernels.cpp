@@ -7,21 +7,24 @@
 namespace tc::TC_ISA {
 namespace {
 
-void exchange_halves(char* cells, Index count) {
-  for (Index i = 0; i < count; ++i) {
-    const u32 cell = load<u32>(cells + 4 * i);
-    store(cells + 4 * i, cell << 16 | cell >> 16);
+void exchange_halves(char* cells, const char* pairs, Index count) {
+  using L = Lanes<u32>;
+  const auto exchanged = [](Vec<u32> v) TC_LAMBDA { return v << 16 | v >> 16; };
+  for (; count >= L::count; count -= L::count, cells += kVectorBytes, pairs += kVectorBytes) {
+    L::write(cells, exchanged(L::read(pairs)));
   }
+  if (count) L::write(cells, exchanged(L::read(pairs, count)), count);
 }
 
 void exchanged_along(char* cells, const char* values, Index count, int) {
-  encode_along<u16>(cells, values, count, 0);
-  exchange_halves(cells, ceil_div(count, 2));
+  const Index pairs = count / 2;
+  exchange_halves(cells, values, pairs);
+  if (count % 2) store(cells + 4 * pairs, u32{load<u16>(values + 4 * pairs)} << 16);
 }
 
 void exchanged_across(char* cells, const char* values, Index row, Index count, Index width, int) {
   encode_across<u16>(cells, values, row, count, width, 0);
-  exchange_halves(cells, width);
+  exchange_halves(cells, cells, width);
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ struct ThinChains {
     if (t.b_col != t.depth * In::size || t.b_col < kLongColumnBytes) return;
     TC_UNROLL for (Index i = 0; i < In::count; ++i) {
       const char* stream = b + (In::count + i % kStreams * kColumns) * t.b_col;
-      __builtin_prefetch(stream + k * kColumns * In::size + i / kStreams * 64, 0, 2);
+      __builtin_prefetch(stream + k * kColumns * In::size + i / kStreams * 64);
     }
   }
 
