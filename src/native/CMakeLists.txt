@@ -26,6 +26,9 @@ set_source_files_properties(gemm/kernels.cpp gemm/bytes/kernels.cpp reduce/kerne
                             reduce/dots/kernels.cpp gemm/thin/kernels.cpp gemm/halves/kernels.cpp
                             gemm/few_rows/kernels.cpp select/kernels.cpp select/bits/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
+# On x86 GCC orders instructions only after it has given out the registers, so the ways of a body would spill.
+set_property(SOURCE generated/function_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 # No flag of a scalar body counts, so the compiler may skip the cases that it does not choose.
 set_property(SOURCE generated/scalar_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize -fno-trapping-math)
 # The reductions have nothing left to vectorise.

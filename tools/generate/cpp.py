@@ -28,6 +28,8 @@ _FUNCTIONS = {
     Op.MUL: "times", Op.ABS: "absolute", Op.MIN: "least", Op.MAX: "greatest", Op.SQRT: "root", Op.FLOOR: "rounded_down",
     Op.FMA: "fused", Op.REMAINDER: "modulo", Op.SHL: "shifted_left", Op.SHR: "shifted_right",
 }  # fmt: skip
+# GCC would merge such an operand into a choice, and so miss the instruction for a minimum or a maximum.
+_SEEN_THROUGH = frozenset({Op.CONST, Op.ABS})
 _MINDS_SIGN = frozenset({Op.LT, Op.LE, Op.ABS, Op.MIN, Op.MAX, Op.SHR})
 
 
@@ -55,6 +57,9 @@ class _Writer:
     def define(self, node: UOp, expression: str) -> None:
         self.names[node] = f"v{len(self.lines)}"
         self.lines.append(f"const auto {self.names[node]} = {expression};")
+
+    def any_lane(self, masks: str) -> str:
+        return f"any_lane({masks})"
 
     def take(self, node: UOp, name: str) -> None:
         """A parameter. In memory, any byte but zero is a true bool."""
@@ -107,7 +112,7 @@ class _Writer:
         condition, chosen, other = node.src
         if node.dtype.kind != "f" or condition.op is not Op.LT or set(condition.src) != {chosen, other}:
             return ""
-        operands = [f"opaque({self.value(x)})" if x.op is Op.CONST else self.value(x) for x in (chosen, other)]
+        operands = [f"opaque({self.value(x)})" if x.op in _SEEN_THROUGH else self.value(x) for x in (chosen, other)]
         return f"{'lower' if chosen is condition.src[0] else 'higher'}_or_second({', '.join(operands)})"
 
     def rarely(self, node: UOp) -> str:
@@ -122,7 +127,7 @@ class _Writer:
         if rare := [node for node in turn if node.op is Op.RARE]:
             self.tests |= dict.fromkeys(rare, f"b{len(self.lines)}")
             masks = " | ".join(self.mask(node.src[0], rare[0].dtype.bits) for node in rare)
-            self.lines.append(f"const bool {self.tests[rare[0]]} = any_lane({masks});")
+            self.lines.append(f"const bool {self.tests[rare[0]]} = {self.any_lane(masks)};")
         for node in turn:
             self.define(node, self.step(node))
 
@@ -150,6 +155,39 @@ class _Writer:
         return f"convert<{lane_type(target)}>({self.value(x, signed=True)})"
 
 
+class _WriterOfWays(_Writer):
+    """Each step is taken for several vectors, of which the expression names number ``way``."""
+
+    def define(self, node: UOp, expression: str) -> None:
+        name = f"v{len(self.lines)}"
+        self.names[node] = f"{name}[way]"
+        self.lines.append(f"TC_STEP({name}, {expression});")
+
+    def any_lane(self, masks: str) -> str:
+        return f"any_way([&](int way) TC_LAMBDA {{ return {masks}; }})"
+
+
+def _struct(writer: _Writer, result: str, declared: Sequence[str], returned: str) -> str:
+    header = f"  static TC_INLINE {result} apply({', '.join(declared)}) {{"
+    lines = [f"    {line}" for line in (*writer.lines, f"return {returned};")]
+    return "\n".join([f": Body<{writer.widest // 8}> {{", header, *lines, "  }", "};"])
+
+
+def render_in_ways(parameters: Sequence[UOp], result: UOp, subroutines: dict[str, str]) -> str:
+    """As `render`, for a body of real floats that takes several vectors at a time."""
+    root = lower_arithmetic(inline_functions(result, math.inf))
+    order = walk([root])
+    writer = _WriterOfWays(max(node.dtype.bits for node in order), subroutines)
+    for number, parameter in enumerate(parameters):
+        writer.take(parameter, f"x{number}[way]")
+    for node in order:
+        if node.src and node not in writer.names:
+            writer.write([node])
+    ways = f"Ways<{_vector(result.dtype)}>"
+    declared = [f"{ways} x{number}" for number in range(len(parameters))]
+    return _struct(writer, ways, declared, writer.names[root].removesuffix("[way]"))
+
+
 def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, str]) -> str:
     """What follows the name of a struct whose ``apply`` computes `result`. No value may be of half precision.
 
@@ -170,8 +208,4 @@ def render(parameters: Sequence[Value], result: Value, subroutines: dict[str, st
         steps = [node for node in dict.fromkeys(turn) if node is not None and node.src]
         writer.write([node for node in steps if node not in writer.names])
     returned = ", ".join(map(writer.result, roots))
-    writer.lines.append(f"return {{{returned}}};" if isinstance(result, Complex) else f"return {returned};")
-    header = f"  static TC_INLINE {_type_of(result)} apply({', '.join(declared)}) {{"
-    return "\n".join(
-        [f": Body<{writer.widest // 8}> {{", header, *(f"    {line}" for line in writer.lines), "  }", "};"]
-    )
+    return _struct(writer, _type_of(result), declared, f"{{{returned}}}" if isinstance(result, Complex) else returned)

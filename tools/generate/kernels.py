@@ -89,12 +89,12 @@ def _once(row: Elementwise, signature: Signature, subroutines: dict[str, str]) -
     return cpp.render(parameters, operations.apply(row, parameters), subroutines), types
 
 
-def _twice(row: Elementwise, signature: Signature, subroutines: dict[str, str]) -> tuple[str, list[str]]:
-    """As `_once`, for two vectors at a time. A rounded function is one long chain, in which the CPU would wait."""
+def _in_ways(row: Elementwise, signature: Signature, subroutines: dict[str, str]) -> tuple[str, list[str]]:
+    """As `_once`, for several vectors at a time. A rounded function is one long chain, in which the CPU would wait."""
     part = operations.part_type(row_of(signature.result))
-    pairs = [Complex(*(UOp(Op.SCALAR, part, (), f"x{k}.{half}") for half in range(2))) for k in range(row.arity)]
-    results = Complex(*(operations.apply(row, operands) for operands in zip(*pairs, strict=True)))
-    return cpp.render(pairs, results, subroutines), [f"Twice<{cpp.lane_type(part)}>"] * (row.arity + 1)
+    parameters = [UOp(Op.SCALAR, part, (), f"x{number}") for number in range(row.arity)]
+    text = cpp.render_in_ways(parameters, operations.apply(row, parameters), subroutines)
+    return text, [f"InWays<{cpp.lane_type(part)}>"] * (row.arity + 1)
 
 
 def _source(opening: str, *, rounded: bool) -> str:
@@ -106,7 +106,7 @@ def _source(opening: str, *, rounded: bool) -> str:
         inputs, result = signature
         if rounded != (row.error is not None and result.kind in "fc"):
             continue
-        text, types = (_twice if rounded and result.kind == "f" else _once)(row, signature, subroutines)
+        text, types = (_in_ways if rounded and result.kind == "f" else _once)(row, signature, subroutines)
         label = "".join(enumerator(name_of(dtype))[1:] for dtype in dict.fromkeys(inputs))
         body = bodies.setdefault(text, enumerator(row.name)[1:] + label)
         installed.append(f"  kernels[{position}] = Kernel<{body}, {', '.join(types)}>::{row.build.name.lower()};\n")

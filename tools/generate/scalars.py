@@ -35,7 +35,25 @@ def _constant(node: UOp) -> str:
     return f"static_cast<{_type(node.dtype)}>({f'{node.arg:#x}' if node.dtype.kind in 'ub' else repr(number)})"
 
 
-def _step(node: UOp, operands: list[str], functions: dict[str, str]) -> str:
+def _in_lane(node: UOp, names: dict[UOp, str]) -> str | None:
+    """An unsigned integer as an expression in vectors, if only simple steps lead to it from floats and constants."""
+    if node.dtype.kind != "u":
+        return None
+    if node.op is Op.CONST:
+        return names[node]
+    if node.op is Op.BITCAST and node.src[0].dtype.kind == "f":
+        return f"in_lane({names[node.src[0]]})"
+    is_shift = node.op in (Op.SHL, Op.SHR) and number_in(node.src[1]) in range(node.dtype.bits)
+    if not is_shift and node.op not in (Op.ADD, Op.SUB, Op.AND, Op.OR, Op.XOR):
+        return None
+    left, right = (_in_lane(x, names) for x in node.src)
+    return left and right and f"({left} {OPERATORS[node.op]} {right})"
+
+
+def _step(node: UOp, names: dict[UOp, str], functions: dict[str, str]) -> str:
+    operands = [names[x] for x in node.src]
+    if node.op is Op.BITCAST and node.dtype.kind == "f" and (bits := _in_lane(node.src[0], names)):
+        return f"from_lane({bits})"
     if node.op is Op.RARE:
         name, call = subroutine(node, node.dtype)
         if name not in functions:
@@ -60,7 +78,7 @@ def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: d
         if node.op is Op.CONST:
             names[node] = _constant(node)
         elif node not in names:
-            step = _step(node, [names[x] for x in node.src], functions)
+            step = _step(node, names, functions)
             names[node] = f"v{len(lines)}"
             lines.append(f"  const {_type(node.dtype)} {names[node]} = {step};\n")
     declared = ", ".join(f"[[maybe_unused]] {_type(x.dtype)} {names[x]}" for x in parameters)

@@ -12,6 +12,18 @@ To bit_cast(From value) {
   return result;
 }
 
+// A float's bits in the first lane of a vector. Taking them to an integer register and back would take longer than
+// the few steps on them do, and the caller waits for a function's whole chain.
+using Bits32 [[gnu::vector_size(16)]] = std::uint32_t;
+using Bits64 [[gnu::vector_size(16)]] = std::uint64_t;
+using Floats [[gnu::vector_size(16)]] = float;
+using Doubles [[gnu::vector_size(16)]] = double;
+
+inline Bits32 in_lane(float x) { return Bits32(Floats{x, x, x, x}); }
+inline Bits64 in_lane(double x) { return Bits64(Doubles{x, x}); }
+inline float from_lane(Bits32 bits) { return Floats(bits)[0]; }
+inline double from_lane(Bits64 bits) { return Doubles(bits)[0]; }
+
 inline float absolute(float x) { return __builtin_fabsf(x); }
 inline double absolute(double x) { return __builtin_fabs(x); }
 inline float root(float x) { return __builtin_sqrtf(x); }

@@ -2813,7 +2813,7 @@ struct SqrtComplex64 : Body<4> {
     const auto v3 = absolute(x0.re);
     const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
     const auto v5 = v0 < v3;
-    const auto v6 = higher_or_second(v3, v0);
+    const auto v6 = higher_or_second(opaque(v3), opaque(v0));
     const auto v7 = all<float>(1099511627776.0) < v6;
     const auto v8 = v6 < all<float>(9.094947017729282e-13);
     const auto v9 = v8 ? all<float>(1.2379400392853803e+27) : all<float>(1.0);
@@ -2860,7 +2860,7 @@ struct SqrtComplex128 : Body<8> {
     const auto v3 = absolute(x0.re);
     const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
     const auto v5 = v0 < v3;
-    const auto v6 = higher_or_second(v3, v0);
+    const auto v6 = higher_or_second(opaque(v3), opaque(v0));
     const auto v7 = all<double>(2.5822498780869086e+120) < v6;
     const auto v8 = v6 < all<double>(3.8725919148493183e-121);
     const auto v9 = v8 ? all<double>(5.260135901548374e+210) : all<double>(1.0);
@@ -4459,9 +4459,9 @@ struct SignComplex64 : Body<4> {
     const auto v0 = absolute(x0.im);
     const auto v1 = absolute(x0.re);
     const auto v2 = v0 < v1;
-    const auto v3 = higher_or_second(v1, v0);
+    const auto v3 = higher_or_second(opaque(v1), opaque(v0));
     const auto v4 = v3 == V<float>(all<u32>(0x7f800000));
-    const auto v5 = lower_or_second(v0, v1);
+    const auto v5 = lower_or_second(opaque(v0), opaque(v1));
     const auto v6 = v5 == V<float>(all<u32>(0x7f800000));
     const auto v7 = v4 | v6;
     const auto v8 = all<float>(1099511627776.0) < v3;
@@ -4518,9 +4518,9 @@ struct SignComplex128 : Body<8> {
     const auto v0 = absolute(x0.im);
     const auto v1 = absolute(x0.re);
     const auto v2 = v0 < v1;
-    const auto v3 = higher_or_second(v1, v0);
+    const auto v3 = higher_or_second(opaque(v1), opaque(v0));
     const auto v4 = v3 == V<double>(all<u64>(0x7ff0000000000000));
-    const auto v5 = lower_or_second(v0, v1);
+    const auto v5 = lower_or_second(opaque(v0), opaque(v1));
     const auto v6 = v5 == V<double>(all<u64>(0x7ff0000000000000));
     const auto v7 = v4 | v6;
     const auto v8 = all<double>(2.5822498780869086e+120) < v3;

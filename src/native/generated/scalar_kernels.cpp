@@ -20,7 +20,7 @@ namespace {
   const float v10 = v9 * static_cast<float>(0.693145751953125);
   const std::uint32_t v11 = v4 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v12 = v11 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v13 = bit_cast<float>(v12);
+  const float v13 = from_lane((((in_lane(v2) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v14 = v13 - static_cast<float>(1.0);
   const float v15 = v13 + static_cast<float>(1.0);
   const float v16 = v14 / v15;
@@ -75,16 +75,16 @@ namespace {
   const std::uint32_t v65 = bit_cast<std::uint32_t>(v30);
   const std::uint32_t v66 = shifted_right(v65, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v67 = shifted_left(v66, static_cast<std::uint32_t>(0x17));
-  const float v68 = bit_cast<float>(v67);
+  const float v68 = from_lane(((in_lane(v30) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v69 = v64 * v68;
   const std::uint32_t v70 = v65 - v66;
   const std::uint32_t v71 = shifted_left(v70, static_cast<std::uint32_t>(0x17));
-  const float v72 = bit_cast<float>(v71);
+  const float v72 = from_lane(((in_lane(v30) - (in_lane(v30) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v73 = v69 * v72;
   const bool v74 = v73 < static_cast<float>(1.1754943508222875e-38);
   const std::uint32_t v75 = v65 - static_cast<std::uint32_t>(0x1);
   const std::uint32_t v76 = shifted_left(v75, static_cast<std::uint32_t>(0x17));
-  const float v77 = bit_cast<float>(v76);
+  const float v77 = from_lane(((in_lane(v30) - static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v78 = v33 * v77;
   const float v79 = static_cast<float>(1.0) + v78;
   const float v80 = static_cast<float>(1.0) - v79;
@@ -244,16 +244,16 @@ namespace {
   const std::uint64_t v143 = bit_cast<std::uint64_t>(v142);
   const std::uint64_t v144 = shifted_right(v143, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v145 = shifted_left(v144, static_cast<std::uint64_t>(0x34));
-  const double v146 = bit_cast<double>(v145);
+  const double v146 = from_lane(((in_lane(v142) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v147 = v136 * v146;
   const std::uint64_t v148 = v143 - v144;
   const std::uint64_t v149 = shifted_left(v148, static_cast<std::uint64_t>(0x34));
-  const double v150 = bit_cast<double>(v149);
+  const double v150 = from_lane(((in_lane(v142) - (in_lane(v142) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v151 = v147 * v150;
   const bool v152 = v151 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v153 = v143 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v154 = shifted_left(v153, static_cast<std::uint64_t>(0x34));
-  const double v155 = bit_cast<double>(v154);
+  const double v155 = from_lane(((in_lane(v142) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v156 = v132 * v155;
   const double v157 = static_cast<double>(1.0) + v156;
   const double v158 = static_cast<double>(1.0) - v157;
@@ -279,7 +279,7 @@ namespace {
   const std::uint32_t v8 = v7 - static_cast<std::uint32_t>(0x3f3504f3);
   const std::uint32_t v9 = v8 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v10 = v9 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v11 = bit_cast<float>(v10);
+  const float v11 = from_lane((((in_lane(v6) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v12 = v11 * v11;
   const float v13 = static_cast<float>(1.0) / v12;
   const bool v14 = x1 == static_cast<float>(4.0);
@@ -320,16 +320,16 @@ namespace {
   const std::uint32_t v49 = bit_cast<std::uint32_t>(v48);
   const std::uint32_t v50 = shifted_right(v49, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v51 = shifted_left(v50, static_cast<std::uint32_t>(0x17));
-  const float v52 = bit_cast<float>(v51);
+  const float v52 = from_lane(((in_lane(v48) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v53 = v37 * v52;
   const std::uint32_t v54 = v49 - v50;
   const std::uint32_t v55 = shifted_left(v54, static_cast<std::uint32_t>(0x17));
-  const float v56 = bit_cast<float>(v55);
+  const float v56 = from_lane(((in_lane(v48) - (in_lane(v48) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v57 = v53 * v56;
   const bool v58 = v57 < static_cast<float>(1.1754943508222875e-38);
   const std::uint32_t v59 = v49 - static_cast<std::uint32_t>(0x1);
   const std::uint32_t v60 = shifted_left(v59, static_cast<std::uint32_t>(0x17));
-  const float v61 = bit_cast<float>(v60);
+  const float v61 = from_lane(((in_lane(v48) - static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v62 = v20 * v61;
   const float v63 = static_cast<float>(1.0) + v62;
   const float v64 = static_cast<float>(1.0) - v63;
@@ -383,7 +383,7 @@ namespace {
   const std::uint32_t v33 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v34 = v33 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v35 = v32 | v34;
-  const float v36 = bit_cast<float>(v35);
+  const float v36 = from_lane((in_lane(v31) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   const bool v37 = x1 == static_cast<float>(-1.0);
   const float v38 = static_cast<float>(1.0) / x0;
   const bool v39 = x1 == static_cast<float>(2.0);
@@ -457,7 +457,7 @@ namespace {
   const std::uint32_t v50 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v51 = v50 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v52 = v49 | v51;
-  const float v53 = bit_cast<float>(v52);
+  const float v53 = from_lane((in_lane(v48) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   const float v54 = choose(v24, v53, v48);
   const float v55 = choose(v20, bit_cast<float>(std::uint32_t{0x7fc00000}), v54);
   const float v56 = __builtin_expect(v15, 0) ? powers_short_cut_float32(x0, x1, v55) : v55;
@@ -478,7 +478,7 @@ float power_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v9 = v8 * static_cast<float>(0.693145751953125);
   const std::uint32_t v10 = v5 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v11 = v10 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v12 = bit_cast<float>(v11);
+  const float v12 = from_lane((((in_lane(v3) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v13 = v12 - static_cast<float>(1.0);
   const float v14 = v12 + static_cast<float>(1.0);
   const float v15 = v13 / v14;
@@ -543,7 +543,7 @@ float power_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v74 = bit_cast<std::uint32_t>(v41);
   const std::uint32_t v75 = shifted_left(v74, static_cast<std::uint32_t>(0x17));
   const std::uint32_t v76 = v73 + v75;
-  const float v77 = bit_cast<float>(v76);
+  const float v77 = from_lane((in_lane(v72) + (in_lane(v41) << static_cast<std::uint32_t>(0x17))));
   const float v78 = __builtin_expect(v40, 0) ? powers_unusual_power_float32(x0, x1, v24, v77) : v77;
   return v78;
 }
@@ -568,7 +568,7 @@ float cube_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v16 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v17 = v16 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v18 = v15 | v17;
-  const float v19 = bit_cast<float>(v18);
+  const float v19 = from_lane((in_lane(v14) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v19;
 }
 
@@ -628,11 +628,11 @@ float exp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v14 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v15 = shifted_right(v14, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v16 = shifted_left(v15, static_cast<std::uint32_t>(0x17));
-  const float v17 = bit_cast<float>(v16);
+  const float v17 = from_lane(((in_lane(v4) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v18 = fused(v13, v17, v17);
   const std::uint32_t v19 = v14 - v15;
   const std::uint32_t v20 = shifted_left(v19, static_cast<std::uint32_t>(0x17));
-  const float v21 = bit_cast<float>(v20);
+  const float v21 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v22 = v18 * v21;
   return v22;
 }
@@ -655,11 +655,11 @@ float exp2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v14 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v15 = shifted_right(v14, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v16 = shifted_left(v15, static_cast<std::uint32_t>(0x17));
-  const float v17 = bit_cast<float>(v16);
+  const float v17 = from_lane(((in_lane(v4) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v18 = fused(v13, v17, v17);
   const std::uint32_t v19 = v14 - v15;
   const std::uint32_t v20 = shifted_left(v19, static_cast<std::uint32_t>(0x17));
-  const float v21 = bit_cast<float>(v20);
+  const float v21 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v22 = v18 * v21;
   return v22;
 }
@@ -682,11 +682,11 @@ float exp2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v14 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v15 = shifted_right(v14, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v16 = shifted_left(v15, static_cast<std::uint32_t>(0x17));
-  const float v17 = bit_cast<float>(v16);
+  const float v17 = from_lane(((in_lane(v4) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v18 = fused(v13, v17, v17);
   const std::uint32_t v19 = v14 - v15;
   const std::uint32_t v20 = shifted_left(v19, static_cast<std::uint32_t>(0x17));
-  const float v21 = bit_cast<float>(v20);
+  const float v21 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v22 = v18 * v21;
   return v22;
 }
@@ -698,7 +698,7 @@ float expm1_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v3 = fused(v2, static_cast<float>(1.4426950216293335), static_cast<float>(12583039.0));
   const std::uint32_t v4 = bit_cast<std::uint32_t>(v3);
   const std::uint32_t v5 = shifted_left(v4, static_cast<std::uint32_t>(0x17));
-  const float v6 = bit_cast<float>(v5);
+  const float v6 = from_lane((in_lane(v3) << static_cast<std::uint32_t>(0x17)));
   const float v7 = v3 - static_cast<float>(12583039.0);
   const float v8 = fused(v7, static_cast<float>(-0.6931471824645996), v2);
   const float v9 = fused(v7, static_cast<float>(1.9046542121259336e-09), v8);
@@ -714,7 +714,7 @@ float expm1_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v19 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v20 = v19 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v21 = v18 | v20;
-  const float v22 = bit_cast<float>(v21);
+  const float v22 = from_lane((in_lane(v17) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   const float v23 = __builtin_expect(v0, 0) ? exponentials_exp_float32(x0) : v22;
   return v23;
 }
@@ -733,7 +733,7 @@ float expm1_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v10 = v9 + x1;
   const std::uint32_t v11 = v4 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v12 = v11 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v13 = bit_cast<float>(v12);
+  const float v13 = from_lane((((in_lane(v2) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v14 = v13 - static_cast<float>(1.0);
   const float v15 = v14 + static_cast<float>(2.0);
   const float v16 = v14 / v15;
@@ -772,7 +772,7 @@ float log_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v6 = static_cast<float>(v5);
   const std::uint32_t v7 = v3 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v8 = v7 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v9 = bit_cast<float>(v8);
+  const float v9 = from_lane((((in_lane(x0) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v10 = v9 - static_cast<float>(1.0);
   const float v11 = v10 + static_cast<float>(2.0);
   const float v12 = v10 / v11;
@@ -794,7 +794,7 @@ float log2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v3 = v0 - static_cast<std::uint32_t>(0x3f3504f3);
   const std::uint32_t v4 = v3 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v5 = v4 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v6 = bit_cast<float>(v5);
+  const float v6 = from_lane((((in_lane(x0) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v7 = v6 - static_cast<float>(1.0);
   const float v8 = v7 + static_cast<float>(2.0);
   const float v9 = v7 / v8;
@@ -822,7 +822,7 @@ float log10_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v6 = static_cast<float>(v5);
   const std::uint32_t v7 = v3 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v8 = v7 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v9 = bit_cast<float>(v8);
+  const float v9 = from_lane((((in_lane(x0) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v10 = v9 - static_cast<float>(1.0);
   const float v11 = v10 + static_cast<float>(2.0);
   const float v12 = v10 / v11;
@@ -852,11 +852,11 @@ float log1p_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v9 = x0 - v8;
   const std::uint32_t v10 = v4 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v11 = v10 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v12 = bit_cast<float>(v11);
+  const float v12 = from_lane((((in_lane(v0) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const std::uint32_t v13 = bit_cast<std::uint32_t>(v12);
   const std::uint32_t v14 = v13 - v1;
   const std::uint32_t v15 = v14 + static_cast<std::uint32_t>(0x3f800000);
-  const float v16 = bit_cast<float>(v15);
+  const float v16 = from_lane(((in_lane(v12) - in_lane(v0)) + static_cast<std::uint32_t>(0x3f800000)));
   const float v17 = v12 - static_cast<float>(1.0);
   const float v18 = fused(v9, v16, v17);
   const float v19 = v18 + static_cast<float>(2.0);
@@ -872,7 +872,7 @@ float log1p_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v29 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v30 = v29 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v31 = v28 | v30;
-  const float v32 = bit_cast<float>(v31);
+  const float v32 = from_lane((in_lane(v27) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   const float v33 = __builtin_expect(v3, 0) ? logarithms_extreme_log_float32(v0, static_cast<float>(0.0), static_cast<float>(0.6931471824645996), static_cast<float>(-1.9046542121259336e-09)) : v32;
   return v33;
 }
@@ -902,11 +902,11 @@ float logaddexp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v21 = bit_cast<std::uint32_t>(v11);
   const std::uint32_t v22 = shifted_right(v21, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v23 = shifted_left(v22, static_cast<std::uint32_t>(0x17));
-  const float v24 = bit_cast<float>(v23);
+  const float v24 = from_lane(((in_lane(v11) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v25 = fused(v20, v24, v24);
   const std::uint32_t v26 = v21 - v22;
   const std::uint32_t v27 = shifted_left(v26, static_cast<std::uint32_t>(0x17));
-  const float v28 = bit_cast<float>(v27);
+  const float v28 = from_lane(((in_lane(v11) - (in_lane(v11) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v29 = v25 * v28;
   const float v30 = v29 + static_cast<float>(1.0);
   const std::uint32_t v31 = bit_cast<std::uint32_t>(v30);
@@ -918,11 +918,11 @@ float logaddexp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v37 = v29 - v36;
   const std::uint32_t v38 = v32 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v39 = v38 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v40 = bit_cast<float>(v39);
+  const float v40 = from_lane((((in_lane(v30) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const std::uint32_t v41 = bit_cast<std::uint32_t>(v40);
   const std::uint32_t v42 = v41 - v31;
   const std::uint32_t v43 = v42 + static_cast<std::uint32_t>(0x3f800000);
-  const float v44 = bit_cast<float>(v43);
+  const float v44 = from_lane(((in_lane(v40) - in_lane(v30)) + static_cast<std::uint32_t>(0x3f800000)));
   const float v45 = v40 - static_cast<float>(1.0);
   const float v46 = fused(v37, v44, v45);
   const float v47 = v46 + static_cast<float>(2.0);
@@ -947,7 +947,7 @@ float logaddexp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v5 = v4 - static_cast<std::uint32_t>(0x3f3504f3);
   const std::uint32_t v6 = v5 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v7 = v6 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v8 = bit_cast<float>(v7);
+  const float v8 = from_lane((((in_lane(v3) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v9 = fused(static_cast<float>(-0.10629192739725113), v8, static_cast<float>(0.551171064376831));
   const float v10 = fused(v9, v8, static_cast<float>(0.5549404621124268));
   const std::int32_t v11 = static_cast<std::int32_t>(v5);
@@ -966,7 +966,7 @@ float logaddexp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v24 = v4 - v23;
   const std::uint32_t v25 = v23 + v23;
   const std::uint32_t v26 = v24 - v25;
-  const float v27 = bit_cast<float>(v26);
+  const float v27 = from_lane(((in_lane(v3) - (in_lane(v14) << static_cast<std::uint32_t>(0x17))) - ((in_lane(v14) << static_cast<std::uint32_t>(0x17)) + (in_lane(v14) << static_cast<std::uint32_t>(0x17)))));
   const float v28 = fused(v20, v21, v27);
   const float v29 = v28 / v27;
   const float v30 = v19 * v29;
@@ -974,7 +974,7 @@ float logaddexp_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v32 = fused(v30, v31, v19);
   const std::uint32_t v33 = bit_cast<std::uint32_t>(v32);
   const std::uint32_t v34 = v33 + v23;
-  const float v35 = bit_cast<float>(v34);
+  const float v35 = from_lane((in_lane(v32) + (in_lane(v14) << static_cast<std::uint32_t>(0x17))));
   const float v36 = v35 * static_cast<float>(3.814697265625e-06);
   const float v37 = choose(v2, v36, x0);
   return v37;
@@ -988,7 +988,7 @@ float cbrt_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v4 = v1 - static_cast<std::uint32_t>(0x3f3504f3);
   const std::uint32_t v5 = v4 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v6 = v5 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v7 = bit_cast<float>(v6);
+  const float v7 = from_lane((((in_lane(v0) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const float v8 = fused(static_cast<float>(-0.10629192739725113), v7, static_cast<float>(0.551171064376831));
   const float v9 = fused(v8, v7, static_cast<float>(0.5549404621124268));
   const std::int32_t v10 = static_cast<std::int32_t>(v4);
@@ -1007,7 +1007,7 @@ float cbrt_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v23 = v1 - v22;
   const std::uint32_t v24 = v22 + v22;
   const std::uint32_t v25 = v23 - v24;
-  const float v26 = bit_cast<float>(v25);
+  const float v26 = from_lane(((in_lane(v0) - (in_lane(v13) << static_cast<std::uint32_t>(0x17))) - ((in_lane(v13) << static_cast<std::uint32_t>(0x17)) + (in_lane(v13) << static_cast<std::uint32_t>(0x17)))));
   const float v27 = fused(v19, v20, v26);
   const float v28 = v27 / v26;
   const float v29 = v18 * v28;
@@ -1015,13 +1015,13 @@ float cbrt_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v31 = fused(v29, v30, v18);
   const std::uint32_t v32 = bit_cast<std::uint32_t>(v31);
   const std::uint32_t v33 = v32 + v22;
-  const float v34 = bit_cast<float>(v33);
+  const float v34 = from_lane((in_lane(v31) + (in_lane(v13) << static_cast<std::uint32_t>(0x17))));
   const float v35 = __builtin_expect(v3, 0) ? roots_extreme_cbrt_float32(v0) : v34;
   const std::uint32_t v36 = bit_cast<std::uint32_t>(v35);
   const std::uint32_t v37 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v38 = v37 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v39 = v36 | v38;
-  const float v40 = bit_cast<float>(v39);
+  const float v40 = from_lane((in_lane(v35) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v40;
 }
 
@@ -1045,7 +1045,7 @@ float hypot_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v16 = root(v15);
   const std::uint32_t v17 = bit_cast<std::uint32_t>(v11);
   const std::uint32_t v18 = static_cast<std::uint32_t>(0x7f000000) - v17;
-  const float v19 = bit_cast<float>(v18);
+  const float v19 = from_lane((static_cast<std::uint32_t>(0x7f000000) - in_lane(v11)));
   const float v20 = v16 * v19;
   const float v21 = choose(v7, bit_cast<float>(std::uint32_t{0x7f800000}), v20);
   return v21;
@@ -1085,7 +1085,7 @@ float erf_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v30 = v23 + v29;
   const std::uint32_t v31 = bit_cast<std::uint32_t>(v20);
   const std::uint32_t v32 = shifted_left(v31, static_cast<std::uint32_t>(0x17));
-  const float v33 = bit_cast<float>(v32);
+  const float v33 = from_lane((in_lane(v20) << static_cast<std::uint32_t>(0x17)));
   const float v34 = fused(v30, v33, v33);
   const float v35 = static_cast<float>(1.0) - v34;
   const float v36 = choose(v3, v12, v35);
@@ -1093,7 +1093,7 @@ float erf_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v38 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v39 = v38 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v40 = v37 | v39;
-  const float v41 = bit_cast<float>(v40);
+  const float v41 = from_lane((in_lane(v36) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v41;
 }
 
@@ -1101,7 +1101,7 @@ float erf_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v0 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v1 = v0 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v2 = v1 | static_cast<std::uint64_t>(0x4330000000000000);
-  const double v3 = bit_cast<double>(v2);
+  const double v3 = from_lane(((in_lane(x0) & static_cast<std::uint64_t>(0xfffffffffffff)) | static_cast<std::uint64_t>(0x4330000000000000)));
   const std::uint64_t v4 = shifted_right(v0, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v5 = v4 - static_cast<std::uint64_t>(0x427);
   const std::uint64_t v6 = v5 & static_cast<std::uint64_t>(0x40);
@@ -1261,7 +1261,7 @@ float erf_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v160 = shifted_left(v67, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v161 = v160 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v162 = v159 ^ v161;
-  const double v163 = bit_cast<double>(v162);
+  const double v163 = from_lane((in_lane(v158) ^ ((in_lane(v66) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v163;
 }
 
@@ -1323,7 +1323,7 @@ float erf_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v54 = shifted_left(v5, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v55 = v54 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v56 = v53 ^ v55;
-  const double v57 = bit_cast<double>(v56);
+  const double v57 = from_lane((in_lane(v52) ^ ((in_lane(v4) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v58 = __builtin_expect(v1, 0) ? trigonometric_huge_sine_float64(v0, v3) : v57;
   const float v59 = static_cast<float>(v58);
   return v59;
@@ -1354,13 +1354,13 @@ float sin_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v21 = shifted_left(v3, static_cast<std::uint32_t>(0x1e));
   const std::uint32_t v22 = v21 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v23 = v20 ^ v22;
-  const float v24 = bit_cast<float>(v23);
+  const float v24 = from_lane((in_lane(v19) ^ ((in_lane(v2) << static_cast<std::uint32_t>(0x1e)) & static_cast<std::uint32_t>(0x80000000))));
   const float v25 = __builtin_expect(v1, 0) ? trigonometric_huge_sine_float32(v0, static_cast<float>(0.0)) : v24;
   const std::uint32_t v26 = bit_cast<std::uint32_t>(v25);
   const std::uint32_t v27 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v28 = v27 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v29 = v26 ^ v28;
-  const float v30 = bit_cast<float>(v29);
+  const float v30 = from_lane((in_lane(v25) ^ (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v30;
 }
 
@@ -1390,7 +1390,7 @@ float cos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v22 = shifted_left(v4, static_cast<std::uint32_t>(0x1e));
   const std::uint32_t v23 = v22 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v24 = v21 ^ v23;
-  const float v25 = bit_cast<float>(v24);
+  const float v25 = from_lane((in_lane(v20) ^ ((in_lane(v3) << static_cast<std::uint32_t>(0x1e)) & static_cast<std::uint32_t>(0x80000000))));
   const float v26 = __builtin_expect(v1, 0) ? trigonometric_huge_sine_float32(v0, static_cast<float>(1.0)) : v25;
   return v26;
 }
@@ -1399,7 +1399,7 @@ float cos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v0 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v1 = v0 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v2 = v1 | static_cast<std::uint64_t>(0x4330000000000000);
-  const double v3 = bit_cast<double>(v2);
+  const double v3 = from_lane(((in_lane(x0) & static_cast<std::uint64_t>(0xfffffffffffff)) | static_cast<std::uint64_t>(0x4330000000000000)));
   const std::uint64_t v4 = shifted_right(v0, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v5 = v4 - static_cast<std::uint64_t>(0x427);
   const std::uint64_t v6 = v5 & static_cast<std::uint64_t>(0x40);
@@ -1562,7 +1562,7 @@ float cos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v163 = shifted_left(v66, static_cast<std::uint64_t>(0x3f));
   const std::uint64_t v164 = v163 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v165 = v162 ^ v164;
-  const double v166 = bit_cast<double>(v165);
+  const double v166 = from_lane((in_lane(v161) ^ ((in_lane(v65) << static_cast<std::uint64_t>(0x3f)) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v166;
 }
 
@@ -1626,7 +1626,7 @@ float cos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v56 = shifted_left(v3, static_cast<std::uint64_t>(0x3f));
   const std::uint64_t v57 = v56 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v58 = v55 ^ v57;
-  const double v59 = bit_cast<double>(v58);
+  const double v59 = from_lane((in_lane(v54) ^ ((in_lane(v2) << static_cast<std::uint64_t>(0x3f)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v60 = __builtin_expect(v1, 0) ? trigonometric_huge_tangent_float64(v0) : v59;
   const float v61 = static_cast<float>(v60);
   return v61;
@@ -1666,7 +1666,7 @@ float tan_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v30 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v31 = v30 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v32 = v29 ^ v31;
-  const float v33 = bit_cast<float>(v32);
+  const float v33 = from_lane((in_lane(v28) ^ (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v33;
 }
 
@@ -1700,7 +1700,7 @@ float arcsin_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v26 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v27 = v26 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v28 = v25 | v27;
-  const float v29 = bit_cast<float>(v28);
+  const float v29 = from_lane((in_lane(v24) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v29;
 }
 
@@ -1719,7 +1719,7 @@ float arccos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v11 = bit_cast<std::uint32_t>(v10);
   const std::uint32_t v12 = v11 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v13 = v8 ^ v12;
-  const float v14 = bit_cast<float>(v13);
+  const float v14 = from_lane((in_lane(v7) ^ (in_lane(v10) & static_cast<std::uint32_t>(0x80000000))));
   const float v15 = fused(v4, static_cast<float>(0.7853981852531433), v14);
   const float v16 = -v15;
   const float v17 = fused(v4, static_cast<float>(0.7853981852531433), v16);
@@ -1736,7 +1736,7 @@ float arccos_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v28 = v23 * v27;
   const std::uint32_t v29 = bit_cast<std::uint32_t>(v28);
   const std::uint32_t v30 = v29 ^ v12;
-  const float v31 = bit_cast<float>(v30);
+  const float v31 = from_lane((in_lane(v28) ^ (in_lane(v10) & static_cast<std::uint32_t>(0x80000000))));
   const float v32 = v19 + v31;
   const float v33 = v15 + v32;
   return v33;
@@ -1774,7 +1774,7 @@ float arctan_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v28 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v29 = v28 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v30 = v27 | v29;
-  const float v31 = bit_cast<float>(v30);
+  const float v31 = from_lane((in_lane(v26) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v31;
 }
 
@@ -1816,7 +1816,7 @@ float arctan_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v34 = bit_cast<std::uint32_t>(x1);
   const std::uint32_t v35 = v34 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v36 = v33 ^ v35;
-  const float v37 = bit_cast<float>(v36);
+  const float v37 = from_lane((in_lane(v32) ^ (in_lane(x1) & static_cast<std::uint32_t>(0x80000000))));
   const float v38 = v14 + v20;
   const float v39 = choose(v24, v20, v38);
   const float v40 = choose(v22, v14, v39);
@@ -1860,7 +1860,7 @@ float arctan2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v21 = bit_cast<std::uint32_t>(x1);
   const std::uint32_t v22 = v21 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v23 = v20 ^ v22;
-  const float v24 = bit_cast<float>(v23);
+  const float v24 = from_lane((in_lane(v19) ^ (in_lane(x1) & static_cast<std::uint32_t>(0x80000000))));
   const float v25 = choose(v11, v1, v2);
   const float v26 = choose(v9, v0, v25);
   const float v27 = v24 / v26;
@@ -1879,7 +1879,7 @@ float arctan2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v40 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v41 = v40 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v42 = v39 | v41;
-  const float v43 = bit_cast<float>(v42);
+  const float v43 = from_lane((in_lane(v38) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v43;
 }
 
@@ -1901,11 +1901,11 @@ float arctan2_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v14 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v15 = shifted_right(v14, static_cast<std::uint32_t>(0x1));
   const std::uint32_t v16 = shifted_left(v15, static_cast<std::uint32_t>(0x17));
-  const float v17 = bit_cast<float>(v16);
+  const float v17 = from_lane(((in_lane(v4) >> static_cast<std::uint32_t>(0x1)) << static_cast<std::uint32_t>(0x17)));
   const float v18 = fused(v13, v17, v17);
   const std::uint32_t v19 = v14 - v15;
   const std::uint32_t v20 = shifted_left(v19, static_cast<std::uint32_t>(0x17));
-  const float v21 = bit_cast<float>(v20);
+  const float v21 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint32_t>(0x1))) << static_cast<std::uint32_t>(0x17)));
   const float v22 = v18 * v21;
   return v22;
 }
@@ -1916,10 +1916,10 @@ float sinh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v2 = fused(v0, static_cast<float>(1.4426950216293335), static_cast<float>(12583038.0));
   const std::uint32_t v3 = bit_cast<std::uint32_t>(v2);
   const std::uint32_t v4 = shifted_left(v3, static_cast<std::uint32_t>(0x17));
-  const float v5 = bit_cast<float>(v4);
+  const float v5 = from_lane((in_lane(v2) << static_cast<std::uint32_t>(0x17)));
   const std::uint32_t v6 = bit_cast<std::uint32_t>(v5);
   const std::uint32_t v7 = static_cast<std::uint32_t>(0x7e000000) - v6;
-  const float v8 = bit_cast<float>(v7);
+  const float v8 = from_lane((static_cast<std::uint32_t>(0x7e000000) - in_lane(v5)));
   const float v9 = v5 - v8;
   const float v10 = v5 + v8;
   const float v11 = v2 - static_cast<float>(12583038.0);
@@ -1940,7 +1940,7 @@ float sinh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v26 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v27 = v26 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v28 = v25 | v27;
-  const float v29 = bit_cast<float>(v28);
+  const float v29 = from_lane((in_lane(v24) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v29;
 }
 
@@ -1950,10 +1950,10 @@ float cosh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v2 = fused(v0, static_cast<float>(1.4426950216293335), static_cast<float>(12583038.0));
   const std::uint32_t v3 = bit_cast<std::uint32_t>(v2);
   const std::uint32_t v4 = shifted_left(v3, static_cast<std::uint32_t>(0x17));
-  const float v5 = bit_cast<float>(v4);
+  const float v5 = from_lane((in_lane(v2) << static_cast<std::uint32_t>(0x17)));
   const std::uint32_t v6 = bit_cast<std::uint32_t>(v5);
   const std::uint32_t v7 = static_cast<std::uint32_t>(0x7e000000) - v6;
-  const float v8 = bit_cast<float>(v7);
+  const float v8 = from_lane((static_cast<std::uint32_t>(0x7e000000) - in_lane(v5)));
   const float v9 = v5 + v8;
   const float v10 = v5 - v8;
   const float v11 = v2 - static_cast<float>(12583038.0);
@@ -1981,7 +1981,7 @@ float tanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v4 = fused(v3, static_cast<float>(1.4426950216293335), static_cast<float>(12583038.0));
   const std::uint32_t v5 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v6 = shifted_left(v5, static_cast<std::uint32_t>(0x17));
-  const float v7 = bit_cast<float>(v6);
+  const float v7 = from_lane((in_lane(v4) << static_cast<std::uint32_t>(0x17)));
   const float v8 = v4 - static_cast<float>(12583038.0);
   const float v9 = fused(v8, static_cast<float>(-0.6931471824645996), v3);
   const float v10 = fused(v8, static_cast<float>(1.9046542121259336e-09), v9);
@@ -2007,7 +2007,7 @@ float tanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v30 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v31 = v30 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v32 = v29 | v31;
-  const float v33 = bit_cast<float>(v32);
+  const float v33 = from_lane((in_lane(v28) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v33;
 }
 
@@ -2029,17 +2029,17 @@ float arcsinh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v14 = v11 + v13;
   const std::uint32_t v15 = bit_cast<std::uint32_t>(v3);
   const std::uint32_t v16 = static_cast<std::uint32_t>(0x7e800000) - v15;
-  const float v17 = bit_cast<float>(v16);
+  const float v17 = from_lane((static_cast<std::uint32_t>(0x7e800000) - in_lane(v3)));
   const float v18 = v3 - v4;
   const float v19 = v18 + v0;
   const float v20 = fused(v14, v17, v19);
   const std::uint32_t v21 = v6 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v22 = v21 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v23 = bit_cast<float>(v22);
+  const float v23 = from_lane((((in_lane(v4) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const std::uint32_t v24 = bit_cast<std::uint32_t>(v23);
   const std::uint32_t v25 = v24 - v5;
   const std::uint32_t v26 = v25 + static_cast<std::uint32_t>(0x3f800000);
-  const float v27 = bit_cast<float>(v26);
+  const float v27 = from_lane(((in_lane(v23) - in_lane(v4)) + static_cast<std::uint32_t>(0x3f800000)));
   const float v28 = v23 - static_cast<float>(1.0);
   const float v29 = fused(v20, v27, v28);
   const float v30 = v29 + static_cast<float>(2.0);
@@ -2056,7 +2056,7 @@ float arcsinh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v41 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v42 = v41 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v43 = v40 | v42;
-  const float v44 = bit_cast<float>(v43);
+  const float v44 = from_lane((in_lane(v39) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v44;
 }
 
@@ -2081,17 +2081,17 @@ float arccosh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v17 = v14 + v16;
   const std::uint32_t v18 = bit_cast<std::uint32_t>(v4);
   const std::uint32_t v19 = static_cast<std::uint32_t>(0x7e800000) - v18;
-  const float v20 = bit_cast<float>(v19);
+  const float v20 = from_lane((static_cast<std::uint32_t>(0x7e800000) - in_lane(v4)));
   const float v21 = x0 - v5;
   const float v22 = v21 + v4;
   const float v23 = fused(v17, v20, v22);
   const std::uint32_t v24 = v7 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v25 = v24 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v26 = bit_cast<float>(v25);
+  const float v26 = from_lane((((in_lane(v5) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const std::uint32_t v27 = bit_cast<std::uint32_t>(v26);
   const std::uint32_t v28 = v27 - v6;
   const std::uint32_t v29 = v28 + static_cast<std::uint32_t>(0x3f800000);
-  const float v30 = bit_cast<float>(v29);
+  const float v30 = from_lane(((in_lane(v26) - in_lane(v5)) + static_cast<std::uint32_t>(0x3f800000)));
   const float v31 = v26 - static_cast<float>(1.0);
   const float v32 = fused(v23, v30, v31);
   const float v33 = v32 + static_cast<float>(2.0);
@@ -2125,11 +2125,11 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const float v13 = v5 - v12;
   const std::uint32_t v14 = v8 & static_cast<std::uint32_t>(0x7fffff);
   const std::uint32_t v15 = v14 + static_cast<std::uint32_t>(0x3f3504f3);
-  const float v16 = bit_cast<float>(v15);
+  const float v16 = from_lane((((in_lane(v6) - static_cast<std::uint32_t>(0x3f3504f3)) & static_cast<std::uint32_t>(0x7fffff)) + static_cast<std::uint32_t>(0x3f3504f3)));
   const std::uint32_t v17 = bit_cast<std::uint32_t>(v16);
   const std::uint32_t v18 = v17 - v7;
   const std::uint32_t v19 = v18 + static_cast<std::uint32_t>(0x3f800000);
-  const float v20 = bit_cast<float>(v19);
+  const float v20 = from_lane(((in_lane(v16) - in_lane(v6)) + static_cast<std::uint32_t>(0x3f800000)));
   const float v21 = v16 - static_cast<float>(1.0);
   const float v22 = fused(v13, v20, v21);
   const float v23 = v22 + static_cast<float>(2.0);
@@ -2149,7 +2149,7 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint32_t v37 = bit_cast<std::uint32_t>(x0);
   const std::uint32_t v38 = v37 & static_cast<std::uint32_t>(0x80000000);
   const std::uint32_t v39 = v36 | v38;
-  const float v40 = bit_cast<float>(v39);
+  const float v40 = from_lane((in_lane(v35) | (in_lane(x0) & static_cast<std::uint32_t>(0x80000000))));
   return v40;
 }
 
@@ -2161,14 +2161,14 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v4 = v3 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v5 = shifted_right(v4, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v6 = v5 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v7 = bit_cast<double>(v6);
+  const double v7 = from_lane((((in_lane(v2) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v8 = v7 - static_cast<double>(6755399441056767.0);
   const double v9 = v8 - static_cast<double>(52.0);
   const double v10 = choose(v0, v9, v8);
   const double v11 = v10 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v12 = v4 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v13 = v12 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v14 = bit_cast<double>(v13);
+  const double v14 = from_lane((((in_lane(v2) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v15 = v14 - static_cast<double>(1.0);
   const double v16 = v14 + static_cast<double>(1.0);
   const double v17 = v15 / v16;
@@ -2253,16 +2253,16 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v96 = bit_cast<std::uint64_t>(v35);
   const std::uint64_t v97 = shifted_right(v96, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v98 = shifted_left(v97, static_cast<std::uint64_t>(0x34));
-  const double v99 = bit_cast<double>(v98);
+  const double v99 = from_lane(((in_lane(v35) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v100 = v95 * v99;
   const std::uint64_t v101 = v96 - v97;
   const std::uint64_t v102 = shifted_left(v101, static_cast<std::uint64_t>(0x34));
-  const double v103 = bit_cast<double>(v102);
+  const double v103 = from_lane(((in_lane(v35) - (in_lane(v35) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v104 = v100 * v103;
   const bool v105 = v104 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v106 = v96 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v107 = shifted_left(v106, static_cast<std::uint64_t>(0x34));
-  const double v108 = bit_cast<double>(v107);
+  const double v108 = from_lane(((in_lane(v35) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v109 = v40 * v108;
   const double v110 = static_cast<double>(1.0) + v109;
   const double v111 = static_cast<double>(1.0) - v110;
@@ -2421,16 +2421,16 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v142 = bit_cast<std::uint64_t>(v141);
   const std::uint64_t v143 = shifted_right(v142, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v144 = shifted_left(v143, static_cast<std::uint64_t>(0x34));
-  const double v145 = bit_cast<double>(v144);
+  const double v145 = from_lane(((in_lane(v141) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v146 = v135 * v145;
   const std::uint64_t v147 = v142 - v143;
   const std::uint64_t v148 = shifted_left(v147, static_cast<std::uint64_t>(0x34));
-  const double v149 = bit_cast<double>(v148);
+  const double v149 = from_lane(((in_lane(v141) - (in_lane(v141) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v150 = v146 * v149;
   const bool v151 = v150 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v152 = v142 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v153 = shifted_left(v152, static_cast<std::uint64_t>(0x34));
-  const double v154 = bit_cast<double>(v153);
+  const double v154 = from_lane(((in_lane(v141) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v155 = v131 * v154;
   const double v156 = static_cast<double>(1.0) + v155;
   const double v157 = static_cast<double>(1.0) - v156;
@@ -2455,7 +2455,7 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v8 = v7 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v9 = v8 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v10 = v9 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v11 = bit_cast<double>(v10);
+  const double v11 = from_lane((((in_lane(v6) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v12 = v11 * v11;
   const double v13 = static_cast<double>(1.0) / v12;
   const bool v14 = x1 == static_cast<double>(4.0);
@@ -2484,7 +2484,7 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const double v37 = v20 + v36;
   const std::uint64_t v38 = shifted_right(v8, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v39 = v38 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v40 = bit_cast<double>(v39);
+  const double v40 = from_lane((((in_lane(v6) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v41 = v40 - static_cast<double>(6755399441056767.0);
   const double v42 = v41 - static_cast<double>(52.0);
   const double v43 = choose(v4, v42, v41);
@@ -2497,16 +2497,16 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v50 = bit_cast<std::uint64_t>(v49);
   const std::uint64_t v51 = shifted_right(v50, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v52 = shifted_left(v51, static_cast<std::uint64_t>(0x34));
-  const double v53 = bit_cast<double>(v52);
+  const double v53 = from_lane(((in_lane(v49) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v54 = v37 * v53;
   const std::uint64_t v55 = v50 - v51;
   const std::uint64_t v56 = shifted_left(v55, static_cast<std::uint64_t>(0x34));
-  const double v57 = bit_cast<double>(v56);
+  const double v57 = from_lane(((in_lane(v49) - (in_lane(v49) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v58 = v54 * v57;
   const bool v59 = v58 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v60 = v50 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v61 = shifted_left(v60, static_cast<std::uint64_t>(0x34));
-  const double v62 = bit_cast<double>(v61);
+  const double v62 = from_lane(((in_lane(v49) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v63 = v20 * v62;
   const double v64 = static_cast<double>(1.0) + v63;
   const double v65 = static_cast<double>(1.0) - v64;
@@ -2560,7 +2560,7 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v33 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v34 = v33 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v35 = v32 | v34;
-  const double v36 = bit_cast<double>(v35);
+  const double v36 = from_lane((in_lane(v31) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   const bool v37 = x1 == static_cast<double>(-1.0);
   const double v38 = static_cast<double>(1.0) / x0;
   const bool v39 = x1 == static_cast<double>(2.0);
@@ -2634,7 +2634,7 @@ float arctanh_float32([[maybe_unused]] float x0, [[maybe_unused]] float x1) {
   const std::uint64_t v50 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v51 = v50 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v52 = v49 | v51;
-  const double v53 = bit_cast<double>(v52);
+  const double v53 = from_lane((in_lane(v48) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v54 = choose(v24, v53, v48);
   const double v55 = choose(v20, bit_cast<double>(std::uint64_t{0x7ff8000000000000}), v54);
   const double v56 = __builtin_expect(v15, 0) ? powers_short_cut_float64(x0, x1, v55) : v55;
@@ -2651,12 +2651,12 @@ double power_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v5 = v4 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v6 = shifted_right(v5, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v7 = v6 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v8 = bit_cast<double>(v7);
+  const double v8 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v9 = v8 - static_cast<double>(6755399441056767.0);
   const double v10 = v9 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v11 = v5 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v12 = v11 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v13 = bit_cast<double>(v12);
+  const double v13 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v14 = v13 - static_cast<double>(1.0);
   const double v15 = v13 + static_cast<double>(1.0);
   const double v16 = v14 / v15;
@@ -2751,7 +2751,7 @@ double power_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v105 = bit_cast<std::uint64_t>(v46);
   const std::uint64_t v106 = shifted_left(v105, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v107 = v104 + v106;
-  const double v108 = bit_cast<double>(v107);
+  const double v108 = from_lane((in_lane(v103) + (in_lane(v46) << static_cast<std::uint64_t>(0x34))));
   const double v109 = __builtin_expect(v45, 0) ? powers_unusual_power_float64(x0, x1, v29, v108) : v108;
   return v109;
 }
@@ -2776,7 +2776,7 @@ double cube_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v16 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v17 = v16 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v18 = v15 | v17;
-  const double v19 = bit_cast<double>(v18);
+  const double v19 = from_lane((in_lane(v14) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v19;
 }
 
@@ -2853,16 +2853,16 @@ double inverse_square_float64([[maybe_unused]] double x0, [[maybe_unused]] doubl
   const std::uint64_t v31 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v32 = shifted_right(v31, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v33 = shifted_left(v32, static_cast<std::uint64_t>(0x34));
-  const double v34 = bit_cast<double>(v33);
+  const double v34 = from_lane(((in_lane(v4) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v35 = v30 * v34;
   const std::uint64_t v36 = v31 - v32;
   const std::uint64_t v37 = shifted_left(v36, static_cast<std::uint64_t>(0x34));
-  const double v38 = bit_cast<double>(v37);
+  const double v38 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v39 = v35 * v38;
   const bool v40 = v39 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v41 = v31 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v42 = shifted_left(v41, static_cast<std::uint64_t>(0x34));
-  const double v43 = bit_cast<double>(v42);
+  const double v43 = from_lane(((in_lane(v4) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v44 = v9 * v43;
   const double v45 = static_cast<double>(1.0) + v44;
   const double v46 = static_cast<double>(1.0) - v45;
@@ -2913,11 +2913,11 @@ double exp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v34 = bit_cast<std::uint64_t>(v7);
   const std::uint64_t v35 = shifted_right(v34, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v36 = shifted_left(v35, static_cast<std::uint64_t>(0x34));
-  const double v37 = bit_cast<double>(v36);
+  const double v37 = from_lane(((in_lane(v7) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v38 = v33 * v37;
   const std::uint64_t v39 = v34 - v35;
   const std::uint64_t v40 = shifted_left(v39, static_cast<std::uint64_t>(0x34));
-  const double v41 = bit_cast<double>(v40);
+  const double v41 = from_lane(((in_lane(v7) - (in_lane(v7) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v42 = v38 * v41;
   const double v43 = __builtin_expect(v2, 0) ? exponentials_extreme_exp_float64(x0, static_cast<double>(0.0)) : v42;
   return v43;
@@ -2961,16 +2961,16 @@ double exp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v34 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v35 = shifted_right(v34, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v36 = shifted_left(v35, static_cast<std::uint64_t>(0x34));
-  const double v37 = bit_cast<double>(v36);
+  const double v37 = from_lane(((in_lane(v4) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v38 = v33 * v37;
   const std::uint64_t v39 = v34 - v35;
   const std::uint64_t v40 = shifted_left(v39, static_cast<std::uint64_t>(0x34));
-  const double v41 = bit_cast<double>(v40);
+  const double v41 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v42 = v38 * v41;
   const bool v43 = v42 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v44 = v34 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v45 = shifted_left(v44, static_cast<std::uint64_t>(0x34));
-  const double v46 = bit_cast<double>(v45);
+  const double v46 = from_lane(((in_lane(v4) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v47 = v10 * v46;
   const double v48 = static_cast<double>(1.0) + v47;
   const double v49 = static_cast<double>(1.0) - v48;
@@ -3024,11 +3024,11 @@ double exp2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v37 = bit_cast<std::uint64_t>(v7);
   const std::uint64_t v38 = shifted_right(v37, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v39 = shifted_left(v38, static_cast<std::uint64_t>(0x34));
-  const double v40 = bit_cast<double>(v39);
+  const double v40 = from_lane(((in_lane(v7) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v41 = v36 * v40;
   const std::uint64_t v42 = v37 - v38;
   const std::uint64_t v43 = shifted_left(v42, static_cast<std::uint64_t>(0x34));
-  const double v44 = bit_cast<double>(v43);
+  const double v44 = from_lane(((in_lane(v7) - (in_lane(v7) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v45 = v41 * v44;
   const double v46 = __builtin_expect(v2, 0) ? exponentials_extreme_exp2_float64(x0) : v45;
   return v46;
@@ -3072,11 +3072,11 @@ double exp2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v34 = bit_cast<std::uint64_t>(v7);
   const std::uint64_t v35 = shifted_right(v34, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v36 = shifted_left(v35, static_cast<std::uint64_t>(0x34));
-  const double v37 = bit_cast<double>(v36);
+  const double v37 = from_lane(((in_lane(v7) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v38 = v33 * v37;
   const std::uint64_t v39 = v34 - v35;
   const std::uint64_t v40 = shifted_left(v39, static_cast<std::uint64_t>(0x34));
-  const double v41 = bit_cast<double>(v40);
+  const double v41 = from_lane(((in_lane(v7) - (in_lane(v7) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v42 = v38 * v41;
   const double v43 = __builtin_expect(v2, 0) ? exponentials_extreme_exp_float64(x0, static_cast<double>(0.0)) : v42;
   return v43;
@@ -3089,7 +3089,7 @@ double expm1_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v3 = fused(v2, static_cast<double>(1.4426950408889634), static_cast<double>(6755399441056767.0));
   const std::uint64_t v4 = bit_cast<std::uint64_t>(v3);
   const std::uint64_t v5 = shifted_left(v4, static_cast<std::uint64_t>(0x34));
-  const double v6 = bit_cast<double>(v5);
+  const double v6 = from_lane((in_lane(v3) << static_cast<std::uint64_t>(0x34)));
   const double v7 = v3 - static_cast<double>(6755399441056767.0);
   const double v8 = fused(v7, static_cast<double>(-0.6931471805599453), v2);
   const double v9 = v6 - static_cast<double>(1.0);
@@ -3116,7 +3116,7 @@ double expm1_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v30 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v31 = v30 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v32 = v29 | v31;
-  const double v33 = bit_cast<double>(v32);
+  const double v33 = from_lane((in_lane(v28) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v34 = __builtin_expect(v0, 0) ? exponentials_exp_float64(x0) : v33;
   return v34;
 }
@@ -3129,14 +3129,14 @@ double expm1_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v4 = v3 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v5 = shifted_right(v4, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v6 = v5 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v7 = bit_cast<double>(v6);
+  const double v7 = from_lane((((in_lane(v2) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v8 = v7 - static_cast<double>(6755399441056767.0);
   const double v9 = v8 - static_cast<double>(52.0);
   const double v10 = choose(v0, v9, v8);
   const double v11 = v10 + x1;
   const std::uint64_t v12 = v4 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v13 = v12 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v14 = bit_cast<double>(v13);
+  const double v14 = from_lane((((in_lane(v2) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v15 = v14 - static_cast<double>(1.0);
   const double v16 = v15 + static_cast<double>(2.0);
   const double v17 = v15 / v16;
@@ -3184,11 +3184,11 @@ double log_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v3 = v0 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v4 = shifted_right(v3, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v5 = v4 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v6 = bit_cast<double>(v5);
+  const double v6 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v7 = v6 - static_cast<double>(6755399441056767.0);
   const std::uint64_t v8 = v3 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v9 = v8 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v10 = bit_cast<double>(v9);
+  const double v10 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v11 = v10 - static_cast<double>(1.0);
   const double v12 = v11 + static_cast<double>(2.0);
   const double v13 = v11 / v12;
@@ -3227,14 +3227,14 @@ double log2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v3 = v0 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v4 = v3 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v5 = v4 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v6 = bit_cast<double>(v5);
+  const double v6 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v7 = v6 - static_cast<double>(1.0);
   const double v8 = v7 + static_cast<double>(2.0);
   const double v9 = v7 / v8;
   const double v10 = v9 + v9;
   const std::uint64_t v11 = shifted_right(v3, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v12 = v11 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v13 = bit_cast<double>(v12);
+  const double v13 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v14 = v13 - static_cast<double>(6755399441056767.0);
   const double v15 = fused(v10, static_cast<double>(1.4426950408889634), v14);
   const double v16 = v9 * v9;
@@ -3269,14 +3269,14 @@ double log10_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v3 = v0 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v4 = v3 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v5 = v4 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v6 = bit_cast<double>(v5);
+  const double v6 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v7 = v6 - static_cast<double>(1.0);
   const double v8 = v7 + static_cast<double>(2.0);
   const double v9 = v7 / v8;
   const double v10 = v9 + v9;
   const std::uint64_t v11 = shifted_right(v3, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v12 = v11 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v13 = bit_cast<double>(v12);
+  const double v13 = from_lane((((in_lane(x0) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v14 = v13 - static_cast<double>(6755399441056767.0);
   const double v15 = v14 * static_cast<double>(0.3010299956640665);
   const double v16 = fused(v10, static_cast<double>(0.4342944819032518), v15);
@@ -3314,17 +3314,17 @@ double log1p_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v4 = v1 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v5 = shifted_right(v4, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v6 = v5 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v7 = bit_cast<double>(v6);
+  const double v7 = from_lane((((in_lane(v0) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v8 = v7 - static_cast<double>(6755399441056767.0);
   const double v9 = v0 - static_cast<double>(1.0);
   const double v10 = x0 - v9;
   const std::uint64_t v11 = v4 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v12 = v11 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v13 = bit_cast<double>(v12);
+  const double v13 = from_lane((((in_lane(v0) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const std::uint64_t v14 = bit_cast<std::uint64_t>(v13);
   const std::uint64_t v15 = v14 - v1;
   const std::uint64_t v16 = v15 + static_cast<std::uint64_t>(0x3ff0000000000000);
-  const double v17 = bit_cast<double>(v16);
+  const double v17 = from_lane(((in_lane(v13) - in_lane(v0)) + static_cast<std::uint64_t>(0x3ff0000000000000)));
   const double v18 = v13 - static_cast<double>(1.0);
   const double v19 = fused(v10, v17, v18);
   const double v20 = v19 + static_cast<double>(2.0);
@@ -3361,7 +3361,7 @@ double log1p_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v51 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v52 = v51 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v53 = v50 | v52;
-  const double v54 = bit_cast<double>(v53);
+  const double v54 = from_lane((in_lane(v49) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v55 = __builtin_expect(v3, 0) ? logarithms_extreme_log_float64(v0, static_cast<double>(0.0), static_cast<double>(0.6931471805599453), static_cast<double>(2.3190468138462996e-17)) : v54;
   return v55;
 }
@@ -3411,11 +3411,11 @@ double logaddexp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1)
   const std::uint64_t v41 = bit_cast<std::uint64_t>(v14);
   const std::uint64_t v42 = shifted_right(v41, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v43 = shifted_left(v42, static_cast<std::uint64_t>(0x34));
-  const double v44 = bit_cast<double>(v43);
+  const double v44 = from_lane(((in_lane(v14) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v45 = v40 * v44;
   const std::uint64_t v46 = v41 - v42;
   const std::uint64_t v47 = shifted_left(v46, static_cast<std::uint64_t>(0x34));
-  const double v48 = bit_cast<double>(v47);
+  const double v48 = from_lane(((in_lane(v14) - (in_lane(v14) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v49 = v45 * v48;
   const double v50 = __builtin_expect(v9, 0) ? exponentials_extreme_exp_float64(v6, static_cast<double>(0.0)) : v49;
   const double v51 = v50 + static_cast<double>(1.0);
@@ -3423,17 +3423,17 @@ double logaddexp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1)
   const std::uint64_t v53 = v52 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v54 = shifted_right(v53, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v55 = v54 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v56 = bit_cast<double>(v55);
+  const double v56 = from_lane((((in_lane(v51) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v57 = v56 - static_cast<double>(6755399441056767.0);
   const double v58 = v51 - static_cast<double>(1.0);
   const double v59 = v50 - v58;
   const std::uint64_t v60 = v53 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v61 = v60 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v62 = bit_cast<double>(v61);
+  const double v62 = from_lane((((in_lane(v51) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const std::uint64_t v63 = bit_cast<std::uint64_t>(v62);
   const std::uint64_t v64 = v63 - v52;
   const std::uint64_t v65 = v64 + static_cast<std::uint64_t>(0x3ff0000000000000);
-  const double v66 = bit_cast<double>(v65);
+  const double v66 = from_lane(((in_lane(v62) - in_lane(v51)) + static_cast<std::uint64_t>(0x3ff0000000000000)));
   const double v67 = v62 - static_cast<double>(1.0);
   const double v68 = fused(v59, v66, v67);
   const double v69 = v68 + static_cast<double>(2.0);
@@ -3479,14 +3479,14 @@ double logaddexp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1)
   const std::uint64_t v5 = v4 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v6 = v5 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v7 = v6 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v8 = bit_cast<double>(v7);
+  const double v8 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v9 = fused(static_cast<double>(-0.037147172373804487), v8, static_cast<double>(0.2142311245827684));
   const double v10 = fused(v9, v8, static_cast<double>(-0.5314256785129655));
   const double v11 = fused(v10, v8, static_cast<double>(0.901972031460825));
   const double v12 = fused(v11, v8, static_cast<double>(0.45237497641802565));
   const std::uint64_t v13 = shifted_right(v5, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v14 = v13 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v15 = bit_cast<double>(v14);
+  const double v15 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v16 = v15 - static_cast<double>(6755399441056767.0);
   const double v17 = fused(v16, static_cast<double>(0.3333333333333333), static_cast<double>(6755399441055744.0));
   const double v18 = v17 - static_cast<double>(6755399441055744.0);
@@ -3503,7 +3503,7 @@ double logaddexp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1)
   const std::uint64_t v29 = v4 - v28;
   const std::uint64_t v30 = v28 + v28;
   const std::uint64_t v31 = v29 - v30;
-  const double v32 = bit_cast<double>(v31);
+  const double v32 = from_lane(((in_lane(v3) - (in_lane(v17) << static_cast<std::uint64_t>(0x34))) - ((in_lane(v17) << static_cast<std::uint64_t>(0x34)) + (in_lane(v17) << static_cast<std::uint64_t>(0x34)))));
   const double v33 = fused(v23, v24, v32);
   const double v34 = fused(v23, v26, v33);
   const double v35 = v34 / v32;
@@ -3513,7 +3513,7 @@ double logaddexp_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1)
   const double v39 = fused(v36, v38, v22);
   const std::uint64_t v40 = bit_cast<std::uint64_t>(v39);
   const std::uint64_t v41 = v40 + v28;
-  const double v42 = bit_cast<double>(v41);
+  const double v42 = from_lane((in_lane(v39) + (in_lane(v17) << static_cast<std::uint64_t>(0x34))));
   const double v43 = v42 * static_cast<double>(3.814697265625e-06);
   const double v44 = choose(v2, v43, x0);
   return v44;
@@ -3527,14 +3527,14 @@ double cbrt_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v4 = v1 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v5 = v4 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v6 = v5 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v7 = bit_cast<double>(v6);
+  const double v7 = from_lane((((in_lane(v0) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v8 = fused(static_cast<double>(-0.037147172373804487), v7, static_cast<double>(0.2142311245827684));
   const double v9 = fused(v8, v7, static_cast<double>(-0.5314256785129655));
   const double v10 = fused(v9, v7, static_cast<double>(0.901972031460825));
   const double v11 = fused(v10, v7, static_cast<double>(0.45237497641802565));
   const std::uint64_t v12 = shifted_right(v4, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v13 = v12 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v14 = bit_cast<double>(v13);
+  const double v14 = from_lane((((in_lane(v0) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v15 = v14 - static_cast<double>(6755399441056767.0);
   const double v16 = fused(v15, static_cast<double>(0.3333333333333333), static_cast<double>(6755399441055744.0));
   const double v17 = v16 - static_cast<double>(6755399441055744.0);
@@ -3551,7 +3551,7 @@ double cbrt_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v28 = v1 - v27;
   const std::uint64_t v29 = v27 + v27;
   const std::uint64_t v30 = v28 - v29;
-  const double v31 = bit_cast<double>(v30);
+  const double v31 = from_lane(((in_lane(v0) - (in_lane(v16) << static_cast<std::uint64_t>(0x34))) - ((in_lane(v16) << static_cast<std::uint64_t>(0x34)) + (in_lane(v16) << static_cast<std::uint64_t>(0x34)))));
   const double v32 = fused(v22, v23, v31);
   const double v33 = fused(v22, v25, v32);
   const double v34 = v33 / v31;
@@ -3561,13 +3561,13 @@ double cbrt_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v38 = fused(v35, v37, v21);
   const std::uint64_t v39 = bit_cast<std::uint64_t>(v38);
   const std::uint64_t v40 = v39 + v27;
-  const double v41 = bit_cast<double>(v40);
+  const double v41 = from_lane((in_lane(v38) + (in_lane(v16) << static_cast<std::uint64_t>(0x34))));
   const double v42 = __builtin_expect(v3, 0) ? roots_extreme_cbrt_float64(v0) : v41;
   const std::uint64_t v43 = bit_cast<std::uint64_t>(v42);
   const std::uint64_t v44 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v45 = v44 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v46 = v43 | v45;
-  const double v47 = bit_cast<double>(v46);
+  const double v47 = from_lane((in_lane(v42) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v47;
 }
 
@@ -3591,7 +3591,7 @@ double hypot_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v16 = root(v15);
   const std::uint64_t v17 = bit_cast<std::uint64_t>(v11);
   const std::uint64_t v18 = static_cast<std::uint64_t>(0x7fe0000000000000) - v17;
-  const double v19 = bit_cast<double>(v18);
+  const double v19 = from_lane((static_cast<std::uint64_t>(0x7fe0000000000000) - in_lane(v11)));
   const double v20 = v16 * v19;
   const double v21 = choose(v7, bit_cast<double>(std::uint64_t{0x7ff0000000000000}), v20);
   return v21;
@@ -3655,7 +3655,7 @@ double erf_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v54 = v39 + v53;
   const std::uint64_t v55 = bit_cast<std::uint64_t>(v37);
   const std::uint64_t v56 = shifted_left(v55, static_cast<std::uint64_t>(0x34));
-  const double v57 = bit_cast<double>(v56);
+  const double v57 = from_lane((in_lane(v37) << static_cast<std::uint64_t>(0x34)));
   const double v58 = fused(v54, v57, v57);
   const double v59 = static_cast<double>(1.0) - v58;
   const double v60 = choose(v3, v17, v59);
@@ -3663,7 +3663,7 @@ double erf_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v62 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v63 = v62 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v64 = v61 | v63;
-  const double v65 = bit_cast<double>(v64);
+  const double v65 = from_lane((in_lane(v60) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v65;
 }
 
@@ -3723,13 +3723,13 @@ double sin_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v52 = shifted_left(v3, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v53 = v52 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v54 = v51 ^ v53;
-  const double v55 = bit_cast<double>(v54);
+  const double v55 = from_lane((in_lane(v50) ^ ((in_lane(v2) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v56 = __builtin_expect(v1, 0) ? trigonometric_huge_sine_float64(v0, static_cast<double>(0.0)) : v55;
   const std::uint64_t v57 = bit_cast<std::uint64_t>(v56);
   const std::uint64_t v58 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v59 = v58 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v60 = v57 ^ v59;
-  const double v61 = bit_cast<double>(v60);
+  const double v61 = from_lane((in_lane(v56) ^ (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v61;
 }
 
@@ -3790,7 +3790,7 @@ double cos_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v53 = shifted_left(v4, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v54 = v53 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v55 = v52 ^ v54;
-  const double v56 = bit_cast<double>(v55);
+  const double v56 = from_lane((in_lane(v51) ^ ((in_lane(v3) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v57 = __builtin_expect(v1, 0) ? trigonometric_huge_sine_float64(v0, static_cast<double>(1.0)) : v56;
   return v57;
 }
@@ -3855,13 +3855,13 @@ double tan_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v56 = shifted_left(v3, static_cast<std::uint64_t>(0x3f));
   const std::uint64_t v57 = v56 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v58 = v55 ^ v57;
-  const double v59 = bit_cast<double>(v58);
+  const double v59 = from_lane((in_lane(v54) ^ ((in_lane(v2) << static_cast<std::uint64_t>(0x3f)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v60 = __builtin_expect(v1, 0) ? trigonometric_huge_tangent_float64(v0) : v59;
   const std::uint64_t v61 = bit_cast<std::uint64_t>(v60);
   const std::uint64_t v62 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v63 = v62 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v64 = v61 ^ v63;
-  const double v65 = bit_cast<double>(v64);
+  const double v65 = from_lane((in_lane(v60) ^ (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v65;
 }
 
@@ -3897,7 +3897,7 @@ double arcsin_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v28 = fused(v27, v3, v2);
   const std::uint64_t v29 = bit_cast<std::uint64_t>(v3);
   const std::uint64_t v30 = static_cast<std::uint64_t>(0x7fd0000000000000) - v29;
-  const double v31 = bit_cast<double>(v30);
+  const double v31 = from_lane((static_cast<std::uint64_t>(0x7fd0000000000000) - in_lane(v3)));
   const double v32 = v28 * v31;
   const double v33 = choose(v1, v32, static_cast<double>(0.0));
   const double v34 = fused(v14, v26, v33);
@@ -3910,7 +3910,7 @@ double arcsin_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v41 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v42 = v41 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v43 = v40 | v42;
-  const double v44 = bit_cast<double>(v43);
+  const double v44 = from_lane((in_lane(v39) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v44;
 }
 
@@ -3929,7 +3929,7 @@ double arccos_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v11 = bit_cast<std::uint64_t>(v10);
   const std::uint64_t v12 = v11 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v13 = v8 ^ v12;
-  const double v14 = bit_cast<double>(v13);
+  const double v14 = from_lane((in_lane(v7) ^ (in_lane(v10) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v15 = fused(v4, static_cast<double>(0.7853981633974483), v14);
   const double v16 = -v15;
   const double v17 = fused(v4, static_cast<double>(0.7853981633974483), v16);
@@ -3955,13 +3955,13 @@ double arccos_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v37 = fused(v36, v6, v5);
   const std::uint64_t v38 = bit_cast<std::uint64_t>(v6);
   const std::uint64_t v39 = static_cast<std::uint64_t>(0x7fd0000000000000) - v38;
-  const double v40 = bit_cast<double>(v39);
+  const double v40 = from_lane((static_cast<std::uint64_t>(0x7fd0000000000000) - in_lane(v6)));
   const double v41 = v37 * v40;
   const double v42 = choose(v1, v41, static_cast<double>(0.0));
   const double v43 = fused(v23, v35, v42);
   const std::uint64_t v44 = bit_cast<std::uint64_t>(v43);
   const std::uint64_t v45 = v44 ^ v12;
-  const double v46 = bit_cast<double>(v45);
+  const double v46 = from_lane((in_lane(v43) ^ (in_lane(v10) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v47 = v19 + v46;
   const double v48 = v15 + v47;
   return v48;
@@ -4015,7 +4015,7 @@ double arctan_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v44 = fused(v37, v42, v43);
   const std::uint64_t v45 = bit_cast<std::uint64_t>(v15);
   const std::uint64_t v46 = static_cast<std::uint64_t>(0x7fe0000000000000) - v45;
-  const double v47 = bit_cast<double>(v46);
+  const double v47 = from_lane((static_cast<std::uint64_t>(0x7fe0000000000000) - in_lane(v15)));
   const double v48 = v44 * v47;
   const double v49 = fused(v36, v48, v48);
   const double v50 = fused(v23, v35, v49);
@@ -4025,7 +4025,7 @@ double arctan_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v54 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v55 = v54 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v56 = v53 | v55;
-  const double v57 = bit_cast<double>(v56);
+  const double v57 = from_lane((in_lane(v52) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v57;
 }
 
@@ -4067,7 +4067,7 @@ double arctan_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v34 = bit_cast<std::uint64_t>(x1);
   const std::uint64_t v35 = v34 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v36 = v33 ^ v35;
-  const double v37 = bit_cast<double>(v36);
+  const double v37 = from_lane((in_lane(v32) ^ (in_lane(x1) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v38 = v14 + v20;
   const double v39 = choose(v24, v20, v38);
   const double v40 = choose(v22, v14, v39);
@@ -4102,7 +4102,7 @@ double arctan_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v69 = fused(v62, v67, v68);
   const std::uint64_t v70 = bit_cast<std::uint64_t>(v40);
   const std::uint64_t v71 = static_cast<std::uint64_t>(0x7fe0000000000000) - v70;
-  const double v72 = bit_cast<double>(v71);
+  const double v72 = from_lane((static_cast<std::uint64_t>(0x7fe0000000000000) - in_lane(v40)));
   const double v73 = v69 * v72;
   const double v74 = fused(v61, v73, v73);
   const double v75 = fused(v48, v60, v74);
@@ -4137,7 +4137,7 @@ double arctan2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v21 = bit_cast<std::uint64_t>(x1);
   const std::uint64_t v22 = v21 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v23 = v20 ^ v22;
-  const double v24 = bit_cast<double>(v23);
+  const double v24 = from_lane((in_lane(v19) ^ (in_lane(x1) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v25 = choose(v11, v1, v2);
   const double v26 = choose(v9, v0, v25);
   const double v27 = v24 / v26;
@@ -4171,7 +4171,7 @@ double arctan2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v55 = fused(v48, v53, v54);
   const std::uint64_t v56 = bit_cast<std::uint64_t>(v26);
   const std::uint64_t v57 = static_cast<std::uint64_t>(0x7fe0000000000000) - v56;
-  const double v58 = bit_cast<double>(v57);
+  const double v58 = from_lane((static_cast<std::uint64_t>(0x7fe0000000000000) - in_lane(v26)));
   const double v59 = v55 * v58;
   const double v60 = fused(v47, v59, v59);
   const double v61 = fused(v34, v46, v60);
@@ -4182,7 +4182,7 @@ double arctan2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v66 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v67 = v66 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v68 = v65 | v67;
-  const double v69 = bit_cast<double>(v68);
+  const double v69 = from_lane((in_lane(v64) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v69;
 }
 
@@ -4221,11 +4221,11 @@ double arctan2_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v31 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v32 = shifted_right(v31, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v33 = shifted_left(v32, static_cast<std::uint64_t>(0x34));
-  const double v34 = bit_cast<double>(v33);
+  const double v34 = from_lane(((in_lane(v4) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v35 = v30 * v34;
   const std::uint64_t v36 = v31 - v32;
   const std::uint64_t v37 = shifted_left(v36, static_cast<std::uint64_t>(0x34));
-  const double v38 = bit_cast<double>(v37);
+  const double v38 = from_lane(((in_lane(v4) - (in_lane(v4) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v39 = v35 * v38;
   return v39;
 }
@@ -4236,10 +4236,10 @@ double sinh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v2 = fused(v0, static_cast<double>(1.4426950408889634), static_cast<double>(6755399441056766.0));
   const std::uint64_t v3 = bit_cast<std::uint64_t>(v2);
   const std::uint64_t v4 = shifted_left(v3, static_cast<std::uint64_t>(0x34));
-  const double v5 = bit_cast<double>(v4);
+  const double v5 = from_lane((in_lane(v2) << static_cast<std::uint64_t>(0x34)));
   const std::uint64_t v6 = bit_cast<std::uint64_t>(v5);
   const std::uint64_t v7 = static_cast<std::uint64_t>(0x7fc0000000000000) - v6;
-  const double v8 = bit_cast<double>(v7);
+  const double v8 = from_lane((static_cast<std::uint64_t>(0x7fc0000000000000) - in_lane(v5)));
   const double v9 = v5 + v8;
   const double v10 = v2 - static_cast<double>(6755399441056766.0);
   const double v11 = fused(v10, static_cast<double>(-0.6931471805599453), v0);
@@ -4270,7 +4270,7 @@ double sinh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v36 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v37 = v36 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v38 = v35 | v37;
-  const double v39 = bit_cast<double>(v38);
+  const double v39 = from_lane((in_lane(v34) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v39;
 }
 
@@ -4280,10 +4280,10 @@ double cosh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v2 = fused(v0, static_cast<double>(1.4426950408889634), static_cast<double>(6755399441056766.0));
   const std::uint64_t v3 = bit_cast<std::uint64_t>(v2);
   const std::uint64_t v4 = shifted_left(v3, static_cast<std::uint64_t>(0x34));
-  const double v5 = bit_cast<double>(v4);
+  const double v5 = from_lane((in_lane(v2) << static_cast<std::uint64_t>(0x34)));
   const std::uint64_t v6 = bit_cast<std::uint64_t>(v5);
   const std::uint64_t v7 = static_cast<std::uint64_t>(0x7fc0000000000000) - v6;
-  const double v8 = bit_cast<double>(v7);
+  const double v8 = from_lane((static_cast<std::uint64_t>(0x7fc0000000000000) - in_lane(v5)));
   const double v9 = v5 - v8;
   const double v10 = v2 - static_cast<double>(6755399441056766.0);
   const double v11 = fused(v10, static_cast<double>(-0.6931471805599453), v0);
@@ -4321,7 +4321,7 @@ double tanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v4 = fused(v3, static_cast<double>(1.4426950408889634), static_cast<double>(6755399441056766.0));
   const std::uint64_t v5 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v6 = shifted_left(v5, static_cast<std::uint64_t>(0x34));
-  const double v7 = bit_cast<double>(v6);
+  const double v7 = from_lane((in_lane(v4) << static_cast<std::uint64_t>(0x34)));
   const double v8 = v4 - static_cast<double>(6755399441056766.0);
   const double v9 = fused(v8, static_cast<double>(-0.6931471805599453), v3);
   const double v10 = v7 - static_cast<double>(0.5);
@@ -4358,7 +4358,7 @@ double tanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v41 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v42 = v41 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v43 = v40 | v42;
-  const double v44 = bit_cast<double>(v43);
+  const double v44 = from_lane((in_lane(v39) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v44;
 }
 
@@ -4372,7 +4372,7 @@ double arcsinh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v6 = v5 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v7 = shifted_right(v6, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v8 = v7 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v9 = bit_cast<double>(v8);
+  const double v9 = from_lane((((in_lane(v4) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v10 = v9 - static_cast<double>(6755399441056767.0);
   const double v11 = -v3;
   const double v12 = fused(v11, v3, v2);
@@ -4381,17 +4381,17 @@ double arcsinh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v15 = v12 + v14;
   const std::uint64_t v16 = bit_cast<std::uint64_t>(v3);
   const std::uint64_t v17 = static_cast<std::uint64_t>(0x7fd0000000000000) - v16;
-  const double v18 = bit_cast<double>(v17);
+  const double v18 = from_lane((static_cast<std::uint64_t>(0x7fd0000000000000) - in_lane(v3)));
   const double v19 = v3 - v4;
   const double v20 = v19 + v0;
   const double v21 = fused(v15, v18, v20);
   const std::uint64_t v22 = v6 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v23 = v22 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v24 = bit_cast<double>(v23);
+  const double v24 = from_lane((((in_lane(v4) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const std::uint64_t v25 = bit_cast<std::uint64_t>(v24);
   const std::uint64_t v26 = v25 - v5;
   const std::uint64_t v27 = v26 + static_cast<std::uint64_t>(0x3ff0000000000000);
-  const double v28 = bit_cast<double>(v27);
+  const double v28 = from_lane(((in_lane(v24) - in_lane(v4)) + static_cast<std::uint64_t>(0x3ff0000000000000)));
   const double v29 = v24 - static_cast<double>(1.0);
   const double v30 = fused(v21, v28, v29);
   const double v31 = v30 + static_cast<double>(2.0);
@@ -4429,7 +4429,7 @@ double arcsinh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v63 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v64 = v63 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v65 = v62 | v64;
-  const double v66 = bit_cast<double>(v65);
+  const double v66 = from_lane((in_lane(v61) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v66;
 }
 
@@ -4444,7 +4444,7 @@ double arccosh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v7 = v6 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v8 = shifted_right(v7, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v9 = v8 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v10 = bit_cast<double>(v9);
+  const double v10 = from_lane((((in_lane(v5) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v11 = v10 - static_cast<double>(6755399441056767.0);
   const double v12 = -v4;
   const double v13 = x0 * x0;
@@ -4455,17 +4455,17 @@ double arccosh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v18 = v15 + v17;
   const std::uint64_t v19 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v20 = static_cast<std::uint64_t>(0x7fd0000000000000) - v19;
-  const double v21 = bit_cast<double>(v20);
+  const double v21 = from_lane((static_cast<std::uint64_t>(0x7fd0000000000000) - in_lane(v4)));
   const double v22 = x0 - v5;
   const double v23 = v22 + v4;
   const double v24 = fused(v18, v21, v23);
   const std::uint64_t v25 = v7 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v26 = v25 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v27 = bit_cast<double>(v26);
+  const double v27 = from_lane((((in_lane(v5) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const std::uint64_t v28 = bit_cast<std::uint64_t>(v27);
   const std::uint64_t v29 = v28 - v6;
   const std::uint64_t v30 = v29 + static_cast<std::uint64_t>(0x3ff0000000000000);
-  const double v31 = bit_cast<double>(v30);
+  const double v31 = from_lane(((in_lane(v27) - in_lane(v5)) + static_cast<std::uint64_t>(0x3ff0000000000000)));
   const double v32 = v27 - static_cast<double>(1.0);
   const double v33 = fused(v24, v31, v32);
   const double v34 = v33 + static_cast<double>(2.0);
@@ -4515,7 +4515,7 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v8 = v7 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v9 = shifted_right(v8, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v10 = v9 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v11 = bit_cast<double>(v10);
+  const double v11 = from_lane((((in_lane(v6) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v12 = v11 - static_cast<double>(6755399441056767.0);
   const double v13 = -v5;
   const double v14 = static_cast<double>(1.0) - v4;
@@ -4524,17 +4524,17 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v17 = fused(v13, v15, v16);
   const std::uint64_t v18 = bit_cast<std::uint64_t>(v4);
   const std::uint64_t v19 = static_cast<std::uint64_t>(0x7fe0000000000000) - v18;
-  const double v20 = bit_cast<double>(v19);
+  const double v20 = from_lane((static_cast<std::uint64_t>(0x7fe0000000000000) - in_lane(v4)));
   const double v21 = v6 - static_cast<double>(1.0);
   const double v22 = v5 - v21;
   const double v23 = fused(v17, v20, v22);
   const std::uint64_t v24 = v8 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v25 = v24 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v26 = bit_cast<double>(v25);
+  const double v26 = from_lane((((in_lane(v6) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const std::uint64_t v27 = bit_cast<std::uint64_t>(v26);
   const std::uint64_t v28 = v27 - v7;
   const std::uint64_t v29 = v28 + static_cast<std::uint64_t>(0x3ff0000000000000);
-  const double v30 = bit_cast<double>(v29);
+  const double v30 = from_lane(((in_lane(v26) - in_lane(v6)) + static_cast<std::uint64_t>(0x3ff0000000000000)));
   const double v31 = v26 - static_cast<double>(1.0);
   const double v32 = fused(v23, v30, v31);
   const double v33 = v32 + static_cast<double>(2.0);
@@ -4575,7 +4575,7 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v68 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v69 = v68 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v70 = v67 | v69;
-  const double v71 = bit_cast<double>(v70);
+  const double v71 = from_lane((in_lane(v66) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   return v71;
 }
 
@@ -4637,7 +4637,7 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const double v54 = v39 + v53;
   const std::uint64_t v55 = bit_cast<std::uint64_t>(v37);
   const std::uint64_t v56 = shifted_left(v55, static_cast<std::uint64_t>(0x34));
-  const double v57 = bit_cast<double>(v56);
+  const double v57 = from_lane((in_lane(v37) << static_cast<std::uint64_t>(0x34)));
   const double v58 = fused(v54, v57, v57);
   const double v59 = static_cast<double>(1.0) - v58;
   const double v60 = choose(v3, v17, v59);
@@ -4645,7 +4645,7 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v62 = bit_cast<std::uint64_t>(x0);
   const std::uint64_t v63 = v62 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v64 = v61 | v63;
-  const double v65 = bit_cast<double>(v64);
+  const double v65 = from_lane((in_lane(v60) | (in_lane(x0) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v66 = static_cast<double>(1.0) - v65;
   return v66;
 }
@@ -4691,16 +4691,16 @@ double arctanh_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v37 = bit_cast<std::uint64_t>(v8);
   const std::uint64_t v38 = shifted_right(v37, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v39 = shifted_left(v38, static_cast<std::uint64_t>(0x34));
-  const double v40 = bit_cast<double>(v39);
+  const double v40 = from_lane(((in_lane(v8) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v41 = v36 * v40;
   const std::uint64_t v42 = v37 - v38;
   const std::uint64_t v43 = shifted_left(v42, static_cast<std::uint64_t>(0x34));
-  const double v44 = bit_cast<double>(v43);
+  const double v44 = from_lane(((in_lane(v8) - (in_lane(v8) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v45 = v41 * v44;
   const bool v46 = v45 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v47 = v37 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v48 = shifted_left(v47, static_cast<std::uint64_t>(0x34));
-  const double v49 = bit_cast<double>(v48);
+  const double v49 = from_lane(((in_lane(v8) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v50 = v13 * v49;
   const double v51 = static_cast<double>(1.0) + v50;
   const double v52 = static_cast<double>(1.0) - v51;
@@ -4799,14 +4799,14 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v40 = v39 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v41 = shifted_right(v40, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v42 = v41 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v43 = bit_cast<double>(v42);
+  const double v43 = from_lane((((in_lane(v38) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v44 = v43 - static_cast<double>(6755399441056767.0);
   const double v45 = v44 - static_cast<double>(52.0);
   const double v46 = choose(v36, v45, v44);
   const double v47 = v46 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v48 = v40 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v49 = v48 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v50 = bit_cast<double>(v49);
+  const double v50 = from_lane((((in_lane(v38) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v51 = v50 - static_cast<double>(1.0);
   const double v52 = v50 + static_cast<double>(1.0);
   const double v53 = v51 / v52;
@@ -4909,14 +4909,14 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v5 = v4 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v6 = shifted_right(v5, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v7 = v6 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v8 = bit_cast<double>(v7);
+  const double v8 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v9 = v8 - static_cast<double>(6755399441056767.0);
   const double v10 = v9 - static_cast<double>(52.0);
   const double v11 = choose(v1, v10, v9);
   const double v12 = v11 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v13 = v5 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v14 = v13 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v15 = bit_cast<double>(v14);
+  const double v15 = from_lane((((in_lane(v3) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v16 = v15 - static_cast<double>(1.0);
   const double v17 = v15 + static_cast<double>(1.0);
   const double v18 = v16 / v17;
@@ -5082,7 +5082,7 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v60 = shifted_left(v11, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v61 = v60 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v62 = v59 ^ v61;
-  const double v63 = bit_cast<double>(v62);
+  const double v63 = from_lane((in_lane(v58) ^ ((in_lane(v10) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v64 = absolute(v63);
   const bool v65 = v64 < static_cast<double>(2.2250738585072014e-308);
   const double v66 = v64 * static_cast<double>(4503599627370496.0);
@@ -5091,14 +5091,14 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v69 = v68 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v70 = shifted_right(v69, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v71 = v70 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v72 = bit_cast<double>(v71);
+  const double v72 = from_lane((((in_lane(v67) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v73 = v72 - static_cast<double>(6755399441056767.0);
   const double v74 = v73 - static_cast<double>(52.0);
   const double v75 = choose(v65, v74, v73);
   const double v76 = v75 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v77 = v69 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v78 = v77 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v79 = bit_cast<double>(v78);
+  const double v79 = from_lane((((in_lane(v67) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v80 = v79 - static_cast<double>(1.0);
   const double v81 = v79 + static_cast<double>(1.0);
   const double v82 = v80 / v81;
@@ -5181,14 +5181,14 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v159 = v158 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v160 = shifted_right(v159, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v161 = v160 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v162 = bit_cast<double>(v161);
+  const double v162 = from_lane((((in_lane(v157) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v163 = v162 - static_cast<double>(6755399441056767.0);
   const double v164 = v163 - static_cast<double>(52.0);
   const double v165 = choose(v155, v164, v163);
   const double v166 = v165 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v167 = v159 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v168 = v167 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v169 = bit_cast<double>(v168);
+  const double v169 = from_lane((((in_lane(v157) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v170 = v169 - static_cast<double>(1.0);
   const double v171 = v169 + static_cast<double>(1.0);
   const double v172 = v170 / v171;
@@ -5404,14 +5404,14 @@ double erfc_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v382 = v381 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v383 = shifted_right(v382, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v384 = v383 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v385 = bit_cast<double>(v384);
+  const double v385 = from_lane((((in_lane(v380) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v386 = v385 - static_cast<double>(6755399441056767.0);
   const double v387 = v386 - static_cast<double>(52.0);
   const double v388 = choose(v378, v387, v386);
   const double v389 = v388 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v390 = v382 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v391 = v390 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v392 = bit_cast<double>(v391);
+  const double v392 = from_lane((((in_lane(v380) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v393 = v392 - static_cast<double>(1.0);
   const double v394 = v392 + static_cast<double>(1.0);
   const double v395 = v393 / v394;
@@ -5594,7 +5594,7 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v64 = shifted_left(v15, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v65 = v64 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v66 = v63 ^ v65;
-  const double v67 = bit_cast<double>(v66);
+  const double v67 = from_lane((in_lane(v62) ^ ((in_lane(v14) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v68 = absolute(v67);
   const bool v69 = v68 < static_cast<double>(2.2250738585072014e-308);
   const double v70 = v68 * static_cast<double>(4503599627370496.0);
@@ -5603,14 +5603,14 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v73 = v72 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v74 = shifted_right(v73, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v75 = v74 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v76 = bit_cast<double>(v75);
+  const double v76 = from_lane((((in_lane(v71) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v77 = v76 - static_cast<double>(6755399441056767.0);
   const double v78 = v77 - static_cast<double>(52.0);
   const double v79 = choose(v69, v78, v77);
   const double v80 = v79 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v81 = v73 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v82 = v81 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v83 = bit_cast<double>(v82);
+  const double v83 = from_lane((((in_lane(v71) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v84 = v83 - static_cast<double>(1.0);
   const double v85 = v83 + static_cast<double>(1.0);
   const double v86 = v84 / v85;
@@ -5695,14 +5695,14 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v165 = v164 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v166 = shifted_right(v165, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v167 = v166 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v168 = bit_cast<double>(v167);
+  const double v168 = from_lane((((in_lane(v163) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v169 = v168 - static_cast<double>(6755399441056767.0);
   const double v170 = v169 - static_cast<double>(52.0);
   const double v171 = choose(v161, v170, v169);
   const double v172 = v171 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v173 = v165 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v174 = v173 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v175 = bit_cast<double>(v174);
+  const double v175 = from_lane((((in_lane(v163) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v176 = v175 - static_cast<double>(1.0);
   const double v177 = v175 + static_cast<double>(1.0);
   const double v178 = v176 / v177;
@@ -5918,14 +5918,14 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v388 = v387 + static_cast<std::uint64_t>(0x95f619980c433);
   const std::uint64_t v389 = shifted_right(v388, static_cast<std::uint64_t>(0x34));
   const std::uint64_t v390 = v389 | static_cast<std::uint64_t>(0x4338000000000000);
-  const double v391 = bit_cast<double>(v390);
+  const double v391 = from_lane((((in_lane(v386) + static_cast<std::uint64_t>(0x95f619980c433)) >> static_cast<std::uint64_t>(0x34)) | static_cast<std::uint64_t>(0x4338000000000000)));
   const double v392 = v391 - static_cast<double>(6755399441056767.0);
   const double v393 = v392 - static_cast<double>(52.0);
   const double v394 = choose(v384, v393, v392);
   const double v395 = v394 * static_cast<double>(0.6931471805598903);
   const std::uint64_t v396 = v388 & static_cast<std::uint64_t>(0xfffffffffffff);
   const std::uint64_t v397 = v396 + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd);
-  const double v398 = bit_cast<double>(v397);
+  const double v398 = from_lane((((in_lane(v386) + static_cast<std::uint64_t>(0x95f619980c433)) & static_cast<std::uint64_t>(0xfffffffffffff)) + static_cast<std::uint64_t>(0x3fe6a09e667f3bcd)));
   const double v399 = v398 - static_cast<double>(1.0);
   const double v400 = v398 + static_cast<double>(1.0);
   const double v401 = v399 / v400;
@@ -6053,16 +6053,16 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v523 = bit_cast<std::uint64_t>(v487);
   const std::uint64_t v524 = shifted_right(v523, static_cast<std::uint64_t>(0x1));
   const std::uint64_t v525 = shifted_left(v524, static_cast<std::uint64_t>(0x34));
-  const double v526 = bit_cast<double>(v525);
+  const double v526 = from_lane(((in_lane(v487) >> static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v527 = v522 * v526;
   const std::uint64_t v528 = v523 - v524;
   const std::uint64_t v529 = shifted_left(v528, static_cast<std::uint64_t>(0x34));
-  const double v530 = bit_cast<double>(v529);
+  const double v530 = from_lane(((in_lane(v487) - (in_lane(v487) >> static_cast<std::uint64_t>(0x1))) << static_cast<std::uint64_t>(0x34)));
   const double v531 = v527 * v530;
   const bool v532 = v531 < static_cast<double>(2.2250738585072014e-308);
   const std::uint64_t v533 = v523 - static_cast<std::uint64_t>(0x1);
   const std::uint64_t v534 = shifted_left(v533, static_cast<std::uint64_t>(0x34));
-  const double v535 = bit_cast<double>(v534);
+  const double v535 = from_lane(((in_lane(v487) - static_cast<std::uint64_t>(0x1)) << static_cast<std::uint64_t>(0x34)));
   const double v536 = v492 * v535;
   const double v537 = static_cast<double>(1.0) + v536;
   const double v538 = static_cast<double>(1.0) - v537;
@@ -6130,12 +6130,12 @@ double tgamma_float64([[maybe_unused]] double x0, [[maybe_unused]] double x1) {
   const std::uint64_t v600 = shifted_left(v551, static_cast<std::uint64_t>(0x3e));
   const std::uint64_t v601 = v600 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v602 = v599 ^ v601;
-  const double v603 = bit_cast<double>(v602);
+  const double v603 = from_lane((in_lane(v598) ^ ((in_lane(v550) << static_cast<std::uint64_t>(0x3e)) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v604 = -v603;
   const std::uint64_t v605 = bit_cast<std::uint64_t>(v604);
   const std::uint64_t v606 = v605 & static_cast<std::uint64_t>(0x8000000000000000);
   const std::uint64_t v607 = v545 ^ v606;
-  const double v608 = bit_cast<double>(v607);
+  const double v608 = from_lane((in_lane(v544) ^ (in_lane(v604) & static_cast<std::uint64_t>(0x8000000000000000))));
   const double v609 = choose(v8, v608, v544);
   const double v610 = choose(v7, bit_cast<double>(std::uint64_t{0x7ff8000000000000}), v609);
   const double v611 = choose(v0, v1, v610);

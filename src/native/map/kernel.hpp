@@ -10,9 +10,9 @@ namespace tc::TC_ISA {
 template <class Real>
 struct ByParts {};
 
-// Two vectors of real numbers, which a body takes as `Parts`.
+// Real numbers, which a body takes as `Ways`.
 template <class Real>
-struct Twice {};
+struct InWays {};
 
 // How `Lanes` values of a body move between memory and registers.
 template <class T, Index Lanes>
@@ -28,11 +28,15 @@ struct Access<ByParts<Real>, Lanes> : Access<Real, Lanes> {
 };
 
 template <class Real, Index Lanes>
-struct Access<Twice<Real>, Lanes> {
+struct Access<InWays<Real>, Lanes> {
   using V = Vec<Real, Lanes * sizeof(Real)>;
-  static constexpr Index size = sizeof(Real), count = 2 * Lanes;
-  static TC_INLINE Parts<V> read(const char* p) { return {load<V>(p), load<V>(p + sizeof(V))}; }
-  static TC_INLINE Parts<V> written(Parts<V> both) { return both; }
+  static constexpr Index size = sizeof(Real), count = kWays * Lanes;
+  static TC_INLINE Ways<V> read(const char* p) {
+    Ways<V> ways;
+    TC_UNROLL for (int way = 0; way < kWays; ++way) ways.vectors[way] = load<V>(p + way * sizeof(V));
+    return ways;
+  }
+  static TC_INLINE Ways<V> written(Ways<V> ways) { return ways; }
 };
 
 template <class Half, Index Lanes>
@@ -86,14 +90,19 @@ TC_INLINE void put(char* p, Parts<V> halves) {
   put<Bypass>(p + sizeof(V), halves.im);
 }
 
+template <bool Bypass, class V>
+TC_INLINE void put(char* p, Ways<V> ways) {
+  TC_UNROLL for (int way = 0; way < kWays; ++way) put<Bypass>(p + way * sizeof(V), ways[way]);
+}
+
 // Where a kernel stands in its run. One step of its body takes `Count` elements, of these sizes.
 template <Index Count, Index OutSize, Index... Sizes>
 struct Cursor {
   static constexpr int kInputs = sizeof...(Sizes);
   static constexpr Index kStep = Count, kOutSize = OutSize, kStoreBytes = lesser(Count * OutSize, kVectorBytes);
-  // A step may span two vectors.
+  // A step may span several vectors.
   struct alignas(kVectorBytes) Buffer {
-    char bytes[2 * kVectorBytes];
+    char bytes[kWays * kVectorBytes];
   };
 
   // A scalar becomes one step's worth of memory that its pointer never leaves, so that one loop serves every case.
@@ -130,8 +139,9 @@ struct Cursor {
     Vec<u64> first{};
     __builtin_memcpy(&first, result, kWritten);
     store_first<OutSize>(out, first, lesser(elements, fit));
-    if (Count > fit && elements > fit) {
-      store_first<OutSize>(out + kVectorBytes, load<Vec<u64>>(result + kVectorBytes), elements - fit);
+    TC_UNROLL for (Index i = fit; i < Count; i += fit) {
+      if (i >= elements) break;
+      store_first<OutSize>(out + i * OutSize, load<Vec<u64>>(result + i * OutSize), lesser(elements - i, fit));
     }
     advance(elements);
   }
@@ -169,8 +179,7 @@ struct Cursor {
     stride[k] = is_scalar ? 0 : Size;
     if (!is_scalar) return;
     const Vec<u64> copies = copies_of<Size>(given);
-    store(repeated, copies);
-    if (Count * Size > kVectorBytes) store(repeated + kVectorBytes, copies);
+    TC_UNROLL for (Index byte = 0; byte < Count * Size; byte += kVectorBytes) store(repeated + byte, copies);
   }
 
   template <Index Size>
@@ -178,9 +187,9 @@ struct Cursor {
     constexpr Index fit = kVectorBytes / Size;
     const Vec<u64> copies = copies_of<Size>(values);
     store(buffer, padded<Size>(values, lesser(elements, fit), copies));
-    if (Count > fit) {
-      store(buffer + kVectorBytes,
-            elements > fit ? padded<Size>(values + kVectorBytes, elements - fit, copies) : copies);
+    TC_UNROLL for (Index i = fit; i < Count; i += fit) {
+      store(buffer + i * Size,
+            i < elements ? padded<Size>(values + i * Size, lesser(elements - i, fit), copies) : copies);
     }
   }
 };

@@ -1,5 +1,5 @@
-// The steps of a generated body that no operator spells. ir/cpp.py writes the calls. A body has as many lanes as one
-// vector has of its widest type, so its narrower values are parts of a vector.
+// The steps of a generated body that no operator spells. tools/generate/cpp.py writes the calls. A body has as many
+// lanes as one vector has of its widest type, so its narrower values are parts of a vector.
 #pragma once
 
 #include "simd/arithmetic.hpp"
@@ -11,6 +11,22 @@ template <class V>
 struct Parts {
   V re, im;
 };
+
+// A long chain of steps leaves the CPU waiting, so a body may take each step for several vectors, its *ways*, before
+// the next. AVX2 has the registers for two.
+constexpr int kWays = kVectorBytes == 64 ? 4 : 2;
+
+template <class V>
+struct Ways {
+  V vectors[kWays];
+
+  TC_INLINE V operator[](int way) const { return vectors[way]; }
+};
+
+// Defines `name` by an expression in `way`. A lambda for each step would take far longer to compile.
+#define TC_STEP(name, ...)                           \
+  [[maybe_unused]] Ways<decltype(__VA_ARGS__)> name; \
+  TC_UNROLL for (int way = 0; way < kWays; ++way) name.vectors[way] = __VA_ARGS__
 
 // Calls a function that the instruction set has for whole vectors only.
 template <class V, class Function, class... More>
@@ -142,10 +158,17 @@ TC_INLINE bool any_lane(M mask) {
   }
 }
 
+template <class MaskOf>
+TC_INLINE bool any_way(MaskOf mask_of) {
+  auto mask = mask_of(0);
+  TC_UNROLL for (int way = 1; way < kWays; ++way) mask |= mask_of(way);
+  return any_lane(mask);
+}
+
 // Where `mask` holds, which is seldom, the subroutine's result takes the place of the ordinary one.
 template <class Subroutine, class M, class V, class... Operands>
 TC_INLINE V rarely(bool is_needed, M mask, V ordinary, Operands... operands) {
-  if (__builtin_expect(!is_needed, 1)) return ordinary;
+  if (__builtin_expect(!is_needed, 1) || !any_lane(mask)) return ordinary;
   return mask ? call<Subroutine>(operands...) : ordinary;
 }
 
@@ -162,6 +185,7 @@ using Word =
 template <Index Widest>
 struct Body {
   static constexpr Index kLanes = kVectorBytes / Widest;
+  static constexpr int way = 0;  // TC_STEP finds its type by this.
 
   template <class T>
   using V = Vec<T, kLanes * sizeof(T)>;
