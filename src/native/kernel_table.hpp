@@ -199,11 +199,11 @@ struct Thin {
   char* c;
   Index c_row;
   Index cols, depth;
+  bool is_far;  // b is too large for the second-level cache.
 };
 using ThinFn = void (*)(const Thin&);
 
-constexpr int kMostThinRows = 4;
-constexpr int kThinVectors = 2;  // A thin kernel needs at least this many vectors of columns.
+constexpr int kMostThinRows = 8;
 
 // What becomes of the exact sums of a product of bytes.
 enum Settling : int { kKeepExact, kRound, kRoundAndAdd, kSettlings };
@@ -235,7 +235,8 @@ struct KernelTable {
   AlongFn byte_dot[2][2];             // To 32 bits, by whether x and the weights are signed.
   DotKernel dots[kDTypeCount];
   GemmKernel gemm[kFormatCount];
-  ThinFn thin[kDTypeCount][kMostThinRows];                  // By the type of b and rows - 1.
+  ThinFn thin[kDTypeCount][kMostThinRows];                  // By the type of b and rows - 1. Null for too many rows.
+  Index thin_vectors;                                       // They need at least this many vectors of columns.
   const FewRowKernel* few_rows[kFormatCount][kDTypeCount];  // By the type of the panels.
   SettleFn settle[kSettlings];
   SelectKernels select;

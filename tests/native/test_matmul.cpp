@@ -70,6 +70,10 @@ void test_thin_tails(Checker& checker, Types types) {
   for (Index tail = 0; tail <= 32; ++tail) {
     check_shape(checker, types, 1 + below(kMostThinRows), 16 + tail, 64 - tail, kColumnMajor);
   }
+  // Fewer columns than a vector holds. Where they are whole cache lines apart, a block may end inside a line.
+  for (Index n = 1; n <= 17; ++n) {
+    check_shape(checker, types, 1 + below(kMostThinRows), one_of<Index>({64, 256, 257, 512, 544}), n, kColumnMajor);
+  }
   // From this depth, one vector of columns runs behind the other.
   check_shape(checker, types, 1, 4096 / size_of(types.b) + 77, 33, kColumnMajor);
   check_shape(checker, types, 2, 4096 + 21, 33, kColumnMajor);

@@ -35,6 +35,10 @@ struct Model {
       kernel.tile_cols = machine.tile_vectors * kernel.lanes;
     }
     table.prefers_one_stream = machine.prefers_one_stream;
+    if (machine.vector_bytes == 64) {
+      table.thin_vectors = 0;
+      std::fill_n(table.thin[kFloat32], kMostThinRows, table.thin[kFloat32][0]);
+    }
     reader.width = table.gemm[kFormatFloat32].tile_cols;
     reader.group = 1;
     table.few_rows[kFormatFloat32][kFloat32] = &reader;
@@ -102,6 +106,7 @@ void expect(Checker& checker, const std::string& name, const std::string& found,
 void test_model(Checker& checker, const Model& model) {
   const auto geometry = [](const KernelTable& table) {
     std::string text = std::to_string(table.few_rows[kFormatFloat32][kFloat32]->width);
+    text += " " + std::to_string(table.thin_vectors) + (table.thin[kFloat32][kMostThinRows - 1] ? "+" : "");
     for (const Format format : {kFormatFloat32, kFormatFloat64, kFormatInt16Pairs}) {
       const GemmKernel& kernel = table.gemm[format];
       for (const Index size : {kernel.tile_rows, kernel.tile_cols, kernel.lanes}) text += " " + std::to_string(size);
@@ -156,6 +161,8 @@ void test_products(Checker& checker) {
   check("a few rows", {{4, 4096}, weights, 2},
         {"streamed 4x1024x8", "streamed 4x1024x8", "blocked 2048x4x256, transposed, stages a, packs b"});
   check("a row times a transpose", {{1, 4096}, weights.transposed(), 2}, {"thin 1x512x4096"});
+  check("a small result from long rows", {{5, 4096}, Outline(13, 4096).transposed()},
+        {"blocked 5x13x4096, packs b", "thin 5x13x4096", "blocked 5x13x4096, packs b"});
   check("a column", {weights, {4096, 1}, 2}, {"thin 1x512x4096, transposed"});
   check("its own transpose", {square, square.transposed(), 2},
         {"blocked 1000x256x256, mirrored, packs b", "blocked 1000x256x512, mirrored, packs b",

@@ -20,7 +20,8 @@ ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType c
                    const Lines& b) {
   const DType stored = b.view->dtype;
   const bool readable = accumulator_of(stored) == kernel.value && (stored == compute || compute == kFloat32);
-  const bool suits = m <= kMostThinRows && n >= kThinVectors * kernel.lanes && k >= kLeastThinDepth;
+  const Index least_depth = n >= 2 * kernel.lanes ? kLeastThinDepth : kLeastNarrowThinDepth;
+  const bool suits = m <= kMostThinRows && n >= kernels.thin_vectors * kernel.lanes && k >= least_depth;
   const bool along_depth = b.depth == size_of(stored) && b.line != b.depth;
   return suits && readable && along_depth && !b.view->swapped ? kernels.thin[stored][m - 1] : nullptr;
 }
@@ -33,7 +34,8 @@ double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType comput
   const double cells = static_cast<double>(ceil_div(k, kernel.cell_depth));
   const double vectors = static_cast<double>(ceil_div(n, kernel.lanes));
   const double writing = contiguous_out ? 0 : rows * cols * 4 / lanes + 20;
-  if (thin_kernel(kernels, kernel, compute, m, n, k, b)) return cells * vectors * (1.5 + rows / 2) + writing;
+  const double shuffling = kernel.lanes > 8 ? 3 : 1.5;
+  if (thin_kernel(kernels, kernel, compute, m, n, k, b)) return cells * vectors * (shuffling + rows / 2) + writing;
   const double per_step = 3.0 / static_cast<double>(kernel.tile_rows);
   if (is_shallow(kernel, m, ceil_div(k, kernel.cell_depth), n)) return rows * (0.5 + cells * per_step) + writing;
   const double per_vector = per_step * (vectors > 1 ? 1 : 1.5);
@@ -223,6 +225,7 @@ double GemmPlan::nanoseconds() const {
 void GemmPlan::cut(Index threads, Index cache_bytes) {
   // Streamed sums are rewritten all the time, so they should be aligned and in no other thread's cache lines.
   if (strategy == kStreamed && (threads > 1 || cells > kMostCellsInPlace)) direct_out = false;
+  is_b_far = problem.matrices() * problem.n * problem.k * size_of(problem.b.view->dtype) > threads * cache_bytes;
   choose_region(cache_bytes);
   split_depth(threads);
   split_regions(threads);
@@ -271,7 +274,7 @@ void GemmPlan::split_regions(Index threads) {
     down = ceil_div(p.m, part_size(p.m, down, kernel.tile_rows));
   }
   // A few large tasks must come out even between the threads.
-  const Index least_cols = strategy == kThin ? 2 * kThinVectors * kernel.lanes : kernel.tile_cols;
+  const Index least_cols = strategy == kThin ? kLeastThinVectors * kernel.lanes : kernel.tile_cols;
   while (true) {
     const Index tasks = matrices * down * across * pieces;
     // The regions of a triangle differ in size, so it takes more of them.
@@ -292,7 +295,7 @@ void GemmPlan::split_regions(Index threads) {
   rows = part_size(p.m, down, strategy == kBlocked ? 2 : p.m);
   cols = part_size(p.n, across, kernel.tile_cols);
   // A thin kernel needs a whole group of columns in the last region too.
-  while (strategy == kThin && (p.n - 1) % cols + 1 < kThinVectors * kernel.lanes) {
+  while (strategy == kThin && (p.n - 1) % cols + 1 < kernels.thin_vectors * kernel.lanes) {
     cols = lesser(p.n, cols + kernel.tile_cols);
   }
   const double per_matrix = nanoseconds() / static_cast<double>(matrices);

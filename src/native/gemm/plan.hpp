@@ -82,6 +82,7 @@ struct GemmPlan {
   Index cells;                          // K in cells.
   bool direct_a, direct_b, direct_out;  // The microkernel uses the matrix where it lies.
   bool direct_panels;
+  bool is_b_far;     // The threads' second-level caches cannot hold b.
   bool reads_ahead;  // For kStreamed: there is enough arithmetic to fetch later rows behind it.
 
   Index rows, cols;  // Of a region.

@@ -20,9 +20,10 @@ constexpr Index kLeastReuse = 16;  // Learning an operand's range pays if the pr
 
 // ---- Strategies
 
-constexpr double kWorthTransposing = 0.9;  // Of the cycles that the product would take as it is given.
-constexpr Index kLeastThinDepth = 16;      // A shorter K is packed faster than it is transposed in registers.
-constexpr Index kTallBytes = 4 << 20;      // Operands of this size are far larger than a core's caches.
+constexpr double kWorthTransposing = 0.9;    // Of the cycles that the product would take as it is given.
+constexpr Index kLeastThinDepth = 16;        // A shorter K is packed faster than it is transposed in registers.
+constexpr Index kLeastNarrowThinDepth = 64;  // The same for less than two vectors of columns.
+constexpr Index kTallBytes = 4 << 20;        // Operands of this size are far larger than a core's caches.
 // Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
 constexpr Index kMirrorCellsInCache = 48, kMirrorCellsInMemory = 128, kMostCachedRows = 512, kLeastMirrorVectors = 3;
 constexpr Index kMirroredBand = 32;  // A task mirrors so many rows, which is a few cache lines of each column.
@@ -50,6 +51,7 @@ constexpr Index kSumsBytes = 1 << 20, kTreeBytes = 8 << 20;
 constexpr Index kCachedSumsBytes = 64 << 10;   // A region's sums, where small regions cost nothing.
 constexpr Index kOffsetSumsBytes = 256 << 10;  // The same where each region costs the totals of b's columns.
 constexpr Index kMostBlockedCols = 4096, kMostThinCols = 512, kMostFewRowCols = 256;  // Of a region.
+constexpr Index kLeastThinVectors = 4;    // Of a region's columns, where threads share them.
 constexpr Index kStreamedRows = 4;        // So many rows of streamed sums stay in the first-level cache.
 constexpr Index kTasksPerThread = 4;      // With fewer, an uneven share shows.
 constexpr Index kTasksPerIdleThread = 9;  // With fewer for each thread that idles in the last turn, that shows too.

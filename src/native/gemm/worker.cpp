@@ -288,7 +288,8 @@ void GemmWorker::thin(Index first, Index end, Sums sums) {
   Tile rows;
   point_at_a({region_.first_row, region_.rows, first, end - first}, rows);
   const char* b = plan_.b.address(region_.b, {region_.first_col, region_.cols, first, end - first});
-  plan_.thin({rows.a, rows.a_row, b, plan_.b.line_stride(), sums.data, sums.row, region_.cols, end - first});
+  plan_.thin(
+      {rows.a, rows.a_row, b, plan_.b.line_stride(), sums.data, sums.row, region_.cols, end - first, plan_.is_b_far});
   team_.poll();
 }
 

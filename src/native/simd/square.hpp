@@ -11,14 +11,14 @@ struct EverySecondPart {
   static constexpr int source(int i, int) { return (i / 2 * 2 + First) * 2 + i % 2; }
 };
 
-// Takes one vector from each of `Count` rows. Lane i of columns[j] is value j of row i.
-template <class V, int Count>
-TC_INLINE void load_square(const char* p, Index row, V (&columns)[Count]) {
+// read_row(i) gives one vector of each of `Count` rows. Lane i of columns[j] is value j of row i.
+template <class ReadRow, class V, int Count>
+TC_INLINE void load_square(ReadRow read_row, V (&columns)[Count]) {
   constexpr int kParts = kVectorBytes / 16, kPerPart = Count / kParts;
   V groups[kParts][kPerPart];
   TC_UNROLL for (int i = 0; i < kPerPart; ++i) {
     Vec<u64> vectors[kParts];
-    TC_UNROLL for (int part = 0; part < kParts; ++part) vectors[part] = load<Vec<u64>>(p + (part * kPerPart + i) * row);
+    TC_UNROLL for (int part = 0; part < kParts; ++part) vectors[part] = read_row(part * kPerPart + i);
     TC_UNROLL for (int round = 1; round < kParts; round *= 2) {
       Vec<u64> mixed[kParts];
       TC_UNROLL for (int v = 0; v < kParts / 2; ++v) {

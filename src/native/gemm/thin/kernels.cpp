@@ -1,28 +1,10 @@
 // A few rows times a matrix whose columns are contiguous, as in `x @ weights.T`. Each chain must run in ascending K,
 // so the columns are transposed in registers; packing them would take longer than the arithmetic. Compiled once per
 // instruction set.
-#include "kernel_table.hpp"
-#include "order.hpp"
-#include "simd/square.hpp"
+#include "gemm/thin/squares.hpp"
 
 namespace tc::TC_ISA {
 namespace {
-
-struct EvensThenOdds {
-  static constexpr int source(int i, int count) { return 2 * i % count + 2 * i / count; }
-};
-
-// Each lane of `pairs` holds two neighbouring steps of one column.
-[[maybe_unused]] TC_INLINE void split_pairs(BFloat16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
-  even = Vec<float>(pairs << 16);
-  odd = Vec<float>(pairs & 0xffff0000);
-}
-
-[[maybe_unused]] TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>& odd) {
-  const Vec<u64> halves = Vec<u64>(shuffle<EvensThenOdds>(Vec<u16>(pairs), Vec<u16>(pairs)));
-  even = from_float16(HalfVec<u16>(low_half(halves)));
-  odd = from_float16(HalfVec<u16>(high_half(halves)));
-}
 
 // 16 bytes of each of a vector's worth of columns, as one vector for each step of K.
 template <class T>
@@ -52,9 +34,7 @@ struct ThinChains {
   using V = typename In::V;
   // Where a step of float16 is one 16-byte part, converting it from memory is faster than moving it within a vector.
   static constexpr bool kViaMemory = std::is_same_v<T, Float16> && In::count == 8;
-  // Where a vector is a whole cache line, each line is read at once: so many columns may not stay in the cache.
-  static constexpr bool kBySquares = kVectorBytes == 64;
-  static constexpr Index kPart = 16 / In::size, kSteps = kBySquares ? 64 / In::size : kViaMemory ? 2 * kPart : kPart;
+  static constexpr Index kPart = 16 / In::size, kSteps = kViaMemory ? 2 * kPart : kPart;
 
   const Thin& t;
   const char* b;
@@ -75,16 +55,6 @@ struct ThinChains {
     TC_UNROLL for (Index s = 0; s < kPart; ++s) add(k + s, steps[s]);
   }
 
-  // Long columns are more streams than the hardware follows, so the next group is fetched, as a few streams.
-  TC_INLINE void fetch_next_group(Index k) const {
-    constexpr Index kLongColumnBytes = 512, kColumns = In::count / kStreams;
-    if (t.b_col != t.depth * In::size || t.b_col < kLongColumnBytes) return;
-    TC_UNROLL for (Index i = 0; i < In::count; ++i) {
-      const char* stream = b + (In::count + i % kStreams * kColumns) * t.b_col;
-      __builtin_prefetch(stream + k * kColumns * In::size + i / kStreams * 64);
-    }
-  }
-
   TC_INLINE void add_steps(Index k) {
     if constexpr (kViaMemory) {
       Vec<u16> steps[8];
@@ -97,20 +67,6 @@ struct ThinChains {
       TC_UNROLL for (Index i = 0; i < 8; ++i) store(stored + i * kVectorBytes, steps[i]);
       asm("" : "+m"(stored));
       TC_UNROLL for (Index s = 0; s < kSteps; ++s) add(k + s, In::read(stored + s % 8 * kVectorBytes + s / 8 * 16));
-    } else if constexpr (kBySquares) {
-      fetch_next_group(k);
-      V square[In::count];
-      load_square(b + k * In::size, t.b_col, square);
-      TC_UNROLL for (Index s = 0; s < In::count; ++s) {
-        if constexpr (In::size == 2) {
-          V even, odd;
-          split_pairs(T{}, Vec<u32>(square[s]), even, odd);
-          add(k + 2 * s, even);
-          add(k + 2 * s + 1, odd);
-        } else {
-          add(k + s, square[s]);
-        }
-      }
     } else {
       add_part(k);
     }
@@ -118,12 +74,6 @@ struct ThinChains {
 
   // Adds steps [k, end), and hands the sums over if that is the end of a block.
   TC_INLINE void run_to(Index k, Index end) {
-    if (kBySquares && t.b_col % 64 == 0) {  // Whole vectors start at the next cache line.
-      const auto parts = static_cast<Index>(-(reinterpret_cast<std::uintptr_t>(b + k * In::size) / 16) % 4);
-      const Index stop = lesser(end, k + parts * kPart);
-#pragma GCC unroll 1
-      for (; k + kPart <= stop; k += kPart) add_part(k);
-    }
 #pragma GCC unroll 1
     for (; k + kSteps <= end; k += kSteps) add_steps(k);
 #pragma GCC unroll 1
@@ -147,7 +97,7 @@ template <class T, int Rows>
 void multiply_staggered(const Thin& job) {
   using Chains = ThinChains<T, Rows>;
   constexpr Index kWidth = Lanes<T>::count, kLag = 512 / Lanes<T>::size;
-  static_assert(kThinVectors == 2 && kDepthBlock % kLag == 0);
+  static_assert(kDepthBlock % kLag == 0);
   const Thin t = job;
   // One after the other, the two vectors of columns would leave each FMA waiting for the last. Side by side, long
   // columns that are a power of two apart would evict each other's half-read lines, so the second runs behind.
@@ -172,31 +122,26 @@ void multiply_staggered(const Thin& job) {
   }
 }
 
+constexpr bool kBySquares = kVectorBytes == 64;
+
 template <class T, int Rows>
-void multiply_thin(const Thin& job) {
-  using Chains = ThinChains<T, Rows>;
-  if constexpr (Chains::kBySquares) {
-    // The shuffles of a square take as long as its FMAs wait, so one vector of columns is enough.
-    const Thin t = job;
-    for (Index next = 0; next < t.cols; next += Lanes<T>::count) {
-      Chains chains(t, lesser(next, t.cols - Lanes<T>::count));
-      for (Index k = 0; k < t.depth; k += kDepthBlock) chains.run_to(k, lesser(t.depth, k + kDepthBlock));
-    }
+void install_rows(ThinFn* by_rows) {
+  if constexpr (kBySquares) {
+    by_rows[Rows - 1] = multiply_by_squares<T, Rows>;
   } else {
-    multiply_staggered<T, Rows>(job);
+    by_rows[Rows - 1] = multiply_staggered<T, Rows>;
   }
+  if constexpr (Rows > 1) install_rows<T, Rows - 1>(by_rows);
 }
 
 }  // namespace
 
 void install_thin(KernelTable& table) {
+  table.thin_vectors = kBySquares ? 0 : 2;
   for_each_real([&](auto typed) {
     using T = typename decltype(typed)::type;
-    ThinFn* by_rows = table.thin[typed.dtype];
-    by_rows[0] = multiply_thin<T, 1>;
-    by_rows[1] = multiply_thin<T, 2>;
-    by_rows[2] = multiply_thin<T, 3>;
-    by_rows[3] = multiply_thin<T, 4>;
+    // Rows that would fill over half of a vector do better in the lanes of the transposed product.
+    install_rows<T, kBySquares && std::is_same_v<T, float> ? kMostThinRows : 4>(table.thin[typed.dtype]);
   });
 }
 
