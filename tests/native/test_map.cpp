@@ -72,17 +72,15 @@ void test_layouts_broadcasts_and_casts(Checker& checker, MapOp op, DType compute
   check_map(checker, op, compute, a, b, out);
 }
 
-// These rows are longer than one tile of a transposed operand.
-void test_transposed_operand(Checker& checker, DType dtype) {
-  const Shape shape = {5, 4096 + 7};
+void test_transposed_operand(Checker& checker, DType dtype, const Shape& shape) {
   const Array a = operand(dtype, shape, kRowMajor), b = operand(dtype, shape, kColumnMajor);
   Array out(dtype, shape);
   check_map(checker, kAdd, dtype, a, b, out);
 }
 
 // A result of 16 MiB bypasses the cache, and is shared between threads.
-void test_large_result(Checker& checker) {
-  const Array row = operand(kComplex128, {1031}, kRowMajor), column = operand(kComplex128, {1019, 1}, kRowMajor);
+void test_large_result(Checker& checker, Layout layout) {
+  const Array row = operand(kComplex128, {1031}, layout), column = operand(kComplex128, {1019, 1}, kRowMajor);
   Array out(kComplex128, {1019, 1031}, kShifted);
   check_map(checker, kAdd, kComplex128, row, column, out);
 }
@@ -123,8 +121,10 @@ void test_map(Checker& checker) {
       for (int i = 0; i < 8; ++i) test_layouts_broadcasts_and_casts(checker, op, dtype);
     }
   }
-  for (DType dtype : {kFloat32, kComplex128}) test_transposed_operand(checker, dtype);
-  test_large_result(checker);
+  for (DType dtype : {kFloat32, kComplex128}) test_transposed_operand(checker, dtype, {5, 4096 + 7});
+  // Its bands are prefetched, and are longer than a tile and than the buffers. The last has a single row.
+  test_transposed_operand(checker, kFloat64, {33, 8192 + 7});
+  for (Layout layout : {kRowMajor, kStrided}) test_large_result(checker, layout);
   for (int kernel = 0; kernel < kSignatureCount; ++kernel) {
     test_kernel(checker, kernel, 1 + below(kWidestVector), -1);
     test_kernel(checker, kernel, 4 * kWidestVector + below(kWidestVector), -1);

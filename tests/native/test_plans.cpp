@@ -162,7 +162,7 @@ void test_products(Checker& checker) {
         {"streamed 4x1024x8", "streamed 4x1024x8", "blocked 2048x4x256, transposed, stages a, packs b"});
   check("a row times a transpose", {{1, 4096}, weights.transposed(), 2}, {"thin 1x512x4096"});
   check("a small result from long rows", {{5, 4096}, Outline(13, 4096).transposed()},
-        {"blocked 5x13x4096, packs b", "thin 5x13x4096", "blocked 5x13x4096, packs b"});
+        {"blocked 5x13x4096, packs b", "thin 5x13x4096", "blocked 13x5x4096, transposed, packs b"});
   check("a column", {weights, {4096, 1}, 2}, {"thin 1x512x4096, transposed"});
   check("its own transpose", {square, square.transposed(), 2},
         {"blocked 1000x256x256, mirrored, packs b", "blocked 1000x256x512, mirrored, packs b",
@@ -207,7 +207,7 @@ void test_walks(Checker& checker) {
   check("rows from memory", kSum, large, 1, 2, "along in streams 1024");
   check("rows from a Zen 5's memory", kSum, large, 1, 2, "along, fetching 1024", kZen5);
   check("short rows times a vector there", kDot, {100'000, 120}, 1, 2, "along, fetching 1024", kZen5);
-  check("long rows times a vector there", kDot, {2000, 8192}, 1, 2, "along in streams 500", kZen5);
+  check("long rows times a vector there", kDot, {2000, 8192}, 1, 2, "along in streams 667", kZen5);
   check("short rows", kSum, {100'000, 3}, 1, 1, "lane by lane 1365, converts leaves");
   check("short rows times a vector", kDot, {100'000, 3}, 1, 1, "narrow rows 1024");
   check("columns", kSum, large, 0, 1, "lane by lane 4096, 4 pieces");

@@ -136,6 +136,8 @@ void test_large_inputs(Checker& checker) {
     for (std::uint64_t axes : {1, 3}) check_reduce(checker, {op, kFloat32, axes}, y);
   }
   check_reduce(checker, {kSum, kFloat64, 1}, sample(kFloat64, {300, 401}, kReversed));
+  // Rows of this length are read lane by lane, here nine or ten to a lane.
+  check_reduce(checker, {kSum, kFloat64, 1}, sample(kFloat64, {9 * 32 + 5, 1024 + 37}, kRowMajor));
   // Rows of this length are read in bands.
   check_reduce(checker, {kSum, kInt64, 1}, sample(kInt64, {2005, 41}, kRowMajor));
 }
@@ -149,8 +151,11 @@ void test_reduce(Checker& checker) {
       if (!is_defined(op, dtype)) continue;
       test_every_tail(checker, op, dtype);
       test_long_axes(checker, op, dtype);
-      if (op != kProd && !is_position(op) && (dtype == kFloat32 || dtype == kFloat64))
+      const bool is_real = dtype == kFloat32 || dtype == kFloat64;
+      const bool is_word = is_integer(dtype) && (size_of(dtype) == 4 || size_of(dtype) == 8);
+      if ((op == kSum && is_real) || ((op == kMax || op == kMin) && (is_real || is_word))) {
         test_short_rows(checker, op, dtype);
+      }
       if ((op == kSum || op == kProd) && !is_exact(dtype)) test_lanes_of_columns(checker, op, dtype);
       for (int i = 0; i < 10; ++i) test_layouts_axes_and_casts(checker, op, dtype);
     }
