@@ -9,9 +9,9 @@
 
 namespace tc {
 
-// A transposed operand is read in bands of at least so many rows, which span whole cache lines of it. A band is as
+// A transposed operand is read in bands of at least so many rows, so that most of its cache lines serve. A band is as
 // long as the buffers allow, because the other operands stream well only in long runs.
-constexpr Index kBandRows = 32;
+constexpr Index kBandRows = 16;
 
 // What the tasks of one call share.
 struct Staging {

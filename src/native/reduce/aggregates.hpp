@@ -73,6 +73,7 @@ struct Aggregate {
   static constexpr bool kCentred = Taken == Intake::kDeviation || Taken == Intake::kNumberDeviation;
   static constexpr bool kIsSum = std::is_same_v<Op, Add>,
                         kIsProduct = std::is_same_v<Op, Product> || std::is_same_v<Op, ScaledProduct>;
+  static constexpr bool kIsExtreme = std::is_same_v<Op, Maximum> || std::is_same_v<Op, Minimum>;
   static constexpr bool kOrdered = kIsFloating<Wide> && (kIsSum || kIsProduct);
   // Where the order is free, four vectors are enough to hide the latency.
   static constexpr Index kVectors = kOrdered ? kLanes / In::count : 4, kStep = kVectors * In::count;
@@ -88,7 +89,7 @@ struct Aggregate {
   static constexpr Index kShortVectors = [] {
     if (kIsRare || kIsProduct || Taken == Intake::kNumberDeviation) return 0;
     if (std::is_floating_point_v<T>) return kIsSum && !kCentred ? 8 : 2;
-    if (std::is_integral_v<T> && !kIsSum && In::size >= 4) return 2;
+    if (std::is_integral_v<T> && kIsExtreme && In::size >= 4) return 2;
     return kIsComplex<T> && kWeighted && In::count > 1 ? 8 : 0;
   }();
 

@@ -22,10 +22,10 @@ void install_ordering(KernelTable& table, DType dtype) {
 template <class T>
 void install_wrapping(KernelTable& table, DType dtype) {
   table.reduce[kSum][dtype] = Aggregate<Add, T>::kernel();
-#ifdef TC_RARE_KERNELS
   table.reduce[kAnd][dtype] = Aggregate<And, T>::kernel();
   table.reduce[kOr][dtype] = Aggregate<Or, T>::kernel();
   table.reduce[kXor][dtype] = Aggregate<Xor, T>::kernel();
+#ifdef TC_RARE_KERNELS
   table.reduce[kProd][dtype] = Aggregate<Product, T>::kernel();
 #endif
 }
