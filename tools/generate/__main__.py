@@ -29,6 +29,7 @@ def main() -> int:
         "src/native/generated/kernels.cpp": f"// {notice}\n{kernels.source()}",
         "src/native/generated/function_kernels.cpp": f"// {notice}\n{kernels.functions_source()}",
         "src/native/generated/scalar_kernels.cpp": f"// {notice}\n{scalars.source()}",
+        "src/native/generated/short_cuts.hpp": f"// {notice}\n{scalars.short_cuts_header()}",
         "src/tensorcore/ops/generated/functions.py": f"# {notice}\n{functions.module()}",
         "docs/operations.md": f"<!-- {notice} -->\n{manual.page()}",
     }

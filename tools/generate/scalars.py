@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tensorcore.ir import operations
 from tensorcore.ir.dtypes import DType, float32, float64
-from tensorcore.ir.functions import special
+from tensorcore.ir.functions import powers, special
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.ops import Op
@@ -83,6 +83,21 @@ def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: d
             lines.append(f"  const {_type(node.dtype)} {names[node]} = {step};\n")
     declared = ", ".join(f"[[maybe_unused]] {_type(x.dtype)} {names[x]}" for x in parameters)
     return f"{opening}({declared}) {{\n{''.join(lines)}  return {names[root]};\n}}\n\n"
+
+
+def short_cuts_header() -> str:
+    exponents = ", ".join(repr(float(exponent)) for exponent in OPERATIONS["power"].exponents)
+    return f"""\
+#pragma once
+
+namespace tc {{
+
+// The body of `power` takes a short cut for these exponents, and for the whole powers of this base.
+constexpr double kShortCutExponents[] = {{{exponents}}};
+constexpr double kLiteralBase = {powers.LITERAL_BASE};
+
+}}  // namespace tc
+"""
 
 
 def source() -> str:

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "abi/manners.hpp"
+#include "generated/short_cuts.hpp"
 
 namespace tc::abi {
 namespace {
@@ -135,6 +136,15 @@ T unary(T x) {
 // At least the size of the binary logarithm of a normal value.
 int most_doublings(double x) { return std::abs(static_cast<int>(bits_of(x) >> 52) - 1023) + 1; }
 
+// For a moderate `y`.
+template <class T>
+bool has_short_cut(T x, T y) {
+  for (const double exponent : kShortCutExponents) {
+    if (bits_of(y) == bits_of(static_cast<T>(exponent))) return true;
+  }
+  return bits_of(x) == bits_of(static_cast<T>(kLiteralBase)) && y == static_cast<T>(static_cast<std::int64_t>(y));
+}
+
 template <class T>
 T power(T x, T y) {
   if (!is_moderate(y) || !rounds_to_nearest()) return unusual(kPower, x, y);
@@ -143,12 +153,10 @@ T power(T x, T y) {
     if (y == 2) return x * x;
     if (y == 3) return compute(kCube, x);
   }
-  const bool is_special =
-      y == T{0.5} || (y == static_cast<T>(static_cast<std::int64_t>(y)) && (std::fabs(y - 1) <= 3 || x == 10));
   if (!is_normal_and_positive(x) || std::fabs(y) * static_cast<T>(most_doublings(x)) > kMostExponent<T>) {
     return unusual(kPower, x, y);
   }
-  if (!is_special) return compute(kPower, x, y);
+  if (!has_short_cut(x, y)) return compute(kPower, x, y);
   if (y == T{0.5}) return std::sqrt(x);
   return y == 1 ? x : y == -1 ? 1 / x : unusual(kPower, x, y);
 }

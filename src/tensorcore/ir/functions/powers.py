@@ -24,6 +24,8 @@ from tensorcore.ir.node import UOp, constant, number_in, rarely
 
 # Within this factor of 1, a fourth power and its rounding error are normal.
 _MODERATE = {32: 2.0**24, 64: 2.0**240}
+# The whole powers of this base are the values of their literals.
+LITERAL_BASE = 10
 # Beyond this exponent, a power of ten is 0 or infinite in float64.
 _MOST_TENS = 325
 
@@ -162,7 +164,7 @@ def unusual_power(x: UOp, y: UOp, logarithm: UOp, ordinary: UOp) -> UOp:
     result = (x.eq(0) | abs(x).eq(math.inf) | abs(y).eq(math.inf)).where(limit, ordinary)
     result = (x.ne(x) | y.ne(y)).where(math.nan, result)
     whole = y.floor().eq(y)
-    result = rarely(abs(x).eq(10) & whole, result, power_of_ten, y)
+    result = rarely(abs(x).eq(LITERAL_BASE) & whole, result, power_of_ten, y)
     odd = whole & (y * 0.5).floor().ne(y * 0.5)
     result = odd.where(with_sign_of(result, x), result)
     result = ((x < 0) & (x > -math.inf) & ~whole).where(math.nan, result)
@@ -176,7 +178,7 @@ def power(x: UOp, y: UOp) -> UOp:
         return x**y
     logarithm = _times_log(y, *logarithms.reduce(abs(x)))
     ordinary = normal_exp(*logarithm)
-    is_special = _has_short_cut(y) | (x.eq(10) & y.floor().eq(y))
+    is_special = _has_short_cut(y) | (x.eq(LITERAL_BASE) & y.floor().eq(y))
     is_extreme = is_outside(x, format_of(x).least_normal, math.inf)
     is_extreme |= ~(abs(logarithm.high) <= NORMAL_LIMIT[x.dtype.bits])
     return rarely(is_extreme | is_special, ordinary, unusual_power, x, y, logarithm.high, ordinary)
