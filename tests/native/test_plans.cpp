@@ -151,6 +151,9 @@ void test_products(Checker& checker) {
         {"blocked 1000x256x256, packs b", "blocked 1000x512x256, packs b", "blocked 1000x512x256, packs b"});
   check("a square product on 8 threads", {square, square, 8},
         {"blocked 500x128x512, packs b", "blocked 500x128x1000, packs b", "blocked 500x128x1000, packs b"});
+  const Outline ragged(1100, 1100);
+  check("few panels for 16 threads", {ragged, ragged, 16},
+        {"blocked 550x144x256, packs b", "blocked 220x192x512, packs b", "blocked 550x144x768, packs b"});
   check("rows 4 KiB apart", {crowded, crowded},
         {"blocked 1024x256x256, stages a, packs b", "blocked 1024x512x256, stages a, packs b",
          "blocked 1024x512x256, stages a, packs b"});

@@ -219,7 +219,10 @@ double GemmPlan::nanoseconds() const {
   const GemmProblem& p = problem;
   const double vectors = static_cast<double>(ceil_div(p.n, kernel.lanes));
   const double steps = static_cast<double>((p.is_lower ? p.m / 2 : p.m) + 3) * vectors * static_cast<double>(cells + 2);
-  return static_cast<double>(p.matrices()) * (5 + steps / static_cast<double>(kernel.tile_rows));
+  // A thin kernel uses each value of b so seldom that reading and transposing it may take longer than the arithmetic.
+  const double bytes = static_cast<double>(p.n) * static_cast<double>(p.k * kernel.cell_size);
+  const double reading = strategy == kThin ? bytes / kDirectBytesPerNanosecond : 0;
+  return static_cast<double>(p.matrices()) * (5 + std::max(reading, steps / static_cast<double>(kernel.tile_rows)));
 }
 
 void GemmPlan::cut(Index threads, Index cache_bytes) {
@@ -292,8 +295,14 @@ void GemmPlan::split_regions(Index threads) {
       ++across;
     }
   }
-  rows = part_size(p.m, down, strategy == kBlocked ? 2 : p.m);
   cols = part_size(p.n, across, kernel.tile_cols);
+  // Whole panels may make fewer regions across than were asked for. More regions down then keep the threads busy.
+  const auto are_busy = [&] {
+    const Index tasks = matrices * down * ceil_div(p.n, cols) * pieces;
+    return static_cast<double>(tasks) >= kLeastBusyShare * static_cast<double>(round_up(tasks, threads));
+  };
+  while (strategy == kBlocked && !are_busy() && p.m / (down + 1) >= kernel.tile_rows) ++down;
+  rows = part_size(p.m, down, strategy == kBlocked ? 2 : p.m);
   // A thin kernel needs a whole group of columns in the last region too.
   while (strategy == kThin && (p.n - 1) % cols + 1 < kernels.thin_vectors * kernel.lanes) {
     cols = lesser(p.n, cols + kernel.tile_cols);
