@@ -72,7 +72,8 @@ void test_thin_tails(Checker& checker, Types types) {
   }
   // Fewer columns than a vector holds. Where they are whole cache lines apart, a block may end inside a line.
   for (Index n = 1; n <= 17; ++n) {
-    check_shape(checker, types, 1 + below(kMostThinRows), one_of<Index>({64, 256, 257, 512, 544}), n, kColumnMajor);
+    const Index k = one_of<Index>({64, 256, 257, 512, 544});
+    check_shape(checker, types, 1 + below(kMostThinRows), k, n, kColumnMajor);
   }
   // From this depth, one vector of columns runs behind the other.
   check_shape(checker, types, 1, 4096 / size_of(types.b) + 77, 33, kColumnMajor);
