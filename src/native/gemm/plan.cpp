@@ -20,8 +20,11 @@ ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType c
                    const Lines& b) {
   const DType stored = b.view->dtype;
   const bool readable = accumulator_of(stored) == kernel.value && (stored == compute || compute == kFloat32);
-  const Index least_depth = n >= 2 * kernel.lanes ? kLeastThinDepth : kLeastNarrowThinDepth;
-  const bool suits = m <= kMostThinRows && n >= kernels.thin_vectors * kernel.lanes && k >= least_depth;
+  const bool has_few_cols = n < 2 * kernel.lanes;
+  const Index least_depth = has_few_cols ? kLeastNarrowThinDepth : kLeastThinDepth;
+  // Rows that fill over half of a vector do better in the lanes of the transposed product, if that repays packing them.
+  const Index most_rows = has_few_cols ? kMostThinRows : greater(kFewThinRows, kernel.lanes / 2);
+  const bool suits = m <= most_rows && n >= kernels.thin_vectors * kernel.lanes && k >= least_depth;
   const bool along_depth = b.depth == size_of(stored) && b.line != b.depth;
   return suits && readable && along_depth && !b.view->swapped ? kernels.thin[stored][m - 1] : nullptr;
 }

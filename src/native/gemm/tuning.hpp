@@ -23,6 +23,7 @@ constexpr Index kLeastReuse = 16;  // Learning an operand's range pays if the pr
 constexpr double kWorthTransposing = 0.9;    // Of the cycles that the product would take as it is given.
 constexpr Index kLeastThinDepth = 16;        // A shorter K is packed faster than it is transposed in registers.
 constexpr Index kLeastNarrowThinDepth = 64;  // The same for less than two vectors of columns.
+constexpr Index kFewThinRows = 4;            // So many suit a thin kernel however few lanes a vector has.
 constexpr Index kTallBytes = 4 << 20;        // Operands of this size are far larger than a core's caches.
 // Mirroring an element costs about as much as computing it from so many cells, and a small triangle saves too little.
 constexpr Index kMirrorCellsInCache = 48, kMirrorCellsInMemory = 128, kMostCachedRows = 512, kLeastMirrorVectors = 3;

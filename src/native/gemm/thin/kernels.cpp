@@ -140,8 +140,7 @@ void install_thin(KernelTable& table) {
   table.thin_vectors = kBySquares ? 0 : 2;
   for_each_real([&](auto typed) {
     using T = typename decltype(typed)::type;
-    // Rows that would fill over half of a vector do better in the lanes of the transposed product.
-    install_rows<T, kBySquares && std::is_same_v<T, float> ? kMostThinRows : 4>(table.thin[typed.dtype]);
+    install_rows<T, kBySquares && std::is_floating_point_v<T> ? kMostThinRows : 4>(table.thin[typed.dtype]);
   });
 }
 
