@@ -20,7 +20,7 @@ import tensorcore as tc
 
 DTYPES = "ddddddffllllibBHIhLe?DF"
 SPECIAL = [0, 0, -0.0, 1, -1, np.inf, -np.inf, np.nan, 1e300, 1e38, 1e-300, 2.0**62, 127, 255]
-FUNCTIONS = "sqrt exp log sin tanh abs floor sign square log1p arcsin isnan rint negative conj reciprocal".split()
+FUNCTIONS = "sqrt exp log sin tanh abs floor sign square log1p arcsin isnan rint negative conj reciprocal round".split()
 PAIRS = "maximum minimum hypot arctan2 copysign logical_and fmax add power logaddexp".split()
 MATH = "sqrt exp log sin cos tanh fabs floor ceil isfinite atan asin gamma trunc".split()
 CLASSES = "int float bool complex round abs abs np.float32 np.float64 np.int32 np.uint8 np.int64 np.float16".split()
@@ -42,7 +42,24 @@ def steps(p):
         count += 1
     return count
 half = lambda p: p / 2
+def move(p, i, q):
+    p[i] += q
+    p[0], p[-1] = p[-1], p[i] / q
+    return p[1]
+def tally(o, p, q):
+    global g
+    o.t -= q
+    for i in range(2):
+        p[i] = p[i] * 2
+    g = o.t / q
+    p[1:] *= q
+def pair(p, q):
+    r = np.empty(2)
+    r[0] = p
+    r[1] = r[0] * q
+    return r
 """
+HELPER_LINES = HELPERS.count("\n") + 2
 
 
 class Writer:
@@ -115,6 +132,7 @@ class Writer:
                 *options, 1.5, lambda: f"math.{of(MATH)}({same()})", 1.5, lambda: f"{of(CLASSES)}({same()})",
                 1.5, lambda: pair(of(["min({}, {})", "max({}, {})", "({} or {})", "({} and {})"])),
                 1, lambda: f"({same()} if {self.test()} else {same()})", 0.3, lambda: f"steps({same()})",
+                0.5, lambda: of([f"move({self.leaf(1)}, {self.index()}, {same()})", pair("pair({}, {}).sum()")]),
                 0.5, lambda: f"np.{of(['sum', 'max', 'linalg.norm'])}({self.value(self.rng.randint(1, 2), depth - 1)})",
                 0.3, lambda: f"(abs({same()}) ** {of(['0.3', 'float(y)', '-0.5'])})",
             )  # fmt: skip
@@ -165,6 +183,7 @@ class Writer:
             0.5, lambda: f"{vector}[{i}], {other}[{j}] = {other}[{j}], {vector}[{i}]",
             0.4, lambda: of(["a, b = b, a", "v = w = a * 2 + 1", "v = a[1:][::-1]; w = v", "x, y = pick(x, y)"]),
             0.4 * self.has_loops, lambda: of([f"xs.append({self.value(0, 1)})", "s, t = np.array([x, y]) * 2"]),
+            0.4, lambda: of([f"tally(o, {vector}, {self.leaf(0)})", f"move({vector}, {i}, {self.leaf(0)})"]),
             0.3, lambda: of(["d['q'] = str(x)", "xs.reverse()", "assert x != 3"]),
         )  # fmt: skip
 
@@ -220,7 +239,7 @@ def arguments_for(seed, variant):
     types_rng, rng = random.Random(seed + (variant == 3)), random.Random(f"{seed} {variant}")
     n, danger = rng.choice([3, 4, 5, 5, 9, 9, 18]), rng.choice([0, 0, 0, 0.02, 0.1])
     draws = np.random.default_rng([seed, variant])
-    common = types_rng.choice(DTYPES)
+    common, transposed = types_rng.choice(DTYPES), rng.choice([0.05] * 5 + [0.9])
 
     def number():
         return rng.choice(SPECIAL) if rng.random() < danger else rng.choice([rng.uniform(0.1, 3), rng.uniform(-9, 9), 2])
@@ -234,7 +253,8 @@ def arguments_for(seed, variant):
             values = values + 1j * values[::-1] if dtype.kind == "c" else values
             made = (np.nan_to_num(values).clip(-2e18, 2e18).astype("l") if dtype.kind in "iu" else values).astype(dtype)
         layout = rng.random()
-        made = np.asfortranarray(made) if layout < 0.06 else np.repeat(made, 2, -1)[..., ::2] if layout < 0.15 else made
+        made = np.repeat(made, 2, -1)[..., ::2] if layout < 0.1 else made
+        made = np.asfortranarray(made) if rng.random() < transposed else made
         made.flags.writeable = layout < 0.99
         return made
 
@@ -277,7 +297,7 @@ def try_seed(seed, folder):
             program.plain["g"] = program.guarded["g"] = 0.5
             plain, guarded = program.outcomes(lambda: arguments_for(seed, variant), action, **errstate)  # noqa: B023
             if plain != guarded:
-                listing = "\n".join(f"{i:3} {line}" for i, line in enumerate(program.text.splitlines(), 1) if i > 19)
+                listing = "\n".join(f"{i:3} {line}" for i, line in enumerate(program.text.splitlines(), 1) if i > HELPER_LINES)
                 raise AssertionError(f"seed {seed}, variant {variant}, {action}, {errstate}\n{listing}\n{difference(plain, guarded)}")
     compiled = program.compiled()
     program.forget()

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import itertools
 import math
+import sys
 import traceback
 import types
 import warnings
@@ -112,6 +113,8 @@ def outcome(namespace, arguments, action, errstate):
         except Exception as error:
             frames = list(traceback.walk_tb(error.__traceback__))[1:]
             seen["error"] = type(error).__name__, str(error), [(frame.f_code.co_name, line) for frame, line in frames]
+            if sys.version_info < (3, 12) and type(error) is UnboundLocalError:
+                seen["error"] = str(error)  # Its line may be that of a store which Python has fused with the load.
             seen["variables"] = dict(sorted(frames[0][0].f_locals.items()))
     seen["warnings"] = [(x.category.__name__, str(x.message), x.filename, x.lineno) for x in caught]
     kinds = (types.ModuleType, types.FunctionType, type)

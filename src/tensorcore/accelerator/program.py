@@ -8,6 +8,7 @@ from typing import Any
 
 from tensorcore.accelerator import _takeover, accelerate, switch
 from tensorcore.accelerator.report import Report
+from tensorcore.accelerator.source import modules
 
 _reports: list[Report] = []
 
@@ -16,6 +17,7 @@ def start(settings: dict[str, Any]) -> None:
     if settings.get("log"):
         report = Report(settings["owner"], settings["log"])
         _reports.append(report)
+        modules.settings["is_reporting"] = settings["report"]
         switch.request(report, report.note, wants_libraries=False, compiled=False)
         atexit.register(report.note_replacements)
     accelerate(settings["strict"], compile=settings["compile"], libraries=settings["libraries"])
@@ -27,7 +29,7 @@ def finish(settings: dict[str, Any]) -> None:
     if sys.stdout is not None and not sys.stdout.closed:
         sys.stdout.flush()
     if settings["report"]:
-        print(report.table(), file=sys.stderr)
+        print(report.table(compiles=settings["compile"] is not False), file=sys.stderr)
     if settings["strict"] and (left := report.findings()[0]):
         # The program may have caught each refusal, as a search for the best model does.
         print(f"tensorcore: --strict fails, because NumPy was left with {', '.join(left)}", file=sys.stderr)

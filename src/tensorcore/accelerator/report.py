@@ -8,6 +8,7 @@ import os
 import textwrap
 from types import FrameType
 
+from tensorcore import _forks
 from tensorcore._locks import Lock
 from tensorcore.accelerator import libraries, switch
 from tensorcore.accelerator.leftovers import users_line
@@ -45,7 +46,7 @@ class Report:
                 lines.setdefault(call, line)
         return left, lines
 
-    def table(self) -> str:
+    def table(self, compiles: bool = False) -> str:
         left, lines = self.findings()
         taken: collections.Counter[str] = collections.Counter()
         for hook in switch.live_hooks():
@@ -56,6 +57,9 @@ class Report:
         held, lapses = libraries.findings()
         rows.append("tensorcore: in other libraries' compiled code")
         rows += [*(f"  held: {what}" for what in held), *(f"  not held: {what}" for what in lapses)]
+        if compiles:
+            rows.append("tensorcore: the slowest places that were not compiled, in the main process")
+            rows += [f"  {row}" for row in _forks.load("tensorcore.accelerator.source.findings").rows() or ["none"]]
         rows.append("tensorcore: calls left to NumPy, whose bits may depend on the machine")
         width = max(map(len, left), default=0)
         rows += [f"  {call:{width}}  {count:>9,}  first at {lines[call]}" for call, count in left.most_common()]

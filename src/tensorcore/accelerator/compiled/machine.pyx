@@ -38,6 +38,7 @@ cdef enum Family:
     PYTHON_BOOL, PYTHON_INT, PYTHON_FLOAT, PYTHON_COMPLEX, SCALAR, ARRAY, RANGE, SEQUENCE
 cdef enum:
     SCRATCH_WORDS = 8192
+    MOST_JOURNAL_BYTES = 1 << 18
 
 cdef dict FAMILIES = {
     bool: PYTHON_BOOL, int: PYTHON_INT, float: PYTHON_FLOAT, complex: PYTHON_COMPLEX, cnp.ndarray: ARRAY, range: RANGE,
@@ -160,14 +161,24 @@ cdef inline Form form_of(PyObject* service, int k):
     return <Form>(<Service>service).forms[k]
 
 
+cdef struct Piece:
+    char* address
+    Index size
+
+
 @cython.final
 cdef class Machine:
-    """One run of some code."""
+    """One run of some code.
+
+    A function that is read as part of a statement may write before the statement bails out. So until the statement is
+    done, the `journal` has the old bytes of each piece and then their address and count, and `written` has the arrays.
+    """
 
     cdef Loop loop
     cdef Run run
     cdef vector[int64_t] words
-    cdef list slots, boxed, pools
+    cdef vector[char] journal
+    cdef list slots, boxed, pools, written
     cdef object error
     cdef int64_t pauses
 
@@ -232,6 +243,32 @@ cdef class Machine:
                 return True
         return False
 
+    cdef bint note_old_bytes(self, const View& x, int axis, char* address) except -1:
+        cdef Index i, size = native.size_of(x.dtype)
+        if axis + 1 == x.ndim and x.strides[axis] == size:
+            size *= x.shape[axis]
+        elif axis < x.ndim:
+            for i in range(x.shape[axis]):
+                if not self.note_old_bytes(x, axis + 1, address + i * x.strides[axis]):
+                    return False
+            return True
+        cdef Piece piece = Piece(address, size)
+        cdef size_t end = self.journal.size()
+        if end + size > MOST_JOURNAL_BYTES:
+            return False
+        self.journal.resize(end + size + sizeof(piece))
+        memcpy(&self.journal[end], address, size)
+        memcpy(&self.journal[end + size], &piece, sizeof(piece))
+        return True
+
+    cdef void undo(self) noexcept:
+        cdef Piece piece
+        cdef size_t end = self.journal.size()
+        while end > 0:
+            memcpy(&piece, &self.journal[end - sizeof(piece)], sizeof(piece))
+            end -= sizeof(piece) + piece.size
+            memcpy(piece.address, &self.journal[end], piece.size)
+
     cdef bint pause(self) except -1:
         """Lets signal handlers and other threads run. Says whether all is as they found it."""
         cdef Variable variable
@@ -256,6 +293,7 @@ cdef class Machine:
         return tuple([self.item_for(part) for part in pattern])
 
     cdef Resumption leave(self, Cursor outermost):
+        self.undo()
         self.write_back()
         if self.error is not None:
             raise self.error
@@ -342,7 +380,10 @@ cdef class Loop(Plan):
         if not run_code(self.function, machine.words.data()):
             return None
         saving = max(1, (machine.pauses + 1) * self.turns - machine.words[FUEL]) * self.plain
-        self.credit, self.complaint = min(self.credit + saving, MOST_CREDIT), "it keeps needing Python, or is too short"
+        if not machine.journal.empty():  # Its work may all be lost.
+            saving = -MOST_CREDIT / 16
+        self.credit = min(self.credit + saving, MOST_CREDIT)
+        self.complaint = "it keeps needing Python, or is too short"
         note_saving(saving - VISIT_SECONDS)
         return machine.leave(cursor)
 
@@ -517,6 +558,26 @@ cdef int64_t copy_array(PyObject* machine, PyObject* service, int64_t* words) no
     return True
 
 
+cdef int64_t prepare_undoing(PyObject* machine, PyObject* service, int64_t* words) noexcept:
+    """For an array that is about to be written."""
+    cdef View x = form_of(service, 0).view(words)
+    try:
+        if (<Machine>machine).written is None:
+            (<Machine>machine).written = []
+        if words[OWNER]:
+            (<Machine>machine).written.append(<object><PyObject*>words[OWNER])
+        return (<Machine>machine).note_old_bytes(x, 0, x.data)
+    except BaseException as error:
+        return failed(machine, error)
+
+
+cdef int64_t commit(PyObject* machine, PyObject* service, int64_t* words) noexcept:
+    (<Machine>machine).journal.clear()
+    if (<Machine>machine).written:
+        del (<Machine>machine).written[:]
+    return True
+
+
 cdef int64_t length_of(PyObject* machine, PyObject* service, int64_t* words) noexcept:
     words[3] = Py_SIZE(<object><PyObject*>words[0])
     return True
@@ -561,7 +622,7 @@ SERVICES = {
     "call_python": <uintptr_t>call_python, "reduce_array": <uintptr_t>reduce_array,
     "multiply_arrays": <uintptr_t>multiply_arrays, "length_of": <uintptr_t>length_of, "get_item": <uintptr_t>get_item,
     "map_arrays": <uintptr_t>map_arrays, "copy_array": <uintptr_t>copy_array, "set_item": <uintptr_t>set_item,
-    "append_item": <uintptr_t>append_item,
+    "append_item": <uintptr_t>append_item, "prepare_undoing": <uintptr_t>prepare_undoing, "commit": <uintptr_t>commit,
 }
 SCRATCH = tuple([(<uintptr_t>&scratch[k][0] + 63) // 64 * 64 for k in range(2)])
 SCRATCH_BYTES = SCRATCH_WORDS * sizeof(int64_t)

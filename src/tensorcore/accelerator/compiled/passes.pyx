@@ -55,6 +55,7 @@ cdef struct Operands:
     Scalar numbers[MOST_OPERANDS]
     Scalar settled[MOST_OPERANDS]
     Index shape[MOST_AXES]
+    bint is_transposed
 
 
 @cython.final
@@ -75,6 +76,8 @@ cdef class Pass(Step):
         Those that mean trouble whatever `np.errstate` says; or None, if the formula raises none that NumPy would.
     is_ordered
         The layout of NumPy's temporaries would show, so the inputs must be such that they would be in C order.
+    may_transpose
+        They would be in Fortran order, if the inputs that fill the domain are.
     """
 
     cdef Code code
@@ -82,15 +85,16 @@ cdef class Pass(Step):
     cdef Reducer reducer
     cdef int ndim_of_domain, flags, destination, copied
     cdef vector[int] slots, axes, rolls, others, reads
-    cdef bint is_silent, is_ordered, is_rolled, keeps_axes, keeps_gil
+    cdef bint is_silent, is_ordered, may_transpose, is_rolled, keeps_axes, keeps_gil
 
     def __init__(
-        self, Code code not None, int ndim, inputs, others, *, flags, bint is_ordered, destination=None,
-        Reducer reducer=None, bint keeps_axes=False, bint keeps_gil=False,
+        self, Code code not None, int ndim, inputs, others, *, flags, bint is_ordered, bint may_transpose,
+        destination=None, Reducer reducer=None, bint keeps_axes=False, bint keeps_gil=False,
     ):
         self.code, self.ndim_of_domain, self.others = code, ndim, others
         self.reducer, self.keeps_axes, self.keeps_gil = reducer, keeps_axes, keeps_gil
         self.is_silent, self.flags, self.is_ordered = flags is None, flags or 0, is_ordered
+        self.may_transpose = may_transpose
         self.slots = [slot for slot, _, _ in inputs]
         self.rolls = [slot for _, _, rolls in inputs for slot in rolls]
         self.is_rolled = any([slot >= 0 for slot in self.rolls])
@@ -126,6 +130,16 @@ cdef class Pass(Step):
                 outer = stride
         return True
 
+    cdef bint is_in_fortran_order(self, Operands* o, int k) noexcept:
+        cdef Index stride, inner = 0
+        for axis in range(self.ndim_of_domain):
+            if self.axes[k * self.ndim_of_domain + axis] >= 0 and o.shape[axis] > 1:
+                stride = native.magnitude(o.strides[k][axis])
+                if stride <= inner:
+                    return False
+                inner = stride
+        return True
+
     cdef bint read_inputs(self, PythonCall* call, Operands* o, list slots) except -1:
         cdef const native.Formula* formula = &self.code.formula
         cdef int k, axis, code, ndim = self.ndim_of_domain
@@ -140,16 +154,24 @@ cdef class Pass(Step):
                 return False
         for axis in range(ndim):
             o.shape[axis] = max(o.shape[axis], 1)
+        cdef bint is_in_c_order = True
+        o.is_transposed = self.may_transpose and ndim > 1
         for k in range(formula.uniforms, formula.inputs):
-            if self.is_ordered and ndim > 1 and not self.is_in_c_order(o, k):
-                return False
+            if ndim > 1:
+                is_in_c_order = is_in_c_order and self.is_in_c_order(o, k)
+                o.is_transposed = o.is_transposed and self.is_in_fortran_order(o, k)
             for axis in range(ndim if self.is_rolled else 0):
                 code = self.rolls[k * ndim + axis]
                 o.shifts[k][axis] = 0 if code < 0 else slots[code] % <object>o.shape[axis]
-        return True
+        o.is_transposed = o.is_transposed and not is_in_c_order
+        return is_in_c_order or o.is_transposed or not self.is_ordered
 
     cdef cnp.ndarray make_output(self, Operands* o, int k):
-        cdef cnp.ndarray x = allocate(self.code.dtypes[k], self.ndim_of_domain, o.shape, NULL)
+        cdef cnp.dtype dtype = self.code.dtypes[k]
+        cdef Index strides[MOST_AXES]
+        for axis in range(self.ndim_of_domain if o.is_transposed else 0):
+            strides[axis] = strides[axis - 1] * o.shape[axis - 1] if axis else dtype.itemsize
+        cdef cnp.ndarray x = allocate(dtype, self.ndim_of_domain, o.shape, &strides[0] if o.is_transposed else NULL)
         o.views[k] = view_of(x)
         return x
 

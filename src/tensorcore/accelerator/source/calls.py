@@ -41,10 +41,11 @@ OPERATORS: dict[type[ast.AST], str] = {
 # arguments that it may be given by position, which stops short of `out` and `dtype`.
 _PURE_IN_NUMPY = {
     **dict.fromkeys(("zeros_like", "ones_like", "copy", "asarray", "array", "real", "imag", "ravel", "size"), 1),
+    **dict.fromkeys(("empty", "empty_like", "eye", "identity", "diag", "round", "around", "sinc"), 1),
     **dict.fromkeys(("sum", "prod", "mean", "max", "min", "amax", "amin", "any", "all", "argmax", "argmin"), 2),
     **dict.fromkeys(("var", "std", "cumsum", "cumprod", "dot", "vdot", "inner", "outer", "flip", "transpose"), 2),
     **dict.fromkeys(("reshape", "concatenate", "stack", "zeros", "ones", "full", "full_like", "searchsorted"), 2),
-    **dict.fromkeys(("hstack", "vstack", "count_nonzero", "trace", "linalg.det", "linalg.inv"), 1),
+    **dict.fromkeys(("hstack", "vstack", "column_stack", "count_nonzero", "trace", "linalg.det", "linalg.inv"), 1),
     **dict.fromkeys(("where", "clip", "roll", "diff", "tensordot", "linalg.norm", "arange"), 3),
     "einsum": 8,
     "linalg.solve": 2,
@@ -57,10 +58,10 @@ PURE_METHODS = {
     "clip": 2,
 }
 _KEYWORDS = frozenset({"axis", "keepdims", "ord", "shift"})
-_MAKERS = ("np.zeros", "np.ones", "np.zeros_like", "np.ones_like")
+_MAKERS = ("np.zeros", "np.ones", "np.zeros_like", "np.ones_like", "np.empty", "np.empty_like")
 _BUILTINS = ("abs", "min", "max", "len", "round", "pow", "divmod", "int", "float", "complex", "bool")
 _ITERABLES = ("range", "enumerate", "zip", "reversed")
-ALIASES = {"np.amax": "np.max", "np.amin": "np.min"}
+ALIASES = {"np.amax": "np.max", "np.amin": "np.min", "np.around": "np.round"}
 
 
 def _is_genuine(function: Any) -> bool:
@@ -101,6 +102,8 @@ def is_pure(name: str, function: Any, arguments: Sequence[Any], named: dict[str,
         return False
     if type(function) is np.ufunc:
         return len(arguments) == function.nin and not named
+    if name == "np.round" and np.result_type(*given).kind != "f":  # It may give its very argument.
+        return False
     if name.startswith("cmath.") or name in ("abs", "complex", "len"):
         return not has_arrays or name in ("abs", "len")
     if not name.startswith(("np.", ".")) or function in SCALARS:
@@ -122,6 +125,13 @@ class Operation(NamedTuple):
     row: Elementwise
     signature: Signature
     flags: Flags
+
+
+def row_name_for(name: str, dtype: DType | None) -> str:
+    """For a function whose first argument may be an array of that dtype."""
+    if name == "round" and dtype is not None and dtype.kind == "f":
+        return "rint"
+    return "absolute" if name == "abs" else name
 
 
 def row_of(name: str) -> Elementwise | None:

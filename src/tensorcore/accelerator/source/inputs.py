@@ -45,6 +45,12 @@ class Place:
                 raise Unsupported(f"`{self.name}` is no plain attribute")
 
 
+def _identity_of(constant: Any) -> Hashable:
+    if type(constant) in (float, complex):
+        return repr(constant)  # The two zeros differ.
+    return constant if type(constant) in (int, str) else id(constant)
+
+
 def _cell_of(function: Any, number: int) -> Any:
     return function.__closure__[number]
 
@@ -65,7 +71,7 @@ class Inputs:
         return len(self.values) - 1
 
     def constant(self, value: Any) -> Held:
-        key = ("constant", repr(value) if type(value) in (int, float, complex, str) else id(value), type(value))
+        key = ("constant", type(value), _identity_of(value))
         if key not in self._known:
             self._known[key] = Held(self.new_slot(value, value), value, None)
         held: Held = self._known[key]
@@ -85,7 +91,7 @@ class Inputs:
         held = Held(slot, self.try_out(step, slot), step)
         if not is_optional:
             if held.value is _runners.ABSENT:
-                raise Unsupported("its arrays are empty, or are not laid out in C order, or a number does not fit them")
+                raise Unsupported("its arrays are empty, or differ in their layouts, or a number does not fit them")
             step.expect(held.value)
         self.values[slot] = held.value
         self.uses.update(dict.fromkeys(reads, len(self.steps)))

@@ -48,7 +48,8 @@ _BACKWARD_JUMPS = [number for name, number in opcode.opmap.items() if "JUMP_BACK
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
 scopes: list[Scope] = []
-too_large: list[str] = []  # The paths of modules whose loops got no guards as they began.
+too_large: dict[str, str] = {}  # The paths and names of modules whose loops got no guards as they began.
+settings = {"is_reporting": False}  # Loops then keep the guards that time them.
 _packages: set[str] = set()
 _busy: dict[Key, float] = {}
 _ledger = {"guarding": 0.0}
@@ -60,12 +61,16 @@ def _is_cell(path: str) -> bool:
     return len(entry) == 4 and entry[1] is None
 
 
+def _is_named(module: str) -> bool:
+    return any(module == name or module.startswith(f"{name}.") for name in _packages)
+
+
 def is_own(path: str, namespace: dict[str, Any]) -> bool:
     name = namespace.get("__name__")
     if type(name) is not str or path.startswith(_PACKAGE):
         return False
     if path.startswith(_STANDARD) or any(part in path for part in _INSTALLED):
-        return name == "__main__" or any(name == x or name.startswith(f"{x}.") for x in _packages)
+        return name == "__main__" or _is_named(name)
     return not path.startswith("<") or _is_cell(path)
 
 
@@ -187,9 +192,9 @@ def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
         operations = b"".join([x.co_code for x in codes])[::2]
         if not any(jump in operations for jump in _BACKWARD_JUMPS):
             return code
-        was_named = any(part in code.co_filename for part in _INSTALLED) and namespace["__name__"] != "__main__"
-        if not was_named and 2 * len(operations) * _SECONDS_PER_BYTE > _FREE_SECONDS + allowance():
-            too_large.append(code.co_filename)
+        cost = 2 * len(operations) * _SECONDS_PER_BYTE
+        if cost > _FREE_SECONDS + allowance() and not _is_named(namespace["__name__"]):
+            too_large[code.co_filename] = namespace["__name__"]
             return code
         source = source_of(code)
         return code if source is None else source.guard_loops(code)

@@ -30,16 +30,17 @@ _QUICK_SECONDS = 4e-7
 _LEAST_REGION_SECONDS, _LONGEST_SMALL_SECONDS = 8e-7, 1e-4
 _NO_LLVM = "compiling it needs the extra `jit`"
 
-settings = {"is_reporting": False, "compiled": 0}
+_counts = {"compiled": 0}
 
 
 class History:
-    """What has been tried for a guard. `reason` says why it has no plan."""
+    """What has been tried for a guard. `reason` says why it has no plan, and `line` where that lies."""
 
     def __init__(self) -> None:
         self.attempts = self.regions = 0
         self.reason, self.line = "", 0
-        self.is_refused = self.has_waited = self.is_covered = False
+        self.is_refused = self.has_waited = False
+        self.covers: list[tuple[Guard, Plan]] = []  # The plans that have run its statement, with their guards.
         self.judged = 0.0  # The time that it had spent at the last attempt.
         self.plans: list[Any] = []
 
@@ -75,7 +76,8 @@ def _look_again(guard: Guard, after: float = 0) -> None:
 
 def _refuse(guard: Guard, error: BaseException) -> None:
     history = history_of(guard)
-    history.reason, history.line = str(error), getattr(error, "node", guard.node).lineno
+    if not history.reason:
+        history.reason, history.line = str(error), getattr(error, "node", guard.node).lineno
 
 
 def _attempt(guard: Guard, make: Any, *arguments: Any) -> Any:
@@ -89,8 +91,10 @@ def _attempt(guard: Guard, make: Any, *arguments: Any) -> Any:
         return None
 
 
-def _adopt(guard: Guard, plan: Plan, plain: float) -> None:
+def _adopt(guard: Guard, plan: Plan, plain: float, covered: list[Guard]) -> None:
     plan.plain = plain
+    for other in covered:
+        history_of(other).covers.append((guard, plan))
     history_of(guard).plans.append(plan)
     guard.plans.insert(0, plan)
 
@@ -115,20 +119,18 @@ def _machine_code(guard: Guard, activation: Activation, statements: list[ast.stm
             statements = [x for x in statements if (x.end_lineno or 0) < refusal.node.lineno]
             if _seconds_of(guard, statements) < _LEAST_REGION_SECONDS or not statements:
                 raise
-    settings["compiled"] += 1
+    _counts["compiled"] += 1
     plan = compiler.plan()
     for node, reason in compiler.skipped.items():
         history_of(guard.scope.guards[node]).reason = reason
     if statements:
         last = guard.scope.guards[statements[-1]].last
-        covered = [x for x in guard.scope.guards.values() if guard.number < x.number <= last]
-        _adopt(guard, plan, _seconds_of(guard, statements))
+        covered = [x for x in guard.scope.guards.values() if guard.number <= x.number <= last]
+        plain = _seconds_of(guard, statements)
     else:
         covered = _inside(guard)
-        turns = guard.runs + sum(x.runs for x in covered if x.is_head)
-        _adopt(guard, plan, guard.spent / max(turns, 1))
-    for other in covered:
-        history_of(other).is_covered |= other.node not in compiler.skipped
+        plain = guard.spent / max(guard.runs + sum(x.runs for x in covered if x.is_head), 1)
+    _adopt(guard, plan, plain, [x for x in covered if x.node not in compiler.skipped])
     return plan
 
 
@@ -140,7 +142,7 @@ def _seconds_of(guard: Guard, statements: list[ast.stmt]) -> float:
 
 
 def _may_use_llvm(guard: Guard) -> bool:
-    if not _has_llvm() or settings["compiled"] >= MOST_COMPILED:
+    if not _has_llvm() or _counts["compiled"] >= MOST_COMPILED:
         history_of(guard).reason = _NO_LLVM if not _has_llvm() else "too much has been compiled already"
         return False
     return True
@@ -180,7 +182,7 @@ def _total_of(guard: Guard) -> float:
 def _consider_plain(head: Guard, activation: Activation) -> None:
     """A loop of quick statements that nothing is to be done for goes to its unguarded copy."""
     inside = _inside(head)
-    if head.plans or settings["is_reporting"] or head.spent > _QUICK_SECONDS * head.statements:
+    if head.plans or modules.settings["is_reporting"] or head.spent > _QUICK_SECONDS * head.statements:
         return
     if not all(_is_idle(x) or (not x.plans and not x.is_head and _is_hopeless(x)) for x in inside):
         return _look_again(head, head.spent / 2)
@@ -203,7 +205,7 @@ def _rest_of(guard: Guard) -> list[ast.stmt]:
 def _compile_passes(plan: Any) -> None:
     passes = [(step, formula) for step, formula in plan.passes if sum(bool(x.sources) for x in formula.terms) > 1]
     if passes:
-        settings["compiled"] += 1
+        _counts["compiled"] += 1
         formulas = tuple(dict.fromkeys(formula for _, formula in passes))
         codes = _forks.load("tensorcore.backends.cpu.compiled").compile_formulas(formulas, _kernels.instruction_set())
         for step, formula in passes:
@@ -215,7 +217,7 @@ def _consider_passes(guard: Guard) -> None:
     for plan in guard.plans:
         if plan.spent >= plan.due:
             plan.due = math.inf
-            if not _has_llvm() or settings["compiled"] >= MOST_COMPILED:
+            if not _has_llvm() or _counts["compiled"] >= MOST_COMPILED:
                 continue
             if _will_pay(_cost_of(_LLVM_SECONDS, "llvmlite.binding"), guard, plan.spent, 0.5):
                 _attempt(guard, _compile_passes, plan)
@@ -226,9 +228,7 @@ def _consider_passes(guard: Guard) -> None:
 def _plan_statements(guard: Guard, activation: Activation) -> None:
     plan, guards = _forks.load(_PLANNER).plan_statements(activation, guard)
     plan.due = _PLAN_SECONDS
-    _adopt(guard, plan, sum(x.typical for x in guards))
-    for other in guards[1:]:
-        history_of(other).is_covered = True
+    _adopt(guard, plan, sum(x.typical for x in guards), guards)
 
 
 def _consider_statement(guard: Guard, activation: Activation) -> None:

@@ -358,8 +358,8 @@ class _Planner(Reader):
             fused = self._outer(np.multiply, *arguments)
         elif name == ".astype" and len(arguments) == 2 and not named:
             fused = self._astype(arguments[0], examples[1])
-        elif not named and (name.startswith("np.") or name in ("abs", ".clip")):
-            fused = self._fuse("absolute" if name == "abs" else short, arguments)
+        elif arguments and not named and (name.startswith("np.") or name in ("abs", ".clip")):
+            fused = self._fuse(calls.row_name_for(short, getattr(examples[0], "dtype", None)), arguments)
         return fused or self._leave_to_numpy(
             function or getattr(np.ndarray, short), [*arguments, *named.values()], list(named)
         )

@@ -81,6 +81,15 @@ def _axes_of(shape: Shape, ndim: int) -> list[int]:
     return [axis if axis >= 0 and shape[axis] != 1 else -1 for axis in own]
 
 
+def _may_transpose(roots: Sequence[Term]) -> bool:
+    """Whether each of NumPy's results takes its order from an operand of its own shape, and from no other."""
+    for term in (x for x in cone_of(roots) if x.held is None):
+        ordered = [x for x in term.sources if sum(length != 1 for length in x.shape) > 1]
+        if not ordered or any(x.shape != term.shape for x in ordered):
+            return False
+    return True
+
+
 class _Spelling:
     """The formula for some terms, and the inputs that it reads."""
 
@@ -160,6 +169,7 @@ def add_pass(
     place = destination and (destination.array.slot, _axes_of(shape, ndim), destination.reads, copied)
     step = _runners.Pass(
         chain_of(spelling.formula), ndim, operands, others, flags=spelling.flags, is_ordered=is_ordered,
+        may_transpose=reducer is None and _may_transpose(roots),
         destination=place, reducer=reducer, keeps_axes=keeps_axes, keeps_gil=keeps_gil,
     )  # fmt: skip
     if destination is not None:  # It is the plan's last step, and must not run before its time.

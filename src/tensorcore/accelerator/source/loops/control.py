@@ -74,6 +74,8 @@ class Compiler(Expressions):
         self._contexts: dict[Any, Context] = {}
         self._calls = 0
         self._statement: ast.AST = guard.node
+        self._callers: list[ast.AST] = []  # The statements whose calls the code is in.
+        self._writers: set[ast.AST] = set()  # Those that call a function which writes.
         self._position = -1
         self._leaves: list[Held] = []
 
@@ -124,6 +126,8 @@ class Compiler(Expressions):
         w = self.w
         effort, w.has_arrays = w.effort, False
         self._statement_of(node)
+        if type(node) is not ast.If:
+            self._commit(node)
         if len(w.lines) > _MOST_LINES:
             raise Unsupported("it is too long")
         if len(self.contexts) == 1 and w.has_arrays and not isinstance(node, ast.If | ast.For | ast.While):
@@ -145,6 +149,7 @@ class Compiler(Expressions):
                 after = Merge(w)
                 for way, part in ((if_true, body), (if_false, orelse)):
                     way.close()
+                    self._commit(node)
                     self.block(part, is_branch=True)
                     after.arrive()
                 after.close()
@@ -166,14 +171,15 @@ class Compiler(Expressions):
                 holds.close()
             case ast.Expr(ast.Call(ast.Attribute(owner, "append"), [argument], [])):
                 self._append(self.evaluate(owner), self.evaluate(argument))
+            case ast.Expr(ast.Call() as call):
+                arrays.made(w, self.evaluate(call))
+                w.settle()
             case _:
-                if type(node) is ast.Expr:
-                    self.evaluate(node.value)
                 raise Unsupported(f"it is `{source_text(node)}`")
 
-    def _check_effect(self) -> None:
-        if len(self.contexts) > 1:
-            raise Unsupported("it writes to an array or a list")
+    def _check_list_change(self) -> None:
+        if self._callers:
+            raise Unsupported("it changes a list")
 
     def _boxed(self, name: str, operands: list[Any]) -> None:
         """A list takes the last operand."""
@@ -185,7 +191,7 @@ class Compiler(Expressions):
         numbers.by_cases(self.w, operands, lambda *case: case, write)
 
     def _append(self, items: Any, value: Any) -> None:
-        self._check_effect()
+        self._check_list_change()
         value = arrays.made(self.w, value)
         is_whole = type(value) is Array and value.serial == arrays.ZERO
         if type(items) is not Listing or items.kind.cls is not list or not (type(value) is Number or is_whole):
@@ -227,8 +233,8 @@ class Compiler(Expressions):
     def _prepare_item(self, owner: Any, index: Any, value: Any, is_alone: bool) -> Callable[[], None]:
         if (place := self.item_of(owner, index)) is not None:
             return self.prepare_binding(place, value)
-        self._check_effect()
         if type(owner) is Listing and owner.kind.cls is list and type(value) is Number:
+            self._check_list_change()
             position = numbers.to_index(self.w, index)
             if not is_alone and type(self.item_at(owner, position)) is not Number:
                 raise Unsupported("it replaces what is no number in a list")
@@ -240,7 +246,13 @@ class Compiler(Expressions):
             raise Unsupported("it stores in several slices")
         if type(value) is Items and view.shape:
             value = self.array_of(value.values, view.dtype) or value
-        return arrays.prepare_store(self.w, view, value)
+        return self._prepare_store(view, value)
+
+    def _prepare_store(self, target: Array, value: Any) -> Callable[[], None]:
+        if self._callers:
+            self.w.bail_if(self.w.binary("icmp eq", target.is_writable, arrays.ZERO))
+            self.prepare_undoing(target)
+        return arrays.prepare_store(self.w, target, value)
 
     def _update(self, target: ast.expr, name: str, operand: ast.expr) -> None:
         w, place = self.w, None
@@ -266,13 +278,29 @@ class Compiler(Expressions):
         store()
 
     def _prepare_in_place(self, old: Any, name: str, value: Any) -> Callable[[], None]:
-        self._check_effect()
         new = self.elementwise(name, [old, value], is_operator=True) if type(old) is Array else None
         if new is None or not np.can_cast(new.dtype, old.dtype, "same_kind"):
             raise Unsupported(f"we leave `{name}` in place to Python for these operands")
-        return arrays.prepare_store(self.w, old, new)
+        return self._prepare_store(old, new)
 
     # ---- Calls of the program's functions
+
+    def prepare_undoing(self, x: Array) -> None:
+        if not isinstance(self._callers[0], ast.Assign | ast.AugAssign | ast.Expr | ast.If):
+            raise Unsupported("it writes, and is called in the head of a loop or an assertion")
+        if not self._writers.issuperset(self._callers):
+            self._writers.update(self._callers)
+            self.is_settled = False
+        self.w.service("prepare_undoing", [x])
+
+    def _commit(self, node: ast.stmt) -> None:
+        if node in self._writers and not self._callers and self.w.is_open:
+            self.w.serve("commit")
+
+    def evaluate(self, node: ast.expr) -> Any:
+        """A formula must not wait while a call changes its operands."""
+        value = super().evaluate(node)
+        return arrays.made(self.w, value) if self._statement in self._writers else value
 
     def context_for(self, code: CodeType, function: Held, node: Any) -> Context:
         """The same one each time that the code is written."""
@@ -284,6 +312,7 @@ class Compiler(Expressions):
         w, outer = self.w, (self.levels, self._statement, self._calls)
         w.settle()
         self.returns.append((Merge(w), []))
+        self._callers.append(self._statement)
         self.levels = []
         try:
             self.block(body)
@@ -291,6 +320,7 @@ class Compiler(Expressions):
                 self._return(self.inputs.constant(None))
         finally:
             self.levels, self._statement, self._calls = outer
+            self._callers.pop()
             way, shapes = self.returns.pop()
         values = way.close()
         for place in self.contexts[-1].locals.values():

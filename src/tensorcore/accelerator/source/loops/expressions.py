@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import ast
 import functools
 import itertools
@@ -39,7 +40,7 @@ from tensorcore.spec.reductions import REDUCTIONS
 _ARRAYS = (Array, Formula)
 _REDUCTIONS = {"sum": "buifc", "mean": "f", "max": "buif", "min": "buif", "any": "b", "all": "b"}
 _REDUCTIONS |= {"argmax": "buif", "argmin": "buif"}
-_FILLS = {"zeros": 0, "ones": 1}
+_FILLS = {"zeros": 0, "ones": 1, "empty": 0}
 _CALL_SECONDS = 2e-6
 _MOST_IN_RANGE = 1 << 61  # As in machine.pyx.
 
@@ -96,14 +97,12 @@ class Expressions(Reader):
 
     def prepare_binding(self, place: Place, value: Any) -> Callable[[], None]:
         """Finds every fault, and gives what then assigns."""
-        is_inlined = len(self.contexts) > 1
-        if is_inlined and place.held.step is not None:
-            raise Unsupported(f"it assigns to `{place.name}`")
-        if is_inlined and type(value) in (Held, Items) and place not in self.variables and self._is_bound_once(place):
+        is_seen = place.held.step is not None
+        if not is_seen and type(value) in (Held, Items) and place not in self.variables and self._is_bound_once(place):
             return functools.partial(self.fixed.__setitem__, place, value)
         if place in self.fixed:
             raise Unsupported(f"`{place.name}` is no number or array, and changes")
-        if not is_inlined:
+        if is_seen:
             place.prepare_store(self.inputs)
         value = arrays.made(self.w, value)
         if type(value) not in (Number, Array, Range, Listing):
@@ -113,7 +112,15 @@ class Expressions(Reader):
             self.w.steady.remove(variable)
             self.is_settled = False
         variable.is_assigned = True
+        if is_seen and len(self.contexts) > 1:
+            if type(value) is not Number or not calls.NUMBERS.issuperset(filter(None, self.w.kinds_at(variable))):
+                raise Unsupported(f"it assigns an array to `{place.name}`")
+            self.prepare_undoing(self.w.words_of_number(variable))
         return functools.partial(self.w.assign, variable, value)
+
+    @abc.abstractmethod
+    def prepare_undoing(self, x: Array) -> None:
+        """For what is about to be written."""
 
     def _is_bound_once(self, place: Place) -> bool:
         """It is a parameter that keeps its value, or is assigned once, and not under any condition."""
@@ -436,7 +443,7 @@ class Expressions(Reader):
         if name == "outer" and [type(x) in _ARRAYS and len(x.shape) == 1 for x in arguments] == [True, True]:
             a = arrays.made(w, first)
             return self.elementwise("multiply", [a.view(a.data, [*a.shape, ONE], [*a.strides, ZERO]), arguments[1]])
-        return self.elementwise("absolute" if name == "abs" else name, arguments)
+        return self.elementwise(calls.row_name_for(name, first.dtype if type(first) in _ARRAYS else None), arguments)
 
     def _reduced(self, name: str, x: Any, axis: Any = None, keepdims: Any = None) -> Any:
         ndim = len(x.shape)

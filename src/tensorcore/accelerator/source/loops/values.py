@@ -15,7 +15,7 @@ from tensorcore.ir.llvm.instructions import Value
 from tensorcore.ir.operations import part_type
 from tensorcore.spec.dtypes import DType, row_of
 
-MOST_AXES = 6
+MOST_AXES = 8
 _SAMPLED_ITEMS, _MOST_ITEM_KINDS = 32, 3
 
 

@@ -274,6 +274,11 @@ class Writer(Procedure):
             self._owners.add(variable)
         self.kinds[variable], self.known[variable] = kinds, value
 
+    def words_of_number(self, variable: Variable) -> Array:
+        """Those that the assignment of a number changes."""
+        data = self.address(self._words_of(variable, (None,), _NEW_TAG))
+        return Array(np.dtype(np.int64), data, integer(0), None, integer(1), [integer(3)], [integer(_WORD)])
+
     def forget(self, variable: Variable) -> None:
         """It need not be boxed any more."""
         self.write(integer(0), self._words_of(variable, (None,), _NEW_TAG))
