@@ -20,12 +20,73 @@ import tensorcore as tc
 
 DTYPES = "ddddddffllllibBHIhLe?DF"
 SPECIAL = [0, 0, -0.0, 1, -1, np.inf, -np.inf, np.nan, 1e300, 1e38, 1e-300, 2.0**62, 127, 255]
-FUNCTIONS = "sqrt exp log sin tanh abs floor sign square log1p arcsin isnan rint negative conj reciprocal round".split()
-PAIRS = "maximum minimum hypot arctan2 copysign logical_and fmax add power logaddexp".split()
-MATH = "sqrt exp log sin cos tanh fabs floor ceil isfinite atan asin gamma trunc".split()
-CLASSES = "int float bool complex round abs abs np.float32 np.float64 np.int32 np.uint8 np.int64 np.float16".split()
-LITERALS = "0 1 1 2 2 3 -1 7 0.5 0.25 1.5 -2.0 0.1 1e-3 3.0 True".split() * 4
-LITERALS += "0.0 1e308 1e30 255 300 -129 2**62 10**18 1j (2-1j) np.inf np.nan math.pi".split()
+FUNCTIONS = [
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "tanh",
+    "abs",
+    "floor",
+    "sign",
+    "square",
+    "log1p",
+    "arcsin",
+    "isnan",
+    "rint",
+    "negative",
+    "conj",
+    "reciprocal",
+    "round",
+]
+PAIRS = ["maximum", "minimum", "hypot", "arctan2", "copysign", "logical_and", "fmax", "add", "power", "logaddexp"]
+MATH = [
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "cos",
+    "tanh",
+    "fabs",
+    "floor",
+    "ceil",
+    "isfinite",
+    "atan",
+    "asin",
+    "gamma",
+    "trunc",
+]
+CLASSES = [
+    "int",
+    "float",
+    "bool",
+    "complex",
+    "round",
+    "abs",
+    "abs",
+    "np.float32",
+    "np.float64",
+    "np.int32",
+    "np.uint8",
+    "np.int64",
+    "np.float16",
+]
+LITERALS = ["0", "1", "1", "2", "2", "3", "-1", "7", "0.5", "0.25", "1.5", "-2.0", "0.1", "1e-3", "3.0", "True"] * 4
+LITERALS += [
+    "0.0",
+    "1e308",
+    "1e30",
+    "255",
+    "300",
+    "-129",
+    "2**62",
+    "10**18",
+    "1j",
+    "(2-1j)",
+    "np.inf",
+    "np.nan",
+    "math.pi",
+]
 HELPERS = """
 g = 0.5
 def mix(p, q=2):
@@ -118,7 +179,7 @@ class Writer:
         options = [
             14, lambda: pair(f"({{}} {self.operator()} {{}})"), 1, lambda: f"({of('---+~')}{same()})",
             2, lambda: f"np.{of(FUNCTIONS)}({same()})", 1, lambda: pair(f"np.{of(PAIRS)}({{}}, {{}})"),
-            1.5, lambda: f"({same()} ** {of('2 2 2 3 0.5 -1 1.7 4 -2 2.0 0 1'.split())})",
+            1.5, lambda: f"({same()} ** {of(['2', '2', '2', '3', '0.5', '-1', '1.7', '4', '-2', '2.0', '0', '1'])})",
             0.7, lambda: of([pair("mix({}, q={})"), f"half({same()})", f"mix({same()})"]),
         ]  # fmt: skip
         if ndim < 2:
@@ -164,7 +225,8 @@ class Writer:
         value, equals = self.value(ndim, depth), of(["="] * 5 + ["+=", "+=", "-=", "*=", "/="])
         vector, matrix = of(self.bound[1]), of(self.bound[2])
         places = [
-            [f"{vector}[{self.index()}]"] * 4 + [f"{matrix}[{self.index()}, {self.index()}]", "xs[1]", f"{vector}[1:3]"],
+            [f"{vector}[{self.index()}]"] * 4
+            + [f"{matrix}[{self.index()}, {self.index()}]", "xs[1]", f"{vector}[1:3]"],
             [f"{vector}[:]", f"{vector}[::-1]", f"{matrix}[{self.index()}]", f"{matrix}[:, 1]", f"{vector}[k]"],
             [f"{matrix}[:]", f"{matrix}[...]", f"{matrix}[::-1]"],
         ][ndim]
@@ -219,7 +281,9 @@ class Writer:
     def block(self, count):
         loops = self.has_loops * (1.5 if self.depth < 3 else 0)
         branches = 1.2 if self.has_loops else 0.2
-        parts = [self.pick(8, lambda: [self.assignment()], loops, self.loop, branches, self.branch) for _ in range(count)]
+        parts = [
+            self.pick(8, lambda: [self.assignment()], loops, self.loop, branches, self.branch) for _ in range(count)
+        ]
         return [line for part in parts for line in part]
 
     def program(self):
@@ -242,7 +306,9 @@ def arguments_for(seed, variant):
     common, transposed = types_rng.choice(DTYPES), rng.choice([0.05] * 5 + [0.9])
 
     def number():
-        return rng.choice(SPECIAL) if rng.random() < danger else rng.choice([rng.uniform(0.1, 3), rng.uniform(-9, 9), 2])
+        return (
+            rng.choice(SPECIAL) if rng.random() < danger else rng.choice([rng.uniform(0.1, 3), rng.uniform(-9, 9), 2])
+        )
 
     def array(*shape):
         dtype = np.dtype(common if types_rng.random() < 0.7 else types_rng.choice(DTYPES))
@@ -293,12 +359,18 @@ def try_seed(seed, folder):
         program = Program(text, folder)
         for variant in (0, 1, 2, 3, 4, 5):
             action = rng.choice(["always"] * 3 + ["error"])
-            errstate = rng.choice([{}] * 6 + [{"all": "ignore"}, {"all": "raise", "under": "ignore"}, {"divide": "ignore"}])
+            errstate = rng.choice(
+                [{}] * 6 + [{"all": "ignore"}, {"all": "raise", "under": "ignore"}, {"divide": "ignore"}]
+            )
             program.plain["g"] = program.guarded["g"] = 0.5
             plain, guarded = program.outcomes(lambda: arguments_for(seed, variant), action, **errstate)  # noqa: B023
             if plain != guarded:
-                listing = "\n".join(f"{i:3} {line}" for i, line in enumerate(program.text.splitlines(), 1) if i > HELPER_LINES)
-                raise AssertionError(f"seed {seed}, variant {variant}, {action}, {errstate}\n{listing}\n{difference(plain, guarded)}")
+                listing = "\n".join(
+                    f"{i:3} {line}" for i, line in enumerate(program.text.splitlines(), 1) if i > HELPER_LINES
+                )
+                raise AssertionError(
+                    f"seed {seed}, variant {variant}, {action}, {errstate}\n{listing}\n{difference(plain, guarded)}"
+                )
     compiled = program.compiled()
     program.forget()
     pathlib.Path(program.path).unlink()

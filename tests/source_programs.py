@@ -18,6 +18,7 @@ from tensorcore.accelerator.source.inputs import Unsupported
 from tensorcore.accelerator.source.loops import control
 
 _numbers = itertools.count()
+needs_compiling = pytest.mark.skipif(not guards.CAN_COMPILE, reason="this build of Python runs source uncompiled")
 
 
 def all_guards(path=None):

@@ -187,7 +187,9 @@ def _follow_requests() -> None:
         _start_watching()
         _state["watching"] = True
     if _requests:
-        inheritance.pass_on(strict=leftovers.refuse in listeners, libraries=wants_libraries, compile=packages or bool(compiled))
+        inheritance.pass_on(
+            strict=leftovers.refuse in listeners, libraries=wants_libraries, compile=packages or bool(compiled)
+        )
 
 
 def request(

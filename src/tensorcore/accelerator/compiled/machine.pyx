@@ -327,8 +327,8 @@ cdef class Loop(Plan):
     ----------
     exits
         For each number that the code may leave in its word EXIT: None, if the loop is over. Otherwise Python's
-        `Resumption`, with each `for` that it must enter: the offset of its position, the variables of its target (None if
-        Python is to fetch the item), its pattern, and the variables of its leaves. The running loop has none of the last.
+        `Resumption`, with each `for` that it must enter: the offset of its position, the variables of its target (None
+        if Python is to fetch the item), its pattern, and the variables of its leaves (None for the running loop).
     owners
         The offsets at which variables keep the objects whose memory they view.
     holders
@@ -354,7 +354,8 @@ cdef class Loop(Plan):
         self.steps, self.slots, self.words, self.forms, self.variables = steps, slots, words, forms, variables
         self.exits, self.owners, self.holders, self.services = exits, owners, holders, services
         self.pool_count, self.pattern, self.position = pool_count, pattern, position
-        self.entry_kinds, self.nothing, self.turns, self.watches_overflow = entry_kinds, nothing, turns, watches_overflow
+        self.entry_kinds, self.nothing, self.turns = entry_kinds, nothing, turns
+        self.watches_overflow = watches_overflow
         self.credit = MOST_CREDIT
 
     cdef Resumption run(self, Frame* frame, Cursor cursor):
@@ -464,6 +465,7 @@ cdef int64_t call_python(PyObject* machine, PyObject* service, int64_t* words) n
     cdef Service this = <Service>service
     cdef int flags = raised_flags()
     cdef list arguments = []
+    cdef PyObject* names = <PyObject*>this.names if this.names else NULL
     cdef Py_ssize_t given = len(this.forms) - 1 - len(this.names)
     try:
         for form in this.forms[:len(this.forms) - 1]:
@@ -476,9 +478,7 @@ cdef int64_t call_python(PyObject* machine, PyObject* service, int64_t* words) n
             words += (<Form>form).size
         token = begin_strictly(<Manners>(<Machine>machine).run.manners)
         try:
-            result = capi.PyObject_Vectorcall(
-                this.function, capi.PySequence_Fast_ITEMS(arguments), given, <PyObject*>this.names if this.names else NULL
-            )
+            result = capi.PyObject_Vectorcall(this.function, capi.PySequence_Fast_ITEMS(arguments), given, names)
         finally:
             end_strictly(token)
         if cnp.PyArray_CheckExact(result):
@@ -589,8 +589,9 @@ cdef int64_t get_item(PyObject* machine, PyObject* service, int64_t* words) noex
     cdef int64_t index = words[3] + (length if words[3] < 0 else 0)
     if not 0 <= index < length:
         return False
+    cdef PyObject* item = capi.PySequence_Fast_ITEMS(<object><PyObject*>words[0])[index]
     try:
-        return form_of(service, 2).unbox(<object>capi.PySequence_Fast_ITEMS(<object><PyObject*>words[0])[index], words + 6)
+        return form_of(service, 2).unbox(<object>item, words + 6)
     except BaseException as error:
         return failed(machine, error)
 

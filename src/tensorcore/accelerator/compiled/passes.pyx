@@ -147,7 +147,9 @@ cdef class Pass(Step):
             o.shape[axis] = 0
         for k in range(formula.uniforms):
             code = read_operand(<PyObject*>slots[self.slots[k]], &o.views[k], &o.numbers[k])
-            if code == NOT_PLAIN or not native.settle(call[0], o.views[k], is_weak(code), formula.types[k], o.settled[k]):
+            if code == NOT_PLAIN:
+                return False
+            if not native.settle(call[0], o.views[k], is_weak(code), formula.types[k], o.settled[k]):
                 return False
         for k in range(formula.uniforms, formula.inputs):
             if not self.place(o, k, &self.axes[k * ndim], slots[self.slots[k]]):
@@ -175,7 +177,9 @@ cdef class Pass(Step):
         o.views[k] = view_of(x)
         return x
 
-    cdef bint may_write_directly(self, Operands* o, const View& out, list slots, Manners manners, bint can_undo) except -1:
+    cdef bint may_write_directly(
+        self, Operands* o, const View& out, list slots, Manners manners, bint can_undo
+    ) except -1:
         cdef bint may_repeat = not self.is_silent and (manners.watched | self.flags) != 0 and not can_undo
         cdef int k
         if may_repeat and (not manners.only_warns or may_warning_raise()):

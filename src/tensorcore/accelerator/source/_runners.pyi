@@ -27,7 +27,11 @@ class Step:
 
 class Apply(Step):
     def __init__(
-        self, function: Callable[..., Any], arguments: Sequence[int], names: tuple[str, ...] = (), computes: bool = False
+        self,
+        function: Callable[..., Any],
+        arguments: Sequence[int],
+        names: tuple[str, ...] = (),
+        computes: bool = False,
     ) -> None: ...
 
 class Globals(Step): ...
@@ -90,7 +94,9 @@ class Variable:
     def __init__(self, offset: int, slot: int, entry_tags: Sequence[int], place: Place | None) -> None: ...
 
 class Service:
-    def __init__(self, forms: Iterable[Any], function: Any = None, names: tuple[str, ...] = (), pool: int = 0) -> None: ...
+    def __init__(
+        self, forms: Iterable[Any], function: Any = None, names: tuple[str, ...] = (), pool: int = 0
+    ) -> None: ...
 
 class Loop(Plan):
     entry_kinds: dict[str, Any]

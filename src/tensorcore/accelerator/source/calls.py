@@ -26,7 +26,9 @@ OperandType: TypeAlias = DType | type
 
 PYTHON_NUMBERS = (bool, int, float, complex)
 # Of two classes for one dtype, as `long` and `long long` are, only that which our results have.
-SCALARS = tuple(np.dtype(x).type for x in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "e", "f", "d", "F", "D"))
+SCALARS = tuple(
+    np.dtype(x).type for x in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "e", "f", "d", "F", "D")
+)
 NUMBERS = frozenset((*PYTHON_NUMBERS, *SCALARS))
 
 OPERATORS: dict[type[ast.AST], str] = {

@@ -43,6 +43,8 @@ def rows() -> list[str]:
     slowest = sorted((x for x in seconds.items() if x[1] >= _LEAST_SECONDS), key=lambda x: -x[1])[:_MOST_PLACES]
     return [
         *(f"{spent:7.2f} s  {path}:{line}  {reason}" for (path, line, reason), spent in slowest),
-        *(f"{path} is too large to have its loops watched unasked: add --compile={name}"
-          for path, name in modules.too_large.items()),
+        *(
+            f"{path} is too large to have its loops watched unasked: add --compile={name}"
+            for path, name in modules.too_large.items()
+        ),
     ]

@@ -1,8 +1,8 @@
 // The variables of the running Python frame. This is the only file that knows the interpreter's insides.
 //
-// Python's own ways to them will not do. Before 3.13 they copy every variable into a dictionary, and from 3.14 they keep
-// each overwritten value until the function returns. On a Python that this file does not know, and on one without the
-// GIL, kCanCompile is false and nothing here is called.
+// Python's own ways to them will not do. Before 3.13 they copy every variable into a dictionary, and from 3.14 they
+// keep each overwritten value until the function returns. On a Python that this file does not know, and on one without
+// the GIL, kCanCompile is false and nothing here is called.
 #pragma once
 
 #include <Python.h>
@@ -34,7 +34,9 @@ using Frame = _PyInterpreterFrame;
 
 #if PY_VERSION_HEX >= 0x030E0000
 // The low bit says that the reference is not counted, as for an immortal object, or for none.
-inline PyObject* object_in(_PyStackRef reference) { return reinterpret_cast<PyObject*>(reference.bits & ~uintptr_t{1}); }
+inline PyObject* object_in(_PyStackRef reference) {
+  return reinterpret_cast<PyObject*>(reference.bits & ~uintptr_t{1});
+}
 
 inline PyObject* exchange(_PyStackRef& place, PyObject* value) {
   PyObject* former = place.bits & 1 ? nullptr : object_in(place);

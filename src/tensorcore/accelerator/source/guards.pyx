@@ -8,7 +8,6 @@ This is a library of its own, without NumPy or OpenMP, since a script is guarded
 """
 
 import builtins
-import os
 import sys
 
 cimport cython

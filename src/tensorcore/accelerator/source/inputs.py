@@ -62,7 +62,7 @@ class Inputs:
         self.values: list[Any] = []
         self.constants: list[Any] = []  # The slots as a run begins.
         self.uses: dict[int, int] = {}  # The last step that reads each slot.
-        self._known: dict[Hashable, Any] = {}
+        self._known: dict[object, Any] = {}
         self._places: dict[tuple[type, str], list[Place]] = {}
 
     def new_slot(self, value: Any = None, constant: Any = None) -> int:

@@ -8,7 +8,6 @@ This runs before NumPy is imported, and so uses no other part of the package.
 """
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -57,7 +56,7 @@ _ledger = {"guarding": 0.0}
 
 def _is_cell(path: str) -> bool:
     """IPython keeps its cells' text for tracebacks, with no time of modification."""
-    entry = sys.modules["linecache"].cache.get(path, ()) if "IPython" in sys.modules else ()
+    entry: Any = sys.modules["linecache"].cache.get(path, ()) if "IPython" in sys.modules else ()
     return len(entry) == 4 and entry[1] is None
 
 

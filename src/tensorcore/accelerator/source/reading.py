@@ -145,8 +145,14 @@ class Reader(abc.ABC):
         return None
 
     def unpacked(self, value: Any, count: int) -> list[Any]:
-        if type(value) is Held and type(value.value) is tuple and self.inputs.pin(self.inputs.apply(len, value)) == count:
-            return [self.lift(self.inputs.apply(operator.getitem, value, self.inputs.constant(i))) for i in range(count)]
+        if (
+            type(value) is Held
+            and type(value.value) is tuple
+            and self.inputs.pin(self.inputs.apply(len, value)) == count
+        ):
+            return [
+                self.lift(self.inputs.apply(operator.getitem, value, self.inputs.constant(i))) for i in range(count)
+            ]
         if type(value) is not Items or len(value.values) != count:
             raise Unsupported("it unpacks what is no tuple")
         return value.values
@@ -161,7 +167,9 @@ class Reader(abc.ABC):
             case ast.Constant(value):
                 return self.lift(self.inputs.constant(value))
             case ast.BinOp(left, op, right):
-                return self.operate(calls.OPERATORS.get(type(op), "matmul"), [self.evaluate(left), self.evaluate(right)])
+                return self.operate(
+                    calls.OPERATORS.get(type(op), "matmul"), [self.evaluate(left), self.evaluate(right)]
+                )
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
                 return self.lift(self.inputs.constant(-value))
             case ast.UnaryOp(op, operand) if type(op) in calls.OPERATORS:

@@ -61,7 +61,8 @@ def children_of(node: Any) -> Iterator[Any]:
 def has_loop(node: Any) -> bool:
     """Those of nested functions and classes do not count."""
     return any(
-        isinstance(child, ast.For | ast.While) or (not isinstance(child, (*_FUNCTIONS, ast.ClassDef)) and has_loop(child))
+        isinstance(child, ast.For | ast.While)
+        or (not isinstance(child, (*_FUNCTIONS, ast.ClassDef)) and has_loop(child))
         for child in children_of(node)
     )
 

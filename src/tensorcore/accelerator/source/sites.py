@@ -53,7 +53,7 @@ def history_of(guard: Guard) -> History:
 
 
 def _has_llvm() -> bool:
-    return "llvmlite" in sys.modules or importlib.util.find_spec("llvmlite") is not None
+    return bool(sys.modules["llvmlite"] if "llvmlite" in sys.modules else importlib.util.find_spec("llvmlite"))
 
 
 def _cost_of(seconds: float, *imports: str) -> float:
@@ -101,7 +101,9 @@ def _adopt(guard: Guard, plan: Plan, plain: float, covered: list[Guard]) -> None
 
 def _inside(head: Guard) -> list[Guard]:
     whole = head.scope.guards[head.node]
-    return [x for x in (*head.scope.guards.values(), *head.scope.heads.values()) if head.number < x.number <= whole.last]
+    return [
+        x for x in (*head.scope.guards.values(), *head.scope.heads.values()) if head.number < x.number <= whole.last
+    ]
 
 
 def _machine_code(guard: Guard, activation: Activation, statements: list[ast.stmt]) -> Any:
@@ -185,12 +187,13 @@ def _consider_plain(head: Guard, activation: Activation) -> None:
     if head.plans or modules.settings["is_reporting"] or head.spent > _QUICK_SECONDS * head.statements:
         return
     if not all(_is_idle(x) or (not x.plans and not x.is_head and _is_hopeless(x)) for x in inside):
-        return _look_again(head, head.spent / 2)
+        _look_again(head, head.spent / 2)
+        return
     head.is_plain = True
     scope: Scope = head.scope
-    if not any(x.plans for x in scope.guards.values()) and all(map(_is_idle, scope.heads.values())):
-        if not isinstance(scope.node, ast.Module):
-            activation.give_back()
+    is_needed = any(x.plans for x in scope.guards.values()) or not all(map(_is_idle, scope.heads.values()))
+    if not is_needed and not isinstance(scope.node, ast.Module):
+        activation.give_back()
 
 
 def _is_hopeless(guard: Guard) -> bool:
@@ -266,7 +269,7 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
     """Some statements of a loop that has another which we cannot compile."""
     history, statements = history_of(guard), _rest_of(guard)
     seconds = _seconds_of(guard, statements)
-    is_promising = _LEAST_REGION_SECONDS <= seconds and guard.typical < _LONGEST_SMALL_SECONDS and not guard.plans
+    is_promising = seconds >= _LEAST_REGION_SECONDS and guard.typical < _LONGEST_SMALL_SECONDS and not guard.plans
     if not is_promising or not _has_llvm() or isinstance(guard.node, ast.For | ast.While):
         history.regions += 1
     elif _will_pay(_cost_of(_LLVM_SECONDS, _PLANNER, "llvmlite.binding"), guard, seconds * guard.runs, 0.5):

@@ -248,9 +248,11 @@ class _Planner(Reader):
         shifts, axes = (y.values if type(y) is Items else [y] for y in (shift, axis or self.inputs.constant(None)))
         if type(example) is not np.ndarray or not all(type(y) is Held and type(y.value) is int for y in shifts):
             return None
-        numbers = [self.inputs.pin(y) if type(y) is Held else y for y in axes]
+        numbers: list[Any] = [self.inputs.pin(y) if type(y) is Held else y for y in axes]
         numbers = [0] if numbers == [None] and example.ndim == 1 else numbers
-        if len(numbers) != len(shifts) or not all(type(n) is int and -example.ndim <= n < example.ndim for n in numbers):
+        if len(numbers) != len(shifts) or not all(
+            type(n) is int and -example.ndim <= n < example.ndim for n in numbers
+        ):
             return None
         source = Term.of(self.hold(x))
         source.rolls = {number % example.ndim: y for number, y in zip(numbers, shifts, strict=True)}
@@ -338,12 +340,11 @@ class _Planner(Reader):
 
     def call_known(self, name: str, function: Any, arguments: list[Any], named: dict[str, Any]) -> Any:
         short = name.rpartition(".")[2]
-        if name == ".outer" and len(arguments) == 3 and type(arguments[0]) is Held and not named:
-            if (outer := self._outer(self.inputs.pin(arguments[0]), *arguments[1:])) is not None:
+        match name, arguments, list(named):
+            case ".outer", [Held() as ufunc, a, b], [] if outer := self._outer(self.inputs.pin(ufunc), a, b):
                 return outer
-        if name == "len" and len(arguments) == 1 and type(arguments[0]) is Held and not named:
-            if type(arguments[0].value) in (list, tuple, np.ndarray):
-                return self.inputs.apply(len, arguments[0])
+            case "len", [Held() as sequence], [] if type(sequence.value) in (list, tuple, np.ndarray):
+                return self.inputs.apply(len, sequence)
         examples = [self._example(x) for x in arguments]
         if function is None and (short not in calls.PURE_METHODS or type(examples[0]) is not np.ndarray):
             raise Unsupported(f"it calls the method `{short}`")
@@ -460,7 +461,11 @@ class _Planner(Reader):
         if type(example) is not np.ndarray:
             return self.operate(name, [old, operand])
         new = self._fuse(name, [old, operand], is_operator=True)
-        if new is None or new.term.shape != example.shape or not np.can_cast(new.term.dtype, example.dtype, "same_kind"):
+        if (
+            new is None
+            or new.term.shape != example.shape
+            or not np.can_cast(new.term.dtype, example.dtype, "same_kind")
+        ):
             raise Unsupported(f"we leave `{name}` in place to NumPy for these operands")
         return Lazy(self._term(new, example.dtype))
 
@@ -483,13 +488,13 @@ class _Planner(Reader):
             raise Unsupported(f"it stores in {describe_type(example)}")
         if type(where) is np.ndarray and where.dtype == bool and where.shape == example.shape:
             return self._store_masked(owner, index, value, op)
-        old = self.subscript(owner, index) if op is not None or self._is_basic(where) else None
+        old: Any = self.subscript(owner, index) if op is not None or self._is_basic(where) else None
         new = self.evaluate(value) if op is None else self._updated(old, op, value)
         given = self._example(new)
-        if self._is_basic(where) and type(new) is Lazy and new.term.held is None and is_plain_array(old.value):
-            if given.shape == old.value.shape and calls.can_store(given.dtype, example.dtype):
-                self.saved_passes += op is None
-                return self._write(old, self._term(new, example.dtype))
+        is_fusible = self._is_basic(where) and type(new) is Lazy and new.term.held is None and is_plain_array(old.value)
+        if is_fusible and given.shape == old.value.shape and calls.can_store(given.dtype, example.dtype):
+            self.saved_passes += op is None
+            return self._write(old, self._term(new, example.dtype))
         # With one dtype, NumPy finds any fault before it writes.
         if getattr(given, "dtype", None) != example.dtype or len(self.contexts) > 1:
             raise Unsupported("it stores values of another type, or inside a call")
@@ -506,9 +511,9 @@ class _Planner(Reader):
         new = self.evaluate(value) if op is None else self._updated(self.subscript(array, mask), op, value)
         self.mask, given = None, self._example(new)
         if type(new) is Lazy and new.term.is_spread and calls.can_store(given.dtype, dtype):
-            if new.term.cost - self._term(mask).cost >= _COSTLY_SPREAD:
-                if not self.inputs.pin(self.inputs.apply(_is_dense, self.hold(mask))):
-                    raise Unsupported("its mask selects few elements")
+            is_costly = new.term.cost - self._term(mask).cost >= _COSTLY_SPREAD
+            if is_costly and not self.inputs.pin(self.inputs.apply(_is_dense, self.hold(mask))):
+                raise Unsupported("its mask selects few elements")
         elif type(given) not in calls.NUMBERS or np.result_type(dtype, given) != dtype:
             raise Unsupported("it stores through a mask what it has not read through that mask")
         chosen = self._term(new, dtype)
@@ -521,7 +526,9 @@ class _Planner(Reader):
         if len(self.contexts) > 1:
             raise Unsupported("it writes to an array")
         self.has_stored = term.is_used = True
-        if any(self._is_stored(place) and term in [x.term for x in self._lazies(y)] for place, y in self.values.items()):
+        if any(
+            self._is_stored(place) and term in [x.term for x in self._lazies(y)] for place, y in self.values.items()
+        ):
             term = Term("positive", term.dtype, term.shape, [term])
         beside = self._finish_terms([term])
         self._prepare_stores(beside)
@@ -532,7 +539,9 @@ class _Planner(Reader):
         """Computes all that is stored, and all that nothing uses, for its warnings; but for what can go with `last`."""
         stored = [x.term for place, y in self.values.items() if self._is_stored(place) for x in self._lazies(y)]
         unused = [term for term in self.terms if not term.is_used]
-        wanted = [x for x in dict.fromkeys([*stored, *(y.term for y in self._lazies(self.result)), *unused]) if not x.held]
+        wanted = [
+            x for x in dict.fromkeys([*stored, *(y.term for y in self._lazies(self.result)), *unused]) if not x.held
+        ]
         beside = [term for term in wanted if last and term.shape == last[0].shape]
         self._compute([term for term in wanted if term not in beside])
         return [term for term in beside if term.held is None]
@@ -568,7 +577,9 @@ def _ends_function(guard: Guard, run: list[ast.stmt]) -> bool:
     if isinstance(function, ast.Module) or type(run[-1]) is ast.If:
         return False
     is_last = type(run[-1]) is ast.Return or run[-1] is function.body[-1]
-    return is_last and not any(isinstance(x, ast.Try | ast.TryStar | ast.With | ast.AsyncWith) for x in ast.walk(function))
+    return is_last and not any(
+        isinstance(x, ast.Try | ast.TryStar | ast.With | ast.AsyncWith) for x in ast.walk(function)
+    )
 
 
 def plan_statements(activation: Activation, guard: Guard) -> tuple[_runners.Statements, list[Guard]]:

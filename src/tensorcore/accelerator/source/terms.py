@@ -36,7 +36,7 @@ class Term:
         self.rolls: dict[int, Held] = {}
         self.is_used = False
         # It stands for the elements that a mask selects, each in its own place.
-        self.is_spread = any(source.is_spread for source in sources)
+        self.is_spread: bool = any(source.is_spread for source in sources)
         for source in sources:
             source.is_used = True
 
@@ -119,7 +119,9 @@ class _Spelling:
     def reader_of(self, array: Any) -> Term | None:
         """The input that is its very elements now."""
         arrays = (x for x in self.inputs.values() if x.shape and not x.rolls)
-        return next((x for x in arrays if x.held and x.held.value.__array_interface__ == array.__array_interface__), None)
+        return next(
+            (x for x in arrays if x.held and x.held.value.__array_interface__ == array.__array_interface__), None
+        )
 
     def _add(self, op: str, dtype: DType, *sources: int, arg: Any = None) -> int:
         return self._terms.setdefault(terms.Term(op, dtype, sources, arg), len(self._terms))
@@ -173,7 +175,11 @@ def add_pass(
         destination=place, reducer=reducer, keeps_axes=keeps_axes, keeps_gil=keeps_gil,
     )  # fmt: skip
     if destination is not None:  # It is the plan's last step, and must not run before its time.
-        result = Held(inputs.add_untried(step, [*reads, destination.array.slot], destination.array.value), destination.array.value, step)
+        result = Held(
+            inputs.add_untried(step, [*reads, destination.array.slot], destination.array.value),
+            destination.array.value,
+            step,
+        )
     else:
         result = inputs.add(step, reads)
     for root, slot in zip(roots, others, strict=False):

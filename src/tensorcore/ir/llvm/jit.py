@@ -102,13 +102,15 @@ _dropped: list[weakref.ref[MachineCode]] = []
 
 
 def _tidy(binding: Any, machine: Any, module: Any) -> None:
-    with binding.create_pipeline_tuning_options(speed_level=1) as options:
-        with binding.create_pass_builder(machine, options) as builder:
-            with binding.create_new_module_pass_manager() as passes:
-                passes.add_sroa_pass()
-                passes.add_instruction_combine_pass()
-                passes.add_simplify_cfg_pass()
-                passes.run(module, builder)
+    with (
+        binding.create_pipeline_tuning_options(speed_level=1) as options,
+        binding.create_pass_builder(machine, options) as builder,
+        binding.create_new_module_pass_manager() as passes,
+    ):
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, builder)
 
 
 class MachineCode:

@@ -60,7 +60,9 @@ def _count_of_ones(start: UOp, stop: UOp) -> UOp:
 
 def steps_between(w: Writer, start: Value, stop: Value, step: Value) -> Value:
     if known_integer(step) in (1, -1):
-        return w.bounded(w.apply(_count_of_ones, *((start, stop) if step == ONE else (stop, start))), 0, 2 * MOST_LENGTH)
+        return w.bounded(
+            w.apply(_count_of_ones, *((start, stop) if step == ONE else (stop, start))), 0, 2 * MOST_LENGTH
+        )
     return w.bounded(w.apply(count_of_steps, start, stop, step), 0, 2 * MOST_LENGTH)
 
 
@@ -96,12 +98,18 @@ def load_element(w: Writer, dtype: DType, address: Value, width: int = 1) -> Par
 
 def row_at(w: Writer, x: Array, position: Value) -> Array | Number:
     data = moved(w, x.data, position, x.strides[0])
-    return x.view(data, x.shape[1:], x.strides[1:]) if x.shape[1:] else Number.of(x.dtype.type, load_element(w, x.dtype, data))
+    return (
+        x.view(data, x.shape[1:], x.strides[1:])
+        if x.shape[1:]
+        else Number.of(x.dtype.type, load_element(w, x.dtype, data))
+    )
 
 
 def _sliced(w: Writer, part: Slice, length: Value) -> tuple[Value, Value, Value]:
     """Its start, step and count."""
-    start, stop, step = (None if x is None or (type(x) is Held and x.value is None) else numbers.to_index(w, x) for x in part)
+    start, stop, step = (
+        None if x is None or (type(x) is Held and x.value is None) else numbers.to_index(w, x) for x in part
+    )
     step = step or ONE
     is_backwards = (known_integer(step) or 0) < 0
     if not 0 < abs(known_integer(step) or 0) < 1 << 32:
@@ -111,7 +119,9 @@ def _sliced(w: Writer, part: Slice, length: Value) -> tuple[Value, Value, Value]
         return ZERO, ONE, length
     low = integer(-is_backwards)
     ends = (w.binary("sub", length, ONE), low) if is_backwards else (ZERO, length)
-    start, stop = (end if x is None else w.apply(_clamped, x, length, low) for x, end in zip((start, stop), ends, strict=True))
+    start, stop = (
+        end if x is None else w.apply(_clamped, x, length, low) for x, end in zip((start, stop), ends, strict=True)
+    )
     count = steps_between(w, start, stop, step)
     return start, step, count
 
@@ -154,7 +164,9 @@ def as_formula(x: Array | Formula) -> Formula:
 def cast(w: Writer, x: Array | Formula, dtype: DType) -> Formula:
     y = as_formula(x)
     is_vectorised = y.is_vectorised and dtype.kind != "c"
-    return Formula(dtype, y.shape, y.leaves, lambda load: numbers.cast(w, y.element(load), y.dtype, dtype), is_vectorised)
+    return Formula(
+        dtype, y.shape, y.leaves, lambda load: numbers.cast(w, y.element(load), y.dtype, dtype), is_vectorised
+    )
 
 
 def broadcast_shape(w: Writer, shapes: Sequence[Sequence[Value]]) -> list[Value]:
@@ -184,16 +196,18 @@ def combine(w: Writer, operation: calls.Operation, operands: Sequence[Any]) -> F
     w.effort += _OPERATION_SECONDS
     row, signature, flags = operation
     pairs = list(zip(operands, signature.inputs, strict=False))
-    values = [Number.of(t.type, numbers.converted(w, x, t)) if type(x) is Number else x for x, t in pairs]
+    values: list[Any] = [Number.of(t.type, numbers.converted(w, x, t)) if type(x) is Number else x for x, t in pairs]
     shape = broadcast_shape(w, [x.shape for x in values if type(x) is not Number])
     if flags is Flags.AUDITED:
         return _by_kernel(w, operation, values, shape)
     _bail_if_work_is_lost(w, values, shape)
-    sources = [x if type(x) is Number else cast(w, x, t) for x, (_, t) in zip(values, pairs, strict=True)]
+    sources: list[Any] = [x if type(x) is Number else cast(w, x, t) for x, (_, t) in zip(values, pairs, strict=True)]
     formulas = [x for x in sources if type(x) is Formula]
 
     def element(load: Callable[[Array], Parts]) -> Parts:
-        return numbers.element(w, operation, [x.parts[x.dtype] if type(x) is Number else x.element(load) for x in sources])
+        return numbers.element(
+            w, operation, [x.parts[x.dtype] if type(x) is Number else x.element(load) for x in sources]
+        )
 
     is_vectorised = all(x.is_vectorised for x in formulas) and row.name not in ("floor_divide", "remainder")
     return Formula(signature.result, shape, tuple(leaf for x in formulas for leaf in x.leaves), element, is_vectorised)
@@ -259,7 +273,11 @@ def _counting(w: Writer, count: Value, step: int = 1) -> Iterator[Value]:
 def _strides_for(w: Writer, x: Array, shape: Sequence[Value]) -> list[Value]:
     """For broadcasting."""
     own = [
-        stride if length == wanted else ZERO if length == ONE else w.select(w.binary("icmp eq", length, ONE), ZERO, stride)
+        stride
+        if length == wanted
+        else ZERO
+        if length == ONE
+        else w.select(w.binary("icmp eq", length, ONE), ZERO, stride)
         for length, stride, wanted in zip(x.shape, x.strides, shape[len(shape) - len(x.shape) :], strict=True)
     ]
     return [ZERO] * (len(shape) - len(own)) + own
@@ -279,7 +297,9 @@ def _fill(w: Writer, x: Formula, out: Array) -> None:
 
         parts = x.element(lambda y: load_element(w, y.dtype, address(y), 1 if strides[id(y)][-1] == ZERO else width))
         w.settle()
-        w.write_fields([y if y.dtype.width == width else w.shuffle(y, [0] * width) for y in parts], w.pointer(address(out)))
+        w.write_fields(
+            [y if y.dtype.width == width else w.shuffle(y, [0] * width) for y in parts], w.pointer(address(out))
+        )
 
     with contextlib.ExitStack() as loops:
         for axis, length in enumerate(x.shape[:-1]):
@@ -398,5 +418,8 @@ def product(w: Writer, a: Array | Formula, b: Array | Formula) -> Any:
     w.bail_if(w.binary("icmp ne", a.shape[-1], b.shape[0]))
     shape = [*a.shape[:-1], *b.shape[1:]]
     spend(w, size_of(w, [*shape, b.shape[0]]), _MOST_WORK)
-    operands = [x if type(x) is Array and x.dtype == dtype else in_scratch(w, cast(w, x, dtype), k) for k, x in enumerate((a, b))]
+    operands = [
+        x if type(x) is Array and x.dtype == dtype else in_scratch(w, cast(w, x, dtype), k)
+        for k, x in enumerate((a, b))
+    ]
     return _checked(w, _result(w, dtype, shape, "multiply_arrays", operands))

@@ -130,9 +130,10 @@ class Compiler(Expressions):
             self._commit(node)
         if len(w.lines) > _MOST_LINES:
             raise Unsupported("it is too long")
-        if len(self.contexts) == 1 and w.has_arrays and not isinstance(node, ast.If | ast.For | ast.While):
-            if self.scope.guards[node].typical > _HEAVY_FACTOR * (w.effort - effort) + _HEAVY_SECONDS:
-                raise Unsupported("its arrays are large, so it gains more by itself")
+        if self._callers or not w.has_arrays or isinstance(node, ast.If | ast.For | ast.While):
+            return
+        if self.scope.guards[node].typical > _HEAVY_FACTOR * (w.effort - effort) + _HEAVY_SECONDS:
+            raise Unsupported("its arrays are too large for a compiled loop")
 
     def _statement_of(self, node: ast.stmt) -> None:
         w = self.w
@@ -158,8 +159,10 @@ class Compiler(Expressions):
             case ast.While(orelse=[]):
                 self._while(node)
             case ast.Break() | ast.Continue():
-                way = self.levels[-1][type(node) is ast.Continue] if self.levels else None
-                w.jump(w.exit) if way is None else way.arrive()
+                level = self.levels[-1] if self.levels else _Level(None, None)
+                if goal := level.turns if type(node) is ast.Continue else level.ends:
+                    goal.arrive()
+                w.jump(w.exit)
             case ast.Return(value) if self.returns:
                 self._return(self.inputs.constant(None) if value is None else self.evaluate(value))
             case ast.Return() | ast.Raise():
@@ -382,21 +385,20 @@ class Compiler(Expressions):
     def _while(self, node: ast.While, is_running: bool = False) -> None:
         w = self.w
         label = self._enter_loop(node, is_running)
-        head, level, body = dict(w.kinds), _Level(Merge(w), Merge(w)), Merge(w)
-        assert level.ends is not None and level.turns is not None
+        head, ends, turns, body = dict(w.kinds), Merge(w), Merge(w), Merge(w)
         if is_running:
             w.exit = self._exit_to(self.guard)
-        self.condition(node.test, body, level.ends)
+        self.condition(node.test, body, ends)
         body.close()
-        self.levels.append(level)
+        self.levels.append(_Level(ends, turns))
         if w.is_open:
             self._count_turn(node.body)
         self.block(node.body)
         self.levels.pop()
-        level.turns.arrive()
-        level.turns.close()
+        turns.arrive()
+        turns.close()
         self._close_loop(node, label, head)
-        level.ends.close()
+        ends.close()
 
     def _hidden(self, node: ast.For, number: int, value: Any) -> Variable:
         key = self.contexts[-1], node, number
@@ -463,7 +465,7 @@ class Compiler(Expressions):
         node, cursor = self.guard.node, self.inputs.activation.cursor
         if type(node) is ast.While:
             self._while(node, is_running=True)
-        elif cursor is None or cursor.leaves is None:
+        elif type(node) is not ast.For or cursor is None or cursor.leaves is None:
             raise Unsupported("it iterates over what is no range, array or list")
         else:
             self._leaves = self._leaves or [self.inputs.add(_runners.Leaf(k), []) for k in range(len(cursor.leaves))]
@@ -507,7 +509,7 @@ class Compiler(Expressions):
         return _runners.Loop(
             jit.MachineCode(w.source(), w.target, has_variables=True).entry(),
             steps=self.inputs.steps, slots=self.inputs.constants, words=w.words, variables=variables,
-            forms=[kind and form_of(kind) for kind in w.tags], exits=[numbered(way) for way in self.exits],
+            forms=[None, *map(form_of, list(w.tags)[1:])], exits=[numbered(way) for way in self.exits],
             owners=owners, holders=self.inputs.holders(), services=w.services, pool_count=w.pool_count,
             pattern=cursor and cursor.pattern, position=self._position, nothing=_nothing,
             turns=_TURNS_BETWEEN_PAUSES, watches_overflow=w.watches_overflow,
@@ -517,7 +519,7 @@ class Compiler(Expressions):
 
 def _depends_on(target: ast.expr, earlier: Sequence[ast.expr]) -> bool:
     """Whether storing in the `earlier` targets could change where this one is."""
-    names = {x.id if type(x) is ast.Name else x.attr for x in earlier if isinstance(x, ast.Name | ast.Attribute)}
+    names = {x.id if isinstance(x, ast.Name) else x.attr for x in earlier if isinstance(x, ast.Name | ast.Attribute)}
     has_item = any(type(x) is ast.Subscript for x in earlier)
     for node in ast.walk(target):
         if node is not target and (getattr(node, "id", None) in names or getattr(node, "attr", None) in names):

@@ -76,14 +76,20 @@ class Expressions(Reader):
         if place in self.fixed:
             return self.fixed[place]
         w, kind = self.w, kind_of(place.held.value)
-        if place not in self.variables and place.held.step is not None and (kind is None or type(place.held.value) is tuple):
+        if (
+            place not in self.variables
+            and place.held.step is not None
+            and (kind is None or type(place.held.value) is tuple)
+        ):
             self.fixed[place] = self.inputs.expect(place)
             return self.fixed[place]
         variable = self.variable_of(place)
         if not variable.is_live and kind is not None and None in w.kinds_at(variable):
             was_assigned = variable in w.kinds
             seeds = self._seeds.get(variable.name, ()) if kind in calls.NUMBERS else ()
-            variable.entry_kinds = joined((kind,), tuple(x for x in seeds if x in calls.NUMBERS), (None,) * was_assigned)
+            variable.entry_kinds = joined(
+                (kind,), tuple(x for x in seeds if x in calls.NUMBERS), (None,) * was_assigned
+            )
             variable.is_live = True
             if was_assigned:
                 w.kinds[variable] = joined(w.kinds[variable], variable.entry_kinds)
@@ -125,7 +131,9 @@ class Expressions(Reader):
     def _is_bound_once(self, place: Place) -> bool:
         """It is a parameter that keeps its value, or is assigned once, and not under any condition."""
         node = self.contexts[-1].node
-        stores = [x for x in ast.walk(node) if type(x) is ast.Name and x.id == place.name and type(x.ctx) is not ast.Load]
+        stores = [
+            x for x in ast.walk(node) if type(x) is ast.Name and x.id == place.name and type(x.ctx) is not ast.Load
+        ]
         if any(x.arg == place.name for x in ast.walk(node.args) if type(x) is ast.arg):
             return not stores
         return len(stores) == 1 and any(type(x) is ast.Assign and stores[0] in ast.walk(x) for x in node.body)
@@ -241,7 +249,10 @@ class Expressions(Reader):
         w, row = self.w, calls.row_of(name)
         if row is None or row.arity != len(operands) or not all(type(x) in (Number, *_ARRAYS) for x in operands):
             return None
-        choices = [[k if k in calls.PYTHON_NUMBERS else np.dtype(k) for k in x.kinds] if type(x) is Number else [x.dtype] for x in operands]
+        choices = [
+            [k if k in calls.PYTHON_NUMBERS else np.dtype(k) for k in x.kinds] if type(x) is Number else [x.dtype]
+            for x in operands
+        ]
         exponent = operands[-1]
         if name != "power":
             options = {calls.operation_for(row, case) for case in itertools.product(*choices)}
@@ -316,10 +327,12 @@ class Expressions(Reader):
                 result.arrive(arrays.made(w, self.evaluate(parts[-1])))
             case ast.Compare(left, ops, rights) if all(type(op) in calls.OPERATORS for op in ops):
                 value = arrays.made(w, self.evaluate(left))
-                for number, (op, right) in enumerate(zip(ops, rights, strict=True), 1):
+                for number, (relation, right) in enumerate(zip(ops, rights, strict=True), 1):
                     before, value = value, arrays.made(w, self.evaluate(right))
-                    outcome = self.operate(calls.OPERATORS[type(op)], [before, value])
-                    result.arrive(outcome) if number == len(ops) else self._unless(outcome, False, result)
+                    outcome = self.operate(calls.OPERATORS[type(relation)], [before, value])
+                    if number < len(ops):
+                        self._unless(outcome, False, result)
+                result.arrive(outcome)
             case _:
                 return super().evaluate_choice(node)
         return result.close()[0]
@@ -334,6 +347,7 @@ class Expressions(Reader):
     def numeric_attribute(self, value: Any, name: str) -> Any:
         w = self.w
         if type(value) is Number and name in ("real", "imag") and all(dtype.kind == "c" for dtype in value.parts):
+
             def part(_: Any, x: Number) -> Number:
                 kind = float if x.kinds == (complex,) else real_part_of(x.dtype).type
                 return Number.of(kind, [x.parts[x.dtype][name == "imag"]])
@@ -421,7 +435,9 @@ class Expressions(Reader):
         return None if arguments[1:] else numbers.apply_function(w, name, function, arguments[0])
 
     def _on_arrays(self, name: str, arguments: list[Any], named: dict[str, Any]) -> Any:
-        w, first = self.w, arguments[0] if arguments else None
+        if not arguments:
+            return None
+        w, first = self.w, arguments[0]
         if name == "len" and len(arguments) == 1 and not named:
             return Number.of(int, [self.length_of(arrays.made(w, first))])
         if name.removesuffix("_like") in _FILLS and len(arguments) == 1 and named.keys() <= {"dtype"}:
@@ -490,7 +506,9 @@ class Expressions(Reader):
             return None
         # The dtype must be the same whichever kinds they have.
         dtype = np.result_type(*(d for x in flat for d in x.parts))
-        is_fixed = any(x.parts.keys() == {dtype} for x in flat) and all(d.itemsize >= 8 or d == dtype for x in flat for d in x.parts)
+        is_fixed = any(x.parts.keys() == {dtype} for x in flat) and all(
+            d.itemsize >= 8 or d == dtype for x in flat for d in x.parts
+        )
         if wanted is None and not is_fixed:
             return None
         dtype = dtype if wanted is None else wanted
@@ -523,14 +541,18 @@ class Expressions(Reader):
         def kind_for(*case: type) -> Kind:
             kinds = iter(case)
             examples = [self._example(x, next(kinds) if type(x) is Number else None) for x in values]
-            result = numbers.tried(function, *examples[: len(arguments)], **dict(zip(named, examples[len(arguments) :], strict=True)))
+            result = numbers.tried(
+                function, *examples[: len(arguments)], **dict(zip(named, examples[len(arguments) :], strict=True))
+            )
             if (kind := kind_of(result)) is None or type(kind) is SequenceKind:
                 raise Unsupported(f"it gets {describe_type(result)}")
             return kind
 
         operands = [x if type(x) in (Number, Array) else [self._example(x)] for x in values]
         count = len(arguments)
-        return numbers.in_python(w, function, operands[:count], dict(zip(named, operands[count:], strict=True)), kind_for)
+        return numbers.in_python(
+            w, function, operands[:count], dict(zip(named, operands[count:], strict=True)), kind_for
+        )
 
 
 def _sample(shape: Sequence[int], dtype: DType) -> Any:

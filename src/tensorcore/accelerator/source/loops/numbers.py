@@ -43,7 +43,28 @@ _PROPAGATING = {"add": 2, "subtract": 2, "multiply": 2, "divide": 1, "square": 1
 _IN_COMPLEX = ("add", "subtract", "multiply", "negative", "positive", "equal", "not_equal")
 _C_NAMES = {"power": "pow", **{name: name.replace("arc", "a") for name in OPERATIONS if name.startswith("arc")}}
 # The functions of `math` that are the C library's, and raise only where its result is not finite.
-_AS_IN_C = frozenset("exp exp2 expm1 log log2 log10 log1p cbrt sin cos tan asin acos atan sinh cosh tanh erf".split())
+_AS_IN_C = frozenset(
+    [
+        "exp",
+        "exp2",
+        "expm1",
+        "log",
+        "log2",
+        "log10",
+        "log1p",
+        "cbrt",
+        "sin",
+        "cos",
+        "tan",
+        "asin",
+        "acos",
+        "atan",
+        "sinh",
+        "cosh",
+        "tanh",
+        "erf",
+    ]
+)
 _EXACT_IN_MATH = {"sqrt": "sqrt", "fabs": "absolute", "isnan": "isnan", "isinf": "isinf", "isfinite": "isfinite"}
 _ROUNDINGS = {"math.floor": "floor", "math.ceil": "ceil", "math.trunc": "trunc", "int": "trunc", "round": "rint"}
 
@@ -133,15 +154,13 @@ def converted(w: Writer, x: Number, target: DType, *, is_exact: bool = False) ->
     if x.known is not None and target.kind in "fc" and abs(x.known) < (6e4 if target.itemsize == 2 else 1e15):
         return w.literal_of(x.known, target)
     # NumPy rounds some such integers twice, and Python compares and divides them as they are.
-    if source.kind in "iu" and source.itemsize == 8 and target.kind in "fc":
-        if is_exact or target not in (FLOAT64, COMPLEX128):
-            bail_outside(w, parts[0], -_EXACT_IN_DOUBLE, _EXACT_IN_DOUBLE)
+    is_rounded = source.kind in "iu" and source.itemsize == 8 and target.kind in "fc"
+    if is_rounded and (is_exact or target not in (FLOAT64, COMPLEX128)):
+        bail_outside(w, parts[0], -_EXACT_IN_DOUBLE, _EXACT_IN_DOUBLE)
     return cast(w, parts, source, target)
 
 
-def by_cases(
-    w: Writer, operands: Sequence[Any], key: Callable[..., Any], write: Callable[..., Any]
-) -> Any:
+def by_cases(w: Writer, operands: Sequence[Any], key: Callable[..., Any], write: Callable[..., Any]) -> Any:
     """Branches on the numbers' kinds. Those with one `key(*kinds)` and the same dtypes are one case.
 
     `write(cases, *operands)` gives the value for a list of such combinations. Each operand then has one dtype.
@@ -229,7 +248,9 @@ def _bail_at_bad_divisor(w: Writer, a: Parts, b: Parts) -> None:
     divisor = b[0]
     if (known_integer(divisor) or 0) > 0:
         return
-    w.bail_unless(w.cast(divisor, bool_) if divisor.dtype.bits != 16 or divisor.dtype.kind != "f" else literal(1, bool_))
+    w.bail_unless(
+        w.cast(divisor, bool_) if divisor.dtype.bits != 16 or divisor.dtype.kind != "f" else literal(1, bool_)
+    )
     if divisor.dtype.kind == "i":
         least = literal(dtypes.limits(divisor.dtype)[0], divisor.dtype)
         w.bail_if(w.both([w.binary("icmp eq", a[0], least), w.binary("icmp eq", divisor, literal(-1, divisor.dtype))]))
@@ -327,7 +348,10 @@ def _plan_of(name: str, case: tuple[type, ...], known: Sequence[Any]) -> tuple[t
     if name == "invert" and case == (bool,):
         raise Unsupported("it inverts a bool")
     # A literal could be one at which the operation fails, or takes very long.
-    examples = [example_of(kind, -1 if name == "power" and type(x) is int and x < 0 else None) for kind, x in zip(case, known, strict=True)]
+    examples = [
+        example_of(kind, -1 if name == "power" and type(x) is int and x < 0 else None)
+        for kind, x in zip(case, known, strict=True)
+    ]
     result = type(tried(calls.python_operator(name), *examples))
     if result not in calls.NUMBERS:
         raise Unsupported(f"it gives a {result.__name__}")
@@ -340,7 +364,9 @@ def _plan_of(name: str, case: tuple[type, ...], known: Sequence[Any]) -> tuple[t
     return result, operation.signature.inputs
 
 
-def _natively(w: Writer, name: str, cases: list[Any], operands: Sequence[Number], types: Sequence[DType]) -> Parts | None:
+def _natively(
+    w: Writer, name: str, cases: list[Any], operands: Sequence[Number], types: Sequence[DType]
+) -> Parts | None:
     are_python = [all(kind in calls.PYTHON_NUMBERS for kind in case) for case in cases]
     has_python, dtype = any(are_python), types[0]
     if name == "power":
@@ -370,7 +396,7 @@ def operate(w: Writer, name: str, operands: Sequence[Number]) -> Number:
 
     def key(*case: type) -> Any:
         result, types = plan(*case)
-        return np.dtype(result).name, types and [dtype.name for dtype in types][0]
+        return np.dtype(result).name, types[0].name if types else None
 
     def write(cases: list[tuple[type, ...]], *narrowed: Number) -> Number:
         kind, types = plan(*cases[0])

@@ -1,9 +1,9 @@
 """The function that is being written, and the 64-bit words through which it meets `compiled/machine.pyx`.
 
 The first words are the machine's address, the number of the exit that was taken, and the *fuel* that was left then:
-the turns until the next pause. Constants and variables follow. A variable has the tag of its kind on entry, that of its last assignment, and
-then its value: a number's bytes; a range's start, step and length; a sequence's address; or for an array its data,
-owner, serial number, whether it is writable, its shape and its strides.
+the turns until the next pause. Constants and variables follow. A variable has the tag of its kind on entry, that of its
+last assignment, and then its value: a number's bytes; a range's start, step and length; a sequence's address; or for an
+array its data, owner, serial number, whether it is writable, its shape and its strides.
 
 A statement finds all its faults before it stores anything. It then *bails out*: Python runs it, and raises or warns.
 """
@@ -65,6 +65,7 @@ def form_of(kind: Kind) -> _runners.Form:
         return _runners.Form(np.ndarray, np.dtype(kind.scalar), kind.ndim)
     if type(kind) is SequenceKind:
         return _runners.Form(kind.cls)
+    assert isinstance(kind, type)
     return _runners.Form(kind, np.dtype(kind) if kind in calls.NUMBERS else None)
 
 
@@ -103,7 +104,7 @@ class Writer(Procedure):
         self.kinds: dict[Variable, Kinds] = {}
         self.words = [0] * _FIRST_FREE
         self.tags: dict[Kind, int] = {None: 0}
-        self.services: list[_runners.Service] = []
+        self.services: list[_runners.Service | None] = []
         self.pool_count = 1
         self.exit = ""  # The label at which the present statement bails out.
         self.effort = 0.0  # The seconds that Python would take for the code so far, if its arrays were small.
@@ -121,7 +122,10 @@ class Writer(Procedure):
         self.serial, self.fuel = self.cell(int64), self.cell(int64)
         with self.at_entry():
             self.write(integer(0), self.serial)
-            self._machine, self._operands_address = self.read(int64, self.word_at(MACHINE)), self.address(self._operands)
+            self._machine, self._operands_address = (
+                self.read(int64, self.word_at(MACHINE)),
+                self.address(self._operands),
+            )
 
     # ---- Words
 
@@ -344,7 +348,7 @@ class Writer(Procedure):
 
     def serve(self, name: str, service: _runners.Service | None = None) -> Value:
         """Whether it has succeeded."""
-        self.services.append(service)  # type: ignore[arg-type]
+        self.services.append(service)
         arguments = [self._machine, integer(id(service)), self._operands_address]
         return self.cast(self.call_at(_runners.SERVICES[name], int64, arguments), bool_)
 
