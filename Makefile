@@ -13,7 +13,8 @@ BUILD_INPUTS := pyproject.toml CMakeLists.txt \
 BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
 .PHONY: demo test numpy-test neighbour-test examples bench generate install neighbours native-test lint format clean
-.PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang gpu-check
+.PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang check-pythons
+.PHONY: gpu-check
 .PRECIOUS: $(VENV)/.group-%
 
 demo: install
@@ -85,7 +86,8 @@ packages-windows = --platform win-64 python=$(PYTHON_VERSION) llvm-openmp
 packages-macos = --platform osx-arm64 llvm-openmp
 
 $(TOOLS)/%/.created:
-	CONDA_OVERRIDE_OSX=11.0 micromamba create --quiet --yes --prefix $(@D) --channel conda-forge $(packages-$*)
+	CONDA_OVERRIDE_OSX=11.0 micromamba create --quiet --yes --prefix $(@D) --channel conda-forge \
+		$(or $(packages-$*),$(subst -,=,$*))
 	touch $@
 
 manylinux-tools: $(TOOLS)/manylinux/.created
@@ -108,6 +110,11 @@ gpu-check:
 
 check-clang: install $(TOOLS)/free-threaded/.created
 	.ci/check-clang
+
+PYTHONS ?= 3.15
+
+check-pythons: $(PYTHONS:%=$(TOOLS)/python-%/.created)
+	.ci/check-pythons $(PYTHONS)
 
 check-installs: install wheel
 	.ci/check-installs

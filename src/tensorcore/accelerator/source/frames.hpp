@@ -7,7 +7,7 @@
 
 #include <Python.h>
 
-#if PY_VERSION_HEX < 0x030F0000 && !defined(Py_GIL_DISABLED)
+#if PY_VERSION_HEX < 0x03100000 && !defined(Py_GIL_DISABLED)
 #define TC_KNOWS_FRAMES 1
 #ifndef Py_BUILD_CORE
 #define Py_BUILD_CORE 1
@@ -16,12 +16,10 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #if PY_VERSION_HEX >= 0x030E0000
+#include <internal/pycore_instruments.h>
 #include <internal/pycore_interpframe_structs.h>
 #else
 #include <internal/pycore_frame.h>
-#endif
-#if PY_VERSION_HEX >= 0x030E0000
-#include <internal/pycore_instruments.h>
 #endif
 #pragma GCC diagnostic pop
 #endif
