@@ -59,7 +59,8 @@ target_compile_definitions(_kernels PRIVATE NPY_NO_DEPRECATED_API=NPY_2_0_API_VE
 foreach(library guards _kernels)
   # Python's headers define this for MSVC alone.
   target_compile_definitions(${library} PRIVATE $<$<PLATFORM_ID:Windows>:MS_WIN64=>)
-  target_compile_options(${library} PRIVATE -O2 ${warnings})
+  # Cython leaves out the fields of a type that a new Python has added.
+  target_compile_options(${library} PRIVATE -O2 ${warnings} -Wno-missing-field-initializers)
   target_include_directories(${library} PRIVATE ${package})
 endforeach()
 target_link_libraries(_kernels PRIVATE native Python::NumPy)

@@ -21,6 +21,8 @@ demo: install
 	$(BENCH) -m tensorcore bench
 	$(BENCH) examples/unchanged.py
 	$(BENCH) -m tensorcore run examples/unchanged.py
+	$(BENCH) examples/simulation.py
+	$(BENCH) -m tensorcore run examples/simulation.py
 
 test: install $(VENV)/.group-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile

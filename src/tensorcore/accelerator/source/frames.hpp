@@ -14,7 +14,6 @@
 #endif
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #if PY_VERSION_HEX >= 0x030E0000
 #include <internal/pycore_instruments.h>
 #include <internal/pycore_interpframe_structs.h>
