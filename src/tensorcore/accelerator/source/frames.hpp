@@ -54,10 +54,10 @@ inline PyObject* exchange(PyObject*& place, PyObject* value) {
 #endif
 
 #if PY_VERSION_HEX >= 0x030D0000
-inline Frame* running_frame() { return PyThreadState_Get()->current_frame; }
+inline Frame* last_frame() { return PyThreadState_Get()->current_frame; }
 inline PyObject* code_of(Frame* frame) { return object_in(frame->f_executable); }
 #else
-inline Frame* running_frame() { return PyThreadState_Get()->cframe->current_frame; }
+inline Frame* last_frame() { return PyThreadState_Get()->cframe->current_frame; }
 inline PyObject* code_of(Frame* frame) { return object_in(frame->f_code); }
 #endif
 
@@ -68,8 +68,10 @@ inline PyObject* function_of(Frame* frame) { return object_in(frame->f_funcobj);
 inline bool is_observed(Frame* frame) {
   const auto* monitoring = reinterpret_cast<PyCodeObject*>(code_of(frame))->_co_monitoring;
   if (!monitoring) return false;
-  for (const uint8_t tools : monitoring->active_monitors.tools) {
-    if (tools) return true;
+  // Python 3.12 leaves the places of the later events uninitialised.
+  constexpr int kLocalEvents = 10;
+  for (int event = 0; event < kLocalEvents; ++event) {
+    if (monitoring->active_monitors.tools[event]) return true;
   }
   return false;
 }
@@ -77,6 +79,12 @@ inline bool is_observed(Frame* frame) {
 inline PyObject* function_of(Frame* frame) { return object_in(frame->f_func); }
 inline bool is_observed(Frame*) { return PyThreadState_Get()->c_tracefunc || PyThreadState_Get()->c_profilefunc; }
 #endif
+
+// Null where there is none, or only one that the interpreter has pushed for itself.
+inline Frame* running_frame() {
+  Frame* frame = last_frame();
+  return frame && frame->owner <= FRAME_OWNED_BY_FRAME_OBJECT ? frame : nullptr;
+}
 
 inline PyObject* globals_of(Frame* frame) { return frame->f_globals; }
 inline PyObject* builtins_of(Frame* frame) { return frame->f_builtins; }
