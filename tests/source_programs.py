@@ -55,7 +55,7 @@ def eagerly(uses_llvm=True, turns_between_pauses=None, is_picky=True):
         patch.setattr(sites, "MOST_COMPILED", math.inf if uses_llvm else 0)
         patch.setattr(control, "_HEAVY_SECONDS", math.inf)
         patch.setattr(control, "_TURNS_BETWEEN_PAUSES", turns_between_pauses or control._TURNS_BETWEEN_PAUSES)
-        patch.setattr(modules, "_FREE_SECONDS", math.inf)
+        patch.setattr(modules, "_SHORTEST_REST", math.inf)
         patch.setattr(modules, "has_loop", lambda node: True)
         patch.setattr(modules, "_BACKWARD_JUMPS", range(256))
         patch.setattr(modules.Source, "_rewritten", with_all_due)

@@ -441,6 +441,24 @@ cdef item_of(Cursor cursor, pattern):
     return tuple([item_of(cursor, part) for part in <tuple>pattern])
 
 
+cdef iterator_from(Cursor cursor, pattern):
+    """Python's own, for the items that are left."""
+    if type(pattern) is not int:
+        return zip(*[iterator_from(cursor, part) for part in <tuple>pattern])
+    leaf = cursor.leaves[<Py_ssize_t>pattern]
+    if type(leaf) is range:
+        return iter(leaf[cursor.position:])
+    iterator = iter(leaf)
+    iterator.__setstate__(cursor.position)
+    return iterator
+
+
+cdef int hand_back(Cursor cursor) except -1:
+    if cursor.iterator is None:
+        cursor.iterator, cursor.leaves = iterator_from(cursor, cursor.pattern), None
+    return 0
+
+
 cdef Py_ssize_t length_of(list leaves) noexcept:
     cdef Py_ssize_t length = sys.maxsize
     for leaf in leaves:
@@ -475,20 +493,22 @@ cdef bint attend_loop(Cursor cursor) except -1:
     cdef Guard head = cursor.head
     cdef Frame* frame = running_frame()
     cdef Resumption resumption
-    if head is not None:
-        if consider is None or head.is_plain or is_observed(frame):
-            cursor.head, cursor.has_foreseen = None, False
-            offer(cursor if cursor.iterator is None else cursor.iterator)
-            return False
-        if cursor.position == cursor.checkpoint and not head.plans:
-            foresee(cursor)
-        if head.spent >= head.due:
-            take_over(cursor)
-            have_considered(head, frame, cursor)
-        if head.plans and take_over(cursor) and (resumption := run_plans(head, frame, cursor)) is not None:
-            if resumption is FINISHED or resumption.target != head.number:
-                pending = None if resumption is FINISHED else resumption
-                return resumption is not FINISHED
+    if consider is None or head.is_plain or is_observed(frame):
+        hand_back(cursor)
+        cursor.has_foreseen = False
+        offer(cursor.iterator)
+        return False
+    if cursor.position == cursor.checkpoint and not head.plans:
+        foresee(cursor)
+    if head.spent >= head.due:
+        take_over(cursor)
+        have_considered(head, frame, cursor)
+    if not head.plans:
+        hand_back(cursor)
+    elif take_over(cursor) and (resumption := run_plans(head, frame, cursor)) is not None:
+        if resumption is FINISHED or resumption.target != head.number:
+            pending = None if resumption is FINISHED else resumption
+            return resumption is not FINISHED
     if cursor.iterator is None:
         if cursor.position >= length_of(cursor.leaves):
             return False
@@ -526,8 +546,7 @@ cdef PyObject* advance(PyObject* self) noexcept:
     if cursor.item is None:
         if timed is not None:
             stop_clock()
-        if head is not None:
-            head.runs += 1
+        head.runs += 1
         if (
             cursor.iterator is None or cursor.position == cursor.checkpoint or head.spent >= head.due or head.plans
             or head.is_plain

@@ -33,11 +33,12 @@ from tensorcore.accelerator.source.guards import (
 from tensorcore.accelerator.source.rewriting import Key, Rewriter, Scope, children_of, codes_in, has_loop, key_of
 
 # The share of a process's time that may go to compiling which has yet to pay for itself.
-AT_RISK = 0.04
+AT_RISK = 0.045
 # Reading, checking and guarding take about this long for each byte of bytecode (Zen 5).
-_SECONDS_PER_BYTE = 2.5e-7
-# A program of a few hundred statements gets its guards in less than a twentieth of the time that NumPy's import takes.
-_FREE_SECONDS = 6e-3
+_SECONDS_PER_BYTE = 9e-7
+# The least time that a program has still before it, and what the import of one of these packages adds to that.
+_SHORTEST_REST, _SLOW_IMPORT_SECONDS = 0.15, 0.3
+_SLOW_IMPORTS = frozenset({"jax", "matplotlib", "pandas", "scipy", "seaborn", "skimage", "sklearn", "torch", "xarray"})
 _MOST_BYTES = 1 << 20
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
@@ -191,8 +192,9 @@ def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
         operations = b"".join([x.co_code for x in codes])[::2]
         if not any(jump in operations for jump in _BACKWARD_JUMPS):
             return code
-        cost = 2 * len(operations) * _SECONDS_PER_BYTE
-        if cost > _FREE_SECONDS + allowance() and not _is_named(namespace["__name__"]):
+        imports = _SLOW_IMPORTS.intersection(name.partition(".")[0] for name in code.co_names) - sys.modules.keys()
+        cost, rest = 2 * len(operations) * _SECONDS_PER_BYTE, _SHORTEST_REST + _SLOW_IMPORT_SECONDS * len(imports)
+        if cost > allowance() + AT_RISK * rest and not _is_named(namespace["__name__"]):
             too_large[code.co_filename] = namespace["__name__"]
             return code
         source = source_of(code)
@@ -212,7 +214,7 @@ def _notice(function: FunctionType, seconds: float) -> None:
     place = code.co_filename, code.co_firstlineno
     _busy[place] = busy = _busy.get(place, 0.0) + seconds
     try:
-        cost = 2 * _SECONDS_PER_BYTE * os.path.getsize(code.co_filename) if os.path.isfile(code.co_filename) else 0
+        cost = _SECONDS_PER_BYTE * os.path.getsize(code.co_filename) if os.path.isfile(code.co_filename) else 0
         if 2 * busy < cost or (busy < 2 * cost and cost > allowance()):
             return
         # It is not tried again soon, whether this fails or the function is given its code back.

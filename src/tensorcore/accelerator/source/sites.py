@@ -1,14 +1,17 @@
 """Decides when a loop or a statement is worth a plan, and when a loop should do without its guards.
 
-Compiling must pay. It is done if the running loops are seen to last long enough; or else once a site has cost twice
-what compiling will, while little that has been compiled is still unpaid.
+Compiling must pay. It is done if the running loops are seen to last long enough, or if the program has run or saved so
+much that the cost cannot show. Where no end is in sight, as in a `while`, a site may also stake a share of its own time.
+Waiting longer would not help: its guards cost a tight loop about as much.
 """
 
 from __future__ import annotations
 
 import ast
 import importlib.util
+import functools
 import math
+import re
 import sys
 from typing import Any
 
@@ -20,8 +23,9 @@ from tensorcore.accelerator.source.rewriting import Scope
 _PLANNER, _COMPILER = "tensorcore.accelerator.source.statements", "tensorcore.accelerator.source.loops.control"
 # Seconds on a Zen 5: for a plan of statements, for LLVM's code, and for the first import of what makes each.
 _PLAN_SECONDS, _LLVM_SECONDS = 1e-3, 1.2e-2
-_IMPORT_SECONDS = {_PLANNER: 6e-3, "llvmlite.binding": 5e-2}
-_FIRST_STAKE = 0.1  # So much may be spent beyond the allowance, on a site that has shown itself to be slow.
+_IMPORT_SECONDS = {_PLANNER: 6e-3, "tensorcore.ir": 1.6e-2, "llvmlite.binding": 3e-2}
+_STAKE, _MOST_STAKED = 0.25, 0.1
+_NUMERIC_CALLS = re.compile(r"(np|numpy|math)\.\w+|range|enumerate|zip|len|abs|min|max|int|float")
 _MOST_PLANS = 4
 MOST_COMPILED = 512  # LLVM's modules, in all. Each takes some 100 KiB, and none is ever freed.
 # Guards cost a few nanoseconds each, which shows in statements that are quicker than this.
@@ -42,6 +46,7 @@ class History:
         self.is_refused = self.has_waited = False
         self.covers: list[tuple[Guard, Plan]] = []  # The plans that have run its statement, with their guards.
         self.judged = 0.0  # The time that it had spent at the last attempt.
+        self.first_end = 0.0  # When the loops that it was first seen in should end.
         self.plans: list[Any] = []
 
 
@@ -52,22 +57,40 @@ def history_of(guard: Guard) -> History:
     return history
 
 
+@functools.cache
 def _has_llvm() -> bool:
     return bool(sys.modules["llvmlite"] if "llvmlite" in sys.modules else importlib.util.find_spec("llvmlite"))
 
 
 def _cost_of(seconds: float, *imports: str) -> float:
-    return seconds + sum(_IMPORT_SECONDS[name] for name in imports if name not in sys.modules)
+    """With those imports; or if none is named, with all."""
+    return seconds + sum(_IMPORT_SECONDS[name] for name in imports or _IMPORT_SECONDS if name not in sys.modules)
 
 
-def _will_pay(cost: float, guard: Guard, spent: float, gain: float) -> bool:
-    """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`."""
+def _will_pay(cost: float, guard: Guard, spent: float, gain: float, risk: float = 0) -> bool:
+    """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`.
+
+    `risk` is what it costs to find that the site cannot be compiled.
+    """
     now, remaining, _, _ = accounts()
+    history, allowance = history_of(guard), modules.allowance()
     share = min(1.0, spent / max(now - guard.first_seen, 1e-9))
-    if spent >= cost / 20 and gain * share * remaining >= 1.5 * cost:
+    is_affordable = risk <= max(allowance + modules.AT_RISK * remaining, 0)
+    if spent >= cost / 20 and gain * share * remaining >= 1.3 * cost and is_affordable:
         return True
-    allowance = modules.allowance()
-    return (gain * spent >= cost / 2 and cost <= allowance) or (spent >= 2 * cost and cost <= allowance + _FIRST_STAKE)
+    is_first_time = not history.first_end or now < history.first_end
+    if is_first_time:
+        history.first_end = now + 1.5 * remaining
+    stake = 0 if is_first_time and remaining else min(_STAKE * spent, _MOST_STAKED)
+    return gain * spent >= cost / 2 and cost <= allowance + stake
+
+
+@functools.lru_cache(maxsize=256)
+def _looks_numeric(loop: ast.stmt) -> bool:
+    for node in ast.walk(loop):
+        if isinstance(node, ast.Call) and not _NUMERIC_CALLS.fullmatch(ast.unparse(node.func)):
+            return False
+    return True
 
 
 def _look_again(guard: Guard, after: float = 0) -> None:
@@ -157,8 +180,9 @@ def _consider_loop(head: Guard, activation: Activation) -> None:
     if history.attempts >= _MOST_PLANS or history.is_refused or not _may_use_llvm(head):
         history.is_refused = not head.plans
         return _consider_plain(head, activation)
-    cost = _cost_of(_LLVM_SECONDS, _PLANNER, "llvmlite.binding") * (1 + history.attempts)
-    if not _will_pay(cost, head, head.spent - history.judged, 0.9) or (head.runs < 2 and not head.plans):
+    cost = _cost_of(_LLVM_SECONDS) * (1 + history.attempts)
+    risk = 0 if _looks_numeric(head.node) else _cost_of(_PLAN_SECONDS, _PLANNER, "tensorcore.ir")
+    if not _will_pay(cost, head, head.spent - history.judged, 0.9, risk) or (head.runs < 2 and not head.plans):
         return _look_again(head)
     outer = head.loop
     if outer is not None and not history.has_waited and not history_of(outer).is_refused and not outer.plans:
@@ -222,7 +246,7 @@ def _consider_passes(guard: Guard) -> None:
             plan.due = math.inf
             if not _has_llvm() or _counts["compiled"] >= MOST_COMPILED:
                 continue
-            if _will_pay(_cost_of(_LLVM_SECONDS, "llvmlite.binding"), guard, plan.spent, 0.5):
+            if _will_pay(_cost_of(_LLVM_SECONDS), guard, plan.spent, 0.5):
                 _attempt(guard, _compile_passes, plan)
             else:
                 plan.due = 1.2 * plan.spent
@@ -272,7 +296,7 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
     is_promising = seconds >= _LEAST_REGION_SECONDS and guard.typical < _LONGEST_SMALL_SECONDS and not guard.plans
     if not is_promising or not _has_llvm() or isinstance(guard.node, ast.For | ast.While):
         history.regions += 1
-    elif _will_pay(_cost_of(_LLVM_SECONDS, _PLANNER, "llvmlite.binding"), guard, seconds * guard.runs, 0.5):
+    elif _will_pay(_cost_of(_LLVM_SECONDS), guard, seconds * guard.runs, 0.5):
         history.regions += 1
         if _may_use_llvm(guard):
             _attempt(guard, _machine_code, guard, activation, statements)
