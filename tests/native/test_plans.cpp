@@ -154,6 +154,9 @@ void test_products(Checker& checker) {
   const Outline ragged(1100, 1100);
   check("few panels for 16 threads", {ragged, ragged, 16},
         {"blocked 550x144x256, packs b", "blocked 220x192x512, packs b", "blocked 550x144x768, packs b"});
+  check("a shallow product keeps its rows whole", {{1000, 16}, {16, 1000}, 2}, {"blocked 18x1000x16, packs b"});
+  check("a deeper one shares them", {{200, 128}, {128, 480}, 2},
+        {"blocked 34x240x128, packs b", "blocked 30x256x128, packs b", "blocked 34x240x128, packs b"});
   check("rows 4 KiB apart", {crowded, crowded},
         {"blocked 1024x256x256, stages a, packs b", "blocked 1024x512x256, stages a, packs b",
          "blocked 1024x512x256, stages a, packs b"});

@@ -272,8 +272,9 @@ void GemmPlan::split_regions(Index threads) {
   Index down = ceil_div(p.m, rows), across = ceil_div(p.n, cols);
   // With one block of K, more regions down cost nothing, and let a thread that starts late take fewer.
   if (threads > 1 && strategy == kBlocked && cells <= kDepthBlock) {
-    // Each thread packs the columns of its own regions, so they had better not all have the same ones.
-    if (direct_a && !direct_b && !panels && p.m <= kPackingWeight * p.n) {
+    // Each thread packs the columns of its own regions, so they had better not all have the same ones. But threads that
+    // write parts of the same rows take cache lines from each other, and only a deep product hides that.
+    if (direct_a && !direct_b && !panels && p.m <= kPackingWeight * p.n && cells >= kLeastCellsToShareRows) {
       across = greater(across, lesser(ceil_div(threads, matrices), p.n / (kLeastOwnPanels * kernel.tile_cols)));
     }
     down = greater(down, lesser(ceil_div(kTasksPerThread * threads, matrices * across), p.m / (2 * kernel.tile_rows)));

@@ -1,5 +1,6 @@
 // The thresholds of the product drivers. None of them changes a bit, and tests/native/test_plans.cpp shows what they
-// choose. They were tuned on an AMD Zen 3 with AVX2, and those for chains and triangles on a Zen 4.
+// choose. They were tuned on an AMD Zen 3 with AVX2, those for chains and triangles on a Zen 4, and those for thin and
+// shallow products on a Zen 5.
 #pragma once
 
 #include "reduce/tuning.hpp"
@@ -59,7 +60,8 @@ constexpr Index kTasksPerIdleThread = 9;  // With fewer for each thread that idl
 constexpr Index kMostPiecesPerThread = 16;
 constexpr Index kPackingWeight = 4;   // How much more it counts to pack b again than to read a again where it lies.
 constexpr Index kLeastOwnPanels = 4;  // Threads get columns of their own if that leaves each so many panels.
-constexpr double kGroupNanoseconds = 20e3;  // Small matrices of a stack go together until they make such a task.
+constexpr Index kLeastCellsToShareRows = 128;  // With a K of 16, two threads that did so were slower than one.
+constexpr double kGroupNanoseconds = 20e3;     // Small matrices of a stack go together until they make such a task.
 constexpr Index kRowsPerPoll = 64, kChainBlocksPerPoll = 1 << 14;  // After so many, an interrupt is looked for.
 
 // ---- Covering a block with tiles
