@@ -25,8 +25,8 @@ TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>
 }
 
 // The chains of `Rows` rows with one vector of columns. The shuffles of a square take as long as its FMAs wait, so a
-// second vector would gain nothing.
-template <class T, int Rows>
+// second vector would gain nothing. An `Edge` has fewer columns than lanes.
+template <class T, int Rows, bool Edge>
 struct SquareChains {
   using In = Lanes<T>;
   using Out = Lanes<typename In::Wide>;
@@ -37,13 +37,13 @@ struct SquareChains {
   const char* b;
   char* c;
   Index cols, block_end = kDepthBlock;
-  Index offsets[In::count];  // Spare lanes repeat the last column, so they raise no flag that it does not.
   V sums[Rows] = {};
 
   TC_INLINE SquareChains(const Thin& t, Index col)
-      : t(t), b(t.b + col * t.b_col), c(t.c + col * Out::size), cols(lesser(In::count, t.cols - col)) {
-    for (Index i = 0; i < In::count; ++i) offsets[i] = lesser(i, cols - 1) * t.b_col;
-  }
+      : t(t), b(t.b + col * t.b_col), c(t.c + col * Out::size), cols(Edge ? t.cols - col : In::count) {}
+
+  // Spare lanes repeat the last column, so they raise no flag that it does not.
+  TC_INLINE const char* column(Index i) const { return b + lesser(i, cols - 1) * t.b_col; }
 
   TC_INLINE void add(Index k, V values) {
     TC_UNROLL for (int i = 0; i < Rows; ++i) {
@@ -55,7 +55,7 @@ struct SquareChains {
   template <class Read, class Visit>
   TC_INLINE void visit_steps(Index k, Read read, Visit visit) const {
     V square[In::count];
-    load_square([&](int i) TC_LAMBDA { return read(b + k * In::size + offsets[i]); }, square);
+    load_square([&](int i) TC_LAMBDA { return read(column(i) + k * In::size); }, square);
     TC_UNROLL for (Index s = 0; s < In::count; ++s) {
       if constexpr (In::size == 2) {
         V even, odd;
@@ -80,7 +80,14 @@ struct SquareChains {
   TC_INLINE void end_block() {
     TC_UNROLL for (int i = 0; i < Rows; ++i) {
       char* row = c + i * t.c_row;
-      Out::write(row, block_end == kDepthBlock ? sums[i] : Out::read(row, cols) + sums[i], cols);
+      const auto hand_over = [&](auto... lanes) TC_LAMBDA {
+        Out::write(row, block_end == kDepthBlock ? sums[i] : Out::read(row, lanes...) + sums[i], lanes...);
+      };
+      if constexpr (Edge) {
+        hand_over(cols);
+      } else {
+        hand_over();
+      }
       sums[i] = V{};
     }
     block_end += kDepthBlock;
@@ -133,7 +140,9 @@ struct SquareChains {
 template <class T, int Rows>
 void multiply_by_squares(const Thin& job) {
   const Thin t = job;
-  for (Index col = 0; col < t.cols; col += Lanes<T>::count) SquareChains<T, Rows>(t, col).run();
+  Index col = 0;
+  for (; col + Lanes<T>::count <= t.cols; col += Lanes<T>::count) SquareChains<T, Rows, false>(t, col).run();
+  if (col < t.cols) SquareChains<T, Rows, true>(t, col).run();
 }
 
 }  // namespace tc::TC_ISA
