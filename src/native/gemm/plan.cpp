@@ -32,13 +32,16 @@ ThinFn thin_kernel(const KernelTable& kernels, const GemmKernel& kernel, DType c
 // A guess of the cycles for one product with `b` as the operand that is read in vectors. The numbers in it are rough
 // costs, which serve only to compare the two orientations.
 double cycles(const KernelTable& kernels, const GemmKernel& kernel, DType compute, Index m, Index n, Index k,
-              const Lines& b, bool contiguous_out) {
+              const Lines& a, const Lines& b, bool contiguous_out) {
   const double rows = static_cast<double>(m), cols = static_cast<double>(n), lanes = static_cast<double>(kernel.lanes);
   const double cells = static_cast<double>(ceil_div(k, kernel.cell_depth));
   const double vectors = static_cast<double>(ceil_div(n, kernel.lanes));
   const double writing = contiguous_out ? 0 : rows * cols * 4 / lanes + 20;
-  const double shuffling = kernel.lanes > 8 ? 3 : 1.5;
-  if (thin_kernel(kernels, kernel, compute, m, n, k, b)) return cells * vectors * (shuffling + rows / 2) + writing;
+  if (thin_kernel(kernels, kernel, compute, m, n, k, b)) {
+    const double shuffling = kernel.lanes > 8 ? 3 : 1.5;
+    const double staging = a.depth == size_of(a.view->dtype) ? 0 : 1;
+    return cells * (staging + vectors * (shuffling + rows / 2)) + writing;
+  }
   const double per_step = 3.0 / static_cast<double>(kernel.tile_rows);
   if (is_shallow(kernel, m, ceil_div(k, kernel.cell_depth), n)) return rows * (0.5 + cells * per_step) + writing;
   const double per_vector = per_step * (vectors > 1 ? 1 : 1.5);
@@ -58,8 +61,8 @@ GemmProblem oriented(const KernelTable& kernels, const GemmKernel& kernel, const
   if (call.panels) return p;
   p.is_lower = !call.epilogue.has_arrays() && p.is_symmetric() && repays_mirror(kernel, p);
   const Index size = size_of(call.out.dtype);
-  const double as_given = cycles(kernels, kernel, call.compute, p.m, p.n, p.k, p.b, p.out.col == size);
-  const double transposed = cycles(kernels, kernel, call.compute, p.n, p.m, p.k, p.a, p.out.row == size);
+  const double as_given = cycles(kernels, kernel, call.compute, p.m, p.n, p.k, p.a, p.b, p.out.col == size);
+  const double transposed = cycles(kernels, kernel, call.compute, p.n, p.m, p.k, p.b, p.a, p.out.row == size);
   if (p.is_lower ? magnitude(p.out.row) < magnitude(p.out.col) : transposed < kWorthTransposing * as_given)
     p.transpose();
   return p;
