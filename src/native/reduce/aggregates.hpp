@@ -409,7 +409,7 @@ struct Aggregate {
     const char *x = j.x + col * In::size, *weights = j.weights;
     // A prefetcher follows each load instruction. One that stepped from row to row would have it fetch further rows,
     // which are not wanted yet, so each of a few rows has instructions of its own.
-    constexpr int kRows = kHasStreams && Width == 4 ? 8 : Chains;
+    constexpr int kRows = kOrdered && kHasStreams && Width == 4 ? 8 : Chains;
     for (Index first = 0; first < j.count; first += kRows) {
       TC_UNROLL for (int row = 0; row < kRows; ++row) {
         if (first + row == j.count) break;
