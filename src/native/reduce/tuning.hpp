@@ -1,5 +1,6 @@
 // The thresholds of the reduction drivers. None of them changes a bit, and tests/native/test_plans.cpp shows what they
-// choose. They were tuned on an AMD Zen 3 with AVX2. Those within the kernels are at the top of aggregates.hpp.
+// choose. They were tuned on an AMD Zen 3 with AVX2, and those for reading memory on a Zen 5 too. Those within the
+// kernels are at the top of aggregates.hpp.
 #pragma once
 
 #include "view.hpp"

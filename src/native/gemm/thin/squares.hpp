@@ -24,8 +24,8 @@ TC_INLINE void split_pairs(Float16, Vec<u32> pairs, Vec<float>& even, Vec<float>
   odd = from_float16(HalfVec<u16>(high_half(halves)));
 }
 
-// The chains of `Rows` rows with one vector of columns. The shuffles of a square take as long as its FMAs wait, so a
-// second vector would gain nothing. An `Edge` has fewer columns than lanes.
+// The chains of `Rows` rows with one vector of columns. Each FMA waits for the last, but on a Zen 5 a second vector
+// made large float32 products slower. An `Edge` has fewer columns than lanes.
 template <class T, int Rows, bool Edge>
 struct SquareChains {
   using In = Lanes<T>;
