@@ -174,7 +174,8 @@ class Writer:
             return self.value(self.rng.randint(0, ndim), depth - self.rng.randint(1, 3))
 
         def pair(form):
-            return form.format(*self.rng.sample([same(), lower()], 2))
+            # Python would fill the memory for a huge shift.
+            return form.replace("<< {}", "<< {} % 70").format(*self.rng.sample([same(), lower()], 2))
 
         options = [
             14, lambda: pair(f"({{}} {self.operator()} {{}})"), 1, lambda: f"({of('---+~')}{same()})",

@@ -22,7 +22,7 @@ needs_compiling = pytest.mark.skipif(not guards.CAN_COMPILE, reason="this build 
 
 
 def all_guards(path=None):
-    scopes = [scope for scope in modules.scopes if path in (None, scope.path)]
+    scopes = [scope for scope in list(modules.scopes) if path in (None, scope.path)]
     return [guard for scope in scopes for guard in (*scope.guards.values(), *scope.heads.values())]
 
 
@@ -36,10 +36,9 @@ def eagerly(uses_llvm=True, turns_between_pauses=None, is_picky=True):
             raise error
         refuse(guard, error)
 
-    def with_all_due(*arguments):
-        first = len(modules.scopes)
-        code = rewritten(*arguments)
-        for scope in modules.scopes[first:]:
+    def with_all_due(source, tree, rewriter, original):
+        code = rewritten(source, tree, rewriter, original)
+        for scope in rewriter.scopes:
             for guard in (*scope.guards.values(), *scope.heads.values()):
                 guard.due = 0
                 sites.history_of(guard).has_waited = not guard.is_head
@@ -101,7 +100,7 @@ class Program:
         return self
 
     def forget(self):
-        modules.scopes[:] = [scope for scope in modules.scopes if scope.path != self.path]
+        modules.scopes -= {scope for scope in modules.scopes if scope.path == self.path}
         modules._busy.clear()
 
 
@@ -135,7 +134,7 @@ def describe(x, arrays):
         strides = [stride for length, stride in zip(x.shape, x.strides, strict=True) if length > 1 and x.size]
         return type(x).__name__, x.dtype.char, x.shape, strides, x.flags.writeable, shared, repr(x.tolist())
     if isinstance(x, dict | types.SimpleNamespace):
-        return {key: describe(value, arrays) for key, value in sorted((x if type(x) is dict else vars(x)).items())}
+        return {key: describe(value, arrays) for key, value in (x if type(x) is dict else vars(x)).items()}
     if isinstance(x, tuple | list):
         return type(x).__name__, [describe(item, arrays) for item in x]
     if isinstance(x, int | float | complex | np.generic | str | range):

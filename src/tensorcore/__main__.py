@@ -1,16 +1,18 @@
-"""``python -m tensorcore run | info | verify | bench``."""
+"""``python -m tensorcore run | compare | info | verify | bench``."""
 
 import argparse
 import sys
 
-from tensorcore.cli import bench, info, run, verify
+from tensorcore.cli import bench, compare, info, run, verify
 
-_COMMANDS = {"run": run, "info": info, "verify": verify, "bench": bench}
+_COMMANDS = {"run": run, "compare": compare, "info": info, "verify": verify, "bench": bench}
 
 
 def _main() -> int:
     if sys.argv[1:2] == ["run"]:  # What follows belongs to the program, whatever it looks like.
         run.run(sys.argv[2:])
+    if sys.argv[1:2] == ["compare"]:
+        return compare.run(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m tensorcore")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():

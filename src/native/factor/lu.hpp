@@ -56,14 +56,19 @@ class Lu {
     });
   }
 
+  // As LAPACK stores them, with rows counted from 1. This rearranges the factors, so that `solve` cannot follow it.
+  void write_factors(const Executor& executor, Matrix<T> factors, int* exchanges) {
+    catch_up(executor);
+    copy<T>(executor, factors, lu_);
+    for (Index i = 0; i < lu_.rows; ++i) exchanges[i] = static_cast<int>(exchanges_[i] + 1);
+  }
+
   // The inverse is U⁻¹ L⁻¹ P, and a column of L⁻¹ starts on the diagonal. This rearranges the factors, so that `solve`
   // cannot follow it.
   void invert(const Executor& executor, Matrix<T> x) {
     const Index n = lu_.rows, strips = ceil_div(n, kInverseCols);
     const double pass = pass_nanoseconds<T>(n, n);
-    executor.run(ceil_div(n, panel_width_) - 1, pass, [&](const Executor&, Index panel) {
-      exchange_rows(lu_.some_cols(panel * panel_width_, panel_width_), (panel + 1) * panel_width_, n);
-    });
+    catch_up(executor);
     executor.run(strips, product_nanoseconds<T>(n, n, n), [&](const Executor& own, Index task) {
       // Long and short strips alternate, so that any stretch of tasks is a fair share.
       const Index first = (task % 2 ? strips - 1 - task / 2 : task / 2) * kInverseCols;
@@ -96,6 +101,13 @@ class Lu {
   // These sizes are part of the result's definition. They were tuned on an AMD Zen 4.
   static constexpr Index kLeafWidth = 16, kInverseCols = 64;
   static constexpr Index panel_width(Index n) { return n <= 512 ? 32 : n <= 1280 ? 64 : 128; }
+
+  void catch_up(const Executor& executor) {
+    const Index n = lu_.rows;
+    executor.run(ceil_div(n, panel_width_) - 1, pass_nanoseconds<T>(n, n), [&](const Executor&, Index panel) {
+      exchange_rows(lu_.some_cols(panel * panel_width_, panel_width_), (panel + 1) * panel_width_, n);
+    });
+  }
 
   // Each column takes the updates of all earlier ones when its turn comes, so that it is written only once.
   void factorise_leaf(const Executor& executor, Index first, Index count) const {

@@ -3,11 +3,13 @@
 
 #include <functional>
 #include <string_view>
+#include <vector>
 
 namespace tc::imports {
 
 struct Slot {
   std::string_view library, name;
+  void* handle;  // Of the library, for `find`.
   void** place;
   bool is_protected;  // The loader has made it read-only.
   bool is_variable;   // The library may since have given it another value.
@@ -23,5 +25,15 @@ bool is_as_loaded(const Slot& slot);
 bool write_slot(const Slot& slot, void* function);
 
 void load_library(const char* path, int flags);
+
+// Loads a library whose names no other can see or replace, or gives null. As it starts, it sees these `variables`, each
+// as NAME=value, in the environment. No other thread may change that meanwhile.
+void* load_privately(const char* path, const std::vector<const char*>& variables);
+
+// Visits the slots of such a library, with those through which it calls its own functions.
+void visit_all_slots(void* handle, const std::function<void(const Slot&)>& visit);
+
+// A symbol of the library, or of one that it needs; or null.
+void* find(void* handle, const char* name);
 
 }  // namespace tc::imports

@@ -34,21 +34,30 @@ struct Library {
 std::set<std::uintptr_t>& seen = *new std::set<std::uintptr_t>;
 unsigned long long unloaded = 0;
 
-std::vector<Library> unseen_libraries() {
-  std::vector<Library> libraries;
-  const auto note = [](dl_phdr_info* info, std::size_t, void* list) {
-    if (info->dlpi_subs != unloaded) seen.clear();
-    unloaded = info->dlpi_subs;
-    if (seen.count(info->dlpi_addr)) return 0;
-    static_cast<std::vector<Library>*>(list)->push_back(
-        {info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum}});
+template <class IsWanted>
+std::vector<Library> libraries_where(const IsWanted& is_wanted) {
+  struct Search {
+    const IsWanted& is_wanted;
+    std::vector<Library> found;
+  } search = {is_wanted, {}};
+  const auto note = [](dl_phdr_info* info, std::size_t, void* erased) {
+    Search& search = *static_cast<Search*>(erased);
+    if (!search.is_wanted(*info)) return 0;
+    search.found.push_back({info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phdr + info->dlpi_phnum}});
     return 0;
   };
-  dl_iterate_phdr(note, &libraries);
-  return libraries;
+  dl_iterate_phdr(note, &search);
+  return search.found;
 }
 
-void visit_library(const Library& library, const Elf64_Dyn* dynamic, const std::function<void(const Slot&)>& visit) {
+bool is_unseen(const dl_phdr_info& info) {
+  if (info.dlpi_subs != unloaded) seen.clear();
+  unloaded = info.dlpi_subs;
+  return !seen.count(info.dlpi_addr);
+}
+
+void visit_library(const Library& library, void* handle, const Elf64_Dyn* dynamic, bool with_own,
+                   const std::function<void(const Slot&)>& visit) {
   Elf64_Xword entries[DT_NUM] = {};
   for (; dynamic->d_tag != DT_NULL; ++dynamic) {
     if (dynamic->d_tag < DT_NUM) entries[dynamic->d_tag] = dynamic->d_un.d_val;
@@ -79,9 +88,9 @@ void visit_library(const Library& library, const Elf64_Dyn* dynamic, const std::
       const auto kind = static_cast<unsigned>(ELF64_R_TYPE(info));
       if (kind != kJumpSlot && kind != kGlobalData && (kind != kAbsolute || addend != 0)) continue;
       const Elf64_Sym& symbol = symbols[ELF64_R_SYM(info)];
-      if (symbol.st_shndx != SHN_UNDEF || offset % sizeof(void*) != 0 || !is_data(offset)) continue;
+      if ((symbol.st_shndx != SHN_UNDEF && !with_own) || offset % sizeof(void*) != 0 || !is_data(offset)) continue;
       const std::uintptr_t place = library.base + offset;
-      visit({library.path, names + symbol.st_name, reinterpret_cast<void**>(place),
+      visit({library.path, names + symbol.st_name, handle, reinterpret_cast<void**>(place),
              place >= first_protected && place < end_protected, kind == kAbsolute});
     }
   }
@@ -91,13 +100,13 @@ void visit_library(const Library& library, const Elf64_Dyn* dynamic, const std::
 
 bool visit_slots(bool only_new, const std::function<void(const Slot&)>& visit) {
   if (!only_new) seen.clear();
-  for (const Library& library : unseen_libraries()) {
+  for (const Library& library : libraries_where(is_unseen)) {
     // A library is listed before the loader has filled its slots, but it cannot be opened until then.
     const char* const path = library.path.empty() ? nullptr : library.path.c_str();
     const std::unique_ptr<void, int (*)(void*)> handle(dlopen(path, RTLD_LAZY | RTLD_NOLOAD), dlclose);
     link_map* map = nullptr;
     if (!handle || dlinfo(handle.get(), RTLD_DI_LINKMAP, &map) != 0 || map->l_addr != library.base) continue;
-    if (map->l_ld) visit_library(library, map->l_ld, visit);
+    if (map->l_ld) visit_library(library, handle.get(), map->l_ld, false, visit);
     seen.insert(library.base);
   }
   dlerror();
@@ -105,7 +114,8 @@ bool visit_slots(bool only_new, const std::function<void(const Slot&)>& visit) {
 }
 
 bool is_as_loaded(const Slot& slot) {
-  if (!slot.is_variable) return true;
+  if (!slot.is_variable || *slot.place == find(slot.handle, slot.name.data())) return true;
+  // The C library has several versions of some functions.
   Dl_info found;
   const std::string_view path = dladdr(*slot.place, &found) ? found.dli_fname : "";
   return path.find("/libm.") != path.npos || path.find("/ld-musl") != path.npos;
@@ -124,5 +134,30 @@ void load_library(const char* path, int flags) {
   const bool has_folder = std::string_view(path).find('/') != std::string_view::npos;
   dlopen(((has_folder ? "" : "./") + std::string(path)).c_str(), flags);
 }
+
+// The environment is exchanged whole and never freed, since other threads may be reading it.
+void* load_privately(const char* path, const std::vector<const char*>& variables) {
+  auto& changed = *new std::vector<const char*>(variables);
+  char** const former = environ;
+  for (char** entry = former; entry && *entry; ++entry) changed.push_back(*entry);
+  changed.push_back(nullptr);
+  int flags = RTLD_NOW | RTLD_LOCAL;
+#ifdef RTLD_DEEPBIND
+  flags |= RTLD_DEEPBIND;
+#endif
+  __atomic_store_n(&environ, const_cast<char**>(changed.data()), __ATOMIC_RELEASE);
+  void* const handle = dlopen(path, flags);
+  __atomic_store_n(&environ, former, __ATOMIC_RELEASE);
+  return handle;
+}
+
+void visit_all_slots(void* handle, const std::function<void(const Slot&)>& visit) {
+  link_map* map = nullptr;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0) return;
+  const auto is_this = [&](const dl_phdr_info& info) { return info.dlpi_addr == map->l_addr; };
+  for (const Library& library : libraries_where(is_this)) visit_library(library, handle, map->l_ld, true, visit);
+}
+
+void* find(void* handle, const char* name) { return dlsym(handle, name); }
 
 }  // namespace tc::imports

@@ -40,7 +40,7 @@ void visit_module(char* image, const std::function<void(const Slot&)>& visit) {
     auto* name = reinterpret_cast<const ULONGLONG*>(image + entry->OriginalFirstThunk);
     for (; *name; ++name, ++place) {
       if (IMAGE_SNAP_BY_ORDINAL(*name)) continue;
-      visit({path, reinterpret_cast<const IMAGE_IMPORT_BY_NAME*>(image + *name)->Name, place, true, false});
+      visit({path, reinterpret_cast<const IMAGE_IMPORT_BY_NAME*>(image + *name)->Name, image, place, true, false});
     }
   }
 }
@@ -80,5 +80,10 @@ void load_library(const char* path, int) {
   MultiByteToWideChar(CP_UTF8, 0, path, -1, wide.data(), static_cast<int>(wide.size()));
   LoadLibraryExW(wide.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
 }
+
+// These serve only the bundled LAPACK, which Windows does without.
+void* load_privately(const char*, const std::vector<const char*>&) { return nullptr; }
+void visit_all_slots(void*, const std::function<void(const Slot&)>&) {}
+void* find(void*, const char*) { return nullptr; }
 
 }  // namespace tc::imports

@@ -5,14 +5,13 @@
 #include <set>
 #include <unordered_map>
 
-#include "imports/format.hpp"
-
 namespace tc::imports {
 namespace {
 
 struct State {
   std::mutex mutex;
   std::unordered_map<std::string_view, void*> wanted;
+  Chooser chooser = nullptr;
   struct Change {
     void *former, *ours;
   };
@@ -34,11 +33,12 @@ std::string_view plain_name(std::string_view name) {
 
 void take(const Slot& slot) {
   const auto found = state.wanted.find(plain_name(slot.name));
-  if (found == state.wanted.end()) return;
+  void* const ours = found != state.wanted.end() ? found->second : state.chooser ? state.chooser(slot) : nullptr;
+  if (!ours) return;
   void* const former = *slot.place;
-  if (former == found->second || !is_as_loaded(slot)) return;
-  if (write_slot(slot, found->second)) {
-    state.changes[slot.place] = {former, found->second};
+  if (former == ours || !is_as_loaded(slot)) return;
+  if (write_slot(slot, ours)) {
+    state.changes[slot.place] = {former, ours};
   } else {
     state.refusals.emplace(slot.library);
     state.has_refusals = true;
@@ -47,8 +47,9 @@ void take(const Slot& slot) {
 
 }  // namespace
 
-bool redirect(const std::vector<Replacement>& replacements) {
+bool redirect(const std::vector<Replacement>& replacements, Chooser chooser) {
   const std::lock_guard<std::mutex> lock(state.mutex);
+  state.chooser = chooser;
   for (const auto& [name, function] : replacements) state.wanted[name] = function;
   return visit_slots(false, take);
 }

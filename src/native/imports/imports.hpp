@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "imports/format.hpp"
+
 namespace tc::imports {
 
 struct Replacement {
@@ -14,8 +16,11 @@ struct Replacement {
   void* function;
 };
 
+// Gives the function for a slot that no replacement names, or null. One thread calls it at a time.
+using Chooser = void* (*)(const Slot&);
+
 // Says whether this system's slots can be changed at all.
-bool redirect(const std::vector<Replacement>& replacements);
+bool redirect(const std::vector<Replacement>& replacements, Chooser chooser = nullptr);
 
 // Loads a library, and redirects it and all others that are new. `flags` are those of dlopen. A failure to load is
 // left for whoever tries next to report.

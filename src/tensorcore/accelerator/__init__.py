@@ -50,8 +50,8 @@ def accelerate(
         Compile the array statements and loops of the program's own source, which changes nothing but their speed. A
         list names installed packages to compile as well. Loops are compiled in modules that are imported from now on.
     libraries : bool
-        Also give our bits to the C library's functions, such as ``exp``, wherever compiled code calls them: in `math`,
-        in ``**`` on scalars, in random draws and in SciPy. That is done while any call that is in force asks for it.
+        Also hold the bits of other libraries' compiled code: its calls of BLAS, LAPACK and the C library's functions,
+        such as ``exp``, and scikit-learn's use of threads. That is done while any call that is in force asks for it.
 
     Raises
     ------

@@ -2,4 +2,6 @@
 
 from tensorcore._kernels import load_modules
 
-globals().update(load_modules("tensorcore.accelerator.compiled", "hooks float_errors ufuncs forward stacks slots"))
+globals().update(
+    load_modules("tensorcore.accelerator.compiled", "hooks float_errors ufuncs forward stacks slots sorts")
+)

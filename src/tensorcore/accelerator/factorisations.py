@@ -15,7 +15,15 @@ from numpy.linalg import _umath_linalg
 
 from tensorcore import linalg
 from tensorcore._kernels import Factoriser
-from tensorcore.accelerator._takeover import CallHook, Delegate, FactorisationLoop, Forward, Hook
+from tensorcore.accelerator._takeover import (
+    CallHook,
+    Delegate,
+    FactorisationLoop,
+    Forward,
+    Handler,
+    Hook,
+    UnlessDrawing,
+)
 from tensorcore.accelerator.operands import is_ordinary, is_ours, wrapped_like
 from tensorcore.accelerator.reductions import Option
 from tensorcore.accelerator.ufuncs import loops_of
@@ -135,9 +143,10 @@ def hooks() -> Iterator[Hook]:
                 yield FactorisationLoop(ufuncs[0], dtypes, function, ufuncs[-1])
         yield from (CallHook(name, ufunc, []) for ufunc in ufuncs)  # They bring out a loop's exception.
     for name, (operands, options) in _FUNCTIONS.items():
-        handler = Forward(
+        handler: Handler = Forward(
             getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,
             ordered_from=2 if name == "qr" else 4, objects_to_nan=name in _SPECTRA, witness=_SPECTRA.get(name, 0),
         )  # fmt: skip
+        handler = UnlessDrawing(handler) if name in ("svd", "eigh") else handler
         more = [Delegate(_hermitian_svd, is_silent=True)] if name == "svd" else []
         yield CallHook(name, getattr(np.linalg, name), [handler, *more])

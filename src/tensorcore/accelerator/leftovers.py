@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator import libraries
-from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook, is_drawing
 from tensorcore.accelerator.operands import overrides
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.spec.dtypes import DType
@@ -31,8 +31,6 @@ _ROUNDED = """
 """.split()  # noqa: SIM905
 _ROUNDED_IF_COMPLEX = ("sqrt", "sign")
 _TRANSFORMS = ("fft", "ifft", "rfft_n_even", "rfft_n_odd", "irfft")
-# These functions of NumPy's sort or partition, but their results do not depend on the order of equal values.
-_INDIFFERENT_TO_TIES = ("_median", "_quantile", "_unique1d")
 
 _refused: set[str] = set()
 
@@ -108,23 +106,14 @@ def _by_method(method: str, left: dict[np.ufunc, set[str]], ufunc: np.ufunc, /, 
             _tell(f"{ufunc.__name__} of {dtype}", _caller())
 
 
-def _is_indifferent(frame: FrameType | None) -> bool:
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("numpy."):
-        if frame.f_code.co_name in _INDIFFERENT_TO_TIES:
-            return True
-        frame = frame.f_back
-    return False
-
-
-def _argsort(x: Any, /, axis: Any = -1, kind: Any = None, *args: Any, stable: Any = None, **kwargs: Any) -> None:
-    is_stable = stable or str(kind)[:1].lower() in ("s", "m")
-    if not is_stable and x.dtype.kind in "uif" and not _is_indifferent(_caller()):
-        _tell("argsort that is not stable", _caller())
-
-
-def _partition(call: str, x: Any, /, *args: Any, **kwargs: Any) -> None:
-    if x.dtype.kind in "uif" and not _is_indifferent(_caller()):
+def _by_lapack(call: str, /, *args: Any, **kwargs: Any) -> None:
+    if not libraries.is_lapack_held():
         _tell(call, _caller())
+
+
+def _by_draw(*args: Any, **kwargs: Any) -> None:
+    if is_drawing() and not libraries.is_lapack_held():
+        _tell("multivariate_normal", _caller())
 
 
 def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:
@@ -138,13 +127,12 @@ def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., N
     for name in ("outer", "at", "reduce", "accumulate", "reduceat"):
         yield name, getattr(np.ufunc, name), functools.partial(_by_method, name, left)
     for name in ("eig", "eigvals"):
-        yield name, getattr(np.linalg, name), functools.partial(_always, f"linalg.{name}")
+        yield name, getattr(np.linalg, name), functools.partial(_by_lapack, f"linalg.{name}")
+    for name in ("svd", "eigh"):
+        yield name, getattr(np.linalg, name), _by_draw
     for name in _TRANSFORMS:
         yield name, getattr(np.fft._pocketfft_umath, name), _transform  # type: ignore[attr-defined]
     yield "interp", np.interp, functools.partial(_always, "interp")
-    yield "argsort", np.ndarray.argsort, _argsort
-    for name in ("partition", "argpartition"):
-        yield name, getattr(np.ndarray, name), functools.partial(_partition, name)
 
 
 def watches(hooks: Sequence[Hook]) -> Iterator[tuple[CallHook, Callable[..., None]]]:

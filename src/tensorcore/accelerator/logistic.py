@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from tensorcore.formula.recorder import Recorder
 from tensorcore.formula.stages import Schedule
 from tensorcore.formula.terms import Formula
 from tensorcore.spec.dtypes import DType
+
+MODULES = ("scipy.special._ufuncs",)
 
 
 def _formula(dtype: DType) -> Formula:
@@ -33,16 +34,5 @@ def _hooks_for(expit: np.ufunc) -> list[Hook]:
 
 def hooks() -> list[Hook]:
     """There are none until the program has imported SciPy's special functions."""
-    expit = getattr(sys.modules.get("scipy.special._ufuncs"), "expit", None)
+    expit = getattr(sys.modules.get(MODULES[0]), "expit", None)
     return _hooks_for(expit) if isinstance(expit, np.ufunc) else []
-
-
-class ImportWatcher:
-    """For ``sys.meta_path``. It finds nothing, but calls `notice` as ``scipy.special`` imports each of its parts."""
-
-    def __init__(self, notice: Callable[[], None]) -> None:
-        self._notice = notice
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name.startswith("scipy.special."):
-            self._notice()

@@ -54,9 +54,10 @@ class Report:
         ran = ", ".join(f"{name}\N{NO-BREAK SPACE}{count:,}" for name, count in (+taken).most_common()) or "nothing"
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]
         rows.append(textwrap.indent(textwrap.fill(ran, 98), "  ").replace("\N{NO-BREAK SPACE}", " "))
-        held, lapses = libraries.findings()
+        held, lapses, untested = libraries.findings()
         rows.append("tensorcore: in other libraries' compiled code")
         rows += [*(f"  held: {what}" for what in held), *(f"  not held: {what}" for what in lapses)]
+        rows += [f"  not tested: the compiled code of {', '.join(untested)}"] * bool(untested)
         if compiles:
             rows.append("tensorcore: the slowest places that were not compiled, in the main process")
             rows += [f"  {row}" for row in _forks.load("tensorcore.accelerator.source.findings").rows() or ["none"]]

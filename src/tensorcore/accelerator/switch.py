@@ -15,6 +15,7 @@ from tensorcore import _forks, _kernels
 from tensorcore.accelerator import (
     _takeover,
     contractions,
+    draws,
     factorisations,
     inheritance,
     leftovers,
@@ -22,15 +23,19 @@ from tensorcore.accelerator import (
     logistic,
     products,
     reductions,
+    sorting,
     statistics,
     ufuncs,
 )
 from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+from tensorcore.accelerator.late_imports import ImportWatcher
+from tensorcore.accelerator.libraries import learners
 from tensorcore.accelerator.operands import CORE
 from tensorcore.accelerator.source import switch as source
 from tensorcore.backends.settings import count_in
 
-_FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations)
+_FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations, sorting)
+_LATE_FAMILIES = (logistic, draws)
 
 
 class _UnreachedError(LookupError):
@@ -49,8 +54,12 @@ def _watches() -> list[tuple[CallHook, Callable[..., None]]]:
     return list(leftovers.watches(hooks()))
 
 
+def _late_hooks() -> list[Hook]:
+    return [hook for family in _LATE_FAMILIES for hook in family.hooks()]
+
+
 def live_hooks() -> list[Hook]:
-    return [hook for hook in (*hooks(), *logistic.hooks()) if hook.live]
+    return [hook for hook in (*hooks(), *_late_hooks()) if hook.live]
 
 
 def _probe(hook: Hook) -> Callable[[], object]:
@@ -101,14 +110,15 @@ def _remove(some: Iterable[Hook]) -> None:
         hook.remove()
 
 
-def _follow_scipy() -> None:
+def _follow_imports() -> None:
     # Another library's insides must not stop its import, or NumPy's acceleration.
     with _forks.unforked, contextlib.suppress(LookupError):
         if _requests:
-            _install([hook for hook in logistic.hooks() if not hook.live])
+            libraries.follow_imports()
+            _install([hook for hook in _late_hooks() if not hook.live])
 
 
-_import_watcher = logistic.ImportWatcher(_follow_scipy)
+_import_watcher = ImportWatcher((*logistic.MODULES, *draws.MODULES, *learners.MODULES), _follow_imports)
 
 
 def _follow_blas() -> None:
@@ -122,7 +132,7 @@ def _turn_on() -> None:
     _follow_blas()
     # A new list, since another thread may be in the middle of an import.
     sys.meta_path = [_import_watcher, *(finder for finder in sys.meta_path if finder is not _import_watcher)]
-    _follow_scipy()
+    _follow_imports()
 
 
 def _turn_off() -> None:
@@ -133,7 +143,7 @@ def _turn_off() -> None:
     if _import_watcher in sys.meta_path:
         sys.meta_path = [finder for finder in sys.meta_path if finder is not _import_watcher]
         with contextlib.suppress(LookupError):
-            _remove(logistic.hooks())
+            _remove(_late_hooks())
 
 
 def _only_watched() -> list[Hook]:

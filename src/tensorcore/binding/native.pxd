@@ -287,7 +287,12 @@ cdef extern from "imports/imports.hpp" namespace "tc::imports":
         const char* name
         void* function
 
-    bint redirect(const vector[Replacement]&) except +MemoryError
+    cppclass Slot:
+        pass
+
+    ctypedef void* (*Chooser)(const Slot&) noexcept
+
+    bint redirect(const vector[Replacement]&, Chooser) except +MemoryError
     void restore() except +MemoryError
     vector[string] refusals() except +MemoryError
 

@@ -6,6 +6,7 @@ import numpy as np
 
 import tensorcore as tc
 from tensorcore import _kernels
+from tensorcore.accelerator import libraries
 
 
 def run() -> int:
@@ -15,6 +16,7 @@ def run() -> int:
     print(f"CPU:      {platform.machine()} with {' '.join(_kernels.cpu_features()) or 'none of our vector sets'}")
     print(f"kernels:  {_kernels.instruction_set()}")
     print(f"threads:  {tc.get_num_threads()} ({threading})")
+    print(f"LAPACK:   {libraries.bundle_fault() or 'the bundled OpenBLAS, for other libraries while accelerated'}")
     print(f"backend:  {tc.get_backend().name}")
     for backend in tc.list_backends():
         print(f"  {backend.name:9}{'' if backend.available else 'unavailable: '}{backend.info}")

@@ -15,7 +15,7 @@ _OPTIONS = {
     "--report": "end with a table of what ran on our kernels, and what was left to NumPy",
     "--strict": "raise at a call that is left to NumPy although its bits may vary, and then exit with a failure",
     "--no-compile": "leave the program's statements and loops to Python",
-    "--no-libraries": "leave the C library's functions in place, for math, random draws and other compiled code",
+    "--no-libraries": "leave other libraries' BLAS, LAPACK, C library and threads alone",
 }
 
 

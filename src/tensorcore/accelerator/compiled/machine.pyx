@@ -1,7 +1,7 @@
 """Runs the machine code of a loop, and serves its calls. `source/loops/words.py` says what its words mean.
 
-The code holds the GIL. It keeps each variable's words up to date, so that wherever it stops, or pauses for other
-threads and signals, the variables can be made Python's again.
+The code holds the GIL. It keeps each variable's words up to date, so that wherever it stops, or other threads and signal
+handlers may run, the variables can be made Python's again.
 """
 
 cimport cython
@@ -39,6 +39,7 @@ cdef enum Family:
 cdef enum:
     SCRATCH_WORDS = 8192
     MOST_JOURNAL_BYTES = 1 << 18
+    RECENT_ITEMS = 64
 
 cdef dict FAMILIES = {
     bool: PYTHON_BOOL, int: PYTHON_INT, float: PYTHON_FLOAT, complex: PYTHON_COMPLEX, cnp.ndarray: ARRAY, range: RANGE,
@@ -152,9 +153,12 @@ cdef class Service:
     cdef object function
     cdef tuple names
     cdef int pool
+    cdef bint may_yield  # Python code may run in it, or it may leave the GIL.
 
     def __init__(self, forms, function=None, tuple names=(), int pool=0):
         self.forms, self.function, self.names, self.pool = list(forms), function, names, pool
+        self.may_yield = any([type(form) is Form and (<Form>form).family == ARRAY for form in self.forms])
+        self.may_yield |= hasattr(function, "__wrapped__") or hasattr(function, "__code__")
 
 
 cdef inline Form form_of(PyObject* service, int k):
@@ -178,9 +182,10 @@ cdef class Machine:
     cdef Run run
     cdef vector[int64_t] words
     cdef vector[char] journal
-    cdef list slots, boxed, pools, written
+    cdef vector[Index] published
+    cdef list slots, boxed, pools, written, recent
     cdef object error
-    cdef int64_t pauses
+    cdef int64_t pauses, items_read
 
     cdef bint enter(self) except -1:
         cdef Variable variable
@@ -189,7 +194,11 @@ cdef class Machine:
         if not run_steps(self.loop.steps, &self.run, self.slots):
             return False
         self.words = self.loop.words
+        cdef int unbound = 0
         for variable in self.loop.variables:
+            unbound += variable.place is not None and variable.place.has_order and self.slots[variable.slot] is NO_RESULT
+            if unbound > 1:
+                return False
             words = &self.words[variable.offset]
             for tag in variable.entry_tags:
                 words[ENTRY_TAG] = tag
@@ -269,23 +278,59 @@ cdef class Machine:
             end -= sizeof(piece) + piece.size
             memcpy(piece.address, &self.journal[end], piece.size)
 
-    cdef bint pause(self) except -1:
-        """Lets signal handlers and other threads run. Says whether all is as they found it."""
-        cdef Variable variable
-        cdef list slots = self.loop.slots[:]
-        self.pauses += 1
+    cdef int hold_for_now(self, item) except -1:
+        """Another thread may take it from its list before the statement is done with it."""
+        if self.recent is None:
+            self.recent = [None] * RECENT_ITEMS
+        self.recent[self.items_read % RECENT_ITEMS] = item
+        self.items_read += 1
+        return 0
+
+    cdef vector[Index] layouts(self) except *:
+        cdef vector[Index] words
+        cdef int axis
+        for values in (self.slots, self.boxed):
+            for x in <list>values:
+                if cnp.PyArray_CheckExact(x):
+                    words.push_back(<Index>cnp.PyArray_DATA(x))
+                    words.push_back(2 * code_of((<cnp.ndarray>x).descr) + cnp.PyArray_ISWRITEABLE(x))
+                    for axis in range(cnp.PyArray_NDIM(x)):
+                        words.push_back(cnp.PyArray_DIM(x, axis))
+                        words.push_back(cnp.PyArray_STRIDE(x, axis))
+        return words
+
+    cdef int publish(self) except -1:
+        """Comes before other threads and signal handlers may run."""
         self.write_back()
-        if self.pools is not None:
+        if self.pools is not None and self.pools[0]:
             self.pools[0] = [entry for entry in self.pool(0) if any([entry[1] is x for x in self.boxed])]
-        PyErr_CheckSignals()
-        self.loop.nothing()
+        self.published = self.layouts()
+        return 0
+
+    cdef bint is_undisturbed(self) except -1:
+        """Whether they have left all as `publish` did."""
+        cdef Variable variable
+        cdef Py_ssize_t k
+        cdef list slots = self.loop.slots[:]
         if current_manners() is not <object>self.run.manners or not run_steps(self.loop.steps, &self.run, slots):
             return False
-        for k, variable in enumerate(self.loop.variables):
-            value = self.boxed[k] if self.boxed[k] is not NO_RESULT else self.slots[max(variable.slot, 0)]
-            if variable.slot >= 0 and variable.place is not None and slots[variable.slot] is not value:
+        for k in range(len(self.loop.variables)):
+            variable = self.loop.variables[k]
+            if variable.slot >= 0:
+                value = self.boxed[k] if self.boxed[k] is not NO_RESULT else self.slots[variable.slot]
+                if slots[variable.slot] is not value:
+                    return False
+        for slot in self.loop.holders:
+            if slots[slot] is not self.slots[slot]:
                 return False
-        return all([slots[slot] is self.slots[slot] for slot in self.loop.holders])
+        return self.layouts() == self.published
+
+    cdef bint pause(self) except -1:
+        self.pauses += 1
+        self.publish()
+        PyErr_CheckSignals()
+        self.loop.nothing()
+        return self.is_undisturbed()
 
     cdef item_for(self, pattern):
         if type(pattern) is int:
@@ -306,7 +351,7 @@ cdef class Machine:
         resumption.cursors = []
         for loop in loops:
             if loop is None:  # It is over, and Python goes on in its `else`.
-                resumption.cursors.append(())
+                resumption.cursors.append(None)
                 continue
             position, target, pattern, leaves = loop
             cursor = outermost if leaves is None else Cursor.__new__(Cursor)
@@ -476,12 +521,18 @@ cdef int64_t call_python(PyObject* machine, PyObject* service, int64_t* words) n
             if (<Form>form).family == ARRAY and cnp.PyArray_SIZE(arguments[len(arguments) - 1]) == 0:
                 return False
             words += (<Form>form).size
+        if this.may_yield and not (<Machine>machine).journal.empty():
+            return False
+        if this.may_yield:
+            (<Machine>machine).publish()
         token = begin_strictly(<Manners>(<Machine>machine).run.manners)
         try:
             result = capi.PyObject_Vectorcall(this.function, capi.PySequence_Fast_ITEMS(arguments), given, names)
         finally:
             end_strictly(token)
-        if cnp.PyArray_CheckExact(result):
+        if this.may_yield and not (<Machine>machine).is_undisturbed():
+            return False
+        if form_of(service, len(this.forms) - 1).family == ARRAY:
             keep(machine, (<Machine>machine).pool(this.pool), result)
         return form_of(service, len(this.forms) - 1).unbox(result, words)
     except BaseException as error:
@@ -591,9 +642,16 @@ cdef int64_t get_item(PyObject* machine, PyObject* service, int64_t* words) noex
         return False
     cdef PyObject* item = capi.PySequence_Fast_ITEMS(<object><PyObject*>words[0])[index]
     try:
+        if form_of(service, 2).family in (ARRAY, SEQUENCE):
+            (<Machine>machine).hold_for_now(<object>item)
         return form_of(service, 2).unbox(<object>item, words + 6)
     except BaseException as error:
         return failed(machine, error)
+
+
+cdef bint is_nan(value) except -1:
+    """A list finds such an item by its identity, which only Python keeps."""
+    return not cnp.PyArray_CheckExact(value) and value != value
 
 
 cdef int64_t set_item(PyObject* machine, PyObject* service, int64_t* words) noexcept:
@@ -605,7 +663,10 @@ cdef int64_t set_item(PyObject* machine, PyObject* service, int64_t* words) noex
     try:
         if not 0 <= index < len(items) or read_number(<PyObject*>items[index], &view, &number) < 0:
             return False
-        items[index] = form_of(service, 2).box(words + 6)
+        value = form_of(service, 2).box(words + 6)
+        if is_nan(value):
+            return False
+        items[index] = value
         return True
     except BaseException as error:
         return failed(machine, error)
@@ -613,7 +674,8 @@ cdef int64_t set_item(PyObject* machine, PyObject* service, int64_t* words) noex
 
 cdef int64_t append_item(PyObject* machine, PyObject* service, int64_t* words) noexcept:
     try:
-        return PyList_Append(<object><PyObject*>words[0], form_of(service, 1).box(words + 3)) == 0
+        value = form_of(service, 1).box(words + 3)
+        return not is_nan(value) and PyList_Append(<object><PyObject*>words[0], value) == 0
     except BaseException as error:
         return failed(machine, error)
 

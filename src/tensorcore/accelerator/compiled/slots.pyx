@@ -3,6 +3,9 @@
 import _imp
 import os
 
+from libcpp.string cimport string
+from libcpp.vector cimport vector
+
 from tensorcore.binding cimport native
 from tensorcore.binding.settings cimport Kernels
 
@@ -48,6 +51,13 @@ cdef extern from *:
     bint has_refusals "tc::imports::has_refusals"()
 
 
+cdef extern from "abi/blas_imports.hpp" namespace "tc::abi":
+    void prepare_blas(const native.KernelTable&, const string&, void (*)(void (*)() noexcept) noexcept nogil) except +
+    const char* native_blas_fault "tc::abi::blas_fault"() except +
+    vector[string] native_users_of_wide_blas "tc::abi::users_of_wide_blas"() except +
+    void* blas_replacement(const native.Slot&) noexcept
+
+
 cdef object CREATE_DYNAMIC = _imp.create_dynamic
 
 
@@ -56,9 +66,29 @@ def libm_addresses(Kernels kernels not None):
     return {x.name.decode(): <size_t>x.function for x in native.libm_functions(kernels.table[0])}
 
 
-def redirect_libm(Kernels kernels not None):
-    """Says whether this system lets us."""
-    return follow_imports(CREATE_DYNAMIC, True) and native.redirect(native.libm_functions(kernels.table[0]))
+cdef void with_gil(void (*work)() noexcept) noexcept nogil:
+    with gil:
+        work()
+
+
+def redirect_slots(Kernels kernels not None, bundle):
+    """Says whether this system lets us. `bundle` is the path of our OpenBLAS, or None."""
+    cdef native.Chooser chooser = NULL
+    if bundle is not None:
+        prepare_blas(kernels.table[0], os.fsencode(bundle), with_gil)
+        chooser = blas_replacement
+    return follow_imports(CREATE_DYNAMIC, True) and native.redirect(native.libm_functions(kernels.table[0]), chooser)
+
+
+def blas_fault(Kernels kernels not None, bundle):
+    """Loads our OpenBLAS, and says why it cannot be used; or gives None."""
+    prepare_blas(kernels.table[0], os.fsencode(bundle), with_gil)
+    cdef const char* fault = native_blas_fault()
+    return None if fault == NULL else fault.decode()
+
+
+def users_of_wide_blas():
+    return [os.fsdecode(<bytes>path) for path in native_users_of_wide_blas()]
 
 
 def restore_slots():

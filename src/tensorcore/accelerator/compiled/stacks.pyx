@@ -11,7 +11,7 @@ from cpython.pylifecycle cimport Py_IsInitialized
 from libcpp.vector cimport vector
 
 from tensorcore.accelerator.compiled.float_errors cimport confirmed, take_all_flags
-from tensorcore.accelerator.compiled.hooks cimport MOST_OPERANDS, Handler, LoopHook, Offer
+from tensorcore.accelerator.compiled.hooks cimport MOST_OPERANDS, Handler, LoopHook, Offer, ask_numpy
 from tensorcore.binding cimport native
 from tensorcore.binding.capi cimport PySequence_Fast_ITEMS
 from tensorcore.binding.code cimport Contractor
@@ -27,8 +27,10 @@ cdef extern from *:
     // Which operands of the call that this thread last made were vectors. A loop sees them as matrices of one row or
     // column, and those have another order of summation.
     static thread_local int vector_operands;
+    static thread_local bool is_in_draw;
     """
     int vector_operands
+    bint is_in_draw
 
 
 @cython.final
@@ -47,6 +49,35 @@ cdef class NoteVectors(Handler):
             elif not hasattr(x, "__array_ufunc__"):
                 vector_operands |= (getattr(x, "ndim", 2) == 1) << k
         return NotImplemented
+
+
+@cython.final
+cdef class Draws(Handler):
+    """For a random draw whose values depend on the signs of some eigenvectors. LAPACK then computes those."""
+
+    cdef take(self, const Offer* offer):
+        global is_in_draw
+        cdef bint was_in_draw = is_in_draw
+        is_in_draw = True
+        try:
+            return ask_numpy(offer)
+        finally:
+            is_in_draw = was_in_draw
+
+
+@cython.final
+cdef class UnlessDrawing(Handler):
+    cdef Handler handler
+
+    def __init__(self, Handler handler not None):
+        self.handler = handler
+
+    cdef take(self, const Offer* offer):
+        return NotImplemented if is_in_draw else self.handler.take(offer)
+
+
+def is_drawing():
+    return is_in_draw
 
 
 # NumPy's calls of a loop take less time for this many values than a handler that runs Python does.
@@ -181,12 +212,15 @@ cdef class FactorisationLoop(StackLoop):
     """
 
     cdef object function
+    cdef bint serves_draws
 
     def __init__(self, ufunc, dtypes, function, twin):
         StackLoop.__init__(self, ufunc, dtypes, twin)
-        self.function = function
+        self.function, self.serves_draws = function, self.name.startswith(("svd", "eigh")) and dtypes[0].char == "d"
 
     cdef int run(self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps) except -1 nogil:
+        if is_in_draw and self.serves_draws:
+            return False
         with gil:
             # NumPy goes on to the next stack after a failure.
             return True if PyErr_Occurred() else self.call(operands, extents, steps)

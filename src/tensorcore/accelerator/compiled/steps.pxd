@@ -22,7 +22,7 @@ cdef class Step:
     cdef public int target
     cdef vector[int] finished
     cdef PyObject* kind
-    cdef object kept_kind, value
+    cdef object weak_kind, value
     cdef int code, ndim
     cdef bint is_pinned, is_by_value
 
@@ -31,6 +31,8 @@ cdef class Step:
 
 
 cdef class Place(Step):
+    cdef bint has_order
+
     cdef int store(self, Run* run, list slots, value) except -1
 
 

@@ -5,6 +5,7 @@ nothing.
 """
 
 import types
+import weakref
 
 import numpy as np
 
@@ -12,7 +13,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.contextvars cimport get_value
 from cpython.dict cimport PyDict_GetItemWithError
-from cpython.object cimport Py_TYPE, PyTypeObject
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE, Py_TYPE, PyTypeObject
 
 from tensorcore.accelerator.source.guards cimport (
     Activation, Cursor, builtins_of, globals_of, read_local, write_local,
@@ -97,6 +98,8 @@ cdef class Step:
             return True
         if <PyObject*>Py_TYPE(result) != self.kind or result is NO_RESULT:
             return False
+        if self.weak_kind is not None and self.weak_kind() is None:  # Another class has taken its address.
+            return False
         if self.is_pinned:
             return result is self.value or (self.is_by_value and result == self.value)
         if self.ndim < 0:
@@ -105,8 +108,9 @@ cdef class Step:
 
     def expect(self, example):
         """Later results must have its class; for an array, its dtype and number of axes too."""
-        self.kept_kind, self.ndim = type(example), -1
-        self.kind = <PyObject*>self.kept_kind
+        self.kind, self.ndim = <PyObject*>Py_TYPE(example), -1
+        # A class of the program's leads to its globals.
+        self.weak_kind = weakref.ref(type(example)) if Py_TYPE(example).tp_flags & Py_TPFLAGS_HEAPTYPE else None
         if cnp.PyArray_CheckExact(example):
             self.ndim, self.code = example.ndim, code_of(example.dtype)
 
@@ -207,7 +211,10 @@ cdef class Leaf(Step):
 
 
 cdef class Place(Step):
-    """Where the program keeps a variable. Once it has been read, storing there cannot fail."""
+    """Where the program keeps a variable. Once it has been read, storing there cannot fail.
+
+    It `has_order` if the program can tell which of several new ones was stored first.
+    """
 
     cdef int store(self, Run* run, list slots, value) except -1:
         raise NotImplementedError
@@ -252,10 +259,11 @@ cdef class Keyed(Place):
 
     cdef int holder
     cdef str name
-    cdef bint is_globals
+    cdef readonly bint is_globals
 
     def __init__(self, holder, str name, bint is_globals):
         self.holder, self.name, self.is_globals = holder, name, is_globals
+        self.has_order = not is_globals
 
     cdef compute(self, Run* run, list slots):
         cdef PyObject* value = PyDict_GetItemWithError(slots[self.holder], self.name)
@@ -270,14 +278,14 @@ cdef class Keyed(Place):
 
 @cython.final
 cdef class Member(Place):
-    """An attribute. Where a property or the like would be called, it fails; also for a store, if that `is_wanted`."""
+    """An attribute. Where a property or the like would be called, it fails; also for a store, if that `is_stored`."""
 
     cdef int holder
     cdef str name
     cdef public bint is_stored
 
     def __init__(self, holder, str name):
-        self.holder, self.name = holder, name
+        self.holder, self.name, self.has_order = holder, name, True
 
     cdef compute(self, Run* run, list slots):
         holder = slots[self.holder]

@@ -38,7 +38,7 @@ inline void follow_exec(PyObject* exec, bool is_wanted) {
 // ---- Python runs a script without `exec`, so we evaluate its frames until the script's comes.
 
 #ifdef TC_KNOWS_FRAMES
-inline PyObject* main_globals;
+inline PyObject* main_globals;  // Borrowed, since the program's files are closed only when it is freed.
 
 inline PyObject* evaluate_substitute(PyThreadState* thread, Frame* frame, int is_throw) {
   const bool is_main = globals_of(frame) == main_globals;
@@ -62,7 +62,7 @@ inline PyObject* evaluate_substitute(PyThreadState* thread, Frame* frame, int is
 inline void await_script(PyObject* globals) {
   PyInterpreterState* interpreter = PyInterpreterState_Get();
   if (_PyInterpreterState_GetEvalFrameFunc(interpreter) != _PyEval_EvalFrameDefault) return;
-  main_globals = Py_NewRef(globals);
+  main_globals = globals;
   _PyInterpreterState_SetEvalFrameFunc(interpreter, evaluate_substitute);
 }
 #else

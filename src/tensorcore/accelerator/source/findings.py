@@ -8,7 +8,7 @@ import collections
 from tensorcore.accelerator.source import modules
 from tensorcore.accelerator.source.guards import CAN_COMPILE, Guard
 from tensorcore.accelerator.source.reading import source_text
-from tensorcore.accelerator.source.sites import history_of
+from tensorcore.accelerator.source.sites import busy_scopes, history_of
 
 _MOST_PLACES, _LEAST_SECONDS = 8, 5e-3
 # A statement that is quicker than this gains only if its whole loop is compiled.
@@ -36,7 +36,7 @@ def rows() -> list[str]:
     if not CAN_COMPILE:
         return ["everything: this version or build of Python is not supported"]
     seconds: dict[tuple[str, int, str], float] = collections.defaultdict(float)
-    for scope in modules.scopes:
+    for scope in busy_scopes:
         for guard in scope.guards.values():
             if not _is_compiled(guard):
                 seconds[scope.path, *_cause_of(guard)] += guard.spent

@@ -88,6 +88,7 @@ inline Frame* running_frame() {
 
 inline PyObject* globals_of(Frame* frame) { return frame->f_globals; }
 inline PyObject* builtins_of(Frame* frame) { return frame->f_builtins; }
+inline bool is_generator(Frame* frame) { return frame->owner == FRAME_OWNED_BY_GENERATOR; }
 
 // Null if it is unbound. For a variable that a closure shares, this is the cell.
 inline PyObject* read_local(Frame* frame, int index) { return object_in(frame->localsplus[index]); }
@@ -112,6 +113,7 @@ inline PyObject* builtins_of(Frame*) { return nullptr; }
 inline PyObject* read_local(Frame*, int) { return nullptr; }
 inline void write_local(Frame*, int, PyObject*) {}
 inline bool is_kept(Frame*) { return true; }
+inline bool is_generator(Frame*) { return false; }
 #endif
 
 }  // namespace tc::source

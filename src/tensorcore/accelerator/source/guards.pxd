@@ -16,12 +16,14 @@ cdef extern from "accelerator/source/frames.hpp" namespace "tc::source":
     void write_local(Frame*, int, object)
     bint is_observed(Frame*)
     bint is_kept(Frame*)
+    bint is_generator(Frame*)
 
 
 @cython.final
 cdef class Activation:
     cdef Frame* frame
     cdef readonly Cursor cursor
+    cdef readonly list samples
 
 
 @cython.final
@@ -48,6 +50,7 @@ cdef class Guard:
     cdef readonly int number
     cdef public int last, last_if_true
     cdef readonly bint is_head
+    cdef bint is_for
     cdef readonly double spent, typical, runs, statements, first_seen
     cdef public double due
     cdef public bint is_plain
@@ -68,7 +71,7 @@ cdef class Cursor:
 
 
 cdef Resumption FINISHED
-cdef bint is_ours(error) except -1
+cdef bint is_ours(error) noexcept
 cdef original_of(code)
 cdef int sample_running_function(double seconds) except -1
 cdef void note_saving(double seconds) noexcept

@@ -11,6 +11,7 @@ class Cursor:
 
 class Activation:
     cursor: Cursor | None
+    samples: list[list[Any]]
     @property
     def code(self) -> CodeType: ...
     def give_back(self) -> None: ...

@@ -41,12 +41,14 @@ cdef extern from *:
     }
 
     static void set_question(PyTypeObject* type, unaryfunc question) { type->tp_as_number->nb_negative = question; }
+    static bool is_its_own_iterator(PyObject* x) { return Py_TYPE(x)->tp_iter == PyObject_SelfIter; }
     static PyObject* next_of(PyObject* iterator) { return Py_TYPE(iterator)->tp_iternext(iterator); }
     static PyObject* constants_of(PyObject* code) { return reinterpret_cast<PyCodeObject*>(code)->co_consts; }
     """
     double now()
     void set_iteration(PyTypeObject*, PyObject* (*)(PyObject*) noexcept, PyObject* (*)(PyObject*) noexcept)
     void set_question(PyTypeObject*, PyObject* (*)(PyObject*) noexcept)
+    bint is_its_own_iterator(object)
     PyObject* next_of(PyObject*)
     PyObject* constants_of(object)
     PyObject* iterator_of "PyObject_GetIter"(PyObject*)
@@ -54,6 +56,7 @@ cdef extern from *:
     PyObject* PyTuple_GET_ITEM(object, Py_ssize_t)
     Py_ssize_t Py_REFCNT(PyObject*)
     bint PyFunction_Check(PyObject*)
+    bint PyGen_CheckExact(object)
 
 cdef double CLOCK_SECONDS = 25e-9
 # A statement is timed about once in this long of its own work, and at least once in so many runs.
@@ -80,7 +83,10 @@ FINISHED = Resumption.__new__(Resumption)
 
 @cython.final
 cdef class Activation:
-    """The frame that a guard is called from, for as long as that call lasts. At a `for`, `cursor` is the loop's."""
+    """The frame that a guard is called from, for as long as that call lasts. At a `for`, `cursor` is the loop's.
+
+    The lists in `samples` are emptied afterwards, so that no garbage of the compiler's keeps the program's objects.
+    """
 
     @property
     def code(self):
@@ -136,12 +142,13 @@ cdef class Guard:
 
     It has been reached `runs` times, and a run takes a `typical` time. `spent` is the whole time, which for a head
     includes all the `statements` that its loop has run. A head that `is_plain` leaves its loop to an unguarded copy.
+    The first branch of an `if` ends with the number `last_if_true`.
     """
 
     def __init__(self, node, scope, Guard loop, int number, bint is_head=False):
         self.node, self.scope, self.loop, self.is_head = node, scope, loop, is_head
         self.number = self.last = number
-        self.last_if_true = -1
+        self.last_if_true, self.is_for = -1, type(node).__name__ == "For"
         self.stride, self.due, self.plans = 1, FIRST_DUE, []
 
     def wake(self):
@@ -173,7 +180,8 @@ cdef class Guard:
             if type(iterable) is Cursor:
                 (<Cursor>iterable).head = self
             return iterable
-        if self.is_plain or consider is None:
+        # Python resumes a generator from another without recursion in C, and a cursor cannot.
+        if self.is_plain or consider is None or (PyGen_CheckExact(iterable) and is_generator(running_frame())):
             offer(iterable)
             return NOTHING
         cdef Cursor cursor = Cursor.__new__(Cursor)
@@ -198,6 +206,24 @@ cdef class Cursor:
             expected_end = self.former_end
 
 
+@cython.final
+cdef class Rest:
+    """What is left of an iterator of the program's, whose `__iter__` must not be called again."""
+
+    cdef object iterator
+
+    def __init__(self, iterator):
+        self.iterator = iterator
+
+
+cdef PyObject* itself(PyObject* rest) noexcept:
+    return given(<object>rest)
+
+
+cdef PyObject* next_of_rest(PyObject* rest) noexcept:
+    return next_of(<PyObject*>(<Rest>rest).iterator)
+
+
 cdef inline void offer(value) noexcept:
     global offered
     offered = <PyObject*>value
@@ -214,7 +240,7 @@ cdef bint is_in_our_files(traceback) except -1:
     return path.endswith(".pyx") or path.startswith(OWN_FOLDERS)
 
 
-cdef bint is_ours(error) except -1:
+cdef bint is_ours(error) noexcept:
     """Whether our own work has failed. Otherwise a signal handler has raised it, and the program must get it."""
     traceback = error.__traceback__
     while traceback is not None and is_in_our_files(traceback):
@@ -280,7 +306,10 @@ cdef invest(function, tuple arguments):
     global invested, expected_end
     cdef double start = now()
     try:
-        return function(*arguments)
+        function(*arguments)
+    except Exception as error:  # As when Python is near its limit of recursion, or can import no more.
+        if not is_ours(error):
+            raise
     finally:
         invested += now() - start
         expected_end += now() - start if expected_end > start else 0
@@ -290,9 +319,14 @@ cdef invest(function, tuple arguments):
 
 cdef int have_considered(Guard guard, Frame* frame, Cursor cursor) except -1:
     cdef Activation activation = Activation.__new__(Activation)
-    activation.frame, activation.cursor = frame, cursor
+    activation.frame, activation.cursor, activation.samples = frame, cursor, []
     guard.due = INFINITY  # Other threads are to keep out meanwhile.
-    invest(consider, (guard, activation))
+    try:
+        invest(consider, (guard, activation))
+    finally:
+        activation.cursor = None
+        for values in activation.samples:
+            del values[:]
     return 0
 
 
@@ -331,10 +365,10 @@ cdef bint find_way(Guard guard) noexcept:
         return not resumption.is_after
     if guard.last < resumption.target:
         return False
-    if guard.last_if_true >= 0:
+    if guard.is_for:
+        offer(resumption.cursors.pop() or NOTHING)
+    elif guard.last_if_true >= 0:
         offer(resumption.target <= guard.last_if_true)
-    elif guard.last_if_true == -1:
-        offer(resumption.cursors.pop())
     return True
 
 
@@ -496,7 +530,7 @@ cdef bint attend_loop(Cursor cursor) except -1:
     if consider is None or head.is_plain or is_observed(frame):
         hand_back(cursor)
         cursor.has_foreseen = False
-        offer(cursor.iterator)
+        offer(cursor.iterator if is_its_own_iterator(cursor.iterator) else Rest(cursor.iterator))
         return False
     if cursor.position == cursor.checkpoint and not head.plans:
         foresee(cursor)
@@ -593,6 +627,8 @@ cdef PyObject* substitute_guarded(PyObject* code, PyObject* namespace) noexcept:
     try:
         return given(meet(<object>code, <object>namespace))
     except BaseException as error:
+        if is_ours(error):
+            return given(<object>code)
         failure = error
     return passed_on(failure)
 
@@ -627,3 +663,4 @@ def follow_guards(on_guard):
 substitute, reveal = substitute_guarded, reveal_original
 set_question(<PyTypeObject*>Guard, ask)
 set_iteration(<PyTypeObject*>Cursor, begin, advance)
+set_iteration(<PyTypeObject*>Rest, itself, next_of_rest)

@@ -18,9 +18,13 @@ class Unsupported(Exception):
 class Held:
     """An object in one of the plan's slots. `value` is what it is now, and what it always is if it has no `step`."""
 
-    def __init__(self, slot: int, value: Any, step: _runners.Step | None) -> None:
-        self.slot, self.value, self.step = slot, value, step
+    def __init__(self, values: list[Any], slot: int, step: _runners.Step | None) -> None:
+        self._values, self.slot, self.step = values, slot, step
         self.is_constant = step is None
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.slot]
 
 
 class Place:
@@ -60,6 +64,7 @@ class Inputs:
         self.activation = activation
         self.steps: list[_runners.Step] = []
         self.values: list[Any] = []
+        activation.samples.append(self.values)
         self.constants: list[Any] = []  # The slots as a run begins.
         self.uses: dict[int, int] = {}  # The last step that reads each slot.
         self._known: dict[object, Any] = {}
@@ -73,7 +78,7 @@ class Inputs:
     def constant(self, value: Any) -> Held:
         key = ("constant", type(value), _identity_of(value))
         if key not in self._known:
-            self._known[key] = Held(self.new_slot(value, value), value, None)
+            self._known[key] = Held(self.values, self.new_slot(value, value), None)
         held: Held = self._known[key]
         return held
 
@@ -88,23 +93,23 @@ class Inputs:
     def add(self, step: _runners.Step, reads: list[int], *, is_optional: bool = False) -> Held:
         """The step's result must be of today's kind, unless it `is_optional` and nobody has `expect`ed it."""
         slot = self.new_slot()
-        held = Held(slot, self.try_out(step, slot), step)
+        self.values[slot] = self.try_out(step, slot)
+        held = Held(self.values, slot, step)
         if not is_optional:
             if held.value is _runners.ABSENT:
                 raise Unsupported("its arrays are empty, or differ in their layouts, or a number does not fit them")
             step.expect(held.value)
-        self.values[slot] = held.value
         self.uses.update(dict.fromkeys(reads, len(self.steps)))
         self.steps.append(step)
         return held
 
-    def add_untried(self, step: _runners.Step, reads: list[int], example: Any) -> int:
-        """For one that writes to the program's array. Gives its slot."""
-        step.target = self.new_slot()
+    def add_untried(self, step: _runners.Step, reads: list[int], example: Any) -> Held:
+        """For one that writes to the program's array."""
+        step.target = self.new_slot(example)
         step.expect(example)
         self.uses.update(dict.fromkeys(reads, len(self.steps)))
         self.steps.append(step)
-        return step.target
+        return Held(self.values, step.target, step)
 
     def expect(self, place: Place) -> Held:
         if place.held.value is _runners.ABSENT:
@@ -138,13 +143,14 @@ class Inputs:
         return place
 
     def globals(self, function: Held | None) -> Held:
+        """They are fetched in each run. A plan lies in a code object, whose cycles Python cannot collect."""
         if function is not None:
             held = self.apply(_GLOBALS, function)
         elif (held := self._known.get("globals")) is None:  # type: ignore[assignment]
             held = self._known["globals"] = self.add(_runners.Globals(), [])
-        if type(self.pin(held)) is not dict:
+        if type(held.value) is not dict:
             raise Unsupported("its globals are no plain dict")
-        return self.constant(held.value)
+        return held
 
     def cell(self, function: Held, number: int) -> Held:
         return self.apply(_cell_of, function, self.constant(number))
@@ -167,14 +173,23 @@ class Inputs:
         return self._place(cell, name, _runners.Shared)
 
     def keyed(self, holder: Held, name: str, is_globals: bool = False) -> Place:
+        if not is_globals:
+            self._check_one_way(name, _runners.Member)
         return self._place(holder, name, _runners.Keyed, name, is_globals)
+
+    def _check_one_way(self, name: str, other: type) -> None:
+        """The dict may be the object's own."""
+        places = self._places.get((other, name), ())
+        if any(not getattr(place.step, "is_globals", False) for place in places):
+            raise Unsupported(f"`{name}` is both an attribute and a key")
 
     def member(self, holder: Held, name: str) -> Place:
         if type(holder.value) is not ModuleType:
+            self._check_one_way(name, _runners.Keyed)
             return self._place(holder, name, _runners.Member, name)
         if hasattr(ModuleType, name):
             raise Unsupported(f"`{name}` is no plain attribute")
-        return self.keyed(self.constant(vars(self.pin(holder))), name)
+        return self.keyed(self.apply(vars, holder), name)
 
     def holders(self) -> list[int]:
         return [place.holder.slot for alike in self._places.values() for place in alike if place.holder is not None]

@@ -18,6 +18,7 @@ import os
 import sys
 import time
 import warnings
+import weakref
 from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType
 from typing import Any
@@ -47,7 +48,7 @@ _INSTALLED = tuple(f"{os.sep}{name}{os.sep}" for name in ("site-packages", "dist
 _BACKWARD_JUMPS = [number for name, number in opcode.opmap.items() if "JUMP_BACKWARD" in name and number < 256]
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
-scopes: list[Scope] = []
+scopes: weakref.WeakSet[Scope] = weakref.WeakSet()
 too_large: dict[str, str] = {}  # The paths and names of modules whose loops got no guards as they began.
 settings = {"is_reporting": False}  # Loops then keep the guards that time them.
 _packages: set[str] = set()
@@ -130,7 +131,7 @@ class Source:
     def _rewritten(self, tree: ast.Module, rewriter: Rewriter, original: CodeType) -> CodeType:
         with _without_warnings():
             code = rewriter.compile(tree, self.flags, {key_of(x): x for x in codes_in(original)})
-        scopes.extend(rewriter.scopes)
+        scopes.update(rewriter.scopes)
         return code
 
     def guard_loops(self, code: CodeType) -> CodeType:
@@ -183,6 +184,7 @@ def allowance() -> float:
 
 
 def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
+    """If this fails, as when a second copy of a nested loop is one too many for Python, the code stays as it is."""
     if code.co_name != "<module>" or not is_own(code.co_filename, namespace):
         return code
     start = time.perf_counter()
@@ -199,10 +201,6 @@ def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
             return code
         source = source_of(code)
         return code if source is None else source.guard_loops(code)
-    except (SyntaxError, RecursionError, MemoryError) as error:  # A second copy of a loop may be one too many.
-        if not is_our_failure(error):
-            raise
-        return code
     finally:
         _ledger["guarding"] += time.perf_counter() - start
 
@@ -213,17 +211,13 @@ def _notice(function: FunctionType, seconds: float) -> None:
         return
     place = code.co_filename, code.co_firstlineno
     _busy[place] = busy = _busy.get(place, 0.0) + seconds
-    try:
-        cost = _SECONDS_PER_BYTE * os.path.getsize(code.co_filename) if os.path.isfile(code.co_filename) else 0
-        if 2 * busy < cost or (busy < 2 * cost and cost > allowance()):
-            return
-        # It is not tried again soon, whether this fails or the function is given its code back.
-        _busy[place] = -20 * max(busy, 0.05)
-        if source := source_of(code):
-            function.__code__ = source.guard_function(code)
-    except (OSError, SyntaxError, RecursionError, MemoryError) as error:
-        if not is_our_failure(error):
-            raise
+    cost = _SECONDS_PER_BYTE * os.path.getsize(code.co_filename) if os.path.isfile(code.co_filename) else 0
+    if 2 * busy < cost or (busy < 2 * cost and cost > allowance()):
+        return
+    # It is not tried again soon, whether this fails or the function is given its code back.
+    _busy[place] = -20 * max(busy, 0.05)
+    if source := source_of(code):
+        function.__code__ = source.guard_function(code)
 
 
 def follow(wanted: bool | Sequence[str]) -> None:

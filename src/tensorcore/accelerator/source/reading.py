@@ -120,7 +120,7 @@ class Reader(abc.ABC):
         if name in code.co_names and self._may_be_global(context, name):
             raise Unsupported(f"`{name}` is both a global and the variable of a comprehension")
         if context.function is not None:
-            return context.locals.setdefault(name, Place(name, Held(-1, _runners.ABSENT, None), None))
+            return context.locals.setdefault(name, Place(name, Held([_runners.ABSENT], -1, None), None))
         place = inputs.local(name, variables.index(name))
         if name not in code.co_cellvars and name not in code.co_freevars:
             return place

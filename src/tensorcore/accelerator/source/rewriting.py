@@ -11,11 +11,13 @@ With G for a statement's guard and H for a loop's head, `guards.pyx` is asked li
         else:
             for x in +H: body as written
     if -G:
-        while -H:
-            if not (test if ~H else +H): break
-            guarded body
-        else:
-            while test: body as written
+        while True:
+            if -H:
+                if not (test if ~H else +H): break
+                guarded body
+            else:
+                while test: body as written
+                break
 
 Only statements are visited, and the tree that was given is left as it was.
 """
@@ -37,7 +39,7 @@ _DECLARATIONS = (ast.Global, ast.Nonlocal, ast.Pass)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _PLACEHOLDER = "\0tensorcore guard "
 _MINUS, _PLUS, _TILDE, _NOT, _AT = ast.USub(), ast.UAdd(), ast.Invert(), ast.Not(), ast.MatMult()
-_NO_TEST = -2  # For `Guard.last_if_true`, in a `while`. A `for` has -1.
+_HANDLERS = (ast.Try, ast.TryStar, ast.With, ast.AsyncWith)
 
 
 def key_of(code: CodeType) -> Key:
@@ -67,6 +69,10 @@ def has_loop(node: Any) -> bool:
     )
 
 
+def has_handler(node: Any) -> bool:
+    return isinstance(node, _HANDLERS) or any(map(has_handler, children_of(node)))
+
+
 def _changed(node: Any, **fields: Any) -> Any:
     return type(node)(**vars(node) | fields)
 
@@ -79,7 +85,7 @@ class Scope:
     """The guards of one function, or of a module's loops."""
 
     def __init__(self, node: Function | ast.Module, path: str) -> None:
-        self.node, self.path = node, path
+        self.node, self.path, self.has_handler = node, path, has_handler(node)
         self.guards: dict[ast.stmt, Guard] = {}
         self.heads: dict[ast.stmt, Guard] = {}
         self.blocks: dict[ast.stmt, list[ast.stmt]] = {}  # The one that holds each statement.
@@ -154,6 +160,12 @@ class Rewriter:
         blocks = {name: self._block(block, scope, loop) for name in _BLOCKS if (block := vars(node).get(name))}
         return _changed(node, **blocks) if blocks else node
 
+    def _turn(self, loop: ast.For | ast.While, scope: Scope, head: Guard) -> list[Any]:
+        """Python 3.13 gives a conditional jump back no handler, so a Ctrl-C there would skip every `finally`."""
+        place = _place(loop.body[-1])
+        last = [ast.Expr(self._ask(_TILDE, head, place), **place)] if scope.has_handler else []
+        return self._block(loop.body, scope, head) + last
+
     def _statement(self, node: ast.stmt, guard: Guard, scope: Scope) -> Any:
         loop = guard.loop
         if type(node) is ast.Return and node.value is not None:
@@ -163,17 +175,18 @@ class Rewriter:
             guard.last_if_true = len(self._guards) - 1
             orelse = self._block(node.orelse, scope, loop)
             return _changed(node, test=self._unless_known(guard, node.test), body=body, orelse=orelse)
-        if type(node) is ast.For:
+        # Python would make another set of one that we had wrapped, with another order.
+        if type(node) is ast.For and type(node.iter) is not ast.Set:
             head, place = self._new_guard(node, scope, loop, is_head=True), _place(node.iter)
             constant = ast.Constant(f"{_PLACEHOLDER}{head.number}", **place)
             iterable = ast.BinOp(constant, _AT, self._unless_known(guard, node.iter), **place)
-            body = self._block(node.body, scope, head)
+            body = self._turn(node, scope, head)
             plain = _changed(node, iter=self._ask(_PLUS, head, place), orelse=self._block(node.orelse, scope, loop))
             return _changed(node, iter=iterable, body=body, orelse=[plain])
         if type(node) is ast.While and not node.orelse:
             head, place = self._new_guard(node, scope, loop, is_head=True), _place(node.test)
-            guard.last_if_true = _NO_TEST
             is_over = ast.UnaryOp(_NOT, self._unless_known(head, node.test), **place)
-            body = [ast.If(is_over, [ast.Break(**place)], [], **place), *self._block(node.body, scope, head)]
-            return _changed(node, test=self._ask(_MINUS, head, place), body=body, orelse=[node])
+            body = [ast.If(is_over, [ast.Break(**place)], [], **place), *self._turn(node, scope, head)]
+            choice = ast.If(self._ask(_MINUS, head, place), body, [node, ast.Break(**place)], **place)
+            return _changed(node, test=ast.Constant(True, **place), body=[choice])
         return self._inside(node, scope, loop)

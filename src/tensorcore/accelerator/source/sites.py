@@ -8,8 +8,8 @@ Waiting longer would not help: its guards cost a tight loop about as much.
 from __future__ import annotations
 
 import ast
-import importlib.util
 import functools
+import importlib.util
 import math
 import re
 import sys
@@ -35,6 +35,7 @@ _LEAST_REGION_SECONDS, _LONGEST_SMALL_SECONDS = 8e-7, 1e-4
 _NO_LLVM = "compiling it needs the extra `jit`"
 
 _counts = {"compiled": 0}
+busy_scopes: set[Scope] = set()  # For the report, which comes after the main module's code has been freed.
 
 
 class History:
@@ -303,4 +304,6 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
 
 
 def consider(guard: Guard, activation: Activation) -> None:
+    if modules.settings["is_reporting"]:
+        busy_scopes.add(guard.scope)
     (_consider_loop if guard.is_head else _consider_statement)(guard, activation)

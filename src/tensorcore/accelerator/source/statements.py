@@ -72,6 +72,7 @@ class _Planner(Reader):
         self.reads: set[int] = set()
         self.temporaries: set[int] = set()
         self.saved_passes = 0
+        self.changes = 0  # How often a called function has changed what its caller can see.
         self.is_strict = self.has_stored = False
         self.result: Any = None
         self.mask: Any = None
@@ -84,6 +85,7 @@ class _Planner(Reader):
     def store(self, place: Place, value: Any) -> None:
         if place.held.step is not None:
             place.prepare_store(self.inputs)
+            self.changes += len(self.contexts) > 1
         if type(value) in (Slice, Method) or (type(value) is Lazy and value.term.is_spread):
             raise Unsupported(f"it keeps a method or a slice in `{place.name}`")
         self.values[place] = value
@@ -304,7 +306,12 @@ class _Planner(Reader):
         if type(value) is not Lazy and not (type(value) is Held and isinstance(value.value, np.ndarray | np.generic)):
             return NotImplemented
         self._example(value)
-        return self.inputs.apply(_ATTRIBUTES[name], self.hold(value)) if name in _ATTRIBUTES else Method(value, name)
+        if name not in _ATTRIBUTES:
+            return Method(value, name)
+        held = self.hold(value)
+        if name in ("T", "real", "imag"):  # Each is a new object.
+            return self.inputs.add(_runners.Apply(_ATTRIBUTES[name], [held.slot]), [held.slot])
+        return self.inputs.apply(_ATTRIBUTES[name], held)
 
     def _is_mask(self, index: Any) -> bool:
         if type(index) is not Lazy and not (type(index) is Held and type(index.value) is np.ndarray):
@@ -423,7 +430,10 @@ class _Planner(Reader):
     def run(self, node: ast.stmt) -> None:
         match node:
             case ast.Assign([ast.Subscript() as target], value):
+                changes = self.changes
                 self._store_item(target, value, None)
+                if self.changes != changes:  # We read the target first, and Python reads it last.
+                    raise Unsupported("it calls a function that changes a variable, and then stores")
             case ast.Assign(targets, value):
                 result = self.evaluate(value)
                 for each in targets:
@@ -475,6 +485,7 @@ class _Planner(Reader):
         new = self._updated(old, op, value)
         if type(old) is Lazy and old.term.held is None:
             old.term = new.term
+            self.changes += len(self.contexts) > 1
         elif is_array:
             self._write(self.hold(old), new.term)
         self.store(place, old if is_array else new)
@@ -577,9 +588,7 @@ def _ends_function(guard: Guard, run: list[ast.stmt]) -> bool:
     if isinstance(function, ast.Module) or type(run[-1]) is ast.If:
         return False
     is_last = type(run[-1]) is ast.Return or run[-1] is function.body[-1]
-    return is_last and not any(
-        isinstance(x, ast.Try | ast.TryStar | ast.With | ast.AsyncWith) for x in ast.walk(function)
-    )
+    return is_last and not guard.scope.has_handler
 
 
 def plan_statements(activation: Activation, guard: Guard) -> tuple[_runners.Statements, list[Guard]]:

@@ -21,7 +21,7 @@ def follow(wanted: bool | Sequence[str], holds_libraries: bool) -> None:
     if wanted is not False and holds_libraries != _state["holds_libraries"]:
         _state["holds_libraries"] = holds_libraries
         # Machine code calls our scalar functions only while Python does.
-        for guard in (x for scope in modules.scopes for x in (*scope.guards.values(), *scope.heads.values())):
+        for guard in (x for scope in list(modules.scopes) for x in (*scope.guards.values(), *scope.heads.values())):
             if guard.plans:
                 guard.plans.clear()
                 guard.history, guard.due = None, guard.spent

@@ -175,15 +175,11 @@ def add_pass(
         destination=place, reducer=reducer, keeps_axes=keeps_axes, keeps_gil=keeps_gil,
     )  # fmt: skip
     if destination is not None:  # It is the plan's last step, and must not run before its time.
-        result = Held(
-            inputs.add_untried(step, [*reads, destination.array.slot], destination.array.value),
-            destination.array.value,
-            step,
-        )
+        result = inputs.add_untried(step, [*reads, destination.array.slot], destination.array.value)
     else:
         result = inputs.add(step, reads)
     for root, slot in zip(roots, others, strict=False):
-        root.held = Held(slot, inputs.values[slot], step)
+        root.held = Held(inputs.values, slot, step)
     if destination is None and reducer is None:
         roots[-1].held = result
     return result, step, spelling.formula, reads

@@ -21,7 +21,9 @@ def integer(number: int) -> Value:
 
 
 def known_integer(value: Value) -> int | None:
-    return int(value.text) if value.dtype == int64 and value.text.lstrip("-").isdigit() else None
+    if value.dtype != int64 or not value.text.lstrip("-").isdigit():
+        return None
+    return (int(value.text) + 2**63) % 2**64 - 2**63  # A negative one may be written as its bits.
 
 
 @functools.lru_cache(maxsize=1024)

@@ -36,7 +36,7 @@ ZERO, ONE = integer(0), integer(1)
 _OPERATION_SECONDS, _VIEW_SECONDS, _REDUCTION_SECONDS = 4e-7, 1.2e-7, 7e-7
 _VECTOR_BYTES = 32
 # A reduction or a product of more values or terms than this is worth NumPy's call, which leaves the GIL.
-_MOST_WORK = 1 << 18
+MOST_WORK = 1 << 18
 _VALUES_PER_TURN = 16
 
 
@@ -175,7 +175,6 @@ def broadcast_shape(w: Writer, shapes: Sequence[Sequence[Value]]) -> list[Value]
         lengths = [x for x in dict.fromkeys(shape[axis] for shape in shapes if len(shape) >= -axis) if x != ONE]
         length = lengths[0] if lengths else ONE
         for other in lengths[1:]:
-            # Lengths that are 1 only by chance are rare enough to leave to Python.
             is_one = [w.binary("icmp eq", x, ONE) for x in (length, other)]
             w.bail_unless(w.either([*is_one, w.binary("icmp eq", length, other)]))
             length = w.select(is_one[0], other, length)
@@ -358,7 +357,7 @@ def prepare_store(w: Writer, target: Array, value: Any) -> Callable[[], None]:
         raise Unsupported(f"it stores {value.dtype} in an array of {target.dtype}")
     for length, wanted in zip(value.shape[::-1], target.shape[::-1], strict=False):
         w.bail_unless(w.either([w.binary("icmp eq", length, x) for x in (wanted, ONE)]))
-    spend(w, size_of(w, target.shape), _MOST_WORK)
+    spend(w, size_of(w, target.shape), MOST_WORK)
     source = in_scratch(w, cast(w, value, target.dtype))
     source = source.view(source.data, target.shape, _strides_for(w, source, target.shape))
 
@@ -403,7 +402,7 @@ def reduced(w: Writer, row: Reduction, x: Array | Formula, axes: tuple[int, ...]
     if type(x) is Formula or (is_whole and x.shape[1:]):
         x = in_scratch(w, as_formula(x))
         x = _dense(w, x.dtype, x.data, [size]) if is_whole else x
-    spend(w, size, _MOST_WORK)
+    spend(w, size, MOST_WORK)
     assert type(x) is Array
     result = _result(w, dtype, shape, "reduce_array", [x], reducer)
     return _checked(w, result) if row.step == "add" else result
@@ -417,7 +416,7 @@ def product(w: Writer, a: Array | Formula, b: Array | Formula) -> Any:
     w.effort += _REDUCTION_SECONDS
     w.bail_if(w.binary("icmp ne", a.shape[-1], b.shape[0]))
     shape = [*a.shape[:-1], *b.shape[1:]]
-    spend(w, size_of(w, [*shape, b.shape[0]]), _MOST_WORK)
+    spend(w, size_of(w, [*shape, b.shape[0]]), MOST_WORK)
     operands = [
         x if type(x) is Array and x.dtype == dtype else in_scratch(w, cast(w, x, dtype), k)
         for k, x in enumerate((a, b))

@@ -105,16 +105,15 @@ class Compiler(Expressions):
             try:
                 self._timed_statement(node)
             except Unsupported as error:
-                refusal = error if isinstance(error, Refusal) else Refusal(node, str(error))
                 if not (is_branch and self._is_seldom(node)):
-                    raise refusal from None
+                    raise Refusal(getattr(error, "node", node), str(error)) from None
                 del w.lines[state[0] :], self.levels[state[3] :]
                 for way, count in zip(ways, arrivals, strict=True):
                     del way.states[count:]
                 w.kinds, w.exit, w.suspects, w.is_open = state[1], state[2], {}, True
                 w.jump(w.exit)
                 if len(self.contexts) == 1:
-                    self.skipped[node] = str(refusal)
+                    self.skipped[node] = str(error)
 
     def _is_seldom(self, node: ast.stmt) -> bool:
         if len(self.contexts) > 1:
@@ -327,7 +326,8 @@ class Compiler(Expressions):
             way, shapes = self.returns.pop()
         values = way.close()
         for place in self.contexts[-1].locals.values():
-            w.kinds.pop(self.variables.get(place), None)  # type: ignore[arg-type]
+            if place in self.variables:
+                w.unbind(self.variables[place])
             self.fixed.pop(place, None)
         if len(set(shapes)) != 1 or not w.is_open:
             raise Unsupported("its results are not all alike")

@@ -6,6 +6,7 @@ import abc
 import ast
 import functools
 import itertools
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -42,6 +43,7 @@ _REDUCTIONS = {"sum": "buifc", "mean": "f", "max": "buif", "min": "buif", "any":
 _REDUCTIONS |= {"argmax": "buif", "argmin": "buif"}
 _FILLS = {"zeros": 0, "ones": 1, "empty": 0}
 _CALL_SECONDS = 2e-6
+_VALUES_PER_CALL = 1024  # A call of NumPy's takes about as long as our own work on so many.
 _MOST_IN_RANGE = 1 << 61  # As in machine.pyx.
 
 
@@ -63,6 +65,7 @@ class Expressions(Reader):
         self.variables: dict[Any, Variable] = {}
         self.fixed: dict[Place, Any] = {}  # Those that hold what no variable can, and must not change.
         self._seeds = seeds
+        self._nans: list[Number] = []  # Programs ask whether a variable `is np.nan`.
 
     # ---- Variables
 
@@ -96,7 +99,10 @@ class Expressions(Reader):
                 self.is_settled = False
         if not variable.is_assigned:
             w.steady.add(variable)
-        return w.load_variable(variable)
+        value = w.load_variable(variable)
+        if not variable.is_assigned and type(place.held.value) is float and math.isnan(place.held.value):
+            self._nans.append(value)
+        return value
 
     def store(self, place: Place, value: Any) -> None:
         self.prepare_binding(place, value)()
@@ -108,6 +114,8 @@ class Expressions(Reader):
             return functools.partial(self.fixed.__setitem__, place, value)
         if place in self.fixed:
             raise Unsupported(f"`{place.name}` is no number or array, and changes")
+        if is_seen and any(value is nan for nan in self._nans):
+            raise Unsupported(f"it binds `{place.name}` to NaN")
         if is_seen:
             place.prepare_store(self.inputs)
         value = arrays.made(self.w, value)
@@ -221,7 +229,8 @@ class Expressions(Reader):
             last = w.binary("add", x.start, w.binary("mul", w.binary("sub", x.length, ONE), x.step))
             return Iteration(0, [Range(last, w.binary("sub", ZERO, x.step), x.length)])
         if name == "enumerate" and arguments and len(arguments) + len(named) <= 2 and named.keys() <= {"start"}:
-            first = self._range(*[*arguments[1:], *named.values(), Number.of(int, [ZERO])][:1] * 2).start
+            first = numbers.to_index(w, given[0]) if (given := [*arguments[1:], *named.values()]) else ZERO
+            numbers.bail_outside(w, first, -MOST_LENGTH, MOST_LENGTH)
             name, arguments, named = "zip", [Range(first, ONE, integer(MOST_LENGTH - 1)), arguments[0]], {}
         if name != "zip" or not arguments or named:
             raise Unsupported(f"it calls `{name}` in a way that we leave alone")
@@ -406,6 +415,8 @@ class Expressions(Reader):
             if type(first) is Number and short == "conjugate" and len(arguments) == 1 and not named:
                 return self._in_python(operator.methodcaller(short), arguments, {})
             raise Unsupported(f"it calls the method `{short}`")
+        if name in (".conj", ".conjugate") and arguments[0].dtype.kind != "c" and len(arguments) == 1 and not named:
+            return first
         result = None
         if all(type(x) is Number for x in arguments) and arguments and not named:
             result = self._on_numbers(name, function, arguments)
@@ -452,6 +463,9 @@ class Expressions(Reader):
             return None
         if name == "dot" and [type(x) in _ARRAYS for x in arguments] == [True, True]:
             return arrays.product(w, *arguments)
+        is_real = type(first) in _ARRAYS and first.dtype.kind != "c"
+        if len(arguments) == 1 and (name == "asarray" or (is_real and name == "real")):
+            return first
         if name == "copy" and len(arguments) == 1:
             return arrays.as_formula(first)
         if name == "flip" and len(arguments) == 1 and len(first.shape) == 1:
@@ -532,11 +546,17 @@ class Expressions(Reader):
             return self.inputs.pin(x)
         raise Unsupported("it passes what is no number or array")
 
+    def _spend_on(self, x: Any) -> None:
+        if type(x) is Array:
+            size = self.w.binary("add", arrays.size_of(self.w, x.shape), integer(_VALUES_PER_CALL))
+            arrays.spend(self.w, size, arrays.MOST_WORK)
+
     def _in_python(self, function: Any, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         w = self.w
         values = [arrays.made(w, x) for x in (*arguments, *named.values())]
         w.effort += _CALL_SECONDS * any(type(x) is Array for x in values)
-        w.has_arrays |= any(type(x) is Array for x in values)
+        for x in values:
+            self._spend_on(x)
 
         def kind_for(*case: type) -> Kind:
             kinds = iter(case)
@@ -550,9 +570,11 @@ class Expressions(Reader):
 
         operands = [x if type(x) in (Number, Array) else [self._example(x)] for x in values]
         count = len(arguments)
-        return numbers.in_python(
+        made = numbers.in_python(
             w, function, operands[:count], dict(zip(named, operands[count:], strict=True)), kind_for
         )
+        self._spend_on(made)
+        return made
 
 
 def _sample(shape: Sequence[int], dtype: DType) -> Any:

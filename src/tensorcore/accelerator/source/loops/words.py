@@ -283,6 +283,12 @@ class Writer(Procedure):
         data = self.address(self._words_of(variable, (None,), _NEW_TAG))
         return Array(np.dtype(np.int64), data, integer(0), None, integer(1), [integer(3)], [integer(_WORD)])
 
+    def unbind(self, variable: Variable) -> None:
+        self.kinds.pop(variable, None)
+        self.known.pop(variable, None)
+        if self.is_open:
+            self.write(self.tag_of(None), self._cell_of(variable, "tag", 0, int64))
+
     def forget(self, variable: Variable) -> None:
         """It need not be boxed any more."""
         self.write(integer(0), self._words_of(variable, (None,), _NEW_TAG))

@@ -1,0 +1,233 @@
+#include "select/ties.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <type_traits>
+
+#include "runtime/loops.hpp"
+
+namespace tc::ties {
+namespace {
+
+// Up to this length, sorting each run of equal keys takes less time than dealing out the whole line.
+constexpr Index kLongestSortedRun = 12;
+
+template <class T>
+struct Line {
+  char* data;
+  Index stride;
+
+  T operator[](Index i) const {
+    T value;
+    std::memcpy(&value, data + i * stride, sizeof value);
+    return value;
+  }
+  void set(Index i, T value) const { std::memcpy(data + i * stride, &value, sizeof value); }
+};
+
+// Each key is read as an integer of its size. For a float, `Infinity` has the bits of that.
+template <class T, T Infinity = 0>
+struct Keys {
+  using Bits = T;
+
+  static T rank(T bits) {
+    if constexpr (Infinity == 0) {
+      return bits;
+    } else {
+      const T size = bits & std::numeric_limits<T>::max();
+      return size > Infinity ? std::numeric_limits<T>::max() : bits < 0 ? -size : size;
+    }
+  }
+};
+
+template <class Visit>
+void with_keys(DType dtype, const Visit& visit) {
+  switch (dtype) {
+    case kFloat16:
+      return visit(Keys<std::int16_t, 0x7c00>{});
+    case kFloat32:
+      return visit(Keys<std::int32_t, 0x7f800000>{});
+    case kFloat64:
+      return visit(Keys<std::int64_t, 0x7ff0000000000000>{});
+    case kInt8:
+      return visit(Keys<std::int8_t>{});
+    case kInt16:
+      return visit(Keys<std::int16_t>{});
+    case kInt32:
+      return visit(Keys<std::int32_t>{});
+    case kInt64:
+      return visit(Keys<std::int64_t>{});
+    case kUInt16:
+      return visit(Keys<std::uint16_t>{});
+    case kUInt32:
+      return visit(Keys<std::uint32_t>{});
+    case kUInt64:
+      return visit(Keys<std::uint64_t>{});
+    default:
+      return visit(Keys<std::uint8_t>{});
+  }
+}
+
+// Calls visit(a, b) with where each line starts in the two arrays.
+template <class Visit>
+void for_each_line(const View& a, const View& b, int axis, const Visit& visit) {
+  Loops<2> loops;
+  for (int other = 0; other < a.ndim; ++other) {
+    if (other != axis) loops.push({a.shape[other], {a.strides[other], b.strides[other]}});
+  }
+  loops.coalesce();
+  for (Index line = 0, count = loops.size(); line < count; ++line) {
+    const auto offsets = loops.offsets(line);
+    visit(a.data + offsets[0], b.data + offsets[1]);
+  }
+}
+
+template <class T>
+std::unique_ptr<T[]> uninitialised(Index count) {
+  return std::unique_ptr<T[]>(new T[static_cast<std::size_t>(count)]);
+}
+
+// Without a comparison, so that it is vectorised on any CPU.
+template <class Unsigned>
+bool has_only_top_bit(Line<Unsigned> line, Index n) {
+  constexpr Unsigned kTop = Unsigned{1} << (8 * sizeof(Unsigned) - 1);
+  Unsigned found = 0;
+  const auto scan = [&](Line<Unsigned> x) {
+    for (Index i = 0; i < n; ++i) found |= ((x[i] ^ kTop) - 1) & ~(x[i] ^ kTop);
+  };
+  if (line.stride == sizeof(Unsigned)) {
+    scan({line.data, sizeof(Unsigned)});
+  } else {
+    scan(line);
+  }
+  return found & kTop;
+}
+
+class IndexOrderer {
+ public:
+  explicit IndexOrderer(Index length) : n_(length) {}
+
+  template <class K>
+  void run(Line<typename K::Bits> keys, Line<Index> indices) {
+    const auto rank = [&](Index i) { return K::rank(keys[indices[i]]); };
+    Index first = 1;
+    while (first < n_ && rank(first) != rank(first - 1)) ++first;
+    if (first >= n_) return;
+    if (!starts_) starts_ = uninitialised<Index>(n_);
+    Index start = --first, longest = 0;
+    auto last = rank(first);
+    for (Index i = first; i < n_; ++i) {
+      const auto next = rank(i);
+      starts_[i] = start = next == last ? start : i;
+      longest = greater(longest, i - start);
+      last = next;
+    }
+    if (longest < kLongestSortedRun) return sort_runs(indices, first);
+    for (Index i = 0; i < first; ++i) starts_[i] = i;
+    deal(indices);
+  }
+
+ private:
+  void sort_runs(Line<Index> indices, Index first) const {
+    for (Index i = first; i < n_; ++i) {
+      const Index index = indices[i];
+      Index j = i;
+      for (; j > starts_[i] && indices[j - 1] > index; --j) indices.set(j, indices[j - 1]);
+      indices.set(j, index);
+    }
+  }
+
+  // Each index in turn goes to the next place in its run, which the run's first entry in `starts_` counts.
+  void deal(Line<Index> indices) {
+    if (!runs_) runs_ = uninitialised<Index>(n_);
+    for (Index i = 0; i < n_; ++i) runs_[indices[i]] = starts_[i];
+    for (Index index = 0; index < n_; ++index) indices.set(starts_[runs_[index]]++, index);
+  }
+
+  Index n_;
+  std::unique_ptr<Index[]> starts_, runs_;
+};
+
+}  // namespace
+
+bool has_negative_zero(const View& keys) {
+  if (keys.dtype != kFloat16 && keys.dtype != kFloat32 && keys.dtype != kFloat64) return false;
+  Loops<1> loops;
+  for (int axis = 0; axis < keys.ndim; ++axis) loops.push({keys.shape[axis], {keys.strides[axis]}});
+  loops.sort_by(0);
+  loops.coalesce();
+  const auto inner = loops.take_innermost();
+  bool found = false;
+  with_keys(keys.dtype, [&](auto kind) {
+    using Unsigned = std::make_unsigned_t<typename decltype(kind)::Bits>;
+    for (Index line = 0, count = loops.size(); line < count && !found; ++line) {
+      found = has_only_top_bit<Unsigned>({keys.data + loops.offsets(line)[0], inner.stride[0]}, inner.extent);
+    }
+  });
+  return found;
+}
+
+void order_zeros(const View& keys, const View& sorted, int axis) {
+  const Index n = keys.shape[axis];
+  with_keys(keys.dtype, [&](auto kind) {
+    using K = decltype(kind);
+    for_each_line(keys, sorted, axis, [&](char* a, char* b) {
+      const Line<typename K::Bits> from = {a, keys.strides[axis]}, to = {b, sorted.strides[axis]};
+      Index place = 0;
+      while (place < n && K::rank(to[place]) != 0) ++place;
+      for (Index i = 0; i < n && place < n; ++i) {
+        if (K::rank(from[i]) == 0) to.set(place++, from[i]);
+      }
+    });
+  });
+}
+
+void order_indices(const View& keys, const View& indices, int axis) {
+  IndexOrderer orderer(keys.shape[axis]);
+  with_keys(keys.dtype, [&](auto kind) {
+    for_each_line(keys, indices, axis, [&](char* a, char* b) {
+      orderer.run<decltype(kind)>({a, keys.strides[axis]}, {b, indices.strides[axis]});
+    });
+  });
+}
+
+// A key's part is noted before any is moved, since another thread may change the keys.
+void order_parts(const View& keys, const View& parted, bool has_indices, int axis, const std::vector<Index>& places) {
+  const Index n = keys.shape[axis];
+  const auto parts = uninitialised<std::uint32_t>(n);
+  std::vector<Index> next;
+  with_keys(keys.dtype, [&](auto kind) {
+    using K = decltype(kind);
+    using Bits = typename K::Bits;
+    std::vector<Bits> pivots;
+    for_each_line(keys, parted, axis, [&](char* a, char* b) {
+      const Line<Bits> from = {a, keys.strides[axis]}, values = {b, parted.strides[axis]};
+      const Line<Index> indices = {b, parted.strides[axis]};
+      pivots.clear();
+      for (const Index place : places) pivots.push_back(K::rank(has_indices ? from[indices[place]] : values[place]));
+      std::sort(pivots.begin(), pivots.end());
+      pivots.erase(std::unique(pivots.begin(), pivots.end()), pivots.end());
+      next.assign(2 * pivots.size() + 2, 0);
+      for (Index i = 0; i < n; ++i) {
+        const Bits rank = K::rank(from[i]);
+        std::size_t part = 0;
+        if (pivots.size() <= 8) {
+          for (const Bits pivot : pivots) part += (rank >= pivot) + (rank > pivot);
+        } else {
+          const auto [low, high] = std::equal_range(pivots.begin(), pivots.end(), rank);
+          part = static_cast<std::size_t>((low - pivots.begin()) + (high - pivots.begin()));
+        }
+        parts[i] = static_cast<std::uint32_t>(part);
+        ++next[part + 1];
+      }
+      for (std::size_t part = 1; part < next.size(); ++part) next[part] += next[part - 1];
+      for (Index i = 0; i < n && has_indices; ++i) indices.set(next[parts[i]]++, i);
+      for (Index i = 0; i < n && !has_indices; ++i) values.set(next[parts[i]]++, from[i]);
+    });
+  });
+}
+
+}  // namespace tc::ties
