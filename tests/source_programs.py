@@ -52,6 +52,7 @@ def eagerly(uses_llvm=True, turns_between_pauses=None, is_picky=True):
             patch.setattr(sites, name, 0)
         patch.setattr(sites, "_LONGEST_SMALL_SECONDS", math.inf)
         patch.setattr(sites, "MOST_COMPILED", math.inf if uses_llvm else 0)
+        patch.setattr(control, "_LEAST_GAIN", -math.inf)
         patch.setattr(control, "_HEAVY_SECONDS", math.inf)
         patch.setattr(control, "_TURNS_BETWEEN_PAUSES", turns_between_pauses or control._TURNS_BETWEEN_PAUSES)
         patch.setattr(modules, "_SHORTEST_REST", math.inf)

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/loops.hpp"
 
@@ -85,11 +86,6 @@ void for_each_line(const View& a, const View& b, int axis, const Visit& visit) {
   }
 }
 
-template <class T>
-std::unique_ptr<T[]> uninitialised(Index count) {
-  return std::unique_ptr<T[]>(new T[static_cast<std::size_t>(count)]);
-}
-
 // Without a comparison, so that it is vectorised on any CPU.
 template <class Unsigned>
 bool has_only_top_bit(Line<Unsigned> line, Index n) {
@@ -113,42 +109,57 @@ class IndexOrderer {
   template <class K>
   void run(Line<typename K::Bits> keys, Line<Index> indices) {
     const auto rank = [&](Index i) { return K::rank(keys[indices[i]]); };
-    Index first = 1;
-    while (first < n_ && rank(first) != rank(first - 1)) ++first;
-    if (first >= n_) return;
-    if (!starts_) starts_ = uninitialised<Index>(n_);
-    Index start = --first, longest = 0;
-    auto last = rank(first);
-    for (Index i = first; i < n_; ++i) {
+    long_runs_.clear();
+    auto last = rank(0);
+    for (Index i = 1; i < n_; ++i) {
+      if (i + kAhead < n_) __builtin_prefetch(keys.data + indices[i + kAhead] * keys.stride);
       const auto next = rank(i);
-      starts_[i] = start = next == last ? start : i;
-      longest = greater(longest, i - start);
-      last = next;
+      if (std::exchange(last, next) != next) continue;
+      const Index start = i - 1;
+      Index step = 1;
+      for (; i + step < n_ && rank(i + step) == next; step *= 2) i += step;
+      while (step /= 2) i += i + step < n_ && rank(i + step) == next ? step : 0;
+      if (i - start < kLongestSortedRun) {
+        sort(indices, start, i + 1);
+      } else {
+        long_runs_.push_back({start, i + 1});
+      }
     }
-    if (longest < kLongestSortedRun) return sort_runs(indices, first);
-    for (Index i = 0; i < first; ++i) starts_[i] = i;
-    deal(indices);
+    if (!long_runs_.empty()) deal(indices);
   }
 
  private:
-  void sort_runs(Line<Index> indices, Index first) const {
-    for (Index i = first; i < n_; ++i) {
+  static constexpr Index kAhead = 48;
+
+  struct Run {
+    Index next, end;
+  };
+
+  static void sort(Line<Index> indices, Index start, Index end) {
+    for (Index i = start + 1; i < end; ++i) {
       const Index index = indices[i];
       Index j = i;
-      for (; j > starts_[i] && indices[j - 1] > index; --j) indices.set(j, indices[j - 1]);
+      for (; j > start && indices[j - 1] > index; --j) indices.set(j, indices[j - 1]);
       indices.set(j, index);
     }
   }
 
-  // Each index in turn goes to the next place in its run, which the run's first entry in `starts_` counts.
+  // Each index of a long run, from the least on, goes to the next place in that run.
   void deal(Line<Index> indices) {
-    if (!runs_) runs_ = uninitialised<Index>(n_);
-    for (Index i = 0; i < n_; ++i) runs_[indices[i]] = starts_[i];
-    for (Index index = 0; index < n_; ++index) indices.set(starts_[runs_[index]]++, index);
+    run_of_.assign(static_cast<std::size_t>(n_), 0);
+    std::uint32_t number = 0;
+    for (const Run& run : long_runs_) {
+      ++number;
+      for (Index i = run.next; i < run.end; ++i) run_of_[indices[i]] = number;
+    }
+    for (Index index = 0; index < n_; ++index) {
+      if (const std::uint32_t own = run_of_[index]) indices.set(long_runs_[own - 1].next++, index);
+    }
   }
 
   Index n_;
-  std::unique_ptr<Index[]> starts_, runs_;
+  std::vector<Run> long_runs_;
+  std::vector<std::uint32_t> run_of_;  // For each index, counted from 1; or 0.
 };
 
 }  // namespace
@@ -197,7 +208,7 @@ void order_indices(const View& keys, const View& indices, int axis) {
 // A key's part is noted before any is moved, since another thread may change the keys.
 void order_parts(const View& keys, const View& parted, bool has_indices, int axis, const std::vector<Index>& places) {
   const Index n = keys.shape[axis];
-  const auto parts = uninitialised<std::uint32_t>(n);
+  const std::unique_ptr<std::uint32_t[]> parts(new std::uint32_t[n]);
   std::vector<Index> next;
   with_keys(keys.dtype, [&](auto kind) {
     using K = decltype(kind);

@@ -1,12 +1,16 @@
 """Loops become machine code, and a program cannot tell."""
 
+import concurrent.futures
+import gc
 import signal
+import sys
 import threading
 import types
+import weakref
 
 import numpy as np
 import pytest
-from source_programs import needs_compiling
+from source_programs import all_guards, needs_compiling
 
 pytestmark = needs_compiling
 
@@ -25,6 +29,7 @@ COMPILED = [
     "for i in range(n):\n        if i % 2: continue\n        if i > 8: break\n        s += force(x[i])",
     "for i in reversed(range(n - 1)): swap(x, i, i + 1)",
     "for i in range(n - 2): x[i] = x[i : i + 3] @ x[:3] / x[i : i + 3].sum() + np.max(x[:i + 1] * 2)",
+    "for i in range(n): x[i] = np.linalg.norm(x[i:] - 1)",
     "for i in range(n): x = x - 0.1 * x / np.sqrt(x @ x)",
     "for i in range(n): s = s * complex(x[i], 1) + 1j",
     "for i in range(n): s = (s * 31 + i ^ 5) % 1000 >> 1",
@@ -110,15 +115,15 @@ def f(x, flags):
 """
 
 
+def stop_later(x, flags, stop):
+    while x[0] < 1e6:
+        pass
+    flags.goes_on = stop
+
+
 def test_another_thread_gets_its_turn_and_is_seen(program):
     made, x, flags = program(SPIN), np.zeros(1), types.SimpleNamespace(goes_on=True)
-
-    def stop_later():
-        while x[0] < 1e6:
-            pass
-        flags.goes_on = False
-
-    (thread := threading.Thread(target=stop_later)).start()
+    (thread := threading.Thread(target=stop_later, args=(x, flags, False))).start()
     assert made.guarded["f"](x, flags) == x[0]
     thread.join()
     assert "Loop" in made.compiled()
@@ -143,3 +148,130 @@ def test_a_signal_stops_a_loop_with_its_variables_up_to_date(program):
     assert [entry.name for entry in caught.traceback[1:]] == ["f", "interrupt"]
     assert caught.traceback[1].locals["count"] - x[0] in (0, 1)
     assert [type(plan).__name__ for plan in made.plans()] == ["Loop"]
+
+
+def test_a_function_does_not_see_its_variables_of_an_earlier_call(program):
+    made = program("""
+        def sign(v):
+            if v > 0:
+                s = 1
+            elif v < 0:
+                s = -1
+            return s
+        def f(x):
+            for i in range(len(x)):
+                x[i] = sign(9 - i)
+    """)
+    assert "Loop" in made.check(X).compiled()
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for i in range(n): y = x[i:].conjugate(); y[0] = 9",
+        "for i in range(n): y = x[i:]; z = np.asarray(y)",
+        "for i in range(n): y = np.nan if i > 99 else x[i]; s = np.nan\n    s = s is np.nan",
+        "s = []\n    for i in range(n): s.append(np.nan)\n    s = s.count(np.nan)",
+        "s = {}\n    for i in range(n):\n        if i > 8: s['a'] = i\n        if i > 5: s['b'] = i\n    s = list(s)",
+        "s = []\n    for i in {10, 20, 30, 40, 50}: s.append(i)",
+    ],
+)
+def test_identities_and_orders_are_pythons(program, loop):
+    program(function_of(loop)).check(X, len(X), 0)
+
+
+def test_an_iterator_is_begun_once_when_its_loop_loses_its_guards(program):
+    made = program("""
+        class Counter:
+            def __iter__(self):
+                self.i = 0
+                return self
+            def __next__(self):
+                self.i += 1
+                if self.i == 5:
+                    halfway()
+                return self.i if self.i < 10 else next(iter(()))
+        def f():
+            seen = []
+            for i in Counter():
+                seen.append(i)
+            return seen
+    """)
+    heads = [guard for guard in all_guards(made.path) if guard.is_head]
+    made.guarded["halfway"] = lambda: setattr(heads[0], "is_plain", True)
+    assert made.guarded["f"]() == list(range(1, 10))
+
+
+def test_nothing_of_the_programs_is_kept(program):
+    made = program("""
+        class Body:
+            rate = 2.0
+        def f(x, body):
+            for i in range(len(x)):
+                x[i] *= body.rate
+            x[1:] = x[1:] * body.rate + x[:-1]
+    """)
+    x = X.copy()
+    array, kind = weakref.ref(x), weakref.ref(made.guarded["Body"])
+    gc.disable()
+    try:
+        made.guarded["f"](x, kind()())
+        del x
+        assert array() is None
+    finally:
+        gc.enable()
+    plans = made.plans()
+    assert made.compiled() == {"Loop", "Statements"}
+    made.guarded = None
+    gc.collect()
+    assert (kind(), len(plans)) == (None, 2)
+
+
+def test_a_tuple_that_another_thread_rebinds_is_seen(program):
+    made = program(SPIN.replace("flags.goes_on", "flags.goes_on[0] and count < 10**9"))
+    x, flags = np.zeros(1), types.SimpleNamespace(goes_on=(True,))
+    (thread := threading.Thread(target=stop_later, args=(x, flags, (False,)))).start()
+    assert made.guarded["f"](x, flags) < 10**9
+    thread.join()
+
+
+def test_a_while_that_often_needs_python_leaves_other_threads_alone(program):
+    made = program("""
+        def f(n):
+            i, log = 0, []
+            while i < n:
+                i += 1
+                if i % 50 == 0:
+                    log.append(str(i))
+            return len(log)
+    """)
+    former = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with concurrent.futures.ThreadPoolExecutor(3) as pool:
+            assert set(pool.map(made.guarded["f"], [500_000] * 6)) == {10_000}
+    finally:
+        sys.setswitchinterval(former)
+    assert "Loop" in made.compiled()
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("loop", ["for _ in range(10**9):", "while True:"])
+def test_an_interrupt_runs_the_finally_around_a_loop(program, loop):
+    made = program(f"""
+        def f(u, start, log):
+            try:
+                start()
+                {loop}
+                    u[1:-1] = 0.5 * u[1:-1] + 0.25 * (u[2:] + u[:-2])
+            finally:
+                log.append(1)
+    """)
+    log, former = [], signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        for _ in range(20):
+            with pytest.raises(KeyboardInterrupt):
+                made.guarded["f"](np.ones(100_000), lambda: signal.setitimer(signal.ITIMER_VIRTUAL, 0.04), log)
+    finally:
+        signal.signal(signal.SIGVTALRM, former)
+    assert len(log) == 20

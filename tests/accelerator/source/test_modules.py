@@ -166,3 +166,22 @@ def test_run_refuses_options_that_make_no_sense(python, options):
 def test_accelerate_refuses_what_is_no_list_of_names(wrong):
     with pytest.raises(TypeError, match="compile takes"):
         tc.accelerate(compile=wrong)
+
+
+def test_files_that_a_program_leaves_open_are_written(python, tmp_path):
+    unclosed = WORK + "out = open(__name__, 'w')\nout.write(work())\n"
+    assert python(*RUN, "main.py", main=f"import other\n{unclosed}", other=unclosed) == ("", "")
+    assert [(tmp_path / name).read_text() for name in ("__main__", "other")] == ["compiled"] * 2
+
+
+def test_a_loop_runs_where_nothing_can_be_imported(python):
+    main = """import sys, numpy as np
+class Late:
+    def __del__(self):
+        x = 0
+        for i in range(200_000):
+            x += i
+        print(x)
+late = Late()
+"""
+    assert python(*RUN, "main.py", main=main) == ("19999900000", "")

@@ -114,3 +114,17 @@ def test_an_array_that_cannot_be_written_raises(program):
     plain, guarded = made.outcomes(lambda: [np.frombuffer(U.tobytes()).reshape(U.shape), V])
     assert guarded == plain
     assert "read-only" in str(guarded["error"])
+
+
+def test_a_target_is_found_after_the_call_that_moves_it(program):
+    made = program("""
+        def step(s):
+            s.t += 1
+            return s.u * 2 + s.t
+        def f(s, rows):
+            rows[s.t] = step(s)
+            a = s.u.T
+            b = s.u.T
+            return a * 2 + b, a, b
+    """)
+    made.check(types.SimpleNamespace(t=0, u=U[0]), V)

@@ -405,7 +405,7 @@ def reduced(w: Writer, row: Reduction, x: Array | Formula, axes: tuple[int, ...]
     spend(w, size, MOST_WORK)
     assert type(x) is Array
     result = _result(w, dtype, shape, "reduce_array", [x], reducer)
-    return _checked(w, result) if row.step == "add" else result
+    return _checked(w, result) if "sum" in (row.name, row.kernels_of) else result
 
 
 def product(w: Writer, a: Array | Formula, b: Array | Formula) -> Any:

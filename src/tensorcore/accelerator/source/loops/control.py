@@ -42,6 +42,7 @@ _MOST_ATTEMPTS, _MOST_LINES = 8, 40_000
 _SELDOM = 0.2
 # Arrays are not small if Python takes much longer than it would on the smallest.
 _HEAVY_FACTOR, _HEAVY_SECONDS = 2.5, 1e-6
+_LEAST_GAIN = 0.0
 
 
 class Refusal(Unsupported):
@@ -76,6 +77,7 @@ class Compiler(Expressions):
         self._statement: ast.AST = guard.node
         self._callers: list[ast.AST] = []  # The statements whose calls the code is in.
         self._writers: set[ast.AST] = set()  # Those that call a function which writes.
+        self._gain = self._saved = self._runs = 0.0
         self._position = -1
         self._leaves: list[Held] = []
 
@@ -88,7 +90,14 @@ class Compiler(Expressions):
     def _begin(self, node: ast.stmt) -> None:
         if len(self.contexts) == 1:
             self.w.exit = self._exit_to(self.scope.guards[node])
+            self._weigh(self.scope.guards[node].runs)
         self._statement, self._calls = node, 0
+
+    def _weigh(self, runs: float) -> None:
+        """The code from here on has run so often."""
+        saved = self.w.effort - self.w.overhead
+        self._gain += (saved - self._saved) * self._runs
+        self._saved, self._runs = saved, runs
 
     # ---- Statements
 
@@ -478,6 +487,8 @@ class Compiler(Expressions):
         """The rest of the guard's loop; or these statements, which begin with the guard's."""
         for _ in range(_MOST_ATTEMPTS):
             self.w, self.is_settled, self.levels, self.exits = Writer(jit.current_set()), True, [], {}
+            self._gain = self._saved = 0.0
+            self._runs = self.guard.runs
             self.skipped.clear()
             self.restart()
             self.w.write(integer(_TURNS_BETWEEN_PAUSES), self.w.fuel)
@@ -486,6 +497,9 @@ class Compiler(Expressions):
                 self.w.jump(self._exit_to(self.scope.guards[statements[-1]], is_after=True))
             else:
                 self._write_loop()
+            self._weigh(0)
+            if self._gain < _LEAST_GAIN:
+                raise Unsupported("its time goes to calls that NumPy makes, and not to Python")
             if self.is_settled:
                 return
         raise Unsupported("its variables keep changing their types")

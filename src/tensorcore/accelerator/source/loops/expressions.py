@@ -36,13 +36,14 @@ from tensorcore.ir.llvm.instructions import Value
 from tensorcore.ir.llvm.procedure import integer, known_integer
 from tensorcore.spec.dtypes import DType, real_part_of
 from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.reductions import REDUCTIONS
+from tensorcore.spec.reductions import NORMS, REDUCTIONS
 
 _ARRAYS = (Array, Formula)
 _REDUCTIONS = {"sum": "buifc", "mean": "f", "max": "buif", "min": "buif", "any": "b", "all": "b"}
 _REDUCTIONS |= {"argmax": "buif", "argmin": "buif"}
 _FILLS = {"zeros": 0, "ones": 1, "empty": 0}
-_CALL_SECONDS = 2e-6
+# A call of NumPy's, and what the code adds to it in making its variables Python's and checking them afterwards.
+_CALL_SECONDS, _HANDOVER_SECONDS = 2e-6, 9e-7
 _VALUES_PER_CALL = 1024  # A call of NumPy's takes about as long as our own work on so many.
 _MOST_IN_RANGE = 1 << 61  # As in machine.pyx.
 
@@ -461,6 +462,8 @@ class Expressions(Reader):
             return self._reduced(name, *arguments, **named) if named.keys() <= {"axis", "keepdims"} else None
         if named:
             return None
+        if name == "norm" and len(arguments) == len(first.shape) == 1 and first.dtype.char in "fd":
+            return arrays.reduced(w, NORMS[2], first, (0,), False)
         if name == "dot" and [type(x) in _ARRAYS for x in arguments] == [True, True]:
             return arrays.product(w, *arguments)
         is_real = type(first) in _ARRAYS and first.dtype.kind != "c"
@@ -554,7 +557,9 @@ class Expressions(Reader):
     def _in_python(self, function: Any, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         w = self.w
         values = [arrays.made(w, x) for x in (*arguments, *named.values())]
-        w.effort += _CALL_SECONDS * any(type(x) is Array for x in values)
+        if any(type(x) is Array for x in values):
+            w.effort += _CALL_SECONDS
+            w.overhead += _CALL_SECONDS + _HANDOVER_SECONDS
         for x in values:
             self._spend_on(x)
 

@@ -108,6 +108,7 @@ class Writer(Procedure):
         self.pool_count = 1
         self.exit = ""  # The label at which the present statement bails out.
         self.effort = 0.0  # The seconds that Python would take for the code so far, if its arrays were small.
+        self.overhead = 0.0  # How much of that it will still take, or more.
         self.has_arrays = False
         self.suspects: dict[Value, bool] = {}
         self.bounds: dict[Value, tuple[int, int]] = {}
