@@ -129,10 +129,13 @@ CALLS = {
     "BisectingKMeans": lambda: cluster.BisectingKMeans(4, random_state=0).fit(X).cluster_centers_,
     "TSNE": lambda: manifold.TSNE(perplexity=10, max_iter=250, random_state=0).fit_transform(X[:150]),
     "neighbours": lambda: neighbors.NearestNeighbors(algorithm="brute").fit(COARSE).kneighbors(COARSE[:40] + 1),
+    "radius neighbours": lambda: np.concatenate(
+        neighbors.NearestNeighbors(algorithm="brute").fit(COARSE).radius_neighbors(COARSE[:9], 3, sort_results=True)[1]
+    ),
     "HistGradientBoosting": lambda: ensemble.HistGradientBoostingRegressor(max_iter=5).fit(X, Y).predict(X),
     "OLS": lambda: sm.OLS(Y, X).fit().bse,
     "Logit": lambda: sm.Logit(LABELS, X).fit(disp=0).params,
-    "GLM": lambda: sm.GLM(Y + 3, X, sm.families.Gamma(sm.families.links.Log())).fit().params,
+    "GLM": lambda: sm.GLM(Y + 3, sm.add_constant(X), sm.families.Poisson()).fit().params,
     "ARIMA": lambda: sm.tsa.ARIMA(V, order=(2, 0, 1)).fit().params,
     "VAR": lambda: sm.tsa.VAR(X[:, :4]).fit(3).params,
     "drop_duplicates": lambda: TABLE.sort_values("key").drop_duplicates("key").index,

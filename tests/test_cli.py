@@ -79,4 +79,4 @@ def test_bench_warns_of_a_build_without_openmp(monkeypatch, capsys, version):
 def test_a_missing_command_lists_the_commands():
     done = run()
     assert done.returncode == 2
-    assert "{run,info,verify,bench}" in done.stderr
+    assert "{run,compare,info,verify,bench}" in done.stderr

@@ -102,7 +102,7 @@ def test_updates_leave_the_other_triangle(routines, lower, is_transposed):
 
 
 def test_a_sum_of_magnitudes_does_not_depend_on_the_address(routines):
-    asum = routines.linalg.get_blas_funcs("asum", dtype=routines.dtype)
+    asum = getattr(routines.linalg.blas, {"c": "sc", "z": "dz"}.get(routines.letter, routines.letter) + "asum")
     x, room = routines.values(1001), np.zeros(1100, routines.dtype)
     sums = set()
     for start in range(16):

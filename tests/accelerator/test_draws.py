@@ -1,9 +1,12 @@
 """A seeded program gets its old draws from a multivariate normal."""
 
+import sys
+
 import numpy as np
 import pytest
 
 import tensorcore as tc
+from tensorcore.cli.compare import older_machine
 
 DRAWS = {
     "Generator": lambda *arguments: np.random.default_rng(0).multivariate_normal(*arguments),
@@ -15,8 +18,8 @@ DRAWS = {
 
 def covariances():
     rng = np.random.default_rng(1)
-    factors = [rng.standard_normal((n, n + 2)) for n in [*rng.integers(2, 9, 30), 70]]
-    return [np.array([[2, 1], [1, 3]]), np.eye(3), *(x @ x.T for x in factors)]
+    factors = [rng.standard_normal((n, n + 2)) for n in [*rng.integers(2, 9, 30), 50, 70, 70, 90]]
+    return [np.array([[2, 1], [1, 3]]), np.eye(3), np.diag([1, 4, 1, 4]), *(x @ x.T for x in factors)]
 
 
 @pytest.mark.parametrize("libraries", [True, False])
@@ -41,6 +44,13 @@ def test_numpy_random_may_be_imported_later(run_python):
     assert run_python(f"tc.accelerate(); {script}") == run_python(script)
 
 
-def test_strict_refuses_a_draw_whose_lapack_is_not_held():
-    with tc.accelerate(strict=True, libraries=False), pytest.raises(RuntimeError, match="multivariate_normal"):
-        DRAWS["Generator"]([0, 0], np.eye(2))
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the bundled OpenBLAS")
+def test_draws_have_the_same_bits_on_other_kernels(run_python):
+    script = """
+        tc.accelerate()
+        rng = np.random.default_rng(0)
+        for x in [*rng.integers(-2, 3, (300, 3, 3)), rng.integers(-9, 9, (60, 60)), np.ones((4, 1))]:
+            for method in ("svd", "eigh"):
+                print(rng.multivariate_normal(np.zeros(len(x)), (x @ x.T + np.eye(len(x))) / 10, method=method).tolist())
+    """
+    assert run_python(script, OPENBLAS_CORETYPE="") == run_python(script, **older_machine())

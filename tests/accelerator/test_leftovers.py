@@ -13,13 +13,9 @@ X = np.linspace(0.5, 2, 9).reshape(3, 3)
 @pytest.mark.parametrize(
     ("call", "name"),
     [
-        (lambda: np.linalg.eig(X), "linalg.eig"),
-        (lambda: np.roots([1, 2, 3]), "linalg.eigvals"),
         (lambda: np.exp(X.astype(np.longdouble)), "exp of float"),
         (lambda: np.fft.rfft(X.astype(np.longdouble)), "fft"),
-        (lambda: np.argsort(X), "argsort that is not stable"),
-        (lambda: X.argsort(0, "quicksort"), "argsort that is not stable"),
-        (lambda: np.argpartition(X, 1), "argpartition"),
+        (lambda: np.interp(1, X[0], X[1]), "interp"),
     ],
 )
 def test_strict_refuses_it_and_only_while_it_lasts(call, name):
@@ -31,6 +27,16 @@ def test_strict_refuses_it_and_only_while_it_lasts(call, name):
         ):
             call()
         call()
+
+
+@pytest.mark.parametrize(("call", "name"), [(np.linalg.eig, "eig"), (np.poly, "eigvals")])
+def test_strict_refuses_a_call_of_lapack_unless_that_is_held(call, name):
+    with tc.accelerate(strict=True, libraries=sys.platform != "linux"):
+        with pytest.raises(RuntimeError, match=f"linalg.{name} is left to NumPy"):
+            call(X)
+        if sys.platform == "linux":
+            with tc.accelerate():
+                call(X)
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="the C library cannot be replaced on macOS")
@@ -69,6 +75,9 @@ def test_strict_refuses_a_call_of_the_c_library_unless_that_is_held(call, name):
         lambda: np.argsort(X, kind="stable"),
         lambda: X.argsort(stable=True),
         lambda: np.sort(X),
+        lambda: np.argsort(X),
+        lambda: np.argpartition(X, 1),
+        lambda: np.average(X, 0, X[0]),
         lambda: np.median(X),
         lambda: np.percentile(X, 30),
         lambda: np.unique(X, return_inverse=True)[1],

@@ -62,7 +62,7 @@ def test_it_reaches_workers_and_reports_their_calls(python, require):
     source = f"""
 def work():
     import numpy as np
-    np.argsort([2.0, 1.0])
+    np.interp(1, [0], [2])
     return is_on()
 
 if __name__ == "__main__":
@@ -75,7 +75,7 @@ if __name__ == "__main__":
     status, out, err = python(source, *RUN, "--report", "program.py")
     workers = len(methods) + 1
     assert (status, out.split()) == (0, ["True"] * workers)
-    assert re.search(rf"argsort that is not stable +{workers}  first at .*program.py:8\n", err)
+    assert re.search(rf"interp +{workers}  first at .*program.py:8\n", err)
     assert err.count("left to NumPy") == 1
 
 
@@ -83,7 +83,7 @@ SOURCE = """
 import numpy as np
 for _ in range(3):
     np.exp(np.ones(4))
-    np.linalg.eigvals(np.eye(2))
+    np.interp(1, [0], [2])
 np.fft.fft(np.ones(2, np.longdouble))
 """
 
@@ -92,7 +92,7 @@ def test_the_report_counts_both_kinds_of_call(python, tmp_path):
     status, out, err = python(SOURCE, *RUN, "--report", "program.py", TMPDIR=str(tmp_path))
     assert (status, out) == (0, "")
     assert "exp 3" in err
-    assert re.search(r"linalg.eigvals +3  first at .*program.py:9\n +fft +1  first at .*program.py:10\n", err)
+    assert re.search(r"interp +3  first at .*program.py:9\n +fft +1  first at .*program.py:10\n", err)
     assert not list(tmp_path.glob("tensorcore-report-*"))
 
 
@@ -100,7 +100,7 @@ def test_strict_raises_at_the_first(python):
     status, _, err = python(SOURCE, *RUN, "--strict", "program.py")
     assert status == 1
     assert "line 9" in err
-    assert "RuntimeError: accelerate(strict=True): linalg.eigvals is left to NumPy" in err
+    assert "RuntimeError: accelerate(strict=True): interp is left to NumPy" in err
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def work():
     import numpy as np
     for _ in range(2):
         try:
-            np.argsort([2.0, 1.0])
+            np.interp(1, [0], [2])
         except RuntimeError:
             pass
 
@@ -185,7 +185,7 @@ if __name__ == "__main__":
 def test_the_report_has_the_workers_findings_if_only_they_import_numpy(python):
     status, _, err = python(IN_A_WORKER, *RUN, "--report", "program.py")
     assert status == 0
-    assert re.search(r"argsort that is not stable +2  first at .*program.py:10\n", err)
+    assert re.search(r"interp +2  first at .*program.py:10\n", err)
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_a_refusal_that_is_caught_is_printed_once_and_fails_the_run(python, tmp_
     source += "    unclosed = open('result.txt', 'w'); unclosed.write('kept'); print('done')"
     status, out, err = python(source, *RUN, "--strict", "program.py", TMPDIR=str(tmp_path))
     assert (status, out, (tmp_path / "result.txt").read_text()) == (1, "done\n", "kept")
-    assert len(re.findall(r"strict refuses argsort that is not stable, first at .*program.py:10\n", err)) == 1
+    assert len(re.findall(r"strict refuses interp, first at .*program.py:10\n", err)) == 1
     assert not list(tmp_path.glob("tensorcore-report-*"))
 
 
@@ -250,11 +250,11 @@ def child(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True).returncode
 if not os.environ["PYTHONPATH"]:
     del os.environ["PYTHONPATH"]
-before, sort = dict(os.environ), "import numpy; numpy.argsort([1.0])"
+before, refused = dict(os.environ), "import numpy; numpy.interp(1, [0], [2])"
 with tc.accelerate():
     with tc.accelerate(strict=True):
-        print(child(sort))
-    print(child(sort))
+        print(child(refused))
+    print(child(refused))
 print(dict(os.environ) == before)
 """
     assert python(source, "program.py", PYTHONPATH=path) == (0, "1\n0\nTrue\n", "")
@@ -266,7 +266,7 @@ def test_workers_follow_the_switch_although_their_starter_is_older(python, requi
 import multiprocessing, numpy as np, tensorcore as tc
 def state():
     try:
-        np.argsort([1.0])
+        np.interp(1, [0], [2])
     except RuntimeError:
         return "strict"
     return is_on()

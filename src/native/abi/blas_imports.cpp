@@ -98,27 +98,29 @@ Narrowed narrowed(const Wide* x) { return {static_cast<int>(std::clamp<Wide>(*x,
 Narrowed narrowed(Wide* result) { return {0, result}; }
 AsItIs narrowed(void* x) { return {x}; }
 
-// The third argument is the matrix's size. `Stem` names the routine.
-template <const char* Stem, class First, class Second, class... Rest>
+// The third argument is the matrix's size. Past `Largest`, NumPy's own routine runs.
+template <const char* Stem, int Largest, class First, class Second, class... Rest>
 struct WideRoutine {
   static inline void* numpys = nullptr;
 
   static void call(First first, Second second, const Wide* n, Rest... rest) noexcept {
-    constexpr Wide kLargest = 20000;  // The size of a workspace must fit an int.
-    if (blas_fault() || *n > kLargest) return call_fortran(numpys, first, second, n, rest...);
+    if (*n > Largest || blas_fault()) return call_fortran(numpys, first, second, n, rest...);
     static void* const bundled = bundle::find(Stem);
     call_fortran(bundled, narrowed(first).get(), narrowed(second).get(), narrowed(n).get(), narrowed(rest).get()...);
   }
 };
 
 constexpr char kRealEig[] = "dgeev_", kComplexEig[] = "zgeev_", kSvd[] = "dgesdd_", kEigh[] = "dsyevd_";
+// Of a draw's factors only the signs count, which must be those that NumPy's own LAPACK gives. Up to this size every
+// version gives the same, and rounding may decide. Beyond it, the version decides more often than the CPU does.
+constexpr int kLargestDrawn = 25;
 using In = const Wide*;
 using Any = void*;
-using RealEig = WideRoutine<kRealEig, Any, Any, Any, In, Any, Any, Any, In, Any, In, Any, In, Wide*>;
-using ComplexEig = WideRoutine<kComplexEig, Any, Any, Any, In, Any, Any, In, Any, In, Any, In, Any, Wide*>;
-using Svd = WideRoutine<kSvd, Any, In, Any, In, Any, Any, In, Any, In, Any, In, Any, Wide*>;
+using RealEig = WideRoutine<kRealEig, INT_MAX, Any, Any, Any, In, Any, Any, Any, In, Any, In, Any, In, Wide*>;
+using ComplexEig = WideRoutine<kComplexEig, INT_MAX, Any, Any, Any, In, Any, Any, In, Any, In, Any, In, Any, Wide*>;
+using Svd = WideRoutine<kSvd, kLargestDrawn, Any, In, Any, In, Any, Any, In, Any, In, Any, In, Any, Wide*>;
 
-struct Eigh : WideRoutine<kEigh, Any, Any, Any, In, Any, Any, In, Any, In, Wide*> {
+struct Eigh : WideRoutine<kEigh, kLargestDrawn, Any, Any, Any, In, Any, Any, In, Any, In, Wide*> {
   // A query's answer is the first of the integers, whose upper half the bundled routine leaves alone.
   static void call(Any job, Any part, In n, Any a, In lda, Any values, Any work, In room, Wide* integers, In count,
                    Wide* info) noexcept {
@@ -181,6 +183,8 @@ void* blas_replacement(const imports::Slot& slot) {
     note_wide_user(slot);
     return wide_replacement(slot, name);
   }
+  const bool is_numpys = slot.library.find("/_umath_linalg.") != slot.library.npos;
+  if (is_numpys && (name == kSvd || name == kEigh)) return nullptr;
   if (std::string asked = std::string(slot.library).append(prefix); asked != state.asked) {
     state.provider = provider_of(slot.handle, std::string(prefix));
     state.asked = std::move(asked);

@@ -47,8 +47,6 @@ struct Keys {
 template <class Visit>
 void with_keys(DType dtype, const Visit& visit) {
   switch (dtype) {
-    case kFloat16:
-      return visit(Keys<std::int16_t, 0x7c00>{});
     case kFloat32:
       return visit(Keys<std::int32_t, 0x7f800000>{});
     case kFloat64:
@@ -165,7 +163,7 @@ class IndexOrderer {
 }  // namespace
 
 bool has_negative_zero(const View& keys) {
-  if (keys.dtype != kFloat16 && keys.dtype != kFloat32 && keys.dtype != kFloat64) return false;
+  if (keys.dtype != kFloat32 && keys.dtype != kFloat64) return false;
   Loops<1> loops;
   for (int axis = 0; axis < keys.ndim; ++axis) loops.push({keys.shape[axis], {keys.strides[axis]}});
   loops.sort_by(0);

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import functools
 import sys
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from tensorcore.accelerator._takeover import CallHook, Draws, Hook
+from tensorcore.spec.dtypes import Array
 
 _CLASSES = {"numpy.random._generator": "Generator", "numpy.random.mtrand": "RandomState"}
 MODULES = tuple(_CLASSES)
+# The vector of a value that is nearer than this to another, beside the greatest, depends on LAPACK's rounding.
+_LEAST_GAP = 1e-8
 
 
 @functools.cache
@@ -21,3 +27,24 @@ def hooks() -> list[Hook]:
     """There are none until the program has imported ``numpy.random``."""
     classes = [getattr(sys.modules.get(module), name, None) for module, name in _CLASSES.items()]
     return [_hook_for(generator) for generator in classes if generator is not None]
+
+
+def _as_lapacks(values: Array, ours: Array, theirs: Array) -> Array:
+    """Each column is a vector."""
+    if (np.count_nonzero(theirs, axis=-2) == 1).all():  # The matrix is diagonal, so they are exact.
+        return theirs
+    gaps = np.abs(np.diff(values, prepend=np.inf, append=np.inf))
+    is_distinct = np.minimum(gaps[..., 1:], gaps[..., :-1]) > _LEAST_GAP * np.abs(values).max(-1, keepdims=True)
+    is_opposite = is_distinct & (np.vecdot(ours, theirs, axis=-2).real < 0)
+    return np.where(is_opposite[..., None, :], -ours, ours)
+
+
+def with_lapacks_signs(ours: Sequence[Array], theirs: Sequence[Array]) -> Sequence[Array]:
+    """For the results of `eigh` or `svd` of square matrices. The bits stay ours."""
+    with np.errstate(all="ignore"):
+        if len(ours) == 2:
+            return ours[0], _as_lapacks(ours[0], ours[1], theirs[1])
+        if len(ours) == 3 and ours[0].shape == ours[2].shape:
+            u, values, vh = ours
+            return _as_lapacks(values, u, theirs[0]), values, _as_lapacks(values, vh.mT, theirs[2].mT).mT
+    return ours

@@ -7,7 +7,7 @@ loops behind it, which it calls only in double precision.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from numpy.linalg import _umath_linalg
 
 from tensorcore import linalg
 from tensorcore._kernels import Factoriser
+from tensorcore.accelerator import draws
 from tensorcore.accelerator._takeover import (
     CallHook,
     Delegate,
@@ -23,6 +24,7 @@ from tensorcore.accelerator._takeover import (
     Handler,
     Hook,
     UnlessDrawing,
+    is_drawing,
 )
 from tensorcore.accelerator.operands import is_ordinary, is_ours, wrapped_like
 from tensorcore.accelerator.reductions import Option
@@ -50,8 +52,10 @@ _SPECTRA = {"eigh": 0, "eigvalsh": 0, "svd": 1, "lstsq": 3}
 _SVD_REFUSES_INFINITY = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
-def _fill(factoriser: Factoriser, operands: tuple[Any, ...], targets: Iterable[Array]) -> bool:
+def _fill(factoriser: Factoriser, operands: tuple[Any, ...], targets: Sequence[Array]) -> bool:
     succeeded, results = submit(factoriser, *operands)
+    if is_drawing():
+        results = draws.with_lapacks_signs(results, targets)
     for result, target in zip(results, targets, strict=True):
         target[...] = result.reshape(target.shape)
     return succeeded

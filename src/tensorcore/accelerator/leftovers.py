@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from tensorcore.accelerator import libraries
-from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook, is_drawing
+from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
 from tensorcore.accelerator.operands import overrides
 from tensorcore.accelerator.ufuncs import loops_of
 from tensorcore.spec.dtypes import DType
@@ -111,11 +111,6 @@ def _by_lapack(call: str, /, *args: Any, **kwargs: Any) -> None:
         _tell(call, _caller())
 
 
-def _by_draw(*args: Any, **kwargs: Any) -> None:
-    if is_drawing() and not libraries.is_lapack_held():
-        _tell("multivariate_normal", _caller())
-
-
 def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:
     taken = {(hook.ufunc, hook.dtypes[0].char) for hook in hooks if isinstance(hook, LoopHook)}
     left: dict[np.ufunc, set[str]] = {}
@@ -128,8 +123,6 @@ def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., N
         yield name, getattr(np.ufunc, name), functools.partial(_by_method, name, left)
     for name in ("eig", "eigvals"):
         yield name, getattr(np.linalg, name), functools.partial(_by_lapack, f"linalg.{name}")
-    for name in ("svd", "eigh"):
-        yield name, getattr(np.linalg, name), _by_draw
     for name in _TRANSFORMS:
         yield name, getattr(np.fft._pocketfft_umath, name), _transform  # type: ignore[attr-defined]
     yield "interp", np.interp, functools.partial(_always, "interp")

@@ -31,9 +31,8 @@ cdef Py_ssize_t LEAST_WORTH_ASKING = 256
 
 
 cdef bint has_plain_keys(cnp.ndarray x) noexcept:
-    return (
-        x.descr.type_num <= cnp.NPY_DOUBLE or x.descr.type_num == cnp.NPY_FLOAT16
-    ) and cnp.PyArray_ISNOTSWAPPED(x)
+    """NumPy's fast sort of float16 misplaces values on some CPUs."""
+    return x.descr.type_num <= cnp.NPY_DOUBLE and cnp.PyArray_ISNOTSWAPPED(x)
 
 
 cdef bint only_reads_pivots() except -1:
@@ -80,7 +79,7 @@ cdef class Sort(Handler):
                 return NotImplemented
             return self.sort(offer, x, options) if has_plain_keys(x) else self.sort_stably(x, options)
         if cnp.PyArray_SIZE(x) >= LEAST_WORTH_ASKING and only_reads_pivots():
-            if not has_plain_keys(x) or not has_negative_zero(view_of(x)):
+            if not has_negative_zero(view_of(x)) if has_plain_keys(x) else x.dtype.kind != "f":
                 return NotImplemented
         return self.partition(offer, x, options) if has_plain_keys(x) else self.partition_by_sorting(offer, x, options)
 

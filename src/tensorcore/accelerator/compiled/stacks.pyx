@@ -53,7 +53,7 @@ cdef class NoteVectors(Handler):
 
 @cython.final
 cdef class Draws(Handler):
-    """For a random draw whose values depend on the signs of some eigenvectors. LAPACK then computes those."""
+    """For a random draw whose values depend on the signs of some eigenvectors."""
 
     cdef take(self, const Offer* offer):
         global is_in_draw
@@ -208,7 +208,8 @@ cdef class FactorisationLoop(StackLoop):
     """Calls `function` with the operands and then the results, as arrays that must not outlive the call.
 
     It says whether it succeeded. NumPy learns of a failure, such as a singular matrix, by the flag "invalid". If it
-    returns None, NumPy's own loop is asked whether that fails, and `function` then runs again for the results.
+    returns None, NumPy's own loop is asked whether that fails, and `function` then runs again for the results. In
+    a random draw, it finds LAPACK's vectors in the place of its results.
     """
 
     cdef object function
@@ -216,11 +217,9 @@ cdef class FactorisationLoop(StackLoop):
 
     def __init__(self, ufunc, dtypes, function, twin):
         StackLoop.__init__(self, ufunc, dtypes, twin)
-        self.function, self.serves_draws = function, self.name.startswith(("svd", "eigh")) and dtypes[0].char == "d"
+        self.function, self.serves_draws = function, self.name.startswith(("svd", "eigh"))
 
     cdef int run(self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps) except -1 nogil:
-        if is_in_draw and self.serves_draws:
-            return False
         with gil:
             # NumPy goes on to the next stack after a failure.
             return True if PyErr_Occurred() else self.call(operands, extents, steps)
@@ -230,6 +229,8 @@ cdef class FactorisationLoop(StackLoop):
         self.describe(operands, extents, steps, &stacks)
         arrays = [array_over(stacks.views[k], self.dtypes[k], cnp.NPY_ARRAY_WRITEABLE) for k in range(len(self.dtypes))]
         cdef int flags = 0, earlier = take_all_flags()
+        if is_in_draw and self.serves_draws:
+            self.original.function(operands, extents, steps, self.original.data)
         try:
             outcome = call_for_numpy(self.function, PySequence_Fast_ITEMS(arrays), len(arrays), NULL)
         except Exception:
