@@ -14,7 +14,7 @@ BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
 .PHONY: demo test numpy-test neighbour-test examples bench generate install neighbours native-test lint format clean
 .PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang check-pythons
-.PHONY: gpu-check
+.PHONY: check-conda gpu-check
 .PRECIOUS: $(VENV)/.group-%
 
 demo: install
@@ -84,6 +84,7 @@ CONDA_ARCH := $(if $(filter x86_64,$(shell uname -m)),64,aarch64)
 PYTHON_VERSION = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
 packages-manylinux = gxx_impl_linux-$(CONDA_ARCH)=13 sysroot_linux-$(CONDA_ARCH)=2.28
 packages-free-threaded = python-freethreading=3.14
+packages-conda = python=3.13 'libblas=*=*$(if $(filter 64,$(CONDA_ARCH)),mkl,openblas)' numpy scipy scikit-learn statsmodels pandas
 packages-windows = --platform win-64 python=$(PYTHON_VERSION) llvm-openmp
 packages-macos = --platform osx-arm64 llvm-openmp
 
@@ -117,6 +118,9 @@ PYTHONS ?= 3.15
 
 check-pythons: $(PYTHONS:%=$(TOOLS)/python-%/.created)
 	.ci/check-pythons $(PYTHONS)
+
+check-conda: $(TOOLS)/conda/.created
+	.ci/check-conda
 
 check-installs: install wheel
 	.ci/check-installs

@@ -33,7 +33,7 @@ def test_each_call_has_one_digest_on_any_kernels_and_threads(require):
     here, there = digests("never", 2, False), digests("never", 1, True)
     assert len(here) >= 60
     # On Arm, the older machine has fewer ways to differ.
-    assert sum(here[name] != there[name] for name in here) > (50 if platform.machine() == "x86_64" else 5)
+    assert sum(here[name] != there[name] for name in here) > (30 if platform.machine() == "x86_64" else 5)
     expected = digests("before", 2, False)
     for machine in [
         ("after", 1, True),

@@ -68,12 +68,12 @@ void load() {
 
 // A name does not show the width of the integers. This count is 1 in 32 bits, and negative in 64.
 Provider provider_of(void* library, const std::string& prefix) {
-  void* const scale = imports::find(library, (prefix + "dscal_").c_str());
+  void* const scale = imports::find_import(library, (prefix + "dscal_").c_str());
   if (!scale) return kNone;
   const std::int64_t count = -(std::int64_t{1} << 32) + 1, step = 1;
   double factor = 2, x = 1;
   call_fortran(scale, &count, &factor, &x, &step);
-  return x == 1 ? kWide : imports::find(library, "MKL_Get_Version") ? kMkl : kNarrow;
+  return x == 1 ? kWide : imports::find_import(library, "MKL_Get_Version") ? kMkl : kNarrow;
 }
 
 // ---- The routines through which NumPy's wheels reach LAPACK for `eig`, and for its draws. Their integers are wide.
@@ -131,7 +131,7 @@ struct Eigh : WideRoutine<kEigh, kLargestDrawn, Any, Any, Any, In, Any, Any, In,
 
 template <class Routine>
 void* installed(const imports::Slot& slot) {
-  Routine::numpys = imports::find(slot.handle, slot.name.data());
+  Routine::numpys = imports::find_import(slot.handle, slot.name.data());
   return Routine::numpys ? reinterpret_cast<void*>(Routine::call) : nullptr;
 }
 

@@ -36,4 +36,7 @@ void visit_all_slots(void* handle, const std::function<void(const Slot&)>& visit
 // A symbol of the library, or of one that it needs; or null.
 void* find(void* handle, const char* name);
 
+// The same, but as the loader binds the library's imports: one that all libraries can see comes first, as MKL's do.
+void* find_import(void* handle, const char* name);
+
 }  // namespace tc::imports

@@ -114,7 +114,9 @@ bool visit_slots(bool only_new, const std::function<void(const Slot&)>& visit) {
 }
 
 bool is_as_loaded(const Slot& slot) {
-  if (!slot.is_variable || *slot.place == find(slot.handle, slot.name.data())) return true;
+  const char* const name = slot.name.data();
+  if (!slot.is_variable || *slot.place == find(slot.handle, name) || *slot.place == find_import(slot.handle, name))
+    return true;
   // The C library has several versions of some functions.
   Dl_info found;
   const std::string_view path = dladdr(*slot.place, &found) ? found.dli_fname : "";
@@ -159,5 +161,10 @@ void visit_all_slots(void* handle, const std::function<void(const Slot&)>& visit
 }
 
 void* find(void* handle, const char* name) { return dlsym(handle, name); }
+
+void* find_import(void* handle, const char* name) {
+  void* const global = dlsym(RTLD_DEFAULT, name);
+  return global ? global : find(handle, name);
+}
 
 }  // namespace tc::imports

@@ -85,5 +85,6 @@ void load_library(const char* path, int) {
 void* load_privately(const char*, const std::vector<const char*>&) { return nullptr; }
 void visit_all_slots(void*, const std::function<void(const Slot&)>&) {}
 void* find(void*, const char*) { return nullptr; }
+void* find_import(void*, const char*) { return nullptr; }
 
 }  // namespace tc::imports
