@@ -50,7 +50,7 @@ def test_draws_have_the_same_bits_on_other_kernels(run_python):
         tc.accelerate()
         rng = np.random.default_rng(0)
         for x in [*rng.integers(-2, 3, (300, 3, 3)), rng.integers(-9, 9, (60, 60)), np.ones((4, 1))]:
-            for method in ("svd", "eigh"):
-                print(rng.multivariate_normal(np.zeros(len(x)), (x @ x.T + np.eye(len(x))) / 10, method=method).tolist())
+            arguments = np.zeros(len(x)), (x @ x.T + np.eye(len(x))) / 10
+            print([rng.multivariate_normal(*arguments, method=method).tolist() for method in ("svd", "eigh")])
     """
     assert run_python(script, OPENBLAS_CORETYPE="") == run_python(script, **older_machine())

@@ -1,4 +1,4 @@
-"""A plugin that has every statement and loop of SciPy and scikit-learn compiled at once, whether or not it would pay."""
+"""A plugin that has every statement and loop of SciPy and scikit-learn compiled at once, whatever that costs."""
 
 import collections
 import contextlib

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tensorcore.ir import operations
 from tensorcore.ir.dtypes import DType, float32, float64
-from tensorcore.ir.functions import powers, special
+from tensorcore.ir.functions import powers, special, trigonometric
 from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.ops import Op
@@ -69,11 +69,11 @@ def _step(node: UOp, names: dict[UOp, str], functions: dict[str, str]) -> str:
     return f" {symbol} ".join(operands) if operands[1:] else symbol + operands[0]
 
 
-def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: dict[str, str]) -> str:
+def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: dict[str, str], start: str = "") -> str:
     """The functions that it calls are added to `functions` by name, each after those that it calls itself."""
     root = lower_arithmetic(inline_functions(result, math.inf))
     names = {x: f"x{number}" for number, x in enumerate(parameters)}
-    lines: list[str] = []
+    lines = [start] if start else []
     for node in walk([root]):
         if node.op is Op.CONST:
             names[node] = _constant(node)
@@ -105,7 +105,12 @@ def source() -> str:
     installed = []
 
     def define(name: str, place: str, parameters: list[UOp], result: UOp) -> None:
-        functions[name] = _function(f"{_type(result.dtype)} {name}", parameters, result, functions)
+        start = ""
+        if name in ("sin_float64", "cos_float64"):  # One value can branch, and a small angle then waits less.
+            small = trigonometric.of_small_angle(name[:3], parameters[0])
+            functions[f"small_{name}"] = _function(f"double small_{name}", parameters[:1], small, functions)
+            start = f"  if (absolute(x0) < {trigonometric.UNREDUCED}) return small_{name}(x0);\n"
+        functions[name] = _function(f"{_type(result.dtype)} {name}", parameters, result, functions, start)
         installed.append(f"  table.{place} = {name};\n")
 
     for dtype in (float32, float64):

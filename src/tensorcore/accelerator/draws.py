@@ -35,16 +35,16 @@ def _as_lapacks(values: Array, ours: Array, theirs: Array) -> Array:
         return theirs
     gaps = np.abs(np.diff(values, prepend=np.inf, append=np.inf))
     is_distinct = np.minimum(gaps[..., 1:], gaps[..., :-1]) > _LEAST_GAP * np.abs(values).max(-1, keepdims=True)
-    is_opposite = is_distinct & (np.vecdot(ours, theirs, axis=-2).real < 0)
+    is_opposite = is_distinct & (np.vecdot(ours.mT, theirs.mT).real < 0)
     return np.where(is_opposite[..., None, :], -ours, ours)
 
 
-def with_lapacks_signs(ours: Sequence[Array], theirs: Sequence[Array]) -> Sequence[Array]:
+def with_lapacks_signs(ours: list[Array], theirs: Sequence[Array]) -> list[Array]:
     """For the results of `eigh` or `svd` of square matrices. The bits stay ours."""
     with np.errstate(all="ignore"):
         if len(ours) == 2:
-            return ours[0], _as_lapacks(ours[0], ours[1], theirs[1])
+            return [ours[0], _as_lapacks(ours[0], ours[1], theirs[1])]
         if len(ours) == 3 and ours[0].shape == ours[2].shape:
             u, values, vh = ours
-            return _as_lapacks(values, u, theirs[0]), values, _as_lapacks(values, vh.mT, theirs[2].mT).mT
+            return [_as_lapacks(values, u, theirs[0]), values, _as_lapacks(values, vh.mT, theirs[2].mT).mT]
     return ours

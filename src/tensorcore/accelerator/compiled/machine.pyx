@@ -1,7 +1,7 @@
 """Runs the machine code of a loop, and serves its calls. `source/loops/words.py` says what its words mean.
 
-The code holds the GIL. It keeps each variable's words up to date, so that wherever it stops, or other threads and signal
-handlers may run, the variables can be made Python's again.
+The code holds the GIL. It keeps each variable's words up to date, so that wherever it stops, or other threads and
+signal handlers may run, the variables can be made Python's again.
 """
 
 cimport cython
@@ -196,7 +196,8 @@ cdef class Machine:
         self.words = self.loop.words
         cdef int unbound = 0
         for variable in self.loop.variables:
-            unbound += variable.place is not None and variable.place.has_order and self.slots[variable.slot] is NO_RESULT
+            if variable.place is not None and variable.place.has_order:
+                unbound += self.slots[variable.slot] is NO_RESULT
             if unbound > 1:
                 return False
             words = &self.words[variable.offset]

@@ -70,7 +70,8 @@ cdef class Sort(Handler):
         if cnp.PyArray_SIZE(x) < 2 or offer.given > len(parameters):
             return NotImplemented
         for k in range(1, offer.given + named(offer)):
-            options[parameters[k] if k < offer.given else (<tuple>offer.names)[k - offer.given]] = <object>offer.values[k]
+            name = parameters[k] if k < offer.given else (<tuple>offer.names)[k - offer.given]
+            options[name] = <object>offer.values[k]
         if len(options) + 1 < offer.given + named(offer):
             return NotImplemented
         if not self.is_partial:

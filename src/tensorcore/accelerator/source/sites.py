@@ -1,7 +1,7 @@
 """Decides when a loop or a statement is worth a plan, and when a loop should do without its guards.
 
 Compiling must pay. It is done if the running loops are seen to last long enough, or if the program has run or saved so
-much that the cost cannot show. Where no end is in sight, as in a `while`, a site may also stake a share of its own time.
+much that the cost cannot show. Where no end is in sight, as in a `while`, a site may stake a share of its own time.
 Waiting longer would not help: its guards cost a tight loop about as much.
 """
 

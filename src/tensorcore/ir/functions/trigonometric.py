@@ -5,9 +5,11 @@ from __future__ import annotations
 from tensorcore.ir.dtypes import float32, float64
 from tensorcore.ir.functions import coefficients
 from tensorcore.ir.functions.angles import HUGE, Angle, reduce, reduce_huge, reduce_roughly
-from tensorcore.ir.functions.floats import bits_of, is_single, polynomial, times_sign_of
+from tensorcore.ir.functions.floats import bits_of, format_of, is_single, polynomial, times_sign_of
 from tensorcore.ir.functions.pairs import Pair, add_product, ordered_sum, two_product
 from tensorcore.ir.node import Operand, UOp, constant, rarely
+
+UNREDUCED = 0.78  # A little under an eighth of a turn.
 
 
 def _sine_and_cosine(r: UOp, low: UOp) -> tuple[Pair, Pair]:
@@ -65,6 +67,12 @@ def sin(x: UOp) -> UOp:
 
 def cos(x: UOp) -> UOp:
     return _sine(abs(x), 1)
+
+
+def of_small_angle(name: str, x: UOp) -> UOp:
+    """`sin` or `cos` of a float64 under `UNREDUCED`, which has the same bits without its reduction."""
+    angle = Angle(constant(format_of(x).shifter, x.dtype), abs(x), constant(0, x.dtype))
+    return times_sign_of(sine_of(angle, 0), x) if name == "sin" else sine_of(angle, 1)
 
 
 def _tangent_of(angle: Angle) -> UOp:
