@@ -14,6 +14,7 @@ PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
     {"errors", "memref", "_system", "_locks", "_shelter"},
+    {"launch"},
     {"_kernels", "_openmp", "_forks", "binding"},
     {"ir"},
     {"formula"},

@@ -94,7 +94,7 @@ def test_the_accelerator_counts_the_calls_of_all_threads():
         for _ in range(calls):
             np.exp(x)
 
-    with tc.accelerate():
+    with tc.accelerate(compile=False):
         before = sum(hook.taken for hook in switch.hooks())
         at_once(work)
         assert sum(hook.taken for hook in switch.hooks()) - before == THREADS * calls

@@ -218,6 +218,7 @@ namespace factor {
 struct FactorTable;  // In factor/table.hpp.
 }
 struct ScalarTable;  // In abi/scalars.hpp.
+struct MoveKernels;  // In move/table.hpp.
 
 struct KernelTable {
   const char* name;
@@ -228,6 +229,7 @@ struct KernelTable {
   CastFn cast[kDTypeCount][kDTypeCount];
   const MapFn* map;  // By the position of its signature in generated/operations.hpp.
   const ScalarTable* scalars;
+  const MoveKernels* move;
   ReduceKernel reduce[kReduceOpCount][kDTypeCount];
   ReduceKernel statistic[kStatisticOpCount][kDTypeCount];
   ReduceKernel scaled_product[kDTypeCount];

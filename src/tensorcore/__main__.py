@@ -3,14 +3,17 @@
 import argparse
 import sys
 
-from tensorcore.cli import bench, compare, info, run, verify
+from tensorcore import _openmp
+from tensorcore.cli import bench, compare, info, verify
+from tensorcore.launch import command as run
 
 _COMMANDS = {"run": run, "compare": compare, "info": info, "verify": verify, "bench": bench}
 
 
 def _main() -> int:
     if sys.argv[1:2] == ["run"]:  # What follows belongs to the program, whatever it looks like.
-        run.run(sys.argv[2:])
+        with _openmp.on_all_places():
+            run.run(sys.argv[2:])
     if sys.argv[1:2] == ["compare"]:
         return compare.run(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m tensorcore")

@@ -19,7 +19,8 @@ DRAWS = {
 def covariances():
     rng = np.random.default_rng(1)
     factors = [rng.standard_normal((n, n + 2)) for n in [*rng.integers(2, 9, 30), 50, 70, 70, 90]]
-    return [np.array([[2, 1], [1, 3]]), np.eye(3), np.diag([1, 4, 1, 4]), *(x @ x.T for x in factors)]
+    mixed_units = np.array([[1e10, 0, 0], [0, 2, 1], [0, 1, 3]])
+    return [np.array([[2, 1], [1, 3]]), np.eye(3), np.diag([1, 4, 1, 4]), mixed_units, *(x @ x.T for x in factors)]
 
 
 @pytest.mark.parametrize("libraries", [True, False])
@@ -54,3 +55,10 @@ def test_draws_have_the_same_bits_on_other_kernels(run_python):
             print([rng.multivariate_normal(*arguments, method=method).tolist() for method in ("svd", "eigh")])
     """
     assert run_python(script, OPENBLAS_CORETYPE="") == run_python(script, **older_machine())
+
+
+def test_strict_refuses_a_draw_whose_signs_the_machine_may_decide():
+    with tc.accelerate(strict=True):
+        DRAWS["Generator"](np.zeros(50), np.eye(50))
+        with pytest.raises(RuntimeError, match="multivariate_normal"):
+            DRAWS["Generator"](np.zeros(50), np.eye(50) + 1)

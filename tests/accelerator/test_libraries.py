@@ -136,3 +136,14 @@ def test_the_report_names_the_compiled_packages_that_we_do_not_test(require, imp
     assert "  held: BLAS and LAPACK" in report
     lines = [line for line in report.splitlines() if "not tested" in line]
     assert untested in lines[0] if untested else not any("scipy" in line or " _" in line for line in lines)
+
+
+def test_a_forest_adds_its_trees_in_order_on_any_number_of_threads(accelerated):
+    ensemble = pytest.importorskip("sklearn.ensemble")
+    x = np.random.default_rng(0).random((3000, 4))
+    forest = ensemble.RandomForestRegressor(24, max_depth=5, random_state=0).fit(x[:300], x[:300].sum(1))
+    alone = forest.predict(x).tobytes()
+    assert {forest.set_params(n_jobs=5).predict(x).tobytes() for _ in range(8)} == {alone}
+    forest.estimators_[3].tree_ = None
+    with pytest.raises(AttributeError):
+        forest.predict(x)

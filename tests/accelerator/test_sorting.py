@@ -93,3 +93,9 @@ def test_bad_arguments_raise_as_in_numpy_and_change_nothing(call, dtype):
     with tc.accelerate(), pytest.raises(plain.type) as ours:
         call(x)
     assert (str(ours.value), x.tolist()) == (str(plain.value), [3, 0, 0, 1])
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_matrix_is_ordered_as_one_line(accelerated):
+    x = np.matrix([[1.0, 0, 1], [0, 1, 0]])
+    assert x.argsort(axis=None).tolist() == x.argpartition(2, axis=None).tolist() == [[1, 3, 5, 0, 2, 4]]

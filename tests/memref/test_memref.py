@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tensorcore.memref import MemRef, storage
+from tensorcore import MemRef
+from tensorcore.memref import storage
 from tensorcore.spec import dtypes
 
 DTYPES = [*map(np.dtype, "?bBhHiIqQefdFD"), np.dtype(ml_dtypes.bfloat16), dtypes.int128, dtypes.uint128]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tensorcore.memref import MemRef
+from tensorcore import MemRef
 
 SOURCE = Path(__file__).parent / "kernels.mlir"
 TOOLS = ("mlir-opt", "mlir-translate", "llc")

@@ -113,6 +113,7 @@ struct WideRoutine {
 constexpr char kRealEig[] = "dgeev_", kComplexEig[] = "zgeev_", kSvd[] = "dgesdd_", kEigh[] = "dsyevd_";
 // Of a draw's factors only the signs count, which must be those that NumPy's own LAPACK gives. Up to this size every
 // version gives the same, and rounding may decide. Beyond it, the version decides more often than the CPU does.
+// accelerator/draws.py has the same number, to tell the report.
 constexpr int kLargestDrawn = 25;
 using In = const Wide*;
 using Any = void*;

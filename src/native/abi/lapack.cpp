@@ -83,9 +83,10 @@ void potrf(Letter part, Integer n, T* a, Integer lda, int* info) noexcept {
       *info = 0;
       return true;
     };
-    if (on_our_threads(*n, *n, work)) return;
+    if (!on_our_threads(*n, *n, work)) bundled(part, n, a, lda, info);
+  } else {
+    recursive(part, n, a, lda, info);
   }
-  recursive(part, n, a, lda, info);
 }
 
 template <class T>
@@ -158,6 +159,10 @@ void geqrf(Integer m, Integer n, T* a, Integer lda, T* taus, T* work, Integer ro
     const Work<T> own(*m, *n);
     copy<Element<T>>(executor, own, matrix(a, *m, *n, *lda));
     factorise_qr<Element<T>>(executor, own, reinterpret_cast<Element<T>*>(taus));
+    const Matrix<Element<T>> factors = own;
+    for (Index i = 0; i < lesser(*m, *n); ++i) {
+      if (!std::isfinite(factor::real(factors(i, i)))) return false;
+    }
     copy<Element<T>>(executor, matrix(a, *m, *n, *lda), own);
     return true;
   };

@@ -4,8 +4,10 @@
 #include <cstring>
 
 #include "blas/cblas.hpp"
+#include "call/overlap.hpp"
 #include "call/result.hpp"
 #include "contract/contraction.hpp"
+#include "move/move.hpp"
 #include "select/select.hpp"
 
 namespace tc::call {
@@ -112,6 +114,11 @@ bool elementwise(Call& call, const Formula& formula, View* operands, unsigned we
     if (!shape.broadcast_with(operands[k].ndim, operands[k].shape)) return false;
   }
   if (call.has_out && !(shape.broadcast_with(call.out.ndim, call.out.shape) && Result::fits(call, shape))) return false;
+  if (call.where) {
+    operands[count] = call.out;
+    const bool is_safe = Result::is_safe(call.out, {operands, count, 0}) && !spans_meet(*call.where, call.out);
+    return is_safe && map_where(call, formula, operands, *call.where);
+  }
   Result result(call, formula.types[count], shape, {operands, count, 0, operands, count});
   operands[count] = result.view;
   launch_map(call, formula, operands);

@@ -34,6 +34,7 @@ struct Call {
   const Host* host = nullptr;  // Without one, there must be an `out`.
   bool has_out = false;
   View out;                    // It may overlap the operands, and itself: then its later elements in C order win.
+  const View* where = nullptr;  // A mask, for an elementwise call that has an `out`.
   bool allows_scalar = false;  // Without `out`, a result that has no axes goes to `scalar`.
   Scalar scalar;
 };
@@ -95,6 +96,9 @@ bool launch_factorisation(Call& call, const factor::Request& request);  // As `f
 
 // `out` = x, cast and broadcast. They must not overlap each other.
 void assign(Call& call, const View& x, const View& out);
+
+// The same for any two arrays, as NumPy does it. Where that leaves the order of the stores to chance, it declines.
+bool copy(Call& call, const View& x, const View& out);
 
 // Leaves the host's lock while it lives, if `work` elements take longer than the wait to get that back could.
 class Unlocked {

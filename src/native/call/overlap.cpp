@@ -80,7 +80,11 @@ bool may_overlap(const View& a, const View& b) {
 }
 
 bool may_overlap_itself(const View& x) {
-  if (x.ndim == 1 && x.strides[0] >= size_of(x.dtype)) return false;
+  // Most arrays have their axes in C order, which needs no sorting.
+  Index reach = size_of(x.dtype);
+  int axis = x.ndim - 1;
+  for (; axis >= 0 && x.shape[axis] > 0 && x.strides[axis] >= reach; --axis) reach += (x.shape[axis] - 1) * x.strides[axis];
+  if (axis < 0) return false;
   Reaches reaches;
   reaches.add(x);
   return !reaches.are_nested(size_of(x.dtype)) && span_of(x).high != 0;

@@ -1,21 +1,13 @@
 #include "call/result.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "call/overlap.hpp"
 #include "runtime/loops.hpp"
 
 namespace tc::call {
 namespace {
-
-bool is_safe(const View& out, const Result::Inputs& inputs) {
-  for (int k = 0; k < inputs.count; ++k) {
-    const View& x = inputs.views[k];
-    if (!spans_meet(x, out) || (k >= inputs.read_anywhere && are_same_elements(x, out))) continue;
-    if (may_overlap(x, out)) return false;
-  }
-  return !may_overlap_itself(out);
-}
 
 // One element after another, since threads and tiles would let chance decide which of two that overlap is kept.
 void assign_in_order(const Context& context, const View& x, const View& out) {
@@ -49,6 +41,36 @@ void assign(Call& call, const View& x, const View& out) {
   const Unlocked unlocked(call, element_count(out));
   if (may_overlap_itself(out)) return assign_in_order(call.context, x, out);
   tc::assign(call.context, x, out);
+}
+
+bool copy(Call& call, const View& x, const View& out) {
+  if (!broadcasts_to(x, out.ndim, out.shape) || may_overlap_itself(out)) return false;
+  if (are_same_elements(x, out)) return true;
+  const Unlocked unlocked(call, element_count(out));
+  if (!may_overlap(x, out)) {
+    tc::assign(call.context, x, out);
+  } else if (out.ndim == 1) {
+    const Index size = size_of(out.dtype);
+    if (x.dtype != out.dtype || out.strides[0] != size || broadcast_stride(x, 0, 1) != size) return false;
+    std::memmove(out.data, x.data, static_cast<std::size_t>(out.shape[0] * size));
+  } else {
+    Index strides[kMaxDims];
+    View saved = {nullptr, out.dtype, false, x.ndim, x.shape, strides};
+    lay_out_like(&x, 1, saved.dtype, x.ndim, x.shape, strides);
+    const auto memory = allocate_for(saved);
+    tc::assign(call.context, x, saved);
+    tc::assign(call.context, saved, out);
+  }
+  return true;
+}
+
+bool Result::is_safe(const View& out, const Inputs& inputs) {
+  for (int k = 0; k < inputs.count; ++k) {
+    const View& x = inputs.views[k];
+    if (!spans_meet(x, out) || (k >= inputs.read_anywhere && are_same_elements(x, out))) continue;
+    if (may_overlap(x, out)) return false;
+  }
+  return !may_overlap_itself(out);
 }
 
 bool Result::fits(const Call& call, const Shape& shape) {

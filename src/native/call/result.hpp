@@ -24,6 +24,7 @@ class Result {
     const View* models = nullptr;
     int model_count = 0;
   };
+  static bool is_safe(const View& out, const Inputs& inputs);
   Result(Call& call, DType dtype, const Shape& shape, const Inputs& inputs);
 
   // Once the driver has finished.

@@ -1,5 +1,6 @@
 #include "convert/converter.hpp"
 
+#include <cstring>
 #include <stdexcept>
 
 namespace tc {
@@ -7,6 +8,7 @@ namespace {
 
 // Two buffers of this many of the largest values stay in the first-level cache.
 constexpr Index kPiece = 512;
+constexpr Index kLongRowBytes = 512;  // The C library aligns the stores of a row, which pays from here on.
 
 bool is_dense(Index row, Index col, Index rows, Index cols, Index size) {
   return (cols == 1 || col == size) && (rows == 1 || row == cols * size);
@@ -63,9 +65,13 @@ void Converter::run(const Copy& job) const {
     c.cols *= c.rows;
     c.rows = 1;
   }
-  if (is_identity()) return copy_kernel(kernels_, to_size)(c);
-
   const bool long_runs = c.src_col == from_size && c.dst_col == to_size && c.cols >= 16;
+  if (is_identity()) {
+    if (!long_runs || c.cols * to_size < kLongRowBytes) return copy_kernel(kernels_, to_size)(c);
+    const auto bytes = static_cast<std::size_t>(c.cols * to_size);
+    for (Index i = 0; i < c.rows; ++i) std::memcpy(c.dst + i * c.dst_row, c.src + i * c.src_row, bytes);
+    return;
+  }
   if (long_runs && step_count_ == 1 && !from_.swapped && !to_.swapped) {
     for (Index i = 0; i < c.rows; ++i) steps_[0](c.dst + i * c.dst_row, c.src + i * c.src_row, c.cols);
     return;

@@ -4,6 +4,7 @@
 #include "map/audit.hpp"
 #include "map/domain.hpp"
 #include "map/evaluator.hpp"
+#include "runtime/loops.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/system.hpp"
 
@@ -84,6 +85,24 @@ bool map_short_run(const Context& context, const Formula& formula, const View* o
     context.kernels->map[formula.steps->kernel](out.data, inputs, count, flags);
   }
   return true;
+}
+
+// Likewise for a copy, in any layout.
+void assign_short(const KernelTable& kernels, const View& x, const View& out) {
+  Loops<2> loops;
+  for (int i = 0; i < out.ndim; ++i) loops.push({out.shape[i], {out.strides[i], broadcast_stride(x, i, out.ndim)}});
+  loops.sort_by(0);
+  loops.coalesce();
+  const auto cols = loops.take_innermost();
+  const bool is_narrow = loops.depth() > 1 && loops[loops.depth() - 1].extent * cols.extent < kShortRow;
+  const auto rows = is_narrow ? loops.take(loops.longest()) : loops.take_innermost();
+  const DefaultFloatMode float_mode;
+  const Converter converter(kernels, x, out);
+  for (Index i = 0, count = loops.size(); i < count; ++i) {
+    const auto at = loops.offsets(i);
+    converter.run({out.data + at[0], rows.stride[0], cols.stride[0], x.data + at[1], rows.stride[1], cols.stride[1],
+                   rows.extent, cols.extent});
+  }
 }
 
 bool is_in_place(const Formula& formula, const View* operands) {
@@ -182,6 +201,9 @@ void assign(const Context& context, const View& x, const View& out) {
   const DType types[] = {out.dtype, out.dtype};
   const View operands[] = {x, out};
   const double nanoseconds = static_cast<double>(size_of(x.dtype) + size_of(out.dtype)) / kCopiedBytesPerNanosecond;
+  double total = nanoseconds;
+  for (int i = 0; i < out.ndim; ++i) total *= static_cast<double>(out.shape[i]);
+  if (total <= kShortRunNanoseconds) return assign_short(*context.kernels, x, out);
   map_tiles(context, {0, 1, 1, types, nanoseconds}, operands);
 }
 

@@ -39,7 +39,8 @@ struct Keys {
       return bits;
     } else {
       const T size = bits & std::numeric_limits<T>::max();
-      return size > Infinity ? std::numeric_limits<T>::max() : bits < 0 ? -size : size;
+      const T sign = bits >> (8 * sizeof(T) - 1);  // A branch on it would often be mispredicted.
+      return size > Infinity ? std::numeric_limits<T>::max() : (size ^ sign) - sign;
     }
   }
 };
@@ -160,6 +161,25 @@ class IndexOrderer {
   std::vector<std::uint32_t> run_of_;  // For each index, counted from 1; or 0.
 };
 
+// The commonest case, whose three places to write at fit in registers. They stay within the line even if another thread
+// changes the keys.
+template <class K, class Put>
+void deal_around(Line<typename K::Bits> keys, Index n, typename K::Bits pivot, Put put) {
+  Index below = 0, equal = 0, above = 0;
+  for (Index i = 0; i < n; ++i) {
+    equal += K::rank(keys[i]) < pivot;
+    above += K::rank(keys[i]) <= pivot;
+  }
+  for (Index i = 0; i < n; ++i) {
+    const auto rank = K::rank(keys[i]);
+    const Index is_below = rank < pivot, is_above = rank > pivot;
+    put(lesser(n - 1, equal + ((below - equal) & -is_below) + ((above - equal) & -is_above)), i);
+    below += is_below;
+    above += is_above;
+    equal += 1 - is_below - is_above;
+  }
+}
+
 }  // namespace
 
 bool has_negative_zero(const View& keys) {
@@ -219,6 +239,10 @@ void order_parts(const View& keys, const View& parted, bool has_indices, int axi
       for (const Index place : places) pivots.push_back(K::rank(has_indices ? from[indices[place]] : values[place]));
       std::sort(pivots.begin(), pivots.end());
       pivots.erase(std::unique(pivots.begin(), pivots.end()), pivots.end());
+      if (pivots.size() == 1) {
+        if (has_indices) return deal_around<K>(from, n, pivots[0], [=](Index to, Index i) { indices.set(to, i); });
+        return deal_around<K>(from, n, pivots[0], [=](Index to, Index i) { values.set(to, from[i]); });
+      }
       next.assign(2 * pivots.size() + 2, 0);
       for (Index i = 0; i < n; ++i) {
         const Bits rank = K::rank(from[i]);

@@ -132,9 +132,8 @@ def _ufunc_hooks() -> Iterator[Hook]:
     for name, (subscripts, cores, compute) in _UFUNCS.items():
         if hasattr(np, name):  # The last two came with NumPy 2.2.
             ufunc = getattr(np, name)
-            for dtypes in loops_of(ufunc):
-                if is_ours_and_inexact(dtypes[0]):
-                    yield product_loop(ufunc, dtypes, subscripts, conjugates=cores[0] == 1)
+            for dtypes in loops_of(ufunc, "efdFD"):
+                yield product_loop(ufunc, dtypes, subscripts, conjugates=cores[0] == 1)
             stacks = LongStacks(Delegate(functools.partial(whole_stacks, compute, cores), reports=name), *cores)
             yield CallHook(name, ufunc, [common, stacks] if name == "vecdot" else [stacks])
 

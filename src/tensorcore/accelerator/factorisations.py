@@ -142,9 +142,8 @@ def hooks() -> Iterator[Hook]:
     for name, (adapter, what, options) in _LOOPS.items():
         function = functools.partial(adapter, Factoriser(name, what, **options))
         ufuncs = _ufuncs_for(name)
-        for dtypes in loops_of(ufuncs[0]):
-            if dtypes[0].char in "dD":
-                yield FactorisationLoop(ufuncs[0], dtypes, function, ufuncs[-1])
+        for dtypes in loops_of(ufuncs[0], "dD"):
+            yield FactorisationLoop(ufuncs[0], dtypes, function, ufuncs[-1])
         yield from (CallHook(name, ufunc, []) for ufunc in ufuncs)  # They bring out a loop's exception.
     for name, (operands, options) in _FUNCTIONS.items():
         handler: Handler = Forward(

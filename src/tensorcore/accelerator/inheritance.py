@@ -2,42 +2,28 @@
 
 from __future__ import annotations
 
-import json
+import ast
 import os
-import sys
-from pathlib import Path
 from typing import Any
 
 from tensorcore.accelerator import starters
+from tensorcore.launch.variables import SETTINGS, other_folders, variables
 
-_STARTUP = str(Path(__file__).parent / "startup")
-_SETTINGS = "TENSORCORE_RUN"
 # What this process was itself started with.
-_INHERITED = json.loads(os.environ.get(_SETTINGS, "{}"))
-
-
-def _other_folders() -> list[str]:
-    path = os.environ.get("PYTHONPATH")
-    return [folder for folder in path.split(os.pathsep) if folder != _STARTUP] if path else []
-
-
-def variables(**settings: Any) -> dict[str, str]:
-    """Those that make `startup/sitecustomize.py` run, with these settings."""
-    path = os.pathsep.join([_STARTUP, *_other_folders()])
-    return {"PYTHONPATH": path, _SETTINGS: json.dumps(settings | {"prefix": sys.prefix})}
+_INHERITED = ast.literal_eval(os.environ.get(SETTINGS, "{}"))
 
 
 def pass_on(**settings: Any) -> None:
-    before = os.environ.get(_SETTINGS)
+    before = os.environ.get(SETTINGS)
     os.environ.update(variables(**_INHERITED | settings))
-    starters.follow(before, os.environ[_SETTINGS])
+    starters.follow(before, os.environ[SETTINGS])
 
 
 def stop_passing_on() -> None:
-    if (before := os.environ.pop(_SETTINGS, None)) is None:
+    if (before := os.environ.pop(SETTINGS, None)) is None:
         return
     starters.follow(before, None)
-    if folders := _other_folders():
+    if folders := other_folders():
         os.environ["PYTHONPATH"] = os.pathsep.join(folders)
     else:
         os.environ.pop("PYTHONPATH", None)

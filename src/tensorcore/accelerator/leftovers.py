@@ -6,9 +6,7 @@ import functools
 import os
 import site
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -37,8 +35,8 @@ _refused: set[str] = set()
 
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
-    installed = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    folders = (*installed, *site.getsitepackages(), site.getusersitepackages(), str(Path(__file__).parent.parent))
+    installed = [os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__))]
+    folders = (*installed, *site.getsitepackages(), site.getusersitepackages(), os.path.dirname(os.path.dirname(__file__)))
     return ("<frozen", *(folder + os.sep for folder in folders))
 
 
@@ -60,7 +58,7 @@ def refuse(call: str, frame: FrameType | None) -> None:
     raise RuntimeError(f"accelerate(strict=True): {call} is left to NumPy, and its bits may depend on the machine")
 
 
-def _tell(call: str, frame: FrameType | None) -> None:
+def tell(call: str, frame: FrameType | None) -> None:
     for listener in listeners:
         listener(call, frame)
 
@@ -71,7 +69,7 @@ def _caller() -> FrameType | None:
 
 
 def _always(call: str, /, *args: Any, **kwargs: Any) -> None:
-    _tell(call, _caller())
+    tell(call, _caller())
 
 
 def _is_held(dtype: DType) -> bool:
@@ -81,7 +79,7 @@ def _is_held(dtype: DType) -> bool:
 
 def _transform(x: Any, /, *args: Any, **kwargs: Any) -> None:
     if not _is_held(np.asarray(x).dtype):
-        _tell("fft", _caller())
+        tell("fft", _caller())
 
 
 def _compute_type(ufunc: np.ufunc, operands: Sequence[Any], options: dict[str, Any]) -> DType | None:
@@ -103,12 +101,12 @@ def _by_method(method: str, left: dict[np.ufunc, set[str]], ufunc: np.ufunc, /, 
     if ufunc in left and len(operands) == ufunc.nin and not overrides("__array_ufunc__", args):
         dtype = _compute_type(ufunc, operands, kwargs)
         if dtype is not None and dtype.char in left[ufunc] and not _is_held(dtype):
-            _tell(f"{ufunc.__name__} of {dtype}", _caller())
+            tell(f"{ufunc.__name__} of {dtype}", _caller())
 
 
 def _by_lapack(call: str, /, *args: Any, **kwargs: Any) -> None:
     if not libraries.is_lapack_held():
-        _tell(call, _caller())
+        tell(call, _caller())
 
 
 def _watchers(hooks: Sequence[Hook]) -> Iterator[tuple[str, Any, Callable[..., None]]]:

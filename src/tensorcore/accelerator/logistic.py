@@ -26,10 +26,13 @@ def _formula(dtype: DType) -> Formula:
     return Schedule(live_graph(recorder.nodes, 1, [result], returns_tuple=False)).stages[0].formula
 
 
+def _kernel(expit: np.ufunc, dtype: DType) -> Kernel:
+    return Kernel(expit, (dtype, dtype), chain_of(_formula(dtype)), Flags.NEVER_RAISED)
+
+
 @functools.cache
 def _hooks_for(expit: np.ufunc) -> list[Hook]:
-    kernels = [Kernel(expit, (x, x), chain_of(_formula(x)), Flags.NEVER_RAISED) for x in map(np.dtype, "fd")]
-    return [KernelLoop(expit, kernel) for kernel in kernels]
+    return [KernelLoop(expit, (x, x), functools.partial(_kernel, expit, x)) for x in map(np.dtype, "fd")]
 
 
 def hooks() -> list[Hook]:

@@ -24,7 +24,6 @@ from tensorcore.accelerator.operands import (
     CORE,
     foremost_of,
     is_ours,
-    is_ours_and_inexact,
     is_transparent,
     like_the_foremost,
     product_operands,
@@ -111,9 +110,8 @@ def _dot(a: Any, b: Any, out: Any = None) -> Any:
 
 
 def hooks() -> Iterator[Hook]:
-    for dtypes in loops_of(np.matmul):
-        if is_ours_and_inexact(dtypes[0]):
-            yield product_loop(np.matmul, dtypes, "smk,skn->smn")
+    for dtypes in loops_of(np.matmul, "efdFD"):
+        yield product_loop(np.matmul, dtypes, "smk,skn->smn")
     common = Forward(products.matmul, ("a", "b"), {"out": (None, (np.ndarray,))}, ordered_from=4, reports="matmul")
     stacks = LongStacks(Delegate(functools.partial(whole_stacks, products.matmul, (2, 2)), reports="matmul"), 2, 2)
     yield CallHook("matmul", np.matmul, [common, stacks, NoteVectors()])

@@ -21,7 +21,7 @@ Option = tuple[Any, tuple[type, ...]]
 AXIS: Option = (None, (int, tuple))
 DTYPE: Option = (None, (np.dtype, type, str))
 NO_OUT: Option = (None, ())
-_NO_INITIAL: Option = (NO_VALUE, ())
+_INITIAL: Option = (NO_VALUE, (int, float))
 _MASK: Option = (True, (np.ndarray,))
 
 _UFUNCS = {"sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum}
@@ -39,7 +39,7 @@ def forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dtyp
     options |= {"out": NO_OUT, "keepdims": (keepdims_default, (bool,))}
     positional = len(options) - name.startswith("arg")
     if name in _FOLDS:
-        options |= {"initial": _NO_INITIAL, "where": _MASK if rounds else (True, ())}
+        options |= {"initial": _INITIAL, "where": _MASK if rounds else (True, ())}
         positional += 2
     return Forward(
         getattr(functions, name), ("a",), options, positional=positional, ordered_from=3,

@@ -46,7 +46,7 @@ class Report:
                 lines.setdefault(call, line)
         return left, lines
 
-    def table(self, compiles: bool = False) -> str:
+    def table(self, compiles: bool = False, had_numpy: bool = True) -> str:
         left, lines = self.findings()
         taken: collections.Counter[str] = collections.Counter()
         for hook in switch.live_hooks():
@@ -55,6 +55,8 @@ class Report:
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]
         rows.append(textwrap.indent(textwrap.fill(ran, 98), "  ").replace("\N{NO-BREAK SPACE}", " "))
         held, lapses, untested = libraries.findings()
+        if not had_numpy:
+            held, lapses = [], ["anything in the main process, which never imported NumPy"]
         rows.append("tensorcore: in other libraries' compiled code")
         rows += [*(f"  held: {what}" for what in held), *(f"  not held: {what}" for what in lapses)]
         rows += [f"  not tested: the compiled code of {', '.join(untested)}"] * bool(untested)

@@ -21,20 +21,21 @@ from tensorcore.accelerator import (
     leftovers,
     libraries,
     logistic,
+    moves,
     products,
     reductions,
     sorting,
     statistics,
     ufuncs,
 )
-from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook
+from tensorcore.accelerator._takeover import CallHook, Hook, LoopHook, SubscriptHook
 from tensorcore.accelerator.late_imports import ImportWatcher
 from tensorcore.accelerator.libraries import learners
 from tensorcore.accelerator.operands import CORE
 from tensorcore.accelerator.source import switch as source
 from tensorcore.backends.settings import count_in
 
-_FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations, sorting)
+_FAMILIES = (ufuncs, reductions, statistics, products, contractions, factorisations, sorting, moves)
 _LATE_FAMILIES = (logistic, draws)
 
 
@@ -62,21 +63,29 @@ def live_hooks() -> list[Hook]:
     return [hook for hook in (*hooks(), *_late_hooks()) if hook.live]
 
 
+def _mask_in_place(x: Any, mask: Any) -> None:
+    x[mask] = x[mask]
+
+
 def _probe(hook: Hook) -> Callable[[], object]:
     """A harmless call that must reach it."""
     if isinstance(hook, LoopHook):
-        shapes = [(2,) * (1 + len(core)) for core in _takeover.core_dimensions(hook.ufunc)[: hook.ufunc.nin]]
-        operands = [np.ones(shape, dtype) for shape, dtype in zip(shapes, hook.dtypes, strict=False)]
+        cores = _takeover.core_dimensions(hook.ufunc)[: hook.ufunc.nin]
+        operands = [np.zeros((2,) * (1 + len(core)), dtype) for core, dtype in zip(cores, hook.dtypes, strict=False)]
         return functools.partial(hook.ufunc, *operands)
+    if isinstance(hook, SubscriptHook):
+        return functools.partial(_mask_in_place, np.zeros(1), np.zeros(1, bool))
     assert isinstance(hook, CallHook)
-    owners: dict[Any, list[Any]] = {np.ndarray: [np.ones(1)], np.ufunc: [np.add]}
-    return functools.partial(hook.target, *owners.get(getattr(hook.target, "__objclass__", None), []))
+    owner = getattr(hook.target, "__objclass__", None)
+    return functools.partial(hook.target, *([np.zeros(1)] if owner is np.ndarray else [np.add] if owner else []))
 
 
 def _check(hook: Hook, probe: Callable[[], object]) -> None:
     before = hook.reached
-    with contextlib.suppress(TypeError, ValueError):  # Most probes lack their arguments.
+    try:  # noqa: SIM105 - `suppress` would double the time of the checks
         probe()
+    except (TypeError, ValueError):  # Most probes lack their arguments.
+        pass
     if hook.reached == before:
         raise _UnreachedError(f"its calls of {hook.name} do not reach our hook")
 

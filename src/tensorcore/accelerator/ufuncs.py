@@ -23,6 +23,7 @@ from tensorcore.accelerator._takeover import (
     Hook,
     Kernel,
     KernelLoop,
+    Outer,
 )
 from tensorcore.accelerator.operands import CORE, is_ours, overrides
 from tensorcore.backends.cpu.chain import chain_of
@@ -80,15 +81,21 @@ def signature_of(row: Row, dtypes: tuple[DType, ...]) -> Signature | None:
     return signature if (*signature.inputs, signature.result) == dtypes else None
 
 
+@functools.cache
+def _takes_root(ufunc: np.ufunc, dtype: DType) -> bool:
+    """Some of NumPy's loops do for the exponent 0.5, which differs from the power at -inf and -0.
+
+    It must be asked first while the loop is NumPy's own.
+    """
+    with np.errstate(invalid="ignore"):
+        return bool(np.isnan(ufunc(np.full(2, -np.inf, dtype), np.array(0.5, dtype))[0]))
+
+
 def _short_cuts(ufunc: np.ufunc, row: Row, signature: Signature, dtypes: tuple[DType, ...]) -> Iterator[Kernel]:
     for exponent in row.exponents if dtypes[0].kind == "f" else ():
-        value = np.array(exponent, dtypes[1])
-        # Some of NumPy's loops take the square root for this exponent, which differs from the power at -inf and -0.
-        with np.errstate(invalid="ignore"):
-            if exponent == 0.5 and not np.isnan(ufunc(np.full(2, -np.inf, dtypes[0]), value)[0]):
-                continue
-        code = chain_of(formula_of(row.name, row, signature, [exponent]))
-        yield Kernel(ufunc, dtypes, code, Flags.AUDITED, exponent=value)
+        if exponent != 0.5 or _takes_root(ufunc, dtypes[0]):
+            code = chain_of(formula_of(row.name, row, signature, [exponent]))
+            yield Kernel(ufunc, dtypes, code, Flags.AUDITED, exponent=np.array(exponent, dtypes[1]))
 
 
 def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:
@@ -98,7 +105,7 @@ def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:
     return Kernel(target, dtypes, code, flags_of(row, dtypes), list(_short_cuts(target, row, signature, dtypes)))
 
 
-def loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
+def loop_types(target: Any, types: tuple[Any, ...], wanted: DType | None = None) -> tuple[DType, ...] | None:
     """The types that NumPy computes in, for operands of these dtypes and classes of Python number."""
     given = [x for x in types if isinstance(x, np.dtype)]
     if not all(map(is_ours, given)):
@@ -109,8 +116,9 @@ def loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
     if target in _COMPARISONS and len(given) == 1 and given[0].kind in "iu":
         # A comparison has a loop of its own for Python's integers. Those that fit can have the other operand's type.
         types = tuple(given[0] if x is int else x for x in types)
+    named = {} if wanted is None else {"signature": (*[None] * len(types), type(wanted))}
     try:
-        dtypes: tuple[DType, ...] = target.resolve_dtypes((*types, None))
+        dtypes: tuple[DType, ...] = target.resolve_dtypes((*types, None), **named)
     except TypeError:
         return None
     return (
@@ -120,41 +128,42 @@ def loop_types(target: Any, types: tuple[Any, ...]) -> tuple[DType, ...] | None:
     )
 
 
-def _plan(target: Any, row: Row, looped: Mapping[str, Kernel], *operands: Any) -> Kernel | None:
+def _plan(target: Any, row: Row, looped: Mapping[str, KernelLoop], wanted: DType | None, *operands: Any) -> Kernel | None:
     types = tuple(type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands)
-    if (dtypes := loop_types(target, types)) is None:
+    if (dtypes := loop_types(target, types, wanted)) is None:
         return None
-    return looped.get(_code_of(dtypes)) or _kernel(target, row, dtypes)
+    hook = looped.get(_code_of(dtypes))
+    return _kernel(target, row, dtypes) if hook is None else hook.kernel()
 
 
 def _code_of(dtypes: tuple[DType, ...]) -> str:
     return "".join(dtype.char for dtype in dtypes)
 
 
-def loops_of(ufunc: np.ufunc) -> Iterator[tuple[DType, ...]]:
+def loops_of(ufunc: np.ufunc, codes: str = "") -> Iterator[tuple[DType, ...]]:
+    """With `codes`, only those whose first operand has one of these types."""
     for loop in dict.fromkeys(ufunc.types):
-        yield tuple(map(np.dtype, loop.replace("->", "")))
+        if not codes or loop[0] in codes:
+            yield tuple(map(np.dtype, loop.replace("->", "")))
 
 
 def target_of(row: Row) -> Any:
     return CORE.umath.clip if row.name == "clip" else getattr(np, row.name)
 
 
-def _hooks_of(row: Row) -> Iterator[Hook]:
-    target = target_of(row)
-    is_ufunc = isinstance(target, np.ufunc)
-    looped: dict[str, Kernel] = {}
-    for dtypes in loops_of(target) if is_ufunc else ():
-        is_extreme = row.name in _EXTREMES and dtypes[0].kind == "f"
-        if (is_extreme or is_rounded(row, dtypes[0])) and (kernel := _kernel(target, row, dtypes)) is not None:
-            looped[_code_of(dtypes)] = kernel
-            if is_extreme:
-                yield ExtremeLoop(target, kernel, largest="max" in row.name, skips_nan=row.name[0] == "f")
-            else:
-                yield KernelLoop(target, kernel)
-    plan = functools.partial(_plan, target, row, looped)
-    handler = Elementwise(row.name, row.arity, plan, is_ufunc=is_ufunc, divides=row.name in _DIVISIONS)
-    yield CallHook(row.name, target, [handler])
+def _loop_hooks(ufunc: np.ufunc, row: Row) -> Iterator[KernelLoop]:
+    reals = "efd" if "f" in row.kinds and (row.error is not None or row.name in _EXTREMES) else ""
+    codes = reals + "FD" * (bool(row.complex_body) and row.name not in _EXACT_FOR_COMPLEX)
+    for dtypes in loops_of(ufunc, codes) if codes else ():
+        if not _has_numpys_meaning(row, dtypes):
+            continue
+        make = functools.partial(_kernel, ufunc, row, dtypes)
+        if row.exponents and dtypes[0].kind == "f":
+            _takes_root(ufunc, dtypes[0])
+        if row.name in _EXTREMES:
+            yield ExtremeLoop(ufunc, dtypes, make, largest="max" in row.name, skips_nan=row.name[0] == "f")
+        else:
+            yield KernelLoop(ufunc, dtypes, make)
 
 
 def _extremes_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> Any:
@@ -175,6 +184,16 @@ def hooks() -> Iterator[Hook]:
         {x: [Guarded(Delegate(functools.partial(_extremes_at, x), is_silent=True), "f")] for x in extremes}
     )
     yield CallHook("at", np.ufunc.at, [by_owner])
+    outers = {}
     for row in OPERATIONS.values():
         if row.in_numpy or row.name in _EXTREMES:
-            yield from _hooks_of(row)
+            target = target_of(row)
+            is_ufunc = isinstance(target, np.ufunc)
+            looped = {_code_of(hook.dtypes): hook for hook in (_loop_hooks(target, row) if is_ufunc else ())}
+            plan = functools.partial(_plan, target, row, looped)
+            handler = Elementwise(row.name, row.arity, plan, is_ufunc=is_ufunc, divides=row.name in _DIVISIONS)
+            if row.arity == 2:
+                outers[target] = [Outer(handler)]
+            yield from looped.values()
+            yield CallHook(row.name, target, [handler])
+    yield CallHook("outer", np.ufunc.outer, [ByOwner(outers)])

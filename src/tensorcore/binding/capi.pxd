@@ -23,6 +23,7 @@ cdef extern from "numpy/arrayobject.h":
         PyDataMemAllocator allocator
 
     object PyArray_NewFromDescr(PyTypeObject*, cnp.dtype, int, cnp.npy_intp*, cnp.npy_intp*, void*, int, void*)
+    object PyArray_NewLikeArray(cnp.ndarray, cnp.NPY_ORDER, cnp.dtype, int)
     object PyArray_Scalar(void*, cnp.dtype, void*)
     object PyArray_FromScalar(object, void*)
     int PyArray_DescrConverter(object, cnp.PyArray_Descr**) except 0

@@ -45,6 +45,7 @@ cdef extern from "kernel_table.hpp" namespace "tc" nogil:
     cbool is_integer(DType)
     cbool is_inexact(DType)
     cbool is_complex(DType)
+    cbool is_half(DType)
 
     enum ReduceOp:
         kReduceOpCount
@@ -214,6 +215,7 @@ cdef extern from "call/shapes.hpp" namespace "tc::call" nogil:
     cppclass Shape:
         int ndim
         Index extents[kMaxDims]
+        void push(Index)
         cbool broadcast_with(int, const Index*)
 
     cbool broadcasts_to(const View&, int, const Index*)
@@ -239,6 +241,7 @@ cdef extern from "call/call.hpp" namespace "tc::call" nogil:
         const Host* host
         cbool has_out, allows_scalar
         View out
+        const View* where
         Scalar scalar
 
     struct Host:
@@ -280,6 +283,31 @@ cdef extern from "call/call.hpp" namespace "tc::call" nogil:
     void launch_topk(Call&, const View&, cbool, const View&, const View&) except +raise_native_error
     cbool launch_factorisation(Call&, const FactorRequest&) except +raise_native_error
     void assign(Call&, const View&, const View&) except +raise_native_error
+    cbool copy(Call&, const View&, const View&) except +raise_native_error
+
+cdef extern from "move/table.hpp" namespace "tc" nogil:
+    struct Items:
+        char* data
+        Index step, bytes
+
+    enum ScanOp:
+        kScanOpCount
+
+cdef extern from "move/move.hpp" namespace "tc::call" nogil:
+    cppclass Mask:
+        Index count(Call&, const View&) except +raise_native_error
+        void compress(Call&, const Items&, char*) except +raise_native_error
+        void expand(Call&, const Items&, char*, Index) except +raise_native_error
+
+    cbool find_items(const View&, int, Items&)
+    cbool gather(Call&, const View&, int, const View*, int, const View&) except +raise_native_error
+    void join(Call&, const View*, Index, int, const View&) except +raise_native_error
+    cbool can_scan(const Call&, ScanOp, DType)
+    void scan(Call&, ScanOp, const View&, int, const View&) except +raise_native_error
+
+cdef extern from "map/in_turn.hpp" namespace "tc" nogil:
+    cbool map_in_turn(const KernelTable&, const Formula&, char**, Index, const Index*)
+    void choose_in_turn(Index size, char**, Index count, const Index* steps, cbool largest, cbool skips_nan)
 
 
 cdef extern from "imports/imports.hpp" namespace "tc::imports":

@@ -1,9 +1,9 @@
 """Starts a native call with the threads and the kernels that the program has chosen, and takes its result."""
 
+import _thread
 import contextvars
 import os
 import sys
-import threading
 
 cimport cython
 from cpython.contextvars cimport get_value
@@ -68,12 +68,12 @@ cdef extern from *:
 
 
 prepare_unwinder()
-main_thread = threading.main_thread().ident
+main_thread = sys.modules["threading"].main_thread().ident if "threading" in sys.modules else _thread.get_ident()
 
 
 def _note_main_thread():
     global main_thread
-    main_thread = threading.get_ident()
+    main_thread = _thread.get_ident()
 
 
 at_fork(after_in_child=_note_main_thread)

@@ -29,5 +29,5 @@ cdef extern from *:
     # As `dict.get`, for a dict whose values may be removed or replaced.
     object item_or(object table, object key, object absent)
     # For a pointer to an object that something else keeps alive. A thread that loads it sees the whole object.
-    PyObject* load_shared(PyObject** place)
+    PyObject* load_shared(PyObject** place) nogil
     void store_shared(PyObject** place, PyObject* x)

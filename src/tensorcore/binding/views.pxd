@@ -69,6 +69,10 @@ cdef inline bint warns_on_write(cnp.ndarray x) noexcept:
     return <unsigned int>cnp.PyArray_FLAGS(x) >> 31
 
 
+cdef inline bint can_write(cnp.ndarray x) noexcept:
+    return cnp.PyArray_ISWRITEABLE(x) and not warns_on_write(x)
+
+
 cdef inline int known_type(int number) noexcept:
     """The DType of a type number, or -1."""
     return known_types[number] - 1 if 0 <= number < MOST_TYPE_NUMBERS else -1

@@ -26,6 +26,9 @@ def older_machine() -> dict[str, str]:
     sets = Engine.instruction_sets()
     return {
         **{f"{library}_NUM_THREADS": "1" for library in _THREAD_COUNTS},
+        "LOKY_MAX_CPU_COUNT": "1",  # For joblib's n_jobs=-1.
+        "PYTHON_CPU_COUNT": "1",
+        "NPY_ENABLE_CPU_FEATURES": "",
         # Our generic kernels have the same bits, but would take very much longer.
         "TENSORCORE_ISA": sets[1] if sets[1:] else sets[0],
         "NPY_DISABLE_CPU_FEATURES": " ".join(x for x in features.__cpu_dispatch__ if features.__cpu_features__[x]),
@@ -48,9 +51,11 @@ def run(arguments: list[str]) -> int:
     if arguments in ([], ["-m"]):
         parser.error("name a script, or a module after -m")
     outputs = []
+    # The order of a set would differ between any two runs.
+    common = {"PYTHONHASHSEED": "0", **os.environ}
     for machine, variables in (("this machine", {}), ("the older machine", older_machine())):
         command = [sys.executable, "-m", "tensorcore", "run", *arguments]
-        done = subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        done = subprocess.run(command, env=common | variables, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
         if done.returncode != 0:
             print(f"tensorcore: the run as {machine} ended with status {done.returncode}", file=sys.stderr)
             return 2

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
-import string
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from tensorcore.spec.refusals import bad_type, bad_value
 
 _MOST_LABELS = 64  # As many as an array may have axes.
 # In the order of the numbers that stand for them in lists, which is also that of an implicit result.
-LETTERS = string.ascii_uppercase + string.ascii_lowercase
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _ELLIPSIS = "..."
 _TEXT = (str, bytes)
 _MOST_SPELLINGS = 4096

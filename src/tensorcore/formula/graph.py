@@ -6,7 +6,6 @@ import functools
 import itertools
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,16 +22,20 @@ Extents: TypeAlias = tuple[Extent, ...]
 ONE: Extent = frozenset()
 
 
-@dataclass(frozen=True)
 class Literal:
     """A number that compares by its spelling, which tells -0.0 from 0.0, and NaN from nothing."""
 
-    value: Number = field(compare=False)
-    spelling: str
+    def __init__(self, value: Number) -> None:
+        self.value, self.spelling = value, hex(value) if type(value) is int else repr(value)
 
-    @classmethod
-    def of(cls, value: Number) -> Literal:
-        return cls(value, hex(value) if type(value) is int else repr(value))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Literal) and other.spelling == self.spelling
+
+    def __hash__(self) -> int:
+        return hash(self.spelling)
+
+    def __repr__(self) -> str:
+        return self.spelling
 
 
 class Reducing(NamedTuple):

@@ -43,10 +43,10 @@ class Recorder:
         return self.add(Node("parameter", kind, arg=len(self.nodes)))
 
     def literal(self, value: Number) -> int:
-        return self.add(Node("literal", type(value), arg=Literal.of(value)))
+        return self.add(Node("literal", type(value), arg=Literal(value)))
 
     def constant(self, value: Number, dtype: DType) -> int:
-        return self.add(Node("constant", dtype, arg=Literal.of(from_number(dtype, value).item())))
+        return self.add(Node("constant", dtype, arg=Literal(from_number(dtype, value).item())))
 
     def extent(self, position: int, axis: int) -> int:
         """The length of a node's axis, as a Python number."""

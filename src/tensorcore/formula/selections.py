@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,13 +41,11 @@ def divided(recorder: Recorder, total: int, count: int) -> int:
     return recorder.cast(recorder.call("divide" if is_real else "divide_parts", wide, divisor), dtype)
 
 
-@dataclass(frozen=True)
 class Selection:
     """Which values meet in each result: those along `axes` for which `mask`, if there is one, is true."""
 
-    recorder: Recorder
-    axes: tuple[int, ...]
-    mask: int | None
+    def __init__(self, recorder: Recorder, axes: tuple[int, ...], mask: int | None) -> None:
+        self.recorder, self.axes, self.mask = recorder, axes, mask
 
     def reduce(self, row: Reduction, x: int, keepdims: bool, dtype: DType | None = None) -> int:
         """A value that is left out counts as the identity, so the others keep their places in the order."""

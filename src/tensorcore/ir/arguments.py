@@ -10,7 +10,7 @@ from tensorcore.ir.graph import buffers_of, pieces_of, walk
 from tensorcore.ir.node import UOp
 from tensorcore.ir.ops import Op
 from tensorcore.ir.verifier import name_of
-from tensorcore.memref import MemRef
+from tensorcore.memref.descriptor import MemRef
 from tensorcore.spec import dtypes
 
 

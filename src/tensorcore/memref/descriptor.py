@@ -419,3 +419,6 @@ class MemRef:
         if not self._is_filled():
             return type(self).unallocated, (self._dtype, self._rank)
         return type(self).from_array, (self.to_numpy(),)
+
+
+MemRef.__module__ = "tensorcore"  # Pickles name it by its public path.

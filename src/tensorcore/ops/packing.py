@@ -76,3 +76,6 @@ def pack(b: Any, dtype: DTypeLike | None = None) -> PackedMatrix:
     packed._panels = _kernels.Panels(REPRODUCIBLE._engine, source, target)
     packed._matrix = packed._panels.outline
     return packed
+
+
+PackedMatrix.__module__ = "tensorcore"  # Pickles name it by its public path.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 # A complex body which is the real one, on the real and the imaginary parts in turn.
 BY_PARTS = "by parts"
@@ -41,8 +41,7 @@ class Build(enum.Enum):
     TUNED = enum.auto()  # Also prefetching, aligned and streaming stores, and kernels for half precision.
 
 
-@dataclass(frozen=True, eq=False)
-class Elementwise:
+class Elementwise(NamedTuple):
     """An elementwise operation.
 
     `body` and `complex_body` name functions under ``tensorcore/ir/functions/``, which are the only definition of its
@@ -66,7 +65,10 @@ class Elementwise:
     error: tuple[float, float] | None = None  # Its bounds in ULP, in float32 and float64. None: it has NumPy's bits.
     build: Build = Build.PLAIN
     # It is a power. The operations named here have its bits when the exponent is a Python number of that value.
-    exponents: Mapping[float, str] = field(default_factory=dict)
+    exponents: Mapping[float, str] = {}
+
+    # Each row is one of its kind.
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
     @property
     def arity(self) -> int:

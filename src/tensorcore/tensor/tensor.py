@@ -231,3 +231,6 @@ class Tensor(BaseTensor):
         else:
             value = self._adopt(getattr(self._data, name), [self])
         return self._derived(value.copy()) if self._is_scalar and isinstance(value, Tensor) else value
+
+
+Tensor.__module__ = "tensorcore"  # Pickles name it by its public path.

@@ -23,21 +23,6 @@ static int (*on_loop)(int hook, char** operands, const npy_intp* extents, const 
 // For each hook, the function whose place its entry has taken.
 static void* originals[kMostCallHooks];
 
-// A thread that finds the new function in `place` must also find all that was stored for it.
-inline void redirect(void** place, void* function) { __atomic_store_n(place, function, __ATOMIC_RELEASE); }
-
-// A lost count could undo a probe's, and so fail the check of a hook.
-inline void count_reached(Py_ssize_t* count) { __atomic_fetch_add(count, 1, __ATOMIC_RELAXED); }
-
-// This one is on the path of every small call, which pays for an atomic addition only where there is no GIL.
-inline void count_taken(Py_ssize_t* count) {
-#ifdef Py_GIL_DISABLED
-  __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
-#else
-  ++*count;
-#endif
-}
-
 using FastWithNames = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
 using Fast = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t);
 
@@ -58,24 +43,11 @@ inline PyObject* pass_on(const Invocation* call) {
   }
 }
 
-inline bool is_errstates_error() {
-  return PyErr_ExceptionMatches(PyExc_FloatingPointError) || PyErr_ExceptionMatches(PyExc_Warning);
-}
-
 // In a finaliser at exit, nothing can be imported and our modules may have been cleared. NumPy then gets the call.
 inline bool forgive_at_exit() {
   if (Py_IsInitialized() || is_errstates_error()) return false;
   PyErr_Clear();
   return true;
-}
-
-// An error that np.errstate asked for is NumPy's, so its traceback has none of our frames.
-inline void hide_our_frames() {
-  if (!is_errstates_error()) return;
-  PyObject *type, *value, *traceback;
-  PyErr_Fetch(&type, &value, &traceback);
-  Py_XDECREF(traceback);
-  PyErr_Restore(type, value, nullptr);
 }
 
 __attribute__((noinline)) static PyObject* answer(const Invocation& call) {

@@ -7,10 +7,11 @@ import numpy as np
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
+from libc.math cimport fabs, isinf, signbit
 from libc.stdint cimport uint32_t
 
 from tensorcore.accelerator.compiled.float_errors cimport confirmed, report_flags
-from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, named
+from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, bind, named
 from tensorcore.binding cimport native
 from tensorcore.binding.native cimport Index, View
 from tensorcore.binding.settings cimport call_for_numpy
@@ -21,7 +22,7 @@ from tensorcore.spec.refusals import is_refusal
 cnp.import_array()
 
 cdef object NO_VALUE = np._NoValue, DTYPE_CLASS = np.dtype
-cdef str OUT = "out", WHERE = "where"
+cdef str OUT = "out", WHERE = "where", INITIAL = "initial"
 
 cdef enum:
     MOST_PARAMETERS = 10
@@ -214,7 +215,7 @@ cdef class Forward(Delegate):
 
     cdef tuple parameters, defaults, classes, implied
     cdef list names  # By the set of options that are passed on, as bits.
-    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size
+    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size, dtype_bit
     cdef bint exact_out
     cdef uint32_t numbers
 
@@ -236,6 +237,7 @@ cdef class Forward(Delegate):
             self.names += [(*earlier, name) for earlier in self.names]
         self.numbers, self.ordered_from = numbers_of(kinds), ordered_from
         self.least_size, self.exact_out = least_size, exact_out
+        self.dtype_bit = 1 << list(options).index("dtype") if "dtype" in options else 0
         self.least_ndim, self.most_ndim = dimensions[0], dimensions[len(dimensions) - 1]
 
     cdef bint suits(self, PyObject* x) noexcept:
@@ -250,22 +252,6 @@ cdef class Forward(Delegate):
             return False
         return self.least_ndim <= ndim <= self.most_ndim
 
-    cdef bint parse(self, const Offer* offer, PyObject** slots) except -1:
-        """Says whether the arguments fit the parameters. Each slot that has none is null."""
-        cdef Py_ssize_t position, count = len(self.parameters)
-        if offer.given > self.positional:
-            return False
-        for position in range(count):
-            slots[position] = offer.values[position] if position < offer.given else NULL
-        for i in range(named(offer)):
-            position = max(offer.given, self.operands)
-            while position < count and self.parameters[position] is not (<tuple>offer.names)[i]:
-                position += 1
-            if position == count:
-                return False
-            slots[position] = offer.values[offer.given + i]
-        return True
-
     cdef bint allows(self, int option, value, PyObject** operands) except -1:
         cdef int number = plain_number(<PyObject*>value)
         if self.exact_out and number >= 0 and self.parameters[self.operands + option] is OUT:
@@ -274,6 +260,8 @@ cdef class Forward(Delegate):
             if not (cnp.PyArray_NDIM(<cnp.ndarray>value) and cnp.PyArray_ISCARRAY(<cnp.ndarray>value)):
                 return False
             return value.dtype.kind in "fc" and not warns_on_write(value)
+        if self.parameters[self.operands + option] is INITIAL:
+            return is_ordinary_start(value, operands[0])
         if cnp.PyArray_CheckExact(value) and number == NOT_PLAIN:
             return False
         if number >= 0 and number != cnp.NPY_BOOL and self.parameters[self.operands + option] is WHERE:
@@ -292,7 +280,7 @@ cdef class Forward(Delegate):
         for k in range(self.operands):
             if not self.suits(offer.values[k]):
                 return NotImplemented
-        if not self.parse(offer, slots):
+        if not bind(offer, self.parameters, self.positional, slots):
             return NotImplemented
         for option in range(len(self.defaults)):
             value = slots[self.operands + option]
@@ -304,9 +292,24 @@ cdef class Forward(Delegate):
                 continue
             elif not self.allows(option, <object>value, offer.values):
                 return NotImplemented
+            elif self.parameters[self.operands + option] is INITIAL and passed & self.dtype_bit:
+                return NotImplemented
             slots[count] = value
             count, passed = count + 1, passed | 1 << option
         return self.delegate(offer, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
+
+
+cdef bint is_ordinary_start(value, PyObject* x) except -1:
+    """Whether every type that `x` is reduced in holds this `initial`, and no zero's sign hangs on it."""
+    cdef int number = plain_number(x)
+    if number != cnp.NPY_FLOAT and number != cnp.NPY_DOUBLE:
+        return cnp.NPY_BOOL < number < cnp.NPY_FLOAT and type(value) is int and 0 <= value < 128
+    if type(value) is int:
+        return -1 << 24 < value < 1 << 24
+    if type(value) is not float:
+        return False
+    cdef double start = value
+    return isinf(start) or 1e-30 < fabs(start) < 1e30 or (start == 0 and not signbit(start))
 
 
 cdef bint has_falling_strides(cnp.ndarray x) noexcept:

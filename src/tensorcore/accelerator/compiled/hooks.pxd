@@ -43,6 +43,9 @@ cdef class Handler:
     cdef take(self, const Offer* offer)
 
 
+ctypedef object (*Answerer)(PyObject** given)
+
+
 cdef class Hook:
     cdef readonly str name
     cdef readonly Py_ssize_t reached, taken
@@ -61,6 +64,8 @@ cdef class LoopHook(Hook):
 
 cdef Loop find_loop(ufunc, dtypes) except *
 cdef ask_numpy(const Offer* offer)
+cdef bint bind(const Offer* offer, tuple parameters, Py_ssize_t positional, PyObject** slots) noexcept
+cdef Handler answer_with(Answerer function, str parameters, int positional)
 
 
 cdef inline Py_ssize_t named(const Offer* offer) noexcept:

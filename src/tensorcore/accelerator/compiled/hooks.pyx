@@ -1,5 +1,7 @@
 """Stands in the place of NumPy's callables, and of the inner loops of its ufuncs."""
 
+import sys
+
 import numpy as np
 
 cimport cython
@@ -7,7 +9,7 @@ from cpython.pylifecycle cimport Py_AtExit
 from libc.stdlib cimport EXIT_FAILURE, exit
 from libc.string cimport memcmp
 
-from tensorcore.binding.capi cimport PyObject_Vectorcall, PySequence_Fast_ITEMS, PyVectorcall_NARGS
+from tensorcore.binding.capi cimport PyObject_Vectorcall, PySequence_Fast_ITEMS, PyTuple_GET_SIZE, PyVectorcall_NARGS
 from tensorcore.binding.settings cimport publish_threads
 
 cnp.import_array()
@@ -148,7 +150,9 @@ cdef take_call(const Invocation* invocation):
     if not hook.live:
         count_reached(&hook.reached)
         return NotImplemented
-    if invocation.tuple or (hook.is_method and offer.given + named(&offer) >= MOST_ARGUMENTS):
+    if invocation.tuple:
+        offer.values, offer.given = PySequence_Fast_ITEMS(<object>invocation.tuple), PyTuple_GET_SIZE(invocation.tuple)
+    if invocation.dict or (hook.is_method and offer.given + named(&offer) >= MOST_ARGUMENTS):
         return hook.consider_rearranged(invocation)
     if hook.is_method:
         values[0] = invocation.self
@@ -163,6 +167,45 @@ on_call = take_call
 
 cdef ask_numpy(const Offer* offer):
     return pass_on(offer.invocation)
+
+
+cdef bint bind(const Offer* offer, tuple parameters, Py_ssize_t positional, PyObject** slots) noexcept:
+    """Says whether the arguments fit the parameters, whose names are interned. Each slot that has none is null.
+
+    The first must come by position.
+    """
+    cdef Py_ssize_t position, count = len(parameters)
+    if not 0 < offer.given <= positional:
+        return False
+    for position in range(count):
+        slots[position] = offer.values[position] if position < offer.given else NULL
+    for i in range(named(offer)):
+        position = offer.given
+        while position < count and parameters[position] is not (<tuple>offer.names)[i]:
+            position += 1
+        if position == count:
+            return False
+        slots[position] = offer.values[offer.given + i]
+    return True
+
+
+@cython.final
+cdef class Answer(Handler):
+    cdef Answerer function
+    cdef tuple parameters
+    cdef int positional
+
+    cdef take(self, const Offer* offer):
+        cdef PyObject* given[MOST_ARGUMENTS]
+        return self.function(given) if bind(offer, self.parameters, self.positional, given) else NotImplemented
+
+
+cdef Handler answer_with(Answerer function, str parameters, int positional):
+    """`function` gets an argument or null for each of the parameters, of which so many may come by position."""
+    cdef Answer answer = Answer()
+    answer.function, answer.positional = function, positional
+    answer.parameters = tuple([sys.intern(name) for name in parameters.split()])
+    return answer
 
 
 @cython.final

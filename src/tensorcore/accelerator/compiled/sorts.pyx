@@ -91,7 +91,8 @@ cdef class Sort(Handler):
         result = ask_numpy(offer)
         axis = options.get("axis", -1)
         keys = keys.ravel() if axis is None else keys
-        cdef View source = view_of(keys), target = view_of(result if self.gives_indices else x)
+        ordered = plain(result).reshape(keys.shape) if self.gives_indices else x  # An np.matrix keeps two axes.
+        cdef View source = view_of(keys), target = view_of(ordered)
         cdef int along = 0 if axis is None else operator.index(axis) % keys.ndim
         with nogil:
             if self.gives_indices:
@@ -107,7 +108,8 @@ cdef class Sort(Handler):
         result = ask_numpy(offer)
         axis = options.get("axis", -1)
         keys = keys.ravel() if axis is None else keys
-        cdef View source = view_of(keys), target = view_of(result if self.gives_indices else x)
+        ordered = plain(result).reshape(keys.shape) if self.gives_indices else x  # An np.matrix keeps two axes.
+        cdef View source = view_of(keys), target = view_of(ordered)
         cdef int along = 0 if axis is None else operator.index(axis) % keys.ndim
         length = source.shape[along]
         cdef vector[Index] places = [int(k) % <object>length for k in ([kth] if type(kth) is int else np.ravel(kth))]

@@ -5,9 +5,11 @@ import numpy as np
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
+from cpython.pylifecycle cimport Py_IsInitialized
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
+from tensorcore.accelerator.compiled.copies cimport casts_alike, dtype_spelled, is_movable
 from tensorcore.accelerator.compiled.float_errors cimport report_flags, take_all_flags
 from tensorcore.accelerator.compiled.hooks cimport Handler, Loop, LoopHook, Offer, find_loop, named
 from tensorcore.accelerator.source.guards cimport sample_running_function
@@ -17,15 +19,12 @@ from tensorcore.binding.code cimport Code
 from tensorcore.binding.native cimport Index, Scalar, View, kMostMapInputs
 from tensorcore.binding.plans cimport Plans, plan_for
 from tensorcore.binding.settings cimport PythonCall, open_call_for_numpy, open_loop, result_of
+from tensorcore.binding.sharing cimport load_shared, store_shared
 from tensorcore.binding.views cimport (
-    BFLOAT16, CODE_BITS, NOT_PLAIN, is_weak, read_array, read_operand, spelled_as, warns_on_write,
+    ABSENT, BFLOAT16, CODE_BITS, NOT_PLAIN, array_over, can_write, is_weak, read_array, read_operand, spelled_as,
 )
 
 cnp.import_array()
-
-
-cdef extern from "accelerator/compiled/extremes.hpp" namespace "tc::accelerator":
-    void choose_in_turn(Index size, char**, Index count, const Index* steps, bint largest, bint skips_nan) nogil
 
 
 # How the floating-point exceptions of a kernel are known.
@@ -37,8 +36,9 @@ cpdef enum Flags:
 
 cdef enum:
     DECLINED = -2
+    MOST_IN_TURN = 3  # Up to so many elements, a function's scalar form is quicker than its kernel.
 
-cdef str OUT = "out"
+cdef str OUT = "out", WHERE = "where", DTYPE = "dtype"
 
 
 cdef struct Judge:
@@ -76,7 +76,8 @@ cdef inline bint compute(native.Call* call, const native.Formula& formula, View*
 
 @cython.final
 cdef class Kernel:
-    """`code` computes what the loop of `ufunc` for these `dtypes` does. Make it while that loop is NumPy's own.
+    """`code` computes what the loop of `ufunc` for these `dtypes` does. Make it while that loop is NumPy's own,
+    or for a KernelLoop.
 
     `short_cuts` are kernels of one input, each for the `exponent` that it was made with.
     """
@@ -101,6 +102,37 @@ cdef class Kernel:
             self.judge.steps[1] = 0
         if type(ufunc) is np.ufunc:
             self.judge.loop = find_loop(ufunc, self.dtypes)
+
+    cdef judge_by(self, const Loop* loop):
+        """For the kernel of a hook, which has taken that loop's place."""
+        for kernel in (self, *self.short_cuts):
+            (<Kernel>kernel).judge.loop = Loop(loop.function, loop.data, NULL)
+
+    cdef int run_in_turn(self, native.Call* call, char** operands, Index count, const Index* steps) noexcept nogil:
+        """As `run`, for one of NumPy's loops."""
+        cdef native.Audit audit
+        cdef native.Formula formula = self.code.formula
+        if self.flags == AUDITED:
+            audit.judge, audit.operation, formula.audit = judge_element, &self.judge, &audit
+        if self.short_cut_count and steps[1] == 0:
+            return DECLINED
+        if not native.map_in_turn(call.context.kernels[0], formula, operands, count, steps):
+            return DECLINED
+        cdef int raised = native.exchange_float_flags(0)
+        return raised if self.flags == AS_RAISED else audit.found()
+
+    cdef bint can_store(self, const View& out, int number) noexcept:
+        """Whether NumPy would cast the result to this type in silence, and we would see the same flags."""
+        cdef cnp.dtype own = <cnp.dtype>self.dtypes[self.judge.arity]
+        cdef native.DType result = self.code.formula.types[self.judge.arity]
+        if number == own.type_num:
+            return True
+        if not is_movable(number) or not casts_alike(result, out.dtype):
+            return False
+        is_narrowed = native.kElementTypes[<int>result].kind == native.kElementTypes[<int>out.dtype].kind
+        if is_narrowed and (self.flags == AS_RAISED or native.is_integer(result)):
+            return True
+        return cnp.PyArray_CanCastSafely(own.type_num, number)
 
     cdef bint is_displaced(self) noexcept:
         """Whether another library has put a loop of its own in the place of one that we left to NumPy."""
@@ -163,7 +195,7 @@ cdef bint is_ordinary_divisor(const View& x) noexcept:
 
 @cython.final
 cdef class Elementwise(Handler):
-    """Answers a whole call on plain arrays and numbers. `plan(*operands)` gives their Kernel, or None.
+    """Answers a whole call on plain arrays and numbers. `plan(dtype, *operands)` gives their Kernel, or None.
 
     A function that is no ufunc takes no `out`, and returns an array even without axes.
     """
@@ -179,45 +211,68 @@ cdef class Elementwise(Handler):
         # NumPy warns of a third positional argument to a function that might be taken to have three operands.
         self.takes_out_by_position = name not in ("maximum", "minimum")
 
-    cdef open_out(self, const Offer* offer, PythonCall* call, cnp.dtype dtype):
-        """The argument after the operands, if that is None or a plain `out`, and otherwise NotImplemented."""
-        out = <object>offer.values[self.arity]
-        if not ((<tuple>offer.names)[0] is OUT if named(offer) else self.takes_out_by_position):
-            return NotImplemented
-        if named(offer) and type(out) is tuple and len(<tuple>out) == 1:
-            out = (<tuple>out)[0]
-        if out is None:
-            return out
-        call.has_out = True
-        if read_array(<PyObject*>out, &call.out) != dtype.type_num or native.may_overlap_itself(call.out):
-            return NotImplemented
-        return out if cnp.PyArray_ISWRITEABLE(out) and not warns_on_write(out) else NotImplemented
+    cdef bint read_options(self, const Offer* offer, PyObject** out, PyObject** where, PyObject** dtype) noexcept:
+        """Says whether the arguments after the operands are no others."""
+        if not self.is_ufunc or offer.given > self.arity + self.takes_out_by_position:
+            return False
+        if offer.given > self.arity:
+            out[0] = offer.values[self.arity]
+        for i in range(named(offer)):
+            name, value = (<tuple>offer.names)[i], offer.values[offer.given + i]
+            if name is OUT and offer.given == self.arity:
+                is_wrapped = type(<object>value) is tuple and len(<tuple>value) == 1
+                out[0] = <PyObject*>(<tuple>value)[0] if is_wrapped else value
+            elif name is WHERE or name is DTYPE:
+                (where if name is WHERE else dtype)[0] = value
+            else:
+                return False
+        return True
 
     cdef take(self, const Offer* offer):
         cdef View operands[kMostMapInputs + 1]
+        cdef View mask
         cdef Scalar numbers[kMostMapInputs]
         cdef PythonCall call
-        cdef uint64_t key = 0
+        cdef PyObject* arguments[kMostMapInputs + 1]
+        cdef PyObject* given_out = <PyObject*>None
+        cdef PyObject* where = <PyObject*>True
+        cdef uint64_t key = ABSENT
         cdef unsigned int weak = 0
-        cdef Py_ssize_t more = offer.given + named(offer) - self.arity
-        if offer.given < self.arity or more > self.is_ufunc:
+        arguments[0] = <PyObject*>None
+        if offer.given < self.arity:
             return NotImplemented
+        if offer.given + named(offer) > self.arity:
+            if not self.read_options(offer, &given_out, &where, &arguments[0]):
+                return NotImplemented
+            if arguments[0] != <PyObject*>None:
+                wanted = dtype_spelled(arguments[0])
+                if wanted is None:
+                    return NotImplemented
+                arguments[0], key = <PyObject*>wanted, wanted.type_num
         for k in range(self.arity):
             code = read_operand(offer.values[k], &operands[k], &numbers[k])
             if code == NOT_PLAIN or code == BFLOAT16:
                 return NotImplemented
-            key = key << CODE_BITS | code
+            key, arguments[k + 1] = key << CODE_BITS | code, offer.values[k]
             weak |= is_weak(code) << k
-        cdef Kernel kernel = <Kernel>plan_for(self.plans, key, offer.values, self.arity)
+        cdef Kernel kernel = <Kernel>plan_for(self.plans, key, arguments, self.arity + 1)
         if kernel is None or kernel.is_displaced():
             return NotImplemented
         cdef native.DType result_type = kernel.code.formula.types[self.arity]
         cdef cnp.dtype dtype = <cnp.dtype>kernel.dtypes[self.arity]
         if self.divides and native.is_integer(result_type) and not is_ordinary_divisor(operands[1]):
             return NotImplemented
-        out = self.open_out(offer, &call, dtype) if more else None
-        if out is NotImplemented:
-            return out
+        out = <object>given_out
+        if out is not None:
+            call.has_out, number = True, read_array(given_out, &call.out)
+            if number == NOT_PLAIN or not kernel.can_store(call.out, number):
+                return NotImplemented
+            if not can_write(out) or native.may_overlap_itself(call.out):
+                return NotImplemented
+        if where != <PyObject*>True:
+            call.where = &mask
+            if out is None or read_array(where, &mask) != cnp.NPY_BOOL or mask.ndim == 0:
+                return NotImplemented
         open_call_for_numpy(&call)
         call.allows_scalar = self.is_ufunc
         cdef int flags = kernel.run(&call, operands, weak)
@@ -229,6 +284,35 @@ cdef class Elementwise(Handler):
         return spelled_as(result_of(&call, result_type), dtype.type_num) if out is None else out
 
 
+@cython.final
+cdef class Outer(Handler):
+    """For ``ufunc.outer``, which is the ufunc itself on a first operand with further axes of length one."""
+
+    cdef Handler handler
+
+    def __init__(self, Handler handler not None):
+        self.handler = handler
+
+    cdef take(self, const Offer* offer):
+        cdef View a, b
+        cdef Index shape[native.kMaxDims]
+        cdef Index strides[native.kMaxDims]
+        cdef PyObject* values[2]
+        if offer.given != 2 or named(offer):
+            return NotImplemented
+        if not is_movable(read_array(offer.values[0], &a)) or not is_movable(read_array(offer.values[1], &b)):
+            return NotImplemented
+        if a.ndim + b.ndim > native.kMaxDims:
+            return NotImplemented
+        for i in range(a.ndim + b.ndim):
+            shape[i], strides[i] = (a.shape[i] if i < a.ndim else 1), (a.strides[i] if i < a.ndim else 0)
+        a.ndim, a.shape, a.strides = a.ndim + b.ndim, shape, strides
+        spread = array_over(a, (<cnp.ndarray>offer.values[0]).descr, 0)
+        values[0], values[1] = <PyObject*>spread, offer.values[1]
+        cdef Offer plain = Offer(values, 2, NULL, offer.invocation)
+        return self.handler.take(&plain)
+
+
 cdef bint feeds_on_result(const View& x, const View& out) noexcept nogil:
     """Whether the order of the elements matters, as in `reduce` and `accumulate`. Both have one axis."""
     if native.may_overlap_itself(out):
@@ -237,40 +321,67 @@ cdef bint feeds_on_result(const View& x, const View& out) noexcept nogil:
 
 
 cdef class KernelLoop(LoopHook):
-    cdef Kernel kernel
+    """`make()` gives its Kernel. That waits for the first call, since a program uses few of these loops."""
 
-    def __init__(self, ufunc, Kernel kernel not None):
-        LoopHook.__init__(self, ufunc, kernel.dtypes)
-        self.kernel = kernel
-        kernel.judge.loop.place = NULL
+    cdef object make
+    cdef dict made  # Threads that race to make it all get the first.
+    cdef PyObject* ready
+
+    def __init__(self, ufunc, dtypes, make):
+        LoopHook.__init__(self, ufunc, dtypes)
+        self.make, self.made = make, {}
+
+    def kernel(self):
+        if not self.made:
+            kernel = self.make()
+            (<Kernel?>kernel).judge_by(&self.original)
+            kernel = self.made.setdefault(None, kernel)
+            store_shared(&self.ready, <PyObject*>kernel)
+        return self.made[None]
 
     cdef int run(self, char** operands, const cnp.npy_intp* extents, const cnp.npy_intp* steps) except -1 nogil:
         cdef View views[kMostMapInputs + 1]
-        cdef int arity = self.kernel.judge.arity
-        cdef const native.DType* types = self.kernel.code.formula.types
-        for k in range(arity + 1):
-            views[k] = View(operands[k], types[k], False, 1, <Index*>extents, <Index*>steps + k)
-        for k in range(arity if extents[0] > 1 else 0):
-            if feeds_on_result(views[k], views[arity]):
-                return self.run_in_turn(views, operands, extents[0], steps)
-        return self.run_stretches(views, extents[0], 1, steps)
-
-    cdef int run_in_turn(self, View* views, char** operands, Index count, const cnp.npy_intp* steps) except -1 nogil:
-        return self.run_stretches(views, 1, count, steps)
-
-    cdef int run_stretches(self, View* views, Index length, Index stretches, const cnp.npy_intp* steps) except -1 nogil:
-        cdef View inputs[kMostMapInputs + 1]
         cdef native.Call call
-        cdef int arity = self.kernel.judge.arity, flags = take_all_flags()
+        cdef int earlier = take_all_flags(), flags = DECLINED
+        cdef PyObject* kernel = load_shared(&self.ready)
+        if kernel == NULL:
+            with gil:
+                try:
+                    made = self.kernel()
+                except Exception:
+                    if Py_IsInitialized():
+                        raise
+                    return False  # In a finaliser at exit, our modules may have been cleared.
+                kernel = <PyObject*>made
+                take_all_flags()
+        cdef int arity = (<Kernel>kernel).judge.arity
+        cdef const native.DType* types = (<Kernel>kernel).code.formula.types
+        cdef Index count = extents[0], length = count, stretches = 1
+        cdef bint is_sequential = False
+        for k in range(arity + 1):
+            views[k] = View(operands[k], types[k], False, 1, &length, <Index*>steps + k)
+        for k in range(arity if count > 1 else 0):
+            is_sequential |= feeds_on_result(views[k], views[arity])
         open_loop(&call, False)
-        for i in range(stretches if length else 0):
-            for k in range(arity + 1):
-                inputs[k] = View(views[k].data + i * steps[k], views[k].dtype, False, 1, &length, views[k].strides)
-                if steps[k] == 0 and k < arity:
-                    inputs[k].ndim = 0
-            flags |= self.kernel.run(&call, inputs, 0)
-        native.exchange_float_flags(flags)
+        if is_sequential or count <= MOST_IN_TURN:
+            flags = self.run_in_turn(kernel, &call, operands, count, steps)
+        if flags == DECLINED:
+            if is_sequential:
+                length, stretches = 1, count
+            flags = 0
+            for i in range(stretches if count else 0):
+                for k in range(arity + 1):
+                    views[k] = View(operands[k] + i * steps[k], types[k], False, 1, &length, <Index*>steps + k)
+                    if steps[k] == 0 and k < arity:
+                        views[k].ndim = 0
+                flags |= (<Kernel>kernel).run(&call, views, 0)
+        native.exchange_float_flags(earlier | flags)
         return True
+
+    cdef int run_in_turn(
+        self, PyObject* kernel, native.Call* call, char** operands, Index count, const cnp.npy_intp* steps
+    ) noexcept nogil:
+        return (<Kernel>kernel).run_in_turn(call, operands, count, <const Index*>steps)
 
 
 @cython.final
@@ -279,12 +390,14 @@ cdef class ExtremeLoop(KernelLoop):
 
     cdef bint largest, skips_nan
 
-    def __init__(self, ufunc, Kernel kernel not None, *, bint largest, bint skips_nan):
-        KernelLoop.__init__(self, ufunc, kernel)
+    def __init__(self, ufunc, dtypes, make, *, bint largest, bint skips_nan):
+        KernelLoop.__init__(self, ufunc, dtypes, make)
         self.largest, self.skips_nan = largest, skips_nan
 
-    cdef int run_in_turn(self, View* views, char** operands, Index count, const cnp.npy_intp* steps) except -1 nogil:
-        cdef Index size = self.kernel.judge.sizes[0]
+    cdef int run_in_turn(
+        self, PyObject* kernel, native.Call* call, char** operands, Index count, const cnp.npy_intp* steps
+    ) noexcept nogil:
+        cdef Index size = (<Kernel>kernel).judge.sizes[0]
         cdef uint64_t start = 0, result = 0
         # NumPy's own reduction is vectorised, and is right unless it comes to a zero.
         if steps[0] == steps[2] == 0 and operands[0] == operands[2]:
@@ -292,7 +405,7 @@ cdef class ExtremeLoop(KernelLoop):
             self.original.function(operands, <cnp.npy_intp*>&count, steps, self.original.data)
             memcpy(&result, operands[2], size)
             if result << (65 - 8 * size):
-                return True
+                return 0
             memcpy(operands[2], &start, size)
-        choose_in_turn(size, operands, count, <const Index*>steps, self.largest, self.skips_nan)
-        return True
+        native.choose_in_turn(size, operands, count, <const Index*>steps, self.largest, self.skips_nan)
+        return 0

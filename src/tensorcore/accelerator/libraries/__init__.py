@@ -59,10 +59,9 @@ def _untested_packages() -> list[str]:
     loaded = {
         name for name, path in paths.items() if isinstance(path, str) and path.endswith(tuple(EXTENSION_SUFFIXES))
     }
-    # Cython also lists some modules of a package under a bare name.
-    tested = {paths[name] for name in loaded if name.partition(".")[0] in _TESTED}
-    packages = {name.partition(".")[0] for name in loaded if paths[name] not in tested}
-    return sorted(packages - sys.stdlib_module_names)
+    # Cython also lists some modules under other names.
+    known = {paths[name] for name in loaded if name.partition(".")[0] in _TESTED | sys.stdlib_module_names}
+    return sorted({name.partition(".")[0] for name in loaded if paths[name] not in known})
 
 
 def findings() -> tuple[list[str], list[str], list[str]]:

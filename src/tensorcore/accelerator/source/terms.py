@@ -132,7 +132,7 @@ class _Spelling:
         if term.flags is not Flags.AUDITED:
             return value
         # A body may raise no flag where NumPy would. This keeps a finite result, and makes any other an invalid step.
-        infinity = self._add("constant", term.dtype, arg=Literal.of(math.inf))
+        infinity = self._add("constant", term.dtype, arg=Literal(math.inf))
         value = self._add("where", term.dtype, self._add("isnan", _BOOL, value), infinity, value)
         return self._add("subtract", term.dtype, value, self._add("subtract", term.dtype, value, value))
 

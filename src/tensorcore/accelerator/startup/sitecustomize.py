@@ -1,15 +1,15 @@
 """Accelerates NumPy as soon as a program imports it.
 
-`accelerator/inheritance.py` puts this folder first on PYTHONPATH, so Python runs this file as it starts: for the
+`launch/variables.py` puts this folder first on PYTHONPATH, so Python runs this file as it starts: for the
 program of `run`, and for each worker that an accelerated program starts. Waiting for the import lets a program set its
 environment first.
 """
 
 from __future__ import annotations
 
+import ast
 import importlib
 import importlib.util
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-_SETTINGS = json.loads(os.environ.get("TENSORCORE_RUN", "{}"))
+_SETTINGS = ast.literal_eval(os.environ.get("TENSORCORE_RUN", "{}"))
 _IMPORTER: Any = sys.modules["_frozen_importlib"]
 
 
@@ -66,7 +66,8 @@ def _finish() -> None:
     if os.getpid() != _SETTINGS["owner"]:
         return
     try:
-        _program().finish(_SETTINGS)
+        had_numpy = "numpy" in sys.modules
+        _program().finish(_SETTINGS, had_numpy)
     finally:
         os.remove(_SETTINGS["log"])
 
@@ -99,7 +100,7 @@ def _prepare() -> None:
     if _SETTINGS.get("log"):
         if "owner" not in _SETTINGS:  # This is the program itself, and none of its workers.
             _SETTINGS["owner"] = os.getpid()
-            os.environ["TENSORCORE_RUN"] = json.dumps(_SETTINGS)
+            os.environ["TENSORCORE_RUN"] = ascii(_SETTINGS)
         importlib.import_module("atexit").register(_finish)
     if "numpy" in sys.modules:  # A .pth file has imported it.
         _program().start(_SETTINGS)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from tensorcore._system import is_mapping_past_end
+from tensorcore.backends.pool.system import is_mapping_past_end
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.blocks import blocks, view_of
 from tensorcore.backends.pool.remote import Worker, compute, submit

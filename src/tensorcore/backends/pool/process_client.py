@@ -18,7 +18,7 @@ from collections.abc import Callable
 from multiprocessing.heap import Arena
 from typing import Any
 
-from tensorcore import _system
+from tensorcore.backends.pool import system
 from tensorcore._locks import Lock
 from tensorcore._openmp import on_all_places, unbound_environment
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError, Destination
@@ -37,7 +37,7 @@ main(sys.argv[1], *map(int, sys.argv[2:5]))"""
 
 def _shared_memory(size: int) -> tuple[Arena, str]:
     try:
-        return _system.shared_memory(size)
+        return system.shared_memory(size)
     except OSError as error:
         raise BackendUnavailableError(
             f"ProcessPool: a worker needs {size >> 20} MiB of shared memory, and cannot have it ({error}); "
@@ -138,9 +138,9 @@ class WorkerProcess:
                 stack.enter_context(pipe)
             # Ctrl-C is for the parent, which may catch it and go on using its shards.
             arguments = ["-c", _PROGRAM, memory, *map(str, [os.getpid(), *pipes, *sys.path])]
-            self.process = _system.start_python(arguments, unbound_environment() | counts, memory, pipes)
+            self.process = system.start_python(arguments, unbound_environment() | counts, memory, pipes)
         self.calls, self.data = (
-            Line(self, Channel(pipe, _system.map_shared(memory, WINDOW_BYTES, i * WINDOW_BYTES), self.lives))
+            Line(self, Channel(pipe, system.map_shared(memory, WINDOW_BYTES, i * WINDOW_BYTES), self.lives))
             for i, pipe in enumerate(ours)
         )
         # For each other worker, by its index, the latest of its calls that need a value from this one.
@@ -165,7 +165,7 @@ class WorkerProcess:
         self._closed |= closing
         self._stopped = True
         if self.process.returncode is None:
-            _system.kill(self.process)
+            system.kill(self.process)
 
     def join(self) -> None:
         # The collector may run a finalizer that closes the pool on one of the very threads that have to end.

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import sys
-import tempfile
-from typing import NoReturn
 
-from tensorcore import _openmp, _system
-from tensorcore.accelerator import inheritance
+from tensorcore import _system
+from tensorcore.launch.variables import variables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from typing import NoReturn
 
 _OPTIONS = {
     "--report": "end with a table of what ran on our kernels, and what was left to NumPy",
@@ -20,6 +22,8 @@ _OPTIONS = {
 
 
 def _parser() -> argparse.ArgumentParser:
+    import argparse  # It takes longer to load than all the rest.
+
     options = "[--report] [--strict] [--compile=NAME,NAME | --no-compile] [--no-libraries]"
     usage = f"python -m tensorcore run {options} (script.py | -m module) [args]"
     parser = argparse.ArgumentParser("python -m tensorcore run", usage, __doc__, allow_abbrev=False)
@@ -44,31 +48,39 @@ def _split_options(arguments: list[str]) -> tuple[list[str], list[str]]:
     return options, rest
 
 
-def run(arguments: list[str]) -> NoReturn:
-    """Python itself takes the place of this process, so the program sees no difference."""
+def _settings(words: list[str]) -> dict[str, object]:
+    settings: dict[str, object] = {"strict": False, "report": False, "compile": True, "libraries": True, "log": ""}
+    if not words:
+        return settings
     parser = _parser()
-    own = next((i for i, x in enumerate(arguments) if not x.startswith("--") and x != "-h"), len(arguments))
-    options = parser.parse_args(arguments[:own])
-    flags, program = _split_options(_split_options(sys.orig_argv[1:])[0] + arguments[own:])
-    if program in ([], ["-m"]):
-        parser.error("name a script, or a module after -m")
-    if {"-E", "-I", "-S"} & set(flags):
-        parser.error("Python's options -E, -I and -S would keep the program from being accelerated")
+    options = parser.parse_args(words)
     if options.no_compile and options.compile is not None:
         parser.error("--compile and --no-compile contradict each other")
     packages = [] if options.compile is None else options.compile.split(",")
     if not all(part.isidentifier() for name in packages for part in name.split(".")):
         parser.error(f"--compile takes names as they are imported, such as sklearn, not {options.compile!r}")
-    log = ""
-    if options.report or options.strict:
-        descriptor, log = tempfile.mkstemp(prefix="tensorcore-report-")
+    settings.update(strict=options.strict, report=options.report, libraries=not options.no_libraries)
+    return settings | {"compile": packages or not options.no_compile}
+
+
+def run(arguments: list[str]) -> NoReturn:
+    """Python itself takes the place of this process, so the program sees no difference."""
+    own = next((i for i, x in enumerate(arguments) if not x.startswith("--") and x != "-h"), len(arguments))
+    settings = _settings(arguments[:own])
+    flags, program = _split_options(_split_options(sys.orig_argv[1:])[0] + arguments[own:])
+    if program in ([], ["-m"]):
+        _parser().error("name a script, or a module after -m")
+    if {"-E", "-I", "-S"} & set(flags):
+        _parser().error("Python's options -E, -I and -S would keep the program from being accelerated")
+    if settings["report"] or settings["strict"]:
+        import tempfile
+
+        descriptor, settings["log"] = tempfile.mkstemp(prefix="tensorcore-report-")
         os.close(descriptor)
-    variables = inheritance.variables(
-        strict=options.strict,
-        report=options.report,
-        compile=packages or not options.no_compile,
-        libraries=not options.no_libraries,
-        log=log,
-    )
-    with _openmp.on_all_places():
-        _system.become([sys.executable, *flags, *program], dict(os.environ) | variables)
+    _system.become([sys.executable, *flags, *program], dict(os.environ) | variables(**settings))
+
+
+def run_if_asked() -> None:
+    """``python -m tensorcore run`` must import the package first. This spares it the rest of that, and NumPy."""
+    if sys.argv[:2] == ["-m", "run"] and _split_options(sys.orig_argv[1:])[1][:2] in (["-m", "tensorcore"], ["-mtensorcore", "run"]):
+        run(sys.argv[2:])
