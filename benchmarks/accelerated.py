@@ -1,7 +1,8 @@
 """Times everyday NumPy calls plainly and accelerated, from a few values to a million, and lists those that lose.
 
 In each expression `a` and `b` are float64 vectors, `f` is float32, `z` complex, `i` int64, `u` uint8 and `t` bool.
-`m` is a square matrix, `p` has three columns and `c` is a cube, all of about as many values.
+`m` is a square matrix, `p` has three columns and `c` is a cube, all of about as many values. `j`, `k` and `r`
+are indices for `a`, `p` and `m`; `rare` is a sparse mask, and `long` one with two runs.
 """
 
 import argparse
@@ -39,7 +40,18 @@ np.dot(m, m[:, :2]); np.dot(m[0], m, out[: len(m)]); p @ p[:3]; p.T @ p; p @ p[0
 np.dot(a, 2.0); np.outer(m[0], m[0]); np.inner(p, p[0]); np.einsum("ij,ij->i", p, p); np.einsum("ii", m)
 np.einsum("ijk,k->ij", c, c[0, 0]); np.einsum("ij->ji", m); np.einsum("i,j", m[0], m[0]); np.tensordot(c, c[0], 2)
 np.kron(m[:3, :3], m); np.convolve(a, b[:5]); np.correlate(a, b[:50], "same"); np.linalg.lstsq(p, p[:, 0])
-np.polyfit(a, b, 2); np.zeros_like(a); np.empty_like(a); a.copy(); a.astype("f4"); np.concatenate([a, b]); np.sort(a)
+np.polyfit(a, b, 2); np.zeros_like(a); np.empty_like(a); np.sort(a); np.argsort(a)
+a.copy(); m.T.copy(); np.array(a); np.ascontiguousarray(m.T); a[::2].copy(); a.astype("f4"); i.astype(float)
+u.astype("f4"); a.astype(int); m.T.ravel(); m.T.reshape(-1); m.reshape(-1); np.full(len(a), 2.0); np.copyto(out, a)
+np.repeat(a, 3)
+np.repeat(p, 2, 0); np.roll(a, 1); np.roll(m, 1, 0); np.roll(m, -1, 1); np.concatenate([a, b]); np.hstack([p, p])
+np.stack([a, b], 1); np.vstack([m, m.T]); out[:] = a; out[1:-1] = 0; out[::2] = a[::2]; out[1:] = out[:-1]; out[:] = f
+w[...] = m.T; w[0] = m[1]; w[:, 1] = 2.0; w[1:-1, 1:-1] = m[2:, 2:]; w[:, ::2] += 1
+a[t]; u[t]; a[rare]; a[long]; p[t[: len(p)]]; m[m > 0.5]; out[t] = 0; out[long] = 1; out[t] = chosen; a[j]; u[j]; a[j32]
+p[k]; m[r]; m[r, r]; m[:, r]; a.take(j); np.take(m, r, 1); out[j] = a
+a.cumsum(); t.cumsum(); i.cumsum(); z.cumsum(); m.cumsum(0); m.cumsum(1); p.cumsum(0); p.cumprod(1); c.cumsum(1)
+np.maximum.accumulate(m); np.hypot.accumulate(a); np.add.outer(m[0], m[0]); np.add(u, u, dtype="i4")
+np.multiply(a, b, out=narrow); np.divide(a, b, out=out, where=t); np.max(a, initial=0)
 """
 
 
@@ -49,7 +61,10 @@ def operands(count: int) -> dict[str, Any]:
     i = rng.integers(1, 1000, count)
     named = {"a": a, "b": b, "f": a.astype("f4"), "z": np.exp(1j * a), "i": i, "u": i.astype("u1"), "t": a > b}
     shaped = {"m": (side, side), "p": (count // 3, 3), "c": (edge, edge, edge)}
-    return named | {name: rng.random(shape) for name, shape in shaped.items()} | {"np": np, "out": a.copy()}
+    named |= {name: rng.random(shape) for name, shape in shaped.items()}
+    named |= {name: rng.integers(0, n, n) for name, n in {"j": count, "k": count // 3, "r": side}.items()}
+    named |= {"j32": named["j"].astype("i4"), "rare": a < 0.51, "long": np.sort(a > b), "chosen": a[a > b]}
+    return named | {"np": np, "out": a.copy(), "narrow": a.astype("f4"), "w": named["m"].copy()}
 
 
 def best_time(timer: timeit.Timer) -> float:
@@ -65,7 +80,7 @@ def speed_up(call: str, scope: dict[str, Any], rounds: int) -> tuple[float, floa
         plain = best_time(timer)
         if plain > 3e-5 and any(word in call for word in ("@", "dot", "co", "linalg", "inner", "polyfit")):
             time.sleep(SETTLE_SECONDS)  # BLAS may have started its threads.
-        with tc.accelerate():
+        with tc.accelerate(compile=False):
             ratios.append(plain / best_time(timer))
     return statistics.median(ratios), plain
 

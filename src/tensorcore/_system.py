@@ -35,7 +35,6 @@ else:
         os.execve(command[0], command, environment)
 
 
-
 def renew_in_forked_child(lock: Any) -> None:
     """Free `lock` in each forked child, which lacks the thread that may hold it."""
     at_fork(after_in_child=lambda: lock._at_fork_reinit())
@@ -48,5 +47,3 @@ def allow_other_openmps() -> None:
     """
     if sys.platform in ("win32", "darwin"):
         os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
-
-

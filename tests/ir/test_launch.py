@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 import tensorcore as tc
-from tensorcore import _kernels, ir
+from tensorcore import MemRef, _kernels, ir
 from tensorcore.ir.arguments import Requirements
 from tensorcore.ir.bounds import BoundsCheck
-from tensorcore import MemRef
 
 X, OUT, STEP = ir.buffer("x", ir.int32), ir.buffer("out", ir.int32), ir.scalar("step", ir.int8)
 ROW = ir.range(OUT.size(0), 0, upcast=8, parallel=True)

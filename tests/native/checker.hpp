@@ -36,6 +36,7 @@ class Checker {
 };
 
 void test_assign(Checker& checker);
+void test_move(Checker& checker);
 void test_map(Checker& checker);
 void test_reduce(Checker& checker);
 void test_statistics(Checker& checker);

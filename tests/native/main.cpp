@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
     checker.require(present.count(argv[i]), std::string("there is no table ") + argv[i]);
   }
   for (auto test : {test_assign, test_map, test_reduce, test_statistics, test_dot, test_matmul, test_select,
-                    test_factor, test_call, test_plans, test_runtime, test_libm})
+                    test_factor, test_call, test_plans, test_runtime, test_libm, test_move})
     test(checker);
   return checker.report();
 }

@@ -33,9 +33,9 @@ struct Call {
   Context context;
   const Host* host = nullptr;  // Without one, there must be an `out`.
   bool has_out = false;
-  View out;                    // It may overlap the operands, and itself: then its later elements in C order win.
+  View out;                     // It may overlap the operands, and itself: then its later elements in C order win.
   const View* where = nullptr;  // A mask, for an elementwise call that has an `out`.
-  bool allows_scalar = false;  // Without `out`, a result that has no axes goes to `scalar`.
+  bool allows_scalar = false;   // Without `out`, a result that has no axes goes to `scalar`.
   Scalar scalar;
 };
 

@@ -83,7 +83,8 @@ bool may_overlap_itself(const View& x) {
   // Most arrays have their axes in C order, which needs no sorting.
   Index reach = size_of(x.dtype);
   int axis = x.ndim - 1;
-  for (; axis >= 0 && x.shape[axis] > 0 && x.strides[axis] >= reach; --axis) reach += (x.shape[axis] - 1) * x.strides[axis];
+  for (; axis >= 0 && x.shape[axis] > 0 && x.strides[axis] >= reach; --axis)
+    reach += (x.shape[axis] - 1) * x.strides[axis];
   if (axis < 0) return false;
   Reaches reaches;
   reaches.add(x);

@@ -87,8 +87,10 @@ void Evaluator::run(Index rows, Index cols) {
   if (formula_.is_copy()) {
     const Place &x = place(0), &out = place(1);
     const Index size = slots_[1].size;
-    if (staging_.bypasses_cache && slots_[0].plain && x.col == size && out.col == size && cols * size >= kLeastBypassedBytes) {
-      for (Index i = 0; i < rows; ++i) staging_.kernels.move->stream(out.data + i * out.row, x.data + i * x.row, cols * size);
+    if (staging_.bypasses_cache && slots_[0].plain && x.col == size && out.col == size &&
+        cols * size >= kLeastBypassedBytes) {
+      for (Index i = 0; i < rows; ++i)
+        staging_.kernels.move->stream(out.data + i * out.row, x.data + i * x.row, cols * size);
       return;
     }
     return staging_.converters[0].run({out.data, out.row, out.col, x.data, x.row, x.col, rows, cols});

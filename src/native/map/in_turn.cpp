@@ -28,7 +28,8 @@ void take_turns(char* const* operands, int inputs, Index count, const Index* ste
 }
 
 template <class T>
-bool apply_rounded(ScalarFn<T> function, const Formula& formula, char* const* operands, Index count, const Index* steps) {
+bool apply_rounded(ScalarFn<T> function, const Formula& formula, char* const* operands, Index count,
+                   const Index* steps) {
   if (!function || !formula.audit) return false;
   Audit& audit = *formula.audit;
   int flags = 0;
@@ -50,9 +51,8 @@ bool multiply_complex(char* const* operands, Index count, const Index* steps) {
   struct Parts {
     Real re, im;
   };
-  take_turns<Parts>(operands, 2, count, steps, [](Parts x, Parts y) {
-    return Parts{x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
-  });
+  take_turns<Parts>(operands, 2, count, steps,
+                    [](Parts x, Parts y) { return Parts{x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re}; });
   return true;
 }
 

@@ -46,7 +46,8 @@ bool gather(Call& call, const View& x, int axis, const View* indices, int count,
   std::atomic<bool> has_fault{false};
   const Unlocked unlocked(call, 2 * nanoseconds);
   Team(call.context, nanoseconds).run(ceil_div(lines, lines_per_task) * pieces, [&](Index task) {
-    const Index first = task % pieces * piece, size = lesser(piece, length - first), top = task / pieces * lines_per_task;
+    const Index first = task % pieces * piece, size = lesser(piece, length - first),
+                top = task / pieces * lines_per_task;
     Index offsets[kPiece];
     if (!find_offsets(first, size, offsets)) return has_fault.store(true);
     for (Index line = top; line < lesser(lines, top + lines_per_task); ++line) {

@@ -143,10 +143,14 @@ void copy_past_cache(char* out, const char* x, Index bytes) {
 // The extremes of floating-point numbers work on their bits.
 template <class T, ScanOp Op, bool IsFloat>
 TC_INLINE T next(T so_far, T x) {
-  if constexpr (Op == kRunningSum) return so_far + x;
-  else if constexpr (Op == kRunningProduct) return so_far * x;
-  else if constexpr (IsFloat) return extreme_of(so_far, x, Op == kRunningMax, false);
-  else return (so_far > x) == (Op == kRunningMax) ? so_far : x;
+  if constexpr (Op == kRunningSum)
+    return so_far + x;
+  else if constexpr (Op == kRunningProduct)
+    return so_far * x;
+  else if constexpr (IsFloat)
+    return extreme_of(so_far, x, Op == kRunningMax, false);
+  else
+    return (so_far > x) == (Op == kRunningMax) ? so_far : x;
 }
 
 template <class T, ScanOp Op, bool IsFloat = false>
@@ -209,7 +213,8 @@ void install_scans(MoveKernels& kernels, DType dtype) {
 }  // namespace
 
 void install_move(KernelTable& table) {
-  static MoveKernels kernels = {count_true, move_by_mask<false>, move_by_mask<true>, add_offsets, gather, copy_past_cache, {}};
+  static MoveKernels kernels = {
+      count_true, move_by_mask<false>, move_by_mask<true>, add_offsets, gather, copy_past_cache, {}};
   install_scans<float, i32>(kernels, kFloat32);
   install_scans<double, i64>(kernels, kFloat64);
   install_scans<u32, i32>(kernels, kInt32);

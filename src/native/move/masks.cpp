@@ -44,14 +44,17 @@ Index Mask::count(Call& call, const View& mask) {
 }
 
 void Mask::move(Call& call, void (*kernel)(const Masked&), const Items& all, char* chosen, Index chosen_step) const {
-  const double bytes = static_cast<double>(total_) * static_cast<double>(all.bytes), length = static_cast<double>(length_);
+  const double bytes = static_cast<double>(total_) * static_cast<double>(all.bytes),
+               length = static_cast<double>(length_);
   const Unlocked unlocked(call, length + bytes / 8);
   if (length_ <= kBlock) return kernel({all, data_, length_, chosen, chosen_step, total_});
   Team team(call.context, length * kNanosecondsPerItem + 2 * bytes / kBytesPerNanosecond);
   team.run(ceil_div(length_, kBlock), [&](Index i) {
     const Index first = i * kBlock, found = starts_[i + 1] - starts_[i];
     const Items some = {all.data + first * all.step, all.step, all.bytes};
-    if (found) kernel({some, data_ + first, lesser(kBlock, length_ - first), chosen + starts_[i] * chosen_step, chosen_step, found});
+    if (found)
+      kernel({some, data_ + first, lesser(kBlock, length_ - first), chosen + starts_[i] * chosen_step, chosen_step,
+              found});
   });
 }
 
@@ -88,7 +91,8 @@ bool map_where(Call& call, const Formula& formula, const View* operands, const V
       const Items some = {items[k].data + first * items[k].step, items[k].step, items[k].bytes};
       job = {some, mask.data + first, count, buffers[k], some.bytes, found};
       const bool is_whole = found == count;
-      views[k] = {is_whole ? some.data : buffers[k], formula.types[k], false, 1, &found, is_whole ? &items[k].step : &items[k].bytes};
+      views[k] = {is_whole ? some.data : buffers[k],          formula.types[k], false, 1, &found,
+                  is_whole ? &items[k].step : &items[k].bytes};
       if (k < last && !is_whole) kernels.compress(job);
     }
     map(alone, formula, views);

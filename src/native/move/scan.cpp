@@ -19,7 +19,9 @@ DType lane_type(ScanOp op, DType dtype) {
 
 }  // namespace
 
-bool can_scan(const Call& call, ScanOp op, DType dtype) { return call.context.kernels->move->scan[op][lane_type(op, dtype)]; }
+bool can_scan(const Call& call, ScanOp op, DType dtype) {
+  return call.context.kernels->move->scan[op][lane_type(op, dtype)];
+}
 
 void scan(Call& call, ScanOp op, const View& given, int axis, const View& out) {
   const double elements = element_count(out);

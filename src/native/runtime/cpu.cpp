@@ -136,7 +136,7 @@ const std::vector<KernelTable>& kernel_tables() {
     set::install_reduce(table), set::install_gemm(table);           \
     set::install_dots(table), set::install_thin(table);             \
     set::install_few_rows(table), set::install_select(table);       \
-    set::install_factor(table), set::install_move(table);                                     \
+    set::install_factor(table), set::install_move(table);           \
     set::install_scalars(table);                                    \
     result.push_back(table);                                        \
   }

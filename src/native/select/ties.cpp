@@ -172,7 +172,7 @@ void deal_around(Line<typename K::Bits> keys, Index n, typename K::Bits pivot, P
   }
   for (Index i = 0; i < n; ++i) {
     const auto rank = K::rank(keys[i]);
-    const Index is_below = rank < pivot, is_above = rank > pivot;
+    const Index is_below = rank<pivot, is_above = rank> pivot;
     put(lesser(n - 1, equal + ((below - equal) & -is_below) + ((above - equal) & -is_above)), i);
     below += is_below;
     above += is_above;

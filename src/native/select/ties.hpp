@@ -1,7 +1,7 @@
 // Puts equal keys back in their first order, after a sort or a partition that has not kept it.
 //
-// Keys are booleans, integers, float32 or float64, in native byte order. The two zeros are equal, and so are all NaNs, which
-// are the greatest. Each function works on the lines along `axis` of arrays that have one shape.
+// Keys are booleans, integers, float32 or float64, in native byte order. The two zeros are equal, and so are all NaNs,
+// which are the greatest. Each function works on the lines along `axis` of arrays that have one shape.
 #pragma once
 
 #include <vector>

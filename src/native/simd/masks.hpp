@@ -10,13 +10,15 @@ TC_INLINE u64 true_bytes(const char* p) {
 #if defined(__AVX512BW__) && !defined(TC_EMULATED)
   return _mm512_test_epi8_mask(load<__m512i>(p), load<__m512i>(p));
 #elif defined(__AVX2__) && !defined(TC_EMULATED)
-  const auto half = [](const char* q) { return static_cast<u32>(_mm256_movemask_epi8(__m256i(load<Vec<u8>>(q) != 0))); };
+  const auto half = [](const char* q) {
+    return static_cast<u32>(_mm256_movemask_epi8(__m256i(load<Vec<u8> >(q) != 0)));
+  };
   return half(p) | u64{half(p + 32)} << 32;
 #else
   u64 bits = 0;
   TC_UNROLL for (int part = 0; part < 4; ++part) {
     using Pair = Vec<u64, 16>;
-    const Pair marks = Pair(load<Vec<u8, 16>>(p + 16 * part) != 0) & 0x8040201008040201;
+    const Pair marks = Pair(load<Vec<u8, 16> >(p + 16 * part) != 0) & 0x8040201008040201;
     // The multiplication adds up a word's bytes in its highest.
     TC_UNROLL for (int i = 0; i < 2; ++i) bits |= marks[i] * 0x0101010101010101 >> 56 << (16 * part + 8 * i);
   }

@@ -3,5 +3,7 @@
 from tensorcore._kernels import load_modules
 
 globals().update(
-    load_modules("tensorcore.accelerator.compiled", "hooks float_errors copies indexing scans ufuncs forward stacks slots sorts")
+    load_modules(
+        "tensorcore.accelerator.compiled", "hooks float_errors copies indexing scans ufuncs forward stacks slots sorts"
+    )
 )

@@ -49,7 +49,15 @@ class KernelLoop(LoopHook):
     def kernel(self) -> Kernel: ...
 
 class ExtremeLoop(KernelLoop):
-    def __init__(self, ufunc: np.ufunc, dtypes: Iterable[DType], make: Callable[[], Kernel | None], *, largest: bool, skips_nan: bool) -> None: ...
+    def __init__(
+        self,
+        ufunc: np.ufunc,
+        dtypes: Iterable[DType],
+        make: Callable[[], Kernel | None],
+        *,
+        largest: bool,
+        skips_nan: bool,
+    ) -> None: ...
 
 class ProductLoop(LoopHook):
     def __init__(
@@ -78,6 +86,12 @@ class ByOwner(Handler):
 class Guarded(Handler):
     def __init__(self, handler: Handler, kinds: str, *, reduces: bool = False) -> None: ...
 
+class UnlessScaling(Handler):
+    def __init__(self, handler: Handler) -> None: ...
+
+class UnlessNoZeros(Handler):
+    def __init__(self, handler: Handler) -> None: ...
+
 class Outer(Handler):
     def __init__(self, handler: Handler) -> None: ...
 
@@ -86,6 +100,9 @@ class Scan(Handler):
 
 class SubscriptHook(Hook): ...
 class NoteVectors(Handler): ...
+
+class Later:
+    def __init__(self, load: Callable[[], Callable[..., Any]]) -> None: ...
 
 class Delegate(Handler):
     def __init__(
@@ -115,6 +132,7 @@ class Forward(Delegate):
         ordered_from: int = ...,
         least_size: int = 1,
         exact_out: bool = False,
+        follows_layout: bool = False,
         reports: str | None = ...,
         is_silent: bool = ...,
         objects_to_nan: bool = ...,
@@ -129,6 +147,7 @@ class UnlessDrawing(Handler):
 class Sort(Handler):
     def __init__(self, method: Any, *, gives_indices: bool, is_partial: bool) -> None: ...
 
+def in_order_of(x: Array, axis: Any, result: Any) -> Any: ...
 def copy_handlers() -> dict[Any, Handler]: ...
 def take_handler() -> Handler: ...
 def subscript_hooks() -> list[Hook]: ...

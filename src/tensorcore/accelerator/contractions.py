@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, ForwardSubscripts, Hook, LongStacks
+from tensorcore.accelerator.deferred import DeferredModule
 from tensorcore.accelerator.operands import (
     CORE,
     foremost_of,
@@ -25,8 +26,12 @@ from tensorcore.accelerator.operands import (
 )
 from tensorcore.accelerator.products import DOT_IS_SILENT, plain_dot, product_loop, whole_stacks
 from tensorcore.accelerator.ufuncs import loops_of
-from tensorcore.ops import contractions
 from tensorcore.spec.dtypes import Array
+
+if TYPE_CHECKING:
+    from tensorcore.ops import contractions
+else:
+    contractions = DeferredModule("tensorcore.ops.contractions")
 
 _COMPILED = CORE._multiarray_umath
 _EINSUM_CALLS_MATMUL = hasattr(CORE.einsumfunc, "bmm_einsum")

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.linalg import _umath_linalg
 
-from tensorcore import linalg
 from tensorcore._kernels import Factoriser
 from tensorcore.accelerator import draws
 from tensorcore.accelerator._takeover import (
@@ -26,12 +25,17 @@ from tensorcore.accelerator._takeover import (
     UnlessDrawing,
     is_drawing,
 )
+from tensorcore.accelerator.deferred import DeferredModule
 from tensorcore.accelerator.operands import is_ordinary, is_ours, wrapped_like
 from tensorcore.accelerator.reductions import Option
 from tensorcore.accelerator.ufuncs import loops_of
-from tensorcore.linalg.arrays import submit
-from tensorcore.linalg.orthogonal import cutoff_for
 from tensorcore.spec.dtypes import Array
+
+if TYPE_CHECKING:
+    from tensorcore import linalg
+    from tensorcore.linalg import arrays, orthogonal
+else:
+    linalg, arrays, orthogonal = (DeferredModule(f"tensorcore.linalg{x}") for x in ("", ".arrays", ".orthogonal"))
 
 _YES: Option = (True, (bool,))
 _NO: Option = (False, (bool,))
@@ -53,7 +57,7 @@ _SVD_REFUSES_INFINITY = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
 def _fill(factoriser: Factoriser, operands: tuple[Any, ...], targets: Sequence[Array]) -> bool:
-    succeeded, results = submit(factoriser, *operands)
+    succeeded, results = arrays.submit(factoriser, *operands)
     if is_drawing():
         results = draws.with_lapacks_signs(results, targets)
     for result, target in zip(results, targets, strict=True):
@@ -90,7 +94,7 @@ def _in_place(factoriser: Factoriser, a: Array, taus: Array) -> bool:
 
 def _least_squares(factoriser: Factoriser, *stacks: Array) -> bool:
     outcomes = [
-        _fill(factoriser, (a, b, cutoff_for(float(rcond))), [stack[i, ...] for stack in stacks[3:]])
+        _fill(factoriser, (a, b, orthogonal.cutoff_for(float(rcond))), [stack[i, ...] for stack in stacks[3:]])
         for i, (a, b, rcond) in enumerate(zip(*stacks[:3], strict=True))
     ]
     return all(outcomes) and not (_SVD_REFUSES_INFINITY and np.isnan(stacks[-1]).any())
@@ -147,7 +151,7 @@ def hooks() -> Iterator[Hook]:
         yield from (CallHook(name, ufunc, []) for ufunc in ufuncs)  # They bring out a loop's exception.
     for name, (operands, options) in _FUNCTIONS.items():
         handler: Handler = Forward(
-            getattr(linalg, name).__wrapped__, operands, options, positional=0 if name == "cholesky" else None,
+            getattr(linalg, f"{name}.__wrapped__"), operands, options, positional=0 if name == "cholesky" else None,
             ordered_from=2 if name == "qr" else 4, objects_to_nan=name in _SPECTRA, witness=_SPECTRA.get(name, 0),
         )  # fmt: skip
         handler = UnlessDrawing(handler) if name in ("svd", "eigh") else handler

@@ -36,7 +36,12 @@ _refused: set[str] = set()
 @functools.cache
 def _library_folders() -> tuple[str, ...]:
     installed = [os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__))]
-    folders = (*installed, *site.getsitepackages(), site.getusersitepackages(), os.path.dirname(os.path.dirname(__file__)))
+    folders = (
+        *installed,
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        os.path.dirname(os.path.dirname(__file__)),
+    )
     return ("<frozen", *(folder + os.sep for folder in folders))
 
 

@@ -58,18 +58,6 @@ def is_ours_and_inexact(dtype: DType) -> bool:
     return dtype.kind in "fc" and is_ours(dtype)
 
 
-def in_order_of(x: Array, axis: Any, result: Any) -> Any:
-    """The result of a reduction, with its axes laid out in memory as those of `x` are."""
-    if np.ndim(result) < 2 or x.flags.c_contiguous:
-        return result
-    axes = np.lib.array_utils.normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
-    keeps = result.ndim == x.ndim
-    kept = x[tuple((slice(1) if keeps else 0) if i in axes else slice(None) for i in range(x.ndim))]
-    ordered = np.nditer([kept, None], op_dtypes=[None, result.dtype], flags=["zerosize_ok"]).operands[1]
-    ordered[...] = result
-    return ordered
-
-
 def product_operands(a: Any, b: Any) -> tuple[Array, Array] | None:
     """Plain arrays in the type that NumPy multiplies them in, or None if its answer is exact or not ours to give."""
     x, y = np.asarray(a), np.asarray(b)

@@ -18,6 +18,7 @@ from tensorcore.accelerator._takeover import (
     LongStacks,
     NoteVectors,
     ProductLoop,
+    UnlessScaling,
     WarnsOfStacks,
 )
 from tensorcore.accelerator.operands import (
@@ -30,8 +31,8 @@ from tensorcore.accelerator.operands import (
     wrapped_like,
 )
 from tensorcore.accelerator.ufuncs import loops_of
-from tensorcore.formula.equations import of_einsum
-from tensorcore.formula.pairings import pairings_of
+from tensorcore.formula.equations import Equation, of_einsum
+from tensorcore.formula.pairings import Pairing, pairings_of
 from tensorcore.ops import products
 from tensorcore.spec.dtypes import Array, DType
 from tensorcore.spec.targets import common_shape
@@ -39,12 +40,16 @@ from tensorcore.spec.targets import common_shape
 DOT_IS_SILENT = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 
 
-def product_loop(ufunc: np.ufunc, dtypes: tuple[DType, ...], subscripts: str, conjugates: bool = False) -> ProductLoop:
-    """The subscripts are those of the loop's stacks, whose last label is summed."""
+@functools.cache
+def _forms_of(subscripts: str) -> list[tuple[Equation, list[Pairing]]]:
     equation = of_einsum(subscripts, *map(len, subscripts.partition("->")[0].split(",")))
     (pairing,) = pairings_of(equation, ())
-    forms = [pairing] if pairing.as_vectors else [pairing, pairing._replace(as_vectors=True)]
-    return ProductLoop(ufunc, dtypes, *[Contractor(equation, [form], dtypes[0], conjugates) for form in forms])
+    return [(equation, [form]) for form in dict.fromkeys([pairing, pairing._replace(as_vectors=True)])]
+
+
+def product_loop(ufunc: np.ufunc, dtypes: tuple[DType, ...], subscripts: str, conjugates: bool = False) -> ProductLoop:
+    """The subscripts are those of the loop's stacks, whose last label is summed."""
+    return ProductLoop(ufunc, dtypes, *[Contractor(*form, dtypes[0], conjugates) for form in _forms_of(subscripts)])
 
 
 def whole_stacks(
@@ -118,7 +123,7 @@ def hooks() -> Iterator[Hook]:
 
     as_dot: dict[str, Any] = {"reports": "dot", "is_silent": DOT_IS_SILENT}
     plain = WarnsOfStacks(Forward(products.dot, ("a", "b"), {"out": (None, ())}, exact_out=True, **as_dot))
-    general = WarnsOfStacks(Guarded(Delegate(_dot, **as_dot), "buifc"))
+    general = UnlessScaling(WarnsOfStacks(Guarded(Delegate(_dot, **as_dot), "buifc")))
     yield CallHook("dot", np.dot, [plain])
     yield CallHook("dot", CORE._multiarray_umath.dot, [plain, general])
     yield CallHook("dot", np.ndarray.dot, [plain, general])

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook
-from tensorcore.accelerator.operands import CORE, NO_VALUE, in_order_of, is_ours_and_inexact, overrides, wrapped_like
+from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook, in_order_of
+from tensorcore.accelerator.operands import CORE, NO_VALUE, is_ours_and_inexact, overrides, wrapped_like
 from tensorcore.ops.generated import functions
 from tensorcore.spec.dtypes import Array
 
@@ -42,7 +42,8 @@ def forward(name: str, keepdims_default: Any, axis_default: Any = None, has_dtyp
         options |= {"initial": _INITIAL, "where": _MASK if rounds else (True, ())}
         positional += 2
     return Forward(
-        getattr(functions, name), ("a",), options, positional=positional, ordered_from=3,
+        getattr(functions, name), ("a",), options, positional=positional,
+        follows_layout=not name.startswith("arg"),
         implied={} if axis_default is None else {"axis": axis_default}, kinds="buifc" if rounds else "buif",
         reports="reduce", is_silent=not rounds, exact_out=name in _UFUNCS,
         least_size=_LEAST_SEARCHED if name.startswith("arg") else 1,

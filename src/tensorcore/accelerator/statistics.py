@@ -9,15 +9,14 @@ import functools
 import inspect
 import numbers
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorcore import linalg
-from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, Guarded, Handler, Hook
+from tensorcore.accelerator._takeover import CallHook, Delegate, Forward, Guarded, Handler, Hook, in_order_of
+from tensorcore.accelerator.deferred import DeferredModule
 from tensorcore.accelerator.operands import (
     NO_VALUE,
-    in_order_of,
     is_ordinary,
     is_ours,
     is_ours_and_inexact,
@@ -26,10 +25,15 @@ from tensorcore.accelerator.operands import (
     wrapped_like,
 )
 from tensorcore.accelerator.reductions import AXIS, DTYPE, NO_OUT, Option, forward
-from tensorcore.ops import covariance
 from tensorcore.ops.generated import functions
 from tensorcore.spec.promotion import resolve_reduction
 from tensorcore.spec.reductions import REDUCTIONS
+
+if TYPE_CHECKING:
+    from tensorcore import linalg
+    from tensorcore.ops import covariance
+else:
+    linalg, covariance = DeferredModule("tensorcore.linalg"), DeferredModule("tensorcore.ops.covariance")
 
 _KEEPDIMS: Option = (NO_VALUE, (bool,))
 _NO_DTYPE: Option = (None, ())
@@ -77,10 +81,14 @@ def _cov(
     return covariance.cov(tables[0], None if y is None else tables[1], rowvar, bias, ddof, out=...)
 
 
-def _statistic(
-    name: str, kinds: str, methods: tuple[str, ...], parameters: list[str], has_out: bool, /, *args: Any, **kwargs: Any
-) -> Any:
+@functools.cache
+def _parameters_of(name: str) -> list[str]:
+    return list(inspect.signature(getattr(np, name)).parameters)
+
+
+def _statistic(name: str, kinds: str, methods: tuple[str, ...], has_out: bool, /, *args: Any, **kwargs: Any) -> Any:
     """A call that is not plain, such as one on a list, a memmap or a subclass."""
+    parameters = _parameters_of(name)
     named = dict(zip(parameters, args, strict=False)) | kwargs
     options = {option: value for option, value in named.items() if value is not NO_VALUE}
     given, out = options.pop("a", None), options.pop("out", None)
@@ -112,7 +120,7 @@ def _statistic(
 def _any_call(name: str, owner: Any, kinds: str = "buifc", **reporting: Any) -> list[Handler]:
     """NumPy's own steps would round half precision and complex quotients otherwise than ours do."""
     methods = _CALLED_BY_NUMPY if owner is np else ()  # The steps of a method call only ufuncs.
-    about = (name, kinds, methods, list(inspect.signature(getattr(np, name)).parameters))
+    about = (name, kinds, methods)
     return [
         Guarded(Delegate(functools.partial(_statistic, *about, False), **reporting), kinds),
         Guarded(Delegate(functools.partial(_statistic, *about, True), is_silent=True), kinds),
@@ -123,14 +131,14 @@ def hooks() -> Iterator[Hook]:
     for owner, keepdims in ((np, _KEEPDIMS), (np.ndarray, (False, (bool,)))):
         yield CallHook("mean", owner.mean, [forward("mean", keepdims[0]), *_any_call("mean", owner, reports="reduce")])
         for name in ("var", "std"):
-            common = Forward(getattr(functions, name), ("a",), _SPREAD | {"keepdims": keepdims}, ordered_from=3)
+            common = Forward(getattr(functions, name), ("a",), _SPREAD | {"keepdims": keepdims}, follows_layout=True)
             yield CallHook(name, getattr(owner, name), [common, *_any_call(name, owner)])
     for name, options in _SKIPPING_NAN.items():
         options = options | {"keepdims": _KEEPDIMS}
-        common = Forward(getattr(functions, name), ("a",), options, kinds="f", ordered_from=3, objects_to_nan=True)
+        common = Forward(getattr(functions, name), ("a",), options, kinds="f", follows_layout=True, objects_to_nan=True)
         yield CallHook(name, getattr(np, name), [common, *_any_call(name, np, "f", objects_to_nan=True)])
 
     options = {"ord": (None, ()), "axis": AXIS, "keepdims": (False, (bool,))}
-    common = Forward(linalg.norm, ("x",), options, ordered_from=3)
+    common = Forward(linalg.norm, ("x",), options, follows_layout=True)
     yield CallHook("norm", np.linalg.norm, [common, Delegate(_norm, objects_to_nan=True)])
     yield CallHook("cov", np.cov, [Delegate(_cov, objects_to_nan=True)])

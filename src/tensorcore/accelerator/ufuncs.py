@@ -20,10 +20,12 @@ from tensorcore.accelerator._takeover import (
     ExtremeLoop,
     Flags,
     Guarded,
+    Handler,
     Hook,
     Kernel,
     KernelLoop,
     Outer,
+    UnlessNoZeros,
 )
 from tensorcore.accelerator.operands import CORE, is_ours, overrides
 from tensorcore.backends.cpu.chain import chain_of
@@ -128,7 +130,9 @@ def loop_types(target: Any, types: tuple[Any, ...], wanted: DType | None = None)
     )
 
 
-def _plan(target: Any, row: Row, looped: Mapping[str, KernelLoop], wanted: DType | None, *operands: Any) -> Kernel | None:
+def _plan(
+    target: Any, row: Row, looped: Mapping[str, KernelLoop], wanted: DType | None, *operands: Any
+) -> Kernel | None:
     types = tuple(type(x) if type(x) in (int, float, complex) else np.asarray(x).dtype for x in operands)
     if (dtypes := loop_types(target, types, wanted)) is None:
         return None
@@ -181,10 +185,10 @@ def _extremes_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> Any
 def hooks() -> Iterator[Hook]:
     extremes = [getattr(np, name) for name in _EXTREMES]
     by_owner = ByOwner(
-        {x: [Guarded(Delegate(functools.partial(_extremes_at, x), is_silent=True), "f")] for x in extremes}
+        {x: [Guarded(UnlessNoZeros(Delegate(functools.partial(_extremes_at, x), is_silent=True)), "f")] for x in extremes}
     )
     yield CallHook("at", np.ufunc.at, [by_owner])
-    outers = {}
+    outers: dict[Any, list[Handler]] = {}
     for row in OPERATIONS.values():
         if row.in_numpy or row.name in _EXTREMES:
             target = target_of(row)

@@ -49,17 +49,20 @@ cdef class Operation:
     """
 
     def __init__(self, function, tuple own=(), *, bint gives_arrays=False, bint gives_positions=False):
-        listed = {name: x for name, x in inspect.signature(function).parameters.items() if x.kind != x.VAR_POSITIONAL}
+        # `inspect.signature` would take most of the time of the package's import.
+        code = function.__code__
+        listed = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        self.positional, self.is_variadic = code.co_argcount, code.co_flags & inspect.CO_VARARGS
+        self.required = self.positional - len(function.__defaults__ or ())
+        defaults = dict.fromkeys(listed, REQUIRED)
+        defaults.update(zip(listed[self.required :], function.__defaults__ or ()), **function.__kwdefaults__ or {})
         order = list(dict.fromkeys(("out", "backend", "dtype", *own, *listed)))
         if len(order) > MOST_PARAMETERS:
             raise ValueError(f"{function.__name__} has more parameters than an operation may")
-        self.function, self.parameters, self.slot_count = function, tuple(listed), len(order)
-        self.defaults = tuple([listed[name].default if name in listed else None for name in order])
+        self.function, self.parameters, self.slot_count = function, listed, len(order)
+        self.defaults = tuple([defaults.get(name) for name in order])
         for i in range(len(order)):
             self.default_slots[i] = <PyObject*>self.defaults[i]
-        self.positional = function.__code__.co_argcount
-        self.required = self.positional - len(function.__defaults__ or ())
-        self.is_variadic = function.__code__.co_flags & inspect.CO_VARARGS
         self.gives_arrays, self.gives_positions = gives_arrays, gives_positions
         for i, name in enumerate(listed):
             self.slots[i] = order.index(name)

@@ -82,5 +82,8 @@ def run(arguments: list[str]) -> NoReturn:
 
 def run_if_asked() -> None:
     """``python -m tensorcore run`` must import the package first. This spares it the rest of that, and NumPy."""
-    if sys.argv[:2] == ["-m", "run"] and _split_options(sys.orig_argv[1:])[1][:2] in (["-m", "tensorcore"], ["-mtensorcore", "run"]):
+    if sys.argv[:2] == ["-m", "run"] and _split_options(sys.orig_argv[1:])[1][:2] in (
+        ["-m", "tensorcore"],
+        ["-mtensorcore", "run"],
+    ):
         run(sys.argv[2:])

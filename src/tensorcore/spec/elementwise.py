@@ -68,7 +68,7 @@ class Elementwise(NamedTuple):
     exponents: Mapping[float, str] = {}
 
     # Each row is one of its kind.
-    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[misc]
 
     @property
     def arity(self) -> int:

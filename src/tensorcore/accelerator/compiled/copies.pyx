@@ -328,7 +328,7 @@ cdef take_roll(PyObject** given):
     parts[1] = parts[0]
     for k in range(2):
         memcpy(shapes[k], parts[k].shape, parts[k].ndim * sizeof(Index))
-        shapes[k][axis], parts[k].shape = length - shift if k else shift, shapes[k]
+        shapes[k][axis], parts[k].shape = length - shift if k else shift, &shapes[k][0]
     parts[0].data += (length - shift) * parts[0].strides[axis]
     dtype = (<cnp.ndarray>given[0]).descr
     Py_INCREF(dtype)

@@ -1,6 +1,7 @@
 """Hands a call of one of NumPy's functions to one of ours."""
 
 import inspect
+import operator
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from libc.stdint cimport uint32_t
 from tensorcore.accelerator.compiled.float_errors cimport confirmed, report_flags
 from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, bind, named
 from tensorcore.binding cimport native
+from tensorcore.binding.memory cimport allocate
 from tensorcore.binding.native cimport Index, View
 from tensorcore.binding.settings cimport call_for_numpy
-from tensorcore.binding.views cimport BFLOAT16, NOT_PLAIN, read_array, warns_on_write
+from tensorcore.binding.views cimport BFLOAT16, NOT_PLAIN, read_array, view_of, warns_on_write
 
 from tensorcore.spec.refusals import is_refusal
 
@@ -28,9 +30,12 @@ cdef enum:
     MOST_PARAMETERS = 10
 
 
+cdef list KINDS = [(dtype.kind, 1 << dtype.num) for dtype in map(np.dtype, "?bBhHiIlLqQefdFD")]
+
+
 cdef uint32_t numbers_of(str kinds) except? 0:
     """A bit for each of NumPy's type numbers."""
-    return sum([1 << dtype.num for dtype in map(np.dtype, "?bBhHiIlLqQefdFD") if dtype.kind in kinds])
+    return sum([bit for kind, bit in KINDS if kind in kinds])
 
 
 cdef inline int plain_number(PyObject* x) noexcept:
@@ -38,6 +43,19 @@ cdef inline int plain_number(PyObject* x) noexcept:
     cdef View view
     cdef int code = read_array(x, &view)
     return NOT_PLAIN if code == BFLOAT16 else code
+
+
+@cython.final
+cdef class Later:
+    """Stands for the function that `load()` gives."""
+
+    cdef object load
+
+    def __init__(self, load):
+        self.load = load
+
+    def __call__(self, *args, **kwargs):
+        return self.load()(*args, **kwargs)
 
 
 cdef class Delegate(Handler):
@@ -51,13 +69,14 @@ cdef class Delegate(Handler):
     if it `objects_to_nan` and the result has one. Of a tuple, only the part at `witness` is looked at for that.
     """
 
-    cdef object function
+    cdef object function, given  # The second keeps a Later alive, since another thread may be reading it.
     cdef bytes reports
     cdef bint is_silent, objects_to_nan, is_reduce
     cdef int witness
 
     def __init__(self, function, *, str reports=None, bint is_silent=False, bint objects_to_nan=False, int witness=0):
-        self.function, self.is_silent, self.objects_to_nan, self.witness = function, is_silent, objects_to_nan, witness
+        self.function = self.given = function
+        self.is_silent, self.objects_to_nan, self.witness = is_silent, objects_to_nan, witness
         self.reports, self.is_reduce = None if reports is None else reports.encode(), reports == "reduce"
 
     cdef take(self, const Offer* offer):
@@ -72,6 +91,8 @@ cdef class Delegate(Handler):
         return True
 
     cdef delegate(self, const Offer* offer, PyObject** values, Py_ssize_t given, PyObject* names):
+        if type(self.function) is Later:
+            self.function = (<Later>self.given).load()
         if not self.is_silent:
             native.exchange_float_flags(0)
         try:
@@ -153,6 +174,45 @@ cdef class Guarded(Handler):
         return self.handler.take(offer)
 
 
+@cython.final
+cdef class UnlessScaling(Handler):
+    """For `dot`. A real array times a real number is exact, and so NumPy's."""
+
+    cdef Handler handler
+
+    def __init__(self, Handler handler not None):
+        self.handler = handler
+
+    cdef take(self, const Offer* offer):
+        for k in range(2 if offer.given > 1 else 0):
+            is_real = NOT_PLAIN < plain_number(offer.values[k]) < cnp.NPY_CFLOAT
+            if is_real and isinstance(<object>offer.values[1 - k], (int, float)):
+                return NotImplemented
+        return self.handler.take(offer)
+
+
+@cython.final
+cdef class UnlessNoZeros(Handler):
+    """For `at`. Spares a handler that runs Python the calls whose values are float64, and none of them zero."""
+
+    cdef Handler handler
+
+    def __init__(self, Handler handler not None):
+        self.handler = handler
+
+    cdef take(self, const Offer* offer):
+        cdef const double* values
+        cdef Index zeros = 0
+        if offer.given != 3 or plain_number(offer.values[2]) != cnp.NPY_DOUBLE:
+            return self.handler.take(offer)
+        if not cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>offer.values[2]):
+            return self.handler.take(offer)
+        values = <const double*>cnp.PyArray_DATA(<cnp.ndarray>offer.values[2])
+        for i in range(cnp.PyArray_SIZE(<cnp.ndarray>offer.values[2])):
+            zeros += values[i] == 0
+        return self.handler.take(offer) if zeros else NotImplemented
+
+
 cdef bint is_list_of_integers(x) except -1:
     if type(x) is not tuple and type(x) is not list:
         return False
@@ -207,6 +267,8 @@ cdef class Forward(Delegate):
         The kinds of the operands' dtypes, and the range of their number of axes.
     ordered_from : int
         With this many axes, an operand must be in C order, as our result will be. NumPy's follows the operand.
+    follows_layout : bool
+        It is a reduction along `axis`, whose result is to be laid out as its operand is.
     least_size : int
         NumPy is quicker with fewer values in an operand, and has the same bits.
     exact_out : bool
@@ -215,14 +277,14 @@ cdef class Forward(Delegate):
 
     cdef tuple parameters, defaults, classes, implied
     cdef list names  # By the set of options that are passed on, as bits.
-    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size, dtype_bit
+    cdef int operands, positional, least_ndim, most_ndim, ordered_from, least_size, dtype_bit, axis_slot
     cdef bint exact_out
     cdef uint32_t numbers
 
     def __init__(
         self, function, tuple operands, dict options, *, positional=None, dict implied=None, str kinds="buifc",
         dimensions=range(1, native.kMaxDims + 1), int ordered_from=native.kMaxDims + 1, int least_size=1,
-        bint exact_out=False, **reporting,
+        bint exact_out=False, bint follows_layout=False, **reporting,
     ):
         Delegate.__init__(self, function, **reporting)
         self.parameters, self.operands = (*operands, *options), len(operands)
@@ -237,6 +299,7 @@ cdef class Forward(Delegate):
             self.names += [(*earlier, name) for earlier in self.names]
         self.numbers, self.ordered_from = numbers_of(kinds), ordered_from
         self.least_size, self.exact_out = least_size, exact_out
+        self.axis_slot = self.parameters.index("axis") if follows_layout else 0
         self.dtype_bit = 1 << list(options).index("dtype") if "dtype" in options else 0
         self.least_ndim, self.most_ndim = dimensions[0], dimensions[len(dimensions) - 1]
 
@@ -282,6 +345,9 @@ cdef class Forward(Delegate):
                 return NotImplemented
         if not bind(offer, self.parameters, self.positional, slots):
             return NotImplemented
+        cdef PyObject* axis = slots[self.axis_slot]
+        if axis == NULL and self.axis_slot:
+            axis = <PyObject*>self.implied[self.axis_slot - self.operands]
         for option in range(len(self.defaults)):
             value = slots[self.operands + option]
             if value == NULL:
@@ -296,7 +362,32 @@ cdef class Forward(Delegate):
                 return NotImplemented
             slots[count] = value
             count, passed = count + 1, passed | 1 << option
-        return self.delegate(offer, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
+        result = self.delegate(offer, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
+        if not self.axis_slot or cnp.PyArray_NDIM(<cnp.ndarray>slots[0]) < 3:
+            return result
+        for k in range(self.operands, count):
+            if slots[k] == <PyObject*>result:  # It is `out`.
+                return result
+        return in_order_of(<cnp.ndarray>slots[0], None if axis == <PyObject*>NO_VALUE else <object>axis, result)
+
+
+cpdef in_order_of(cnp.ndarray x, axis, result):
+    """The result of a reduction, with its axes laid out in memory as those of `x` are."""
+    cdef Index steps[native.kMaxDims]
+    cdef Index strides[native.kMaxDims]
+    if axis is None or not cnp.PyArray_Check(result) or cnp.PyArray_NDIM(result) < 2 or cnp.PyArray_IS_C_CONTIGUOUS(x):
+        return result
+    cdef View values = view_of(result), model = View(NULL, values.dtype, False, 0, values.shape, &steps[0])
+    reduced = [operator.index(i) % <object>x.ndim for i in (axis if isinstance(axis, tuple) else (axis,))]
+    for i in range(x.ndim):
+        if values.ndim == x.ndim or i not in reduced:
+            steps[model.ndim] = cnp.PyArray_STRIDE(x, i)
+            model.ndim += 1
+    if not native.lay_out_like(&model, 1, values.dtype, values.ndim, values.shape, strides):
+        return result
+    ordered = allocate((<cnp.ndarray>result).descr, values.ndim, values.shape, strides)
+    ordered[...] = result
+    return ordered
 
 
 cdef bint is_ordinary_start(value, PyObject* x) except -1:

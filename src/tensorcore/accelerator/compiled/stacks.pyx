@@ -1,7 +1,5 @@
 """Runs in the place of the loops of ufuncs that have core dimensions: the products and the factorisations."""
 
-import re
-
 import numpy as np
 
 cimport cython
@@ -111,7 +109,8 @@ def core_dimensions(ufunc):
     """The names of those of each operand and result."""
     if ufunc.signature is None:
         return [[]] * ufunc.nargs
-    return [re.findall(r"\w+", core) for core in re.findall(r"\(.*?\)", ufunc.signature)]
+    cores = [part.partition(")")[0] for part in ufunc.signature.split("(")[1:]]
+    return [core.replace("?", "").replace(",", " ").split() for core in cores]
 
 
 cdef enum:

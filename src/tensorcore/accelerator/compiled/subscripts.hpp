@@ -30,7 +30,8 @@ static PyObject* read_entry(PyObject* x, PyObject* key) {
 // Whether a key may name more than one element.
 inline bool names_many(PyObject* x, PyObject* key) {
   const int ndim = PyArray_NDIM(reinterpret_cast<PyArrayObject*>(x));
-  if (!PyTuple_CheckExact(key)) return PyLong_CheckExact(key) ? ndim > 1 : Py_TYPE(key) == array_type || PySlice_Check(key) || key == Py_Ellipsis;
+  if (!PyTuple_CheckExact(key))
+    return PyLong_CheckExact(key) ? ndim > 1 : Py_TYPE(key) == array_type || PySlice_Check(key) || key == Py_Ellipsis;
   for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(key); ++i) {
     if (PySlice_Check(PyTuple_GET_ITEM(key, i))) return true;
   }
@@ -54,7 +55,8 @@ static int write_entry(PyObject* x, PyObject* key, PyObject* value) {
 // The operator goes through the type's slot, and the method through its wrapper.
 inline void find_places(PyObject* wrapper, bool writes, void** places[2]) {
   PyMappingMethods* const slots = array_type->tp_as_mapping;
-  places[0] = writes ? reinterpret_cast<void**>(&slots->mp_ass_subscript) : reinterpret_cast<void**>(&slots->mp_subscript);
+  places[0] =
+      writes ? reinterpret_cast<void**>(&slots->mp_ass_subscript) : reinterpret_cast<void**>(&slots->mp_subscript);
   places[1] = &reinterpret_cast<PyWrapperDescrObject*>(wrapper)->d_wrapped;
 }
 

@@ -306,10 +306,10 @@ cdef class Outer(Handler):
             return NotImplemented
         for i in range(a.ndim + b.ndim):
             shape[i], strides[i] = (a.shape[i] if i < a.ndim else 1), (a.strides[i] if i < a.ndim else 0)
-        a.ndim, a.shape, a.strides = a.ndim + b.ndim, shape, strides
+        a.ndim, a.shape, a.strides = a.ndim + b.ndim, &shape[0], &strides[0]
         spread = array_over(a, (<cnp.ndarray>offer.values[0]).descr, 0)
         values[0], values[1] = <PyObject*>spread, offer.values[1]
-        cdef Offer plain = Offer(values, 2, NULL, offer.invocation)
+        cdef Offer plain = Offer(&values[0], 2, NULL, offer.invocation)
         return self.handler.take(&plain)
 
 

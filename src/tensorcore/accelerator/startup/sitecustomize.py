@@ -8,6 +8,7 @@ environment first.
 from __future__ import annotations
 
 import ast
+import gc
 import importlib
 import importlib.util
 import os
@@ -23,6 +24,16 @@ _IMPORTER: Any = sys.modules["_frozen_importlib"]
 
 def _program() -> Any:
     return importlib.import_module("tensorcore.accelerator.program")
+
+
+def _start() -> None:
+    collects = gc.isenabled()
+    gc.disable()  # Nearly all that is made now stays.
+    try:
+        _program().start(_SETTINGS)
+    finally:
+        if collects:
+            gc.enable()
 
 
 class _AfterImport:
@@ -54,7 +65,7 @@ class _AfterImport:
         def exec_module(module: ModuleType) -> None:
             del loader.exec_module
             loader.exec_module(module)
-            _program().start(_SETTINGS)
+            _start()
             # A new list, since another thread may be in the middle of an import.
             sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
             _IMPORTER._find_and_load = self._find_and_load
@@ -103,7 +114,7 @@ def _prepare() -> None:
             os.environ["TENSORCORE_RUN"] = ascii(_SETTINGS)
         importlib.import_module("atexit").register(_finish)
     if "numpy" in sys.modules:  # A .pth file has imported it.
-        _program().start(_SETTINGS)
+        _start()
     else:
         _AfterImport()
 

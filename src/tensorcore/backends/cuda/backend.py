@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from tensorcore.backends.cuda.device import Gpu
     from tensorcore.backends.cuda.runners import Planned
 
-_DEVICE_NAME = re.compile(r"cuda(?::([0-9]+))?")
-
 _LEAST_CAPABILITY = (8, 0)
 _INSTALL = "install tensorcore with its extra 'cuda', as in pip install '.[cuda]'"
 _STATUS = "compiled, not yet run on a GPU"
@@ -142,7 +140,7 @@ class Cuda(Backend):
         return self._runner_for("fuse", arguments)._describe(schedule, arguments)
 
     def _device_named(self, operation: str, name: str) -> Gpu | None:
-        found = _DEVICE_NAME.fullmatch(name)
+        found = re.fullmatch(r"cuda(?::([0-9]+))?", name)
         return found and self.gpu(operation, int(found[1]) if found[1] else None)
 
     def _holds(self, producer: Any) -> bool:

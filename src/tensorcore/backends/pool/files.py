@@ -16,11 +16,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from tensorcore.backends.pool.system import is_mapping_past_end
 from tensorcore.backends.pool import tasks
 from tensorcore.backends.pool.blocks import blocks, view_of
 from tensorcore.backends.pool.remote import Worker, compute, submit
 from tensorcore.backends.pool.sharded import Cut, ShardedArray, even_cuts
+from tensorcore.backends.pool.system import is_mapping_past_end
 from tensorcore.spec import dtypes
 from tensorcore.spec.dtypes import Array, DType, Shape
 

@@ -18,9 +18,9 @@ from collections.abc import Callable
 from multiprocessing.heap import Arena
 from typing import Any
 
-from tensorcore.backends.pool import system
 from tensorcore._locks import Lock
 from tensorcore._openmp import on_all_places, unbound_environment
+from tensorcore.backends.pool import system
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError, Destination
 from tensorcore.backends.pool.process_server import Failure
 from tensorcore.backends.pool.waiting import Outcome

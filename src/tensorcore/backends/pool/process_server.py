@@ -11,8 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tensorcore.backends.pool.system import inherited_pipe, map_shared
 from tensorcore.backends.pool.channel import WINDOW_BYTES, Channel, ChannelClosedError
+from tensorcore.backends.pool.system import inherited_pipe, map_shared
 from tensorcore.backends.pool.tasks import Layout
 
 
