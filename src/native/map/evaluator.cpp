@@ -83,18 +83,18 @@ Index Evaluator::shortest_line() const {
   return formula_.code ? 2 * formula_.lanes : kShortestChainBytes / slots_[count_ - 1].size;
 }
 
-void Evaluator::run(Index rows, Index cols) {
-  if (formula_.is_copy()) {
-    const Place &x = place(0), &out = place(1);
-    const Index size = slots_[1].size;
-    if (staging_.bypasses_cache && slots_[0].plain && x.col == size && out.col == size &&
-        cols * size >= kLeastBypassedBytes) {
-      for (Index i = 0; i < rows; ++i)
-        staging_.kernels.move->stream(out.data + i * out.row, x.data + i * x.row, cols * size);
-      return;
-    }
-    return staging_.converters[0].run({out.data, out.row, out.col, x.data, x.row, x.col, rows, cols});
+void Evaluator::copy(Index rows, Index cols) {
+  const Place &x = place(0), &out = place(1);
+  const Index size = slots_[1].size, bytes = cols * size;
+  if (staging_.bypasses_cache && slots_[0].plain && x.col == size && out.col == size && bytes >= kLeastBypassedBytes) {
+    for (Index i = 0; i < rows; ++i) staging_.kernels.move->stream(out.data + i * out.row, x.data + i * x.row, bytes);
+  } else {
+    staging_.converters[0].run({out.data, out.row, out.col, x.data, x.row, x.col, rows, cols});
   }
+}
+
+void Evaluator::run(Index rows, Index cols) {
+  if (formula_.is_copy()) return copy(rows, cols);
   const Index lanes = formula_.lanes;
   bool streams = true, dense = rows > 1, transposed = false;
   for (int k = formula_.uniforms; k < count_; ++k) {

@@ -77,6 +77,7 @@ class Evaluator {
   static bool is_usable(const Slot& slot) {
     return slot.plain && slot.place.col == slot.size && (slot.place.row & (slot.size - 1)) == 0;
   }
+  void copy(Index rows, Index cols);
   void run_row_in_place(Index cols);
   void run_piece(Index first_row, Index first_col, Index rows, Index cols);
   void run_lines(Index lines, Index length);

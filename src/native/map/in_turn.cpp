@@ -16,14 +16,23 @@ void take_turns(char* const* operands, int inputs, Index count, const Index* ste
   const char *a = operands[0], *b = operands[inputs - 1];
   char* out = operands[inputs];
   const Index a_step = steps[0], b_step = steps[inputs - 1], out_step = steps[inputs];
-  const bool is_chain = a_step == out_step && a + a_step == out;  // A result then need not wait for memory.
-  T x, y, result{};
-  for (Index i = 0; i < count; ++i, a += a_step, b += b_step, out += out_step) {
-    x = result;
-    if (!is_chain || i == 0) std::memcpy(&x, a, sizeof x);
-    std::memcpy(&y, b, sizeof y);
-    result = function(x, y);
-    std::memcpy(out, &result, sizeof result);
+  const auto read = [](const char* p) {
+    T value;
+    std::memcpy(&value, p, sizeof value);
+    return value;
+  };
+  // In `reduce` and `accumulate` a result is the next first operand, and need not wait for memory.
+  if (count > 1 && a_step == out_step && a + a_step == out) {
+    T result = read(a);
+    for (Index i = 0; i < count; ++i) {
+      const T next = result = function(result, read(b + i * b_step));
+      std::memcpy(out + i * out_step, &next, sizeof next);
+    }
+    return;
+  }
+  for (Index i = 0; i < count; ++i) {
+    const T result = function(read(a + i * a_step), read(b + i * b_step));
+    std::memcpy(out + i * out_step, &result, sizeof result);
   }
 }
 

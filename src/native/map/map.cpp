@@ -4,6 +4,7 @@
 #include "map/audit.hpp"
 #include "map/domain.hpp"
 #include "map/evaluator.hpp"
+#include "runtime/cpu.hpp"
 #include "runtime/loops.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/system.hpp"
@@ -19,7 +20,7 @@ constexpr Index kBypassBytes =
     16 << 20;  // A result this large would only push the operands out of the last-level cache.
 constexpr double kShortRunNanoseconds = 7e3;  // No shorter call is worth a second thread.
 constexpr Index kShortCastBytes = 8192;       // Three of these are no burden on a thread's stack.
-constexpr double kCopiedBytesPerNanosecond = 40;
+constexpr double kCopiedBytesPerNanosecond = 60;
 constexpr double kTaskNanoseconds = 5e5;  // Short enough to balance the threads and to see an interrupt soon.
 
 // The axis that makes the rows of a tile, or -1.
@@ -125,7 +126,8 @@ bool should_bypass_cache(const Domain& domain, const View& out, int operand) {
 
 // Whether built kernels will wait for a buffer, which takes about as long again as their own loads and stores.
 bool is_staged(const Formula& formula, const Domain& domain, const View* operands) {
-  if (formula.step_count == 0) return false;
+  if (formula.code) return false;
+  if (formula.is_copy()) return domain.transposed_axis() >= 0;
   const int along = domain.depth() - 1;
   for (int k = formula.uniforms; k < formula.operands(); ++k) {
     const Index stride = domain.stride(along, k);
@@ -135,13 +137,22 @@ bool is_staged(const Formula& formula, const Domain& domain, const View* operand
   return along > 0 && domain.extent(along) < kShortRow;
 }
 
+// The guesses are for vectors of 32 bytes. A core with wider ones is that much quicker with data in its own cache,
+// where a second thread would then lose.
+double pace_of(const KernelTable& kernels, const Formula& formula, const View* operands, Index elements) {
+  Index bytes = 0;
+  for (int k = 0; k < formula.operands(); ++k) bytes += operands[k].ndim ? size_of(operands[k].dtype) : 0;
+  const bool is_wide = kernels.gemm[kFormatFloat32].lanes > 8;
+  return is_wide && !formula.code && elements <= l2_cache_size() / greater(1, bytes) ? 0.5 : 1;
+}
+
 void map_tiles(const Context& context, const Formula& formula, const View* operands) {
   const int count = formula.operands();
   const Domain domain(operands, count);
   const Index size = domain.size();
   if (size == 0) return;
   const double nanoseconds =
-      static_cast<double>(size) * formula.nanoseconds * (is_staged(formula, domain, operands) ? 2 : 1);
+      static_cast<double>(size) * formula.nanoseconds * (is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size));
   Team team(context, nanoseconds);
   const Index wanted = greater(team.tasks(), static_cast<Index>(nanoseconds / kTaskNanoseconds));
 

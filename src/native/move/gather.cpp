@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "call/shapes.hpp"
 #include "convert/converter.hpp"
 #include "move/move.hpp"
@@ -9,6 +7,7 @@ namespace tc::call {
 namespace {
 
 constexpr Index kPiece = 512;  // Its offsets stay in the first-level cache.
+constexpr Index kShortItemBytes = 64;  // One piece of such is over before it could be planned.
 // Guesses from a Zen 5, for a source that is in cache.
 constexpr double kNanosecondsPerItem = 0.6, kBytesPerNanosecond = 30, kTaskNanoseconds = 4e3;
 
@@ -25,17 +24,23 @@ bool gather(Call& call, const View& x, int axis, const View* indices, int count,
   const KernelTable& kernels = *call.context.kernels;
   const auto length = static_cast<Index>(element_count(indices[0]));
   const auto find_offsets = [&](Index first, Index size, Index* offsets) {
-    std::fill_n(offsets, size, 0);
     bool are_within = true;
     for (int k = 0; k < count; ++k) {
       const Index width = size_of(indices[k].dtype);
       const char* given = indices[k].data + first * width;
       char widened[kPiece * 8];
       if (width < 8) kernels.cast[indices[k].dtype][kInt64](widened, given, size), given = widened;
-      are_within &= kernels.move->add_offsets(offsets, given, size, x.shape[axis + k], x.strides[axis + k]);
+      are_within &= kernels.move->add_offsets(offsets, k > 0, given, size, x.shape[axis + k], x.strides[axis + k]);
     }
     return are_within;
   };
+
+  if (outer.depth() == 0 && length <= kPiece && source.bytes <= kShortItemBytes) {
+    Index offsets[kPiece];
+    if (!find_offsets(0, length, offsets)) return false;
+    kernels.move->gather(out.data, source, offsets, length);
+    return true;
+  }
 
   // A task takes one piece of the indices through some of the outer lines.
   const double each = kNanosecondsPerItem + 2 * static_cast<double>(source.bytes) / kBytesPerNanosecond;

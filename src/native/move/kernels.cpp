@@ -109,13 +109,13 @@ void move_by_mask(const Masked& job) {
   with_mover(job.all.bytes, [&](auto mover) { move_masked<decltype(mover), Expands>(job); });
 }
 
-bool add_offsets(Index* __restrict offsets, const char* __restrict indices, Index count, Index length, Index step) {
+bool add_offsets(Index* __restrict offsets, bool continues, const char* __restrict indices, Index count, Index length, Index step) {
   u64 faults = 0;
   for (Index i = 0; i < count; ++i) {
     const i64 given = load<i64>(indices + 8 * i);
     const u64 index = static_cast<u64>(given) + static_cast<u64>(given >> 63 & length);
     faults |= index | (static_cast<u64>(length - 1) - index);
-    offsets[i] = static_cast<Index>(static_cast<u64>(offsets[i]) + index * static_cast<u64>(step));
+    offsets[i] = static_cast<Index>((continues ? static_cast<u64>(offsets[i]) : 0) + index * static_cast<u64>(step));
   }
   return faults >> 63 == 0;
 }
@@ -131,9 +131,13 @@ void gather(char* out, const Items& source, const Index* offsets, Index count) {
 }
 
 void copy_past_cache(char* out, const char* x, Index bytes) {
+  constexpr Index kAhead = 4096;
   Index done = lesser(bytes, -reinterpret_cast<Index>(out) & (kVectorBytes - 1));
   Mover<0>::move(out, x, done);
-  for (; done + kVectorBytes <= bytes; done += kVectorBytes) stream(out + done, load<Vec<u64>>(x + done));
+  for (; done + kVectorBytes <= bytes; done += kVectorBytes) {
+    __builtin_prefetch(x + done + kAhead);
+    stream(out + done, load<Vec<u64>>(x + done));
+  }
   Mover<0>::move(out + done, x + done, bytes - done);
   finish_streams();
 }

@@ -118,7 +118,8 @@ Walk ReducePlan::choose_direction(const KernelTable& kernels) const {
   if (last.kernel.suits_short_rows && run.stride[0] == size && !reduction.source) most_short = kShortForRowKernels;
   if (finds_positions()) most_short = kShortForPositions;
   const bool is_short = run.extent <= most_short || run.extent * size <= kShortRunBytes;
-  if (is_short && width.extent >= kResultsWorthTransposing) return Walk::kAcross;
+  const bool are_windows = step == size && count <= kLanes;  // They are a correlation's, and need no transposing.
+  if ((is_short || are_windows) && width.extent >= kResultsWorthTransposing) return Walk::kAcross;
   if (step == 0 || step >= magnitude(run.stride[0])) return Walk::kAlong;
   const bool is_dense = width.extent * size <= kNarrowRowBytes && count >= 2 * kLanes;
   return is_dense && !weights && !finds_positions() ? Walk::kDense : Walk::kAcross;

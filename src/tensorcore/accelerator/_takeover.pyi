@@ -26,7 +26,7 @@ class Hook:
 class CallHook(Hook):
     target: Any
     watcher: Callable[..., None] | None
-    def __init__(self, name: str, target: Any, handlers: Iterable[Handler]) -> None: ...
+    def __init__(self, name: str, target: Any, handlers: Iterable[Handler], *, gets_dense: bool = True) -> None: ...
 
 class LoopHook(Hook):
     ufunc: np.ufunc

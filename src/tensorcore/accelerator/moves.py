@@ -11,7 +11,7 @@ from tensorcore.accelerator._takeover import ByOwner, CallHook, Hook, Scan, copy
 
 def hooks() -> Iterator[Hook]:
     for target, handler in (copy_handlers() | {np.ndarray.take: take_handler()}).items():
-        yield CallHook(target.__name__, target, [handler])
+        yield CallHook(target.__name__, target, [handler], gets_dense=target.__name__ not in ("ravel", "reshape"))
     yield from subscript_hooks()
     scans = ByOwner({ufunc: [Scan(ufunc)] for ufunc in (np.add, np.multiply, np.maximum, np.minimum)})
     yield CallHook("accumulate", np.ufunc.accumulate, [scans])

@@ -77,7 +77,7 @@ def _probe(hook: Hook) -> Callable[[], object]:
         return functools.partial(_mask_in_place, np.zeros(1), np.zeros(1, bool))
     assert isinstance(hook, CallHook)
     owner = getattr(hook.target, "__objclass__", None)
-    return functools.partial(hook.target, *([np.zeros(1)] if owner is np.ndarray else [np.add] if owner else []))
+    return functools.partial(hook.target, *([np.zeros(4)[::2]] if owner is np.ndarray else [np.add] if owner else []))
 
 
 def _check(hook: Hook, probe: Callable[[], object]) -> None:

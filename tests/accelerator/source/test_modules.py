@@ -134,13 +134,14 @@ def test_source_past_our_limits_runs(python, extreme):
 
 
 def test_the_report_names_what_was_not_compiled_and_why(python):
-    main = f"""{WORK}work()
+    main = f"""{WORK}
 import time
 start, x, seen = time.process_time(), np.zeros(1), set()
-while time.process_time() < start + 1:
+while time.process_time() < start + 2:
     for i in range(100_000):
         x[0] += 1
         seen.add(i % 7)
+work()
 """
     rows = python(*RUN, "--report", "main.py", main=main)[1].split("tensorcore: ")[3].splitlines()
     assert "not compiled" in rows[0]

@@ -21,7 +21,8 @@ from tensorcore.binding.views cimport (
 cnp.import_array()
 
 cdef enum:
-    LEAST_COPIED = 256  # For fewer values, making the array is all the work.
+    MOST_UNPLANNED_BYTES = 16384
+    LEAST_RESHAPED = 16384  # Finding out whether NumPy would copy takes as long as copying a few thousand values.
 
 cdef dict SPELLINGS = {kind: np.dtype(kind) for kind in (bool, int, float, complex)}
 for _dtype in map(np.dtype, "?qQbBhHiIlLefdFD"):
@@ -98,17 +99,17 @@ cdef bint store(PyObject* value, const View& target, bint is_unsafe) except -1:
     return copy(x, target)
 
 
-cdef inline bint is_large(PyObject* x, View* view) noexcept:
-    return is_movable(read_array(x, view)) and native.element_count(view[0]) >= LEAST_COPIED
+cdef inline bint has_values(PyObject* x, View* view) noexcept:
+    return is_movable(read_array(x, view)) and view.ndim > 0 and native.element_count(view[0]) > 0
 
 
-cdef inline bint is_default(PyObject* given, default) noexcept:
-    return given == NULL or <object>given is default
+cdef inline bint is_dense(PyObject* x) noexcept:
+    return cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>x)
 
 
 cdef copy_of(PyObject* x, PyObject* dtype, PyObject* order, cnp.NPY_ORDER layout):
     cdef View source, target
-    if not is_large(x, &source):
+    if not has_values(x, &source):
         return NotImplemented
     cdef cnp.dtype own = (<cnp.ndarray>x).descr, wanted = own if is_default(dtype, None) else dtype_spelled(dtype)
     if wanted is None or (order and not (type(<object>order) is str and <object>order in ORDERS)):
@@ -118,6 +119,10 @@ cdef copy_of(PyObject* x, PyObject* dtype, PyObject* order, cnp.NPY_ORDER layout
         return NotImplemented
     Py_INCREF(wanted)  # NumPy steals this reference.
     result = capi.PyArray_NewLikeArray(<cnp.ndarray>x, ORDERS[<object>order] if order else layout, wanted, 0)
+    cdef Index size = cnp.PyArray_NBYTES(<cnp.ndarray>result)
+    if kind == source.dtype and size <= MOST_UNPLANNED_BYTES and is_dense(x) and is_dense(<PyObject*>result):
+        memcpy(cnp.PyArray_BYTES(<cnp.ndarray>result), source.data, size)
+        return result
     set_view(&target, result, kind)
     return result if copy(source, target) else NotImplemented
 
@@ -147,7 +152,7 @@ cdef take_astype(PyObject** given):
 
 
 cdef take_contiguous(PyObject** given):
-    if not cnp.PyArray_CheckExact(<object>given[0]) or cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>given[0]):
+    if not cnp.PyArray_CheckExact(<object>given[0]) or is_dense(given[0]):
         return NotImplemented
     return copy_of(given[0], given[1], NULL, cnp.NPY_CORDER)
 
@@ -162,7 +167,7 @@ cdef take_copyto(PyObject** given):
     cdef View target
     if given[1] == NULL or not is_movable(read_array(given[0], &target)) or target.ndim == 0:
         return NotImplemented
-    cdef bint is_unsafe = given[2] != NULL and type(<object>given[2]) is str and <str>given[2] == "unsafe"
+    cdef bint is_unsafe = is_word(given[2], "unsafe")
     if (given[2] and not is_unsafe) or not can_write(<cnp.ndarray>given[0]):
         return NotImplemented
     return None if store(given[1], target, is_unsafe) else NotImplemented
@@ -179,14 +184,10 @@ cdef cnp.ndarray in_c_order(PyObject* like, const View& x, int ndim, const Index
 
 cdef take_flatten(PyObject** given):
     cdef View x
-    if not is_large(given[0], &x):
+    if not has_values(given[0], &x):
         return NotImplemented
     cdef Index size = cnp.PyArray_SIZE(<cnp.ndarray>given[0])
     return in_c_order(given[0], x, 1, &size)
-
-
-cdef take_ravel(PyObject** given):
-    return NotImplemented if cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>given[0]) else take_flatten(given)
 
 
 cdef bint needs_copy(const View& x, tuple shape) except -1:
@@ -217,14 +218,10 @@ cdef bint needs_copy(const View& x, tuple shape) except -1:
 cdef class Reshape(Handler):
     cdef take(self, const Offer* offer):
         cdef View x
-        if cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>offer.values[0]) or not is_large(offer.values[0], &x) or x.ndim < 2:
-            return NotImplemented
-        # Finding out takes as long as copying a few thousand values.
-        if offer.given < 2 or native.element_count(x) < 64 * LEAST_COPIED:
+        if not has_values(offer.values[0], &x) or x.ndim < 2 or native.element_count(x) < LEAST_RESHAPED:
             return NotImplemented
         if offer.names and len(<tuple>offer.names):
-            order = <object>offer.values[offer.given]
-            if <tuple>offer.names != ("order",) or type(order) is not str or order != "C":
+            if <tuple>offer.names != ("order",) or not is_word(offer.values[offer.given], "C"):
                 return NotImplemented
         shape = tuple([<object>offer.values[k] for k in range(1, offer.given)])
         if len(shape) == 1 and type(shape[0]) is tuple:
@@ -247,7 +244,7 @@ cdef take_repeat(PyObject** given):
         return NotImplemented
     cdef bint flattens = is_default(given[2], None)
     cdef int axis = x.ndim - 1 if flattens else axis_of(given[2], x.ndim)
-    if axis < 0 or not LEAST_COPIED <= native.element_count(x) * times < 2.0**40:
+    if axis < 0 or not 0 < native.element_count(x) * times < 2.0**40:
         return NotImplemented
     for i in range(x.ndim):
         shape[i] = spread[i + (i > axis)] = x.shape[i]
@@ -284,6 +281,8 @@ cdef take_concatenate(PyObject** given):
     cdef View first
     sequence = <object>given[0]
     if (type(sequence) is not tuple and type(sequence) is not list) or not sequence:
+        return NotImplemented
+    if not (is_default(given[2], None) and is_default(given[3], None) and (not given[4] or is_word(given[4], "same_kind"))):
         return NotImplemented
     cdef tuple arrays = tuple(sequence)  # Another thread may change a list.
     if not is_movable(read_array(<PyObject*>arrays[0], &first)) or first.ndim == 0:
@@ -336,18 +335,18 @@ cdef take_roll(PyObject** given):
 
 
 def copy_handlers():
-    """For each function of NumPy's, or method of its arrays."""
+    """For each function of NumPy's, or method of its arrays. `ravel` and `reshape` must get no array in C order."""
     return {
         np.ndarray.copy: answer_with(take_copy, "self order", 2),
         np.ndarray.astype: answer_with(take_astype, "self dtype order casting subok copy", 6),
         np.ndarray.flatten: answer_with(take_flatten, "self", 1),
-        np.ndarray.ravel: answer_with(take_ravel, "self", 1),
+        np.ndarray.ravel: answer_with(take_flatten, "self", 1),
         np.ndarray.reshape: Reshape(),
         np.ndarray.repeat: answer_with(take_repeat, "self repeats axis", 3),
         np.array: answer_with(take_array, "object dtype copy order subok", 2),
         np.ascontiguousarray: answer_with(take_contiguous, "a dtype", 2),
         np.asfortranarray: answer_with(take_fortran, "a dtype", 2),
         np.copyto: answer_with(take_copyto, "dst src casting", 3),
-        np.concatenate: answer_with(take_concatenate, "arrays axis", 2),
+        np.concatenate: answer_with(take_concatenate, "arrays axis out dtype casting", 3),
         np.roll: answer_with(take_roll, "a shift axis", 3),
     }

@@ -23,6 +23,9 @@ static int (*on_loop)(int hook, char** operands, const npy_intp* extents, const 
 // For each hook, the function whose place its entry has taken.
 static void* originals[kMostCallHooks];
 
+// These are methods that only make a view of an array in C order, which is so quick that our look would show.
+static bool skips_dense[kMostCallHooks];
+
 using FastWithNames = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
 using Fast = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t);
 
@@ -51,6 +54,7 @@ inline bool forgive_at_exit() {
 }
 
 __attribute__((noinline)) static PyObject* answer(const Invocation& call) {
+  if (skips_dense[call.hook] && PyArray_IS_C_CONTIGUOUS(reinterpret_cast<PyArrayObject*>(call.self))) return pass_on(&call);
   PyObject* result = on_call(&call);
   if (!result && forgive_at_exit()) result = Py_NewRef(Py_NotImplemented);
   if (!result) hide_our_frames();

@@ -8,6 +8,7 @@ cimport cython
 from cpython.pylifecycle cimport Py_AtExit
 from libc.stdlib cimport EXIT_FAILURE, exit
 from libc.string cimport memcmp
+from libcpp cimport bool as cbool
 
 from tensorcore.binding.capi cimport PyObject_Vectorcall, PySequence_Fast_ITEMS, PyTuple_GET_SIZE, PyVectorcall_NARGS
 from tensorcore.binding.settings cimport publish_threads
@@ -27,6 +28,7 @@ cdef extern from "accelerator/compiled/entries.hpp" namespace "tc::accelerator":
     void* call_entry(int, Convention)
     void* loop_entry(int)
     void* originals[]
+    cbool skips_dense[]
     void redirect(void** place, void* function)
     void count_reached(Py_ssize_t*) nogil
     void count_taken(Py_ssize_t*) nogil
@@ -65,7 +67,10 @@ cdef enum:
 
 @cython.final
 cdef class CallHook(Hook):
-    """If no handler takes a call, `watcher` is called with its arguments before NumPy gets it."""
+    """If no handler takes a call, `watcher` is called with its arguments before NumPy gets it.
+
+    Unless it `gets_dense`, it is for a method of arrays, and never sees one in C order.
+    """
 
     cdef readonly object target
     cdef object _watcher
@@ -74,7 +79,7 @@ cdef class CallHook(Hook):
     cdef int number
     cdef bint is_method
 
-    def __init__(self, str name, target, handlers):
+    def __init__(self, str name, target, handlers, *, bint gets_dense=True):
         cdef Convention convention = kVector
         self.name, self.target, self.handlers = name, target, tuple([<Handler?>handler for handler in handlers])
         self.is_method = type(target) is type(list.append)
@@ -86,6 +91,7 @@ cdef class CallHook(Hook):
         self.number = len(call_hooks)
         self.entry = call_entry(self.number, convention)
         originals[self.number], call_hooks_by_number[self.number] = self.place[0], <PyObject*>self
+        skips_dense[self.number] = not gets_dense
         call_hooks.append(self)
 
     @property
@@ -170,7 +176,7 @@ cdef ask_numpy(const Offer* offer):
 
 
 cdef bint bind(const Offer* offer, tuple parameters, Py_ssize_t positional, PyObject** slots) noexcept:
-    """Says whether the arguments fit the parameters, whose names are interned. Each slot that has none is null.
+    """Says whether the arguments fit the parameters. Each slot that has none is null.
 
     The first must come by position.
     """
@@ -183,6 +189,10 @@ cdef bint bind(const Offer* offer, tuple parameters, Py_ssize_t positional, PyOb
         position = offer.given
         while position < count and parameters[position] is not (<tuple>offer.names)[i]:
             position += 1
+        if position == count:  # A name that was put together at run time is not interned.
+            position = offer.given
+            while position < count and <str>parameters[position] != <str>(<tuple>offer.names)[i]:
+                position += 1
         if position == count:
             return False
         slots[position] = offer.values[offer.given + i]

@@ -8,7 +8,7 @@ from cpython.long cimport PyLong_AsLongAndOverflow
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.slice cimport PySlice_AdjustIndices
 
-from tensorcore.accelerator.compiled.copies cimport axis_of, is_movable, store
+from tensorcore.accelerator.compiled.copies cimport axis_of, is_default, is_movable, is_word, store
 from tensorcore.accelerator.compiled.hooks cimport Hook, answer_with
 from tensorcore.binding cimport native
 from tensorcore.binding.capi cimport PyArray_Type, PySequence_Fast_ITEMS
@@ -208,12 +208,12 @@ cdef gather(PyObject* array, const View& x, int axis, PyObject** keys, Py_ssize_
 cdef take_take(PyObject** given):
     cdef View x
     cdef Index length, size
-    if given[1] == NULL or not is_movable(read_array(given[0], &x)) or (given[3] and <object>given[3] is not None):
+    if given[1] == NULL or not is_movable(read_array(given[0], &x)) or not is_default(given[3], None):
         return NotImplemented
-    if given[4] and not (type(<object>given[4]) is str and <str>given[4] == "raise"):
+    if given[4] and not is_word(given[4], "raise"):
         return NotImplemented
     cdef int axis = 0
-    if given[2] and <object>given[2] is not None:
+    if not is_default(given[2], None):
         axis = axis_of(given[2], x.ndim)
     elif cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>given[0]):
         length, size = cnp.PyArray_SIZE(<cnp.ndarray>given[0]), native.size_of(x.dtype)

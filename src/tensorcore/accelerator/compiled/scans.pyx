@@ -6,7 +6,7 @@ cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
 
-from tensorcore.accelerator.compiled.copies cimport axis_of, dtype_spelled, is_movable
+from tensorcore.accelerator.compiled.copies cimport axis_of, dtype_spelled, is_default, is_movable
 from tensorcore.accelerator.compiled.float_errors cimport report_flags
 from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, bind
 from tensorcore.binding cimport native
@@ -32,7 +32,7 @@ cdef class Scan(Handler):
 
     cdef cnp.dtype type_for(self, cnp.ndarray x, PyObject* given):
         """None unless the values promote to it."""
-        if given and <object>given is not None:
+        if not is_default(given, None):
             dtype = dtype_spelled(given)
             return dtype if dtype is not None and cnp.PyArray_CanCastSafely(x.descr.type_num, dtype.type_num) else None
         if not self.rounds or x.descr.type_num > cnp.NPY_ULONGLONG or x.descr.itemsize == SIGNED.itemsize:
@@ -54,7 +54,7 @@ cdef class Scan(Handler):
         open_call_for_numpy(&call)
         if not native.can_scan(call, self.op, kind) or (kind == x.dtype and dtype is not (<cnp.ndarray>given[0]).descr):
             return NotImplemented
-        if given[3] and <object>given[3] is not None:
+        if not is_default(given[3], None):
             result = <object>given[3]
             if read_array(given[3], &out) != dtype.type_num or not cnp.PyArray_SAMESHAPE(result, <cnp.ndarray>given[0]):
                 return NotImplemented

@@ -1,15 +1,16 @@
 """Lets NumPy's fast sorts and partitions run, and then puts equal keys back in their order."""
 
-import operator
 import sys
 
 import numpy as np
 
 cimport cython
 cimport numpy as cnp
+from cpython.number cimport PyNumber_Index
+from cpython.object cimport PyObject
 from libcpp.vector cimport vector
 
-from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, named
+from tensorcore.accelerator.compiled.hooks cimport Handler, Offer, ask_numpy, bind
 from tensorcore.binding.native cimport Index, View
 from tensorcore.binding.views cimport view_of
 
@@ -22,8 +23,11 @@ cdef extern from "select/ties.hpp" namespace "tc::ties" nogil:
     void order_indices(const View&, const View&, int) except +
     void order_parts(const View&, const View&, bint, int, const vector[Index]&) except +
 
-cdef tuple SORT_PARAMETERS = ("self", "axis", "kind", "order")
-cdef tuple PARTITION_PARAMETERS = ("self", "kth", "axis", "kind", "order")
+cdef enum:
+    MOST_PARAMETERS = 6
+
+cdef tuple SORT_PARAMETERS = ("self", "axis", "kind", "order", "stable", "descending")
+cdef tuple PARTITION_PARAMETERS = ("self", "kth", "axis", "kind", "order", "descending")
 # These functions of NumPy's partition a copy, and read only its pivots. Finding that out takes as long as ordering so
 # many values.
 cdef tuple ONLY_READ_PIVOTS = ("_median", "_quantile")
@@ -63,58 +67,48 @@ cdef class Sort(Handler):
         self.method, self.gives_indices, self.is_partial = method, gives_indices, is_partial
 
     cdef take(self, const Offer* offer):
+        cdef PyObject* given[MOST_PARAMETERS]
         cdef tuple parameters = PARTITION_PARAMETERS if self.is_partial else SORT_PARAMETERS
         cdef cnp.ndarray x = <cnp.ndarray>offer.values[0]
-        cdef dict options = {}
-        cdef Py_ssize_t k
-        if cnp.PyArray_SIZE(x) < 2 or offer.given > len(parameters):
+        if cnp.PyArray_SIZE(x) < 2 or not bind(offer, parameters, 4 + self.is_partial, given):
             return NotImplemented
-        for k in range(1, offer.given + named(offer)):
-            name = parameters[k] if k < offer.given else (<tuple>offer.names)[k - offer.given]
-            options[name] = <object>offer.values[k]
-        if len(options) + 1 < offer.given + named(offer):
-            return NotImplemented
+        axis = <object>given[1 + self.is_partial] if given[1 + self.is_partial] else -1
         if not self.is_partial:
-            kind = options.get("kind")
-            if options.get("stable") or not (kind is None or (isinstance(kind, str) and kind[:1] in "qQhH")):
+            kind = <object>given[2] if given[2] else None
+            if (given[4] != NULL and <object>given[4]) or not (kind is None or (isinstance(kind, str) and kind[:1] in "qQhH")):
                 return NotImplemented
-            return self.sort(offer, x, options) if has_plain_keys(x) else self.sort_stably(x, options)
-        if cnp.PyArray_SIZE(x) >= LEAST_WORTH_ASKING and only_reads_pivots():
+            if has_plain_keys(x):
+                return self.order(offer, x, axis, None) if self.gives_indices or has_negative_zero(view_of(x)) else NotImplemented
+        elif cnp.PyArray_SIZE(x) >= LEAST_WORTH_ASKING and only_reads_pivots():
             if not has_negative_zero(view_of(x)) if has_plain_keys(x) else x.dtype.kind != "f":
                 return NotImplemented
-        return self.partition(offer, x, options) if has_plain_keys(x) else self.partition_by_sorting(offer, x, options)
+        if has_plain_keys(x):
+            return self.order(offer, x, axis, <object>given[1] if given[1] else None)
+        options = {}
+        for k in range(1, len(parameters)):
+            if given[k]:
+                options[parameters[k]] = <object>given[k]
+        return self.partition_by_sorting(offer, x, options) if self.is_partial else self.sort_stably(x, options)
 
-    cdef sort(self, const Offer* offer, cnp.ndarray x, dict options):
-        if not self.gives_indices and not has_negative_zero(view_of(x)):
-            return NotImplemented
-        keys = plain(x) if self.gives_indices else plain(x).copy("K")
+    cdef order(self, const Offer* offer, cnp.ndarray x, axis, kth):
+        cdef vector[Index] places
+        cdef cnp.ndarray keys = plain(x) if self.gives_indices else plain(x).copy("K")
+        kth = kth.copy() if cnp.PyArray_Check(kth) else kth  # It may be a view of `x`.
         result = ask_numpy(offer)
-        axis = options.get("axis", -1)
-        keys = keys.ravel() if axis is None else keys
-        ordered = plain(result).reshape(keys.shape) if self.gives_indices else x  # An np.matrix keeps two axes.
+        ordered = result if self.gives_indices else x
+        if axis is None:
+            keys, ordered, axis = keys.ravel(), plain(ordered).ravel(), 0  # An np.matrix keeps two axes.
         cdef View source = view_of(keys), target = view_of(ordered)
-        cdef int along = 0 if axis is None else operator.index(axis) % keys.ndim
+        cdef int along = (<int>PyNumber_Index(axis) + keys.ndim) % keys.ndim
+        if self.is_partial:
+            places = [int(k) % <object>source.shape[along] for k in ([kth] if type(kth) is int else np.ravel(kth))]
         with nogil:
-            if self.gives_indices:
+            if self.is_partial:
+                order_parts(source, target, self.gives_indices, along, places)
+            elif self.gives_indices:
                 order_indices(source, target, along)
             else:
                 order_zeros(source, target, along)
-        return result
-
-    cdef partition(self, const Offer* offer, cnp.ndarray x, dict options):
-        keys = plain(x) if self.gives_indices else plain(x).copy("K")
-        kth = options.get("kth")
-        kth = kth.copy() if cnp.PyArray_Check(kth) else kth  # It may be a view of `x`.
-        result = ask_numpy(offer)
-        axis = options.get("axis", -1)
-        keys = keys.ravel() if axis is None else keys
-        ordered = plain(result).reshape(keys.shape) if self.gives_indices else x  # An np.matrix keeps two axes.
-        cdef View source = view_of(keys), target = view_of(ordered)
-        cdef int along = 0 if axis is None else operator.index(axis) % keys.ndim
-        length = source.shape[along]
-        cdef vector[Index] places = [int(k) % <object>length for k in ([kth] if type(kth) is int else np.ravel(kth))]
-        with nogil:
-            order_parts(source, target, self.gives_indices, along, places)
         return result
 
     cdef sort_stably(self, cnp.ndarray x, dict options):

@@ -36,6 +36,10 @@ cpdef enum Flags:
 
 cdef enum:
     DECLINED = -2
+    CACHE_LINE = 64
+    # Between these lengths, NumPy's call costs little beside its loop, and threads do not yet pay.
+    LEAST_SCATTERED = 512
+    MOST_SCATTERED = 65536
     MOST_IN_TURN = 3  # Up to so many elements, a function's scalar form is quicker than its kernel.
 
 cdef str OUT = "out", WHERE = "where", DTYPE = "dtype"
@@ -133,6 +137,18 @@ cdef class Kernel:
         if is_narrowed and (self.flags == AS_RAISED or native.is_integer(result)):
             return True
         return cnp.PyArray_CanCastSafely(own.type_num, number)
+
+    cdef inline bint is_slower(self, const View* inputs, const View& last, bint is_out) noexcept:
+        """Whether NumPy's own loop has our bits, and walks these strides faster than we gather and scatter them."""
+        if last.ndim != 1 or not LEAST_SCATTERED <= last.shape[0] <= MOST_SCATTERED or self.flags != AS_RAISED:
+            return False
+        cdef Index step = native.magnitude(last.strides[0])
+        if self.judge.loop.place == NULL or step <= (native.size_of(last.dtype) if is_out else CACHE_LINE):
+            return False
+        for k in range(self.judge.arity):
+            if inputs[k].ndim and inputs[k].dtype != self.code.formula.types[k]:
+                return False
+        return True
 
     cdef bint is_displaced(self) noexcept:
         """Whether another library has put a loop of its own in the place of one that we left to NumPy."""
@@ -269,6 +285,8 @@ cdef class Elementwise(Handler):
                 return NotImplemented
             if not can_write(out) or native.may_overlap_itself(call.out):
                 return NotImplemented
+        if kernel.is_slower(operands, call.out if call.has_out else operands[0], call.has_out):
+            return NotImplemented
         if where != <PyObject*>True:
             call.where = &mask
             if out is None or read_array(where, &mask) != cnp.NPY_BOOL or mask.ndim == 0:
@@ -315,7 +333,7 @@ cdef class Outer(Handler):
 
 cdef bint feeds_on_result(const View& x, const View& out) noexcept nogil:
     """Whether the order of the elements matters, as in `reduce` and `accumulate`. Both have one axis."""
-    if native.may_overlap_itself(out):
+    if x.data + x.strides[0] == out.data or native.may_overlap_itself(out):
         return True
     return native.may_overlap(x, out) and not native.are_same_elements(x, out)
 

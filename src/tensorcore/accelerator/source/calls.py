@@ -171,6 +171,8 @@ def power_for(base: DType, kind: type, exponent: Any, is_operator: bool) -> Oper
         return None
     if base.kind == "b" or (base.kind != "f" and (kind is not int or exponent not in (2, 3, 4))):
         return None
+    if base.kind in "iu" and np.power.resolve_dtypes((base, int, None))[-1].type is not base.type:
+        return None  # On Windows a power of `long` is an `int`.
     if base.kind == "c" and not (exponent == 2 and is_operator):
         return None
     if exponent == 0.5 and not (is_operator and kind is float):
