@@ -37,7 +37,8 @@ void check_mask(Checker& checker, DType dtype, Index count, Index width, Index o
     call::Call call = call_in(context);
     call::Mask counted;
     Items items;
-    if (counted.count(call, mask.view()) != found || !call::find_items(x.view(), 1, items)) return checker.fail("count");
+    if (counted.count(call, mask.view()) != found || !call::find_items(x.view(), 1, items))
+      return checker.fail("count");
     step < 0 ? counted.compress(call, items, chosen.address(0)) : counted.expand(call, items, chosen.address(0), step);
   };
   Array chosen(dtype, {found, width});
@@ -49,7 +50,9 @@ void check_mask(Checker& checker, DType dtype, Index count, Index width, Index o
     checker.check(
         "expand " + all.describe(), out, 1,
         [&](const Context& context) { move(context, out, values, step * width * size_of(dtype)); },
-        [&](Index i) { return *mask.address(i / width) ? values.get(ranks[i / width] * step * width + i % width) : all.get(i); });
+        [&](Index i) {
+          return *mask.address(i / width) ? values.get(ranks[i / width] * step * width + i % width) : all.get(i);
+        });
   }
 }
 
@@ -103,7 +106,8 @@ void test_move(Checker& checker) {
   check_gather(checker, 3, 1000, 9000, 4);
   for (const DType dtype : {kInt32, kInt64, kFloat32, kFloat64, kComplex64}) {
     for (const int axis : {0, 1}) {
-      for (const Index lines : {1, 2, 3, 4, 7, 9, 37}) check_scan(checker, dtype, axis ? lines : 5, axis ? 5 : lines, axis);
+      for (const Index lines : {1, 2, 3, 4, 7, 9, 37})
+        check_scan(checker, dtype, axis ? lines : 5, axis ? 5 : lines, axis);
     }
   }
   for (const int axis : {0, 1}) check_scan(checker, kFloat64, 40, 1100, axis);

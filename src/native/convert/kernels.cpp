@@ -48,6 +48,7 @@ void transpose(const Copy c) {
   // In a band of a large matrix, each column ends before the hardware's prefetcher has noticed it.
   constexpr Index kShortColumnBytes = 512, kFarBytes = 1 << 20, kAhead = greater(16, lanes);
   const bool fetches = c.rows * size <= kShortColumnBytes && c.cols * magnitude(c.src_col) >= kFarBytes;
+  const bool is_tall = c.rows >= 256 && c.rows * c.dst_row >= kFarBytes;  // Too many rows for it to follow.
   for (Index next_col = 0; next_col < c.cols; next_col += lanes) {
     const Index j = lesser(next_col, c.cols - lanes);
     if (fetches) fetch_columns(c.src + (j + kAhead) * c.src_col, c.src_col, lanes, c.rows * size);
@@ -55,7 +56,11 @@ void transpose(const Copy c) {
       const Index i = lesser(next_row, c.rows - height);
       Vec<T> rows[height];
       load_columns(c.src + j * c.src_col + i * size, c.src_col, rows);
-      TC_UNROLL for (Index r = 0; r < height; ++r) store(c.dst + (i + r) * c.dst_row + j * size, rows[r]);
+      TC_UNROLL for (Index r = 0; r < height; ++r) {
+        char* const place = c.dst + (i + r) * c.dst_row + j * size;
+        if (is_tall) __builtin_prefetch(place + 128, 1);
+        store(place, rows[r]);
+      }
     }
   }
 }

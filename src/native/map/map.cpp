@@ -15,6 +15,7 @@ namespace {
 constexpr Index kMostTileElements = 32768, kMostBandElements = 262144;
 constexpr Index kTileMultiple = 256;  // A multiple of every formula's lanes, so that only a row's last tile is ragged.
 constexpr Index kLeastTileCols = 256;
+constexpr Index kCopiedBandRows = 512;  // A transposing copy needs no buffer, so it can read whole pages (Zen 5).
 constexpr Index kShortRow = 64;
 constexpr Index kBypassBytes =
     16 << 20;  // A result this large would only push the operands out of the last-level cache.
@@ -152,7 +153,8 @@ void map_tiles(const Context& context, const Formula& formula, const View* opera
   const Index size = domain.size();
   if (size == 0) return;
   const double nanoseconds =
-      static_cast<double>(size) * formula.nanoseconds * (is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size));
+      static_cast<double>(size) * formula.nanoseconds *
+      (is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size));
   Team team(context, nanoseconds);
   const Index wanted = greater(team.tasks(), static_cast<Index>(nanoseconds / kTaskNanoseconds));
 
@@ -161,7 +163,7 @@ void map_tiles(const Context& context, const Formula& formula, const View* opera
   const Index height = domain.extent(down), width = domain.extent(along);
   const Index even_tiles = round_up(ceil_div(size, transposed >= 0 ? kMostBandElements : kMostTileElements), wanted);
   const Index area = round_up(ceil_div(size, even_tiles), kTileMultiple);
-  const Index fewest_rows = transposed >= 0 ? lesser(height, kBandRows) : 1;
+  const Index fewest_rows = transposed >= 0 ? lesser(height, formula.is_copy() ? kCopiedBandRows : kBandRows) : 1;
   const Index cols = lesser(width, greater(kLeastTileCols, area / fewest_rows / kTileMultiple * kTileMultiple));
   const Index rows = lesser(height, greater(fewest_rows, area / cols));
   const Index across = ceil_div(width, cols), per_matrix = ceil_div(height, rows) * across;

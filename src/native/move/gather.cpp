@@ -6,7 +6,7 @@
 namespace tc::call {
 namespace {
 
-constexpr Index kPiece = 512;  // Its offsets stay in the first-level cache.
+constexpr Index kPiece = 512;          // Its offsets stay in the first-level cache.
 constexpr Index kShortItemBytes = 64;  // One piece of such is over before it could be planned.
 // Guesses from a Zen 5, for a source that is in cache.
 constexpr double kNanosecondsPerItem = 0.6, kBytesPerNanosecond = 30, kTaskNanoseconds = 4e3;

@@ -7,7 +7,7 @@ namespace tc::call {
 namespace {
 
 // Parts that share the lines of a result fill one band of it after another, while that is in the second-level cache.
-constexpr Index kBandBytes = 64 << 10;
+constexpr Index kBandBytes = 128 << 10;
 constexpr Index kLeastPartBytes = 1024;  // In a band, so that it repays its call.
 constexpr double kBytesPerNanosecond = 20;
 

@@ -109,7 +109,8 @@ void move_by_mask(const Masked& job) {
   with_mover(job.all.bytes, [&](auto mover) { move_masked<decltype(mover), Expands>(job); });
 }
 
-bool add_offsets(Index* __restrict offsets, bool continues, const char* __restrict indices, Index count, Index length, Index step) {
+bool add_offsets(Index* __restrict offsets, bool continues, const char* __restrict indices, Index count, Index length,
+                 Index step) {
   u64 faults = 0;
   for (Index i = 0; i < count; ++i) {
     const i64 given = load<i64>(indices + 8 * i);

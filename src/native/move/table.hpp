@@ -37,7 +37,8 @@ struct MoveKernels {
   Index (*count)(const char* mask, Index count);
   void (*compress)(const Masked&);
   void (*expand)(const Masked&);
-  // Finds the offset of each int64 index, which may count from the end, and if it `continues` adds the one that is there. Says whether all are within `length`.
+  // Finds the offset of each int64 index, which may count from the end, and if it `continues` adds the one that is
+  // there. Says whether all are within `length`.
   bool (*add_offsets)(Index* offsets, bool continues, const char* indices, Index count, Index length, Index step);
   void (*gather)(char* out, const Items& source, const Index* offsets, Index count);
   // Copies past the cache.

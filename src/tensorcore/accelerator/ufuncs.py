@@ -185,7 +185,10 @@ def _extremes_at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> Any
 def hooks() -> Iterator[Hook]:
     extremes = [getattr(np, name) for name in _EXTREMES]
     by_owner = ByOwner(
-        {x: [Guarded(UnlessNoZeros(Delegate(functools.partial(_extremes_at, x), is_silent=True)), "f")] for x in extremes}
+        {
+            x: [Guarded(UnlessNoZeros(Delegate(functools.partial(_extremes_at, x), is_silent=True)), "f")]
+            for x in extremes
+        }
     )
     yield CallHook("at", np.ufunc.at, [by_owner])
     outers: dict[Any, list[Handler]] = {}

@@ -54,7 +54,8 @@ inline bool forgive_at_exit() {
 }
 
 __attribute__((noinline)) static PyObject* answer(const Invocation& call) {
-  if (skips_dense[call.hook] && PyArray_IS_C_CONTIGUOUS(reinterpret_cast<PyArrayObject*>(call.self))) return pass_on(&call);
+  if (skips_dense[call.hook] && PyArray_IS_C_CONTIGUOUS(reinterpret_cast<PyArrayObject*>(call.self)))
+    return pass_on(&call);
   PyObject* result = on_call(&call);
   if (!result && forgive_at_exit()) result = Py_NewRef(Py_NotImplemented);
   if (!result) hide_our_frames();
