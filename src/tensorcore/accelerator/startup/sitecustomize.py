@@ -8,12 +8,13 @@ environment first.
 from __future__ import annotations
 
 import ast
+import contextlib
 import gc
 import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -26,12 +27,17 @@ def _program() -> Any:
     return importlib.import_module("tensorcore.accelerator.program")
 
 
-def _start() -> None:
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Nearly all that an import makes is there to stay, so it goes straight to the oldest generation."""
     collects = gc.isenabled()
-    gc.disable()  # Nearly all that is made now stays.
+    gc.disable()
     try:
-        _program().start(_SETTINGS)
+        yield
     finally:
+        if collects and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
         if collects:
             gc.enable()
 
@@ -64,8 +70,9 @@ class _AfterImport:
     def _follow(self, loader: Any) -> None:
         def exec_module(module: ModuleType) -> None:
             del loader.exec_module
-            loader.exec_module(module)
-            _start()
+            with _without_collecting():
+                loader.exec_module(module)
+                _program().start(_SETTINGS)
             # A new list, since another thread may be in the middle of an import.
             sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
             _IMPORTER._find_and_load = self._find_and_load
@@ -114,7 +121,7 @@ def _prepare() -> None:
             os.environ["TENSORCORE_RUN"] = ascii(_SETTINGS)
         importlib.import_module("atexit").register(_finish)
     if "numpy" in sys.modules:  # A .pth file has imported it.
-        _start()
+        _program().start(_SETTINGS)
     else:
         _AfterImport()
 
