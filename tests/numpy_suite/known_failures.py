@@ -6,7 +6,9 @@ import pytest
 MOST_FAILING = 1 / 1000
 
 # By the test's class and name. None fails for a wrong value.
-REASONS = {}
+REASONS = {
+    "TestMethods::test_partition_iterative": "it expects one order between the pivots, which NumPy does not promise",
+}
 
 
 def pytest_sessionstart():
