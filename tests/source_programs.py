@@ -136,6 +136,8 @@ def describe(x, arrays):
         return type(x).__name__, x.dtype.char, x.shape, strides, x.flags.writeable, shared, repr(x.tolist())
     if isinstance(x, dict | types.SimpleNamespace):
         return {key: describe(value, arrays) for key, value in (x if type(x) is dict else vars(x)).items()}
+    if isinstance(x, tuple | list) and len(x) > 100_000:
+        return type(x).__name__, len(x)
     if isinstance(x, tuple | list):
         return type(x).__name__, [describe(item, arrays) for item in x]
     if isinstance(x, int | float | complex | np.generic | str | range):

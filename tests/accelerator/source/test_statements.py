@@ -128,3 +128,10 @@ def test_a_target_is_found_after_the_call_that_moves_it(program):
             return a * 2 + b, a, b
     """)
     made.check(types.SimpleNamespace(t=0, u=U[0]), V)
+
+
+@pytest.mark.parametrize("statement", ["w = np.where(np.arcsin(u) > v, v, v) * 2", "w = (np.arcsin(u) > v) & (k != k)"])
+def test_work_that_cannot_change_the_result_still_warns(statement, tmp_path):
+    with eagerly(True):
+        program = Program(function_of(statement, "u, v, k"), tmp_path)
+        program.check(U / 2, V, V.astype(int), times=5).check(U * 2, V, V.astype(int))

@@ -7,6 +7,7 @@ a run ends at the first statement that writes to an array. NumPy itself slices, 
 from __future__ import annotations
 
 import ast
+import itertools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -240,9 +241,9 @@ class _Planner(Reader):
         if is_integer_division and not (is_scalar and self.inputs.pin(self.inputs.apply(_is_ordinary_divisor, last))):
             return None
         sources = [self._term(x, dtype) for x, dtype in zip(operands, signature.inputs, strict=False)]
-        if signature.result.kind in "biu" or name == "where":
-            # LLVM would drop all the work behind such as `t < t`, and its flags.
-            self._compute([x for x in sources if sources.count(x) > 1 and not x.is_spread])
+        is_foldable = (signature.result.kind in "biu" and name != "multiply") or name == "where"
+        if is_foldable and any(itertools.starmap(Term.is_same, itertools.combinations(sources, 2))):
+            return None  # LLVM would drop the work that `t < t` or `where(c, t, t)` makes needless, and its flags.
         return Lazy(self._new(row.name, signature.result, sources, flags))
 
     def _roll(self, x: Any, shift: Any, axis: Any = None) -> Lazy | None:
