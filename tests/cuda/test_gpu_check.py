@@ -24,7 +24,7 @@ def run(tmp_path):
     """Whether the stages passed, each command's outcome, and the report."""
 
     def run(*stages):
-        passed = gpu_check.run(stages, tmp_path, dict(os.environ))
+        passed = gpu_check.run(stages, tmp_path / "logs", tmp_path / "report.md", dict(os.environ))
         report = (tmp_path / "report.md").read_text("utf-8")
         rows = [line.split(" | ") for line in report.splitlines()[4:] if line.startswith("| ")]
         return passed, {name[2:]: verdict for name, verdict, _ in rows}, report
@@ -34,11 +34,12 @@ def run(tmp_path):
 
 def test_without_a_gpu_it_fails_with_the_reason_and_builds_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    command = [sys.executable, "-m", "tools.gpu_check", "--folder", tmp_path]
+    command = [sys.executable, "-m", "tools.gpu_check", "--report", tmp_path / "report.md"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
-    assert "There is no GPU to check: " in done.stderr
     report = (tmp_path / "report.md").read_text("utf-8")
+    assert "There is no GPU to check: " in report
+    assert report in done.stdout
     assert "| GPU | failed |" in report
     assert "| Build | not run |" in report
 
@@ -94,3 +95,12 @@ def test_a_long_output_keeps_its_start_and_end_in_the_report_and_all_in_the_log(
     _, _, report = run(Stage({"a b": python("for n in range(1000): print(f'line {n}.')")}, 60))
     assert [f"line {n}." in report for n in (0, 500, 999)] == [True, False, True]
     assert "line 500." in (tmp_path / "logs" / "a-b.log").read_text()
+
+
+def test_a_sanitizer_that_refuses_the_device_is_skipped_with_its_reason(run):
+    refuses = python("raise SystemExit('========= Error: Device not supported. Please refer to the manual')")
+    finds = python("raise SystemExit('========= Invalid __global__ read of size 4 bytes')")
+    passed, verdicts, report = run(Stage({"Sanitizer a": refuses}, 60))
+    assert (passed, verdicts) == (True, {"Sanitizer a": "skipped"})
+    assert "Device not supported" in report
+    assert run(Stage({"Sanitizer a": finds}, 60))[:2] == (False, {"Sanitizer a": "failed"})
