@@ -40,7 +40,11 @@ def accelerate(
 
     It lasts until the process ends, or in a ``with`` statement until the block does. Calls may nest: NumPy is restored
     when the last one is over. Python processes that start meanwhile, such as joblib's workers, are accelerated too.
-    Floating results change in their last bits, and eigenvectors and singular vectors may change their signs.
+
+    Results may differ from plain NumPy's. Floating values change in their last bits, or by more where NumPy's error is
+    large. Eigenvectors and singular vectors may change sign, and so may data that is made from them. Equal keys keep
+    their order in a sort or partition, which changes the indices of ties. Seeded draws change in their last bits, and
+    those of ``multivariate_normal`` can change altogether if eigenvalues of the covariance repeat.
 
     Parameters
     ----------

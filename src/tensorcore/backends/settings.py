@@ -70,7 +70,26 @@ def get_num_threads() -> int:
     """How many threads a large operation would use here and now.
 
     The first of these that is set decides: `options`, `set_num_threads`, ``TENSORCORE_NUM_THREADS``,
-    ``OMP_NUM_THREADS``, and the CPUs that affinity and the cgroup quota allow. A threadpoolctl limit caps them all.
+    ``OMP_NUM_THREADS``, and the CPUs that affinity and the cgroup quota allow. A threadpoolctl limit caps them all,
+    and so does ``OMP_THREAD_LIMIT``. The backend "blas" uses OpenBLAS's thread count instead.
+
+    Notes
+    -----
+    A threadpoolctl limit is detected as a change in OpenMP's own count. So one that equals OpenMP's default goes
+    unnoticed, and ``torch.set_num_threads`` acts as a limit if PyTorch shares our OpenMP library. Where
+    ``libgomp.so.1`` is really LLVM's libomp, as in conda environments with MKL, a forked child forgets the limit.
+
+    The calls of a loop stay on one thread while more gain nothing. Asking for more threads than there are CPUs
+    prevents that.
+
+    If the system cannot start as many threads as a call wants (``ulimit -u``, ``ulimit -v``, a container's
+    ``pids.max``), the call takes half of those that are left, and calls try for more after a second. OpenMP can still
+    end the process if something else takes the last threads just after that check.
+
+    If ``OMP_PROC_BIND``, ``OMP_PLACES``, ``GOMP_CPU_AFFINITY`` or ``KMP_AFFINITY`` binds threads, the CPUs of OpenMP's
+    places count instead of the affinity. OpenMP pins each calling thread to one place, which the threads and processes
+    that it starts inherit. So a second copy of OpenMP in the process, such as scikit-learn's beside our wheel's, sees
+    only that place. The workers of a `ProcessPool` share all the places.
 
     Examples
     --------
