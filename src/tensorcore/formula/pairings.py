@@ -1,4 +1,16 @@
-"""Breaks an equation into pairings of one or two operands each."""
+"""Breaks an equation into pairings of one or two operands each. These steps define the bits of `einsum`:
+
+1. Each operand is summed, in C order, over the labels that appear nowhere else.
+2. The operands are combined two at a time, along the path that `optimize` spells out, or else along the greedy one of
+   `numpy.einsum_path`. Below 2**20 terms, the lengths are rounded up to powers of two for that search.
+3. If each operand of a pair has a kept label that the other lacks, the pair is a product of matrices, whose K is the
+   summed labels in their order of appearance. Otherwise it is a dot product along the last summed label, and then a
+   sum over the others.
+
+`tensordot`, `inner`, `vdot` and `vecdot` are one such pair, with all the summed axes counted as one. Each value of
+`convolve` or `correlate` is the dot product of the parts that overlap, with no padding. The layout in memory never
+matters, and half precision is rounded once, at the end.
+"""
 
 from __future__ import annotations
 

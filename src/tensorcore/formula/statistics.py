@@ -1,5 +1,16 @@
 """Records any row of the table of reductions. This defines the statistics, as a few plain reductions each.
 
+- `mean` divides the sum by the count in float64, and then rounds.
+- `var` takes the mean, sums the rounded squares of ``x - mean``, and divides by ``count - ddof`` in float64. `std` is
+  its square root.
+- `linalg.norm`, in norms.py, is the square root of the sum of the rounded squares. As in NumPy, the squares may
+  overflow, there and in `std`.
+- `cov`, in ops/covariance.py, subtracts each variable's mean, takes the `matmul` of that table with its transpose, and
+  multiplies by ``1 / (count - ddof)``.
+
+A skipped NaN, like a value that `where` leaves out, is replaced by the identity, so the others keep their places in the
+order. `initial` joins last, and can bring a `prod` back into range.
+
 The CPU has kernels with the same bits for those that backends/cpu/reducers.py names.
 """
 

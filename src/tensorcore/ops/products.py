@@ -242,6 +242,8 @@ def gemm(
 ) -> Any:
     """``alpha * matmul(a, b) + beta * c``, without a temporary for the product.
 
+    Each of the two terms is rounded in the accumulator's type before they are added, and a factor of 1 is skipped.
+
     Parameters
     ----------
     a, b : array_like

@@ -1,4 +1,7 @@
-"""Functions of complex values, with the branch cuts and the special values of C99."""
+"""Functions of complex values, with the branch cuts and the special values of C99.
+
+A power is repeated multiplication for a whole exponent within ±100, `sqrt` for 0.5, and otherwise ``exp(b * log(a))``.
+"""
 
 from __future__ import annotations
 
