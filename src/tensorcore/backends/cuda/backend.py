@@ -49,7 +49,13 @@ def _first_line(error: Exception) -> str:
 
 
 class Cuda(Backend):
-    """Runs requests on the GPU that holds their operands, or for NumPy arrays on the current one."""
+    """Runs requests on the GPU that holds their operands, or for NumPy arrays on the current one.
+
+    Values on a GPU are in native byte order. A 128-bit scalar result stays a Tensor, which ``int`` reads. A copy from
+    one GPU to another goes through the host, and reading a strided view takes a dense copy of it. A long reduction
+    takes scratch memory for about one partial result in 1024 values. Besides our own waits, CUDA may wait for queued
+    work when it loads a kernel, or when the memory pool grows.
+    """
 
     name = "cuda"
 

@@ -2,6 +2,9 @@
 
 CuPy makes and opens the capsules, and orders the two sides' streams by an event. As on the CPU, bfloat16 passes
 labelled as uint16.
+
+Dropping the last reference to memory that we lent waits until the GPU is idle, unless it went by DLPack to the default
+stream. Borrowed memory is held until our queued work is done; the next operation, read or `is_ready` then lets it go.
 """
 
 from __future__ import annotations

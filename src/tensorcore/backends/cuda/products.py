@@ -1,4 +1,9 @@
-"""matmul and gemm on a GPU: which way multiplies which types, and the steps that all the ways share."""
+"""matmul and gemm on a GPU: which way multiplies which types, and the steps that all the ways share.
+
+An operand is copied if it must be cast or is bool, or if its way can read neither its rows nor its columns. The sums
+take scratch memory if K is above `SPAN`, if the result must be cast, or if there is an `alpha` or an addend other than
+on tensor cores.
+"""
 
 from __future__ import annotations
 

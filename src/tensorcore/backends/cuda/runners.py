@@ -80,7 +80,11 @@ def _twins(given: Sequence[Any], count: int) -> tuple[tuple[int, int], ...] | No
 
 
 class Planned(Direct):
-    """Keeps the plans of the calls whose arrays are all on the GPU."""
+    """Keeps the plans of the calls whose arrays are all on the GPU.
+
+    There is none for a call whose `out` overlaps an operand without being the very same elements, nor for one that
+    `make_plan` declines. Copies, casts, assignments, indexing with arrays and correlations never come this way.
+    """
 
     def __init__(self, gpu: Gpu) -> None:
         super().__init__(gpu)

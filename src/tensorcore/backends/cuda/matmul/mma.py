@@ -1,4 +1,7 @@
-"""Products of float16, bfloat16, int8 and uint8 on tensor cores."""
+"""Products of float16, bfloat16, int8 and uint8 on tensor cores.
+
+They use `mma` on every card. Only `wgmma` reaches the peak of an H100 or H200, and we have no kernel for it.
+"""
 
 from __future__ import annotations
 
