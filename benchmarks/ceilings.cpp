@@ -76,6 +76,14 @@ Ints add_int8_products(Ints sum, Ints a, Ints b) { return add_int16_products(sum
 void store_past_cache(Floats* to, Floats x) { *to = x; }
 #endif
 
+#ifdef __AVX512BF16__
+constexpr int kBfloat16Products = kWidth / 2;
+Floats add_bfloat16_products(Floats sum, Floats a, Floats b) { return _mm512_dpbf16_ps(sum, __m512bh(a), __m512bh(b)); }
+#else
+constexpr int kBfloat16Products = kWidth / 4;
+Floats add_bfloat16_products(Floats sum, Floats a, Floats b) { return sum + a * b; }
+#endif
+
 // Every thread repeats `pass`, which returns the work that it did, for `seconds`. Gives the best round's rate.
 template <class Pass>
 double rate(double seconds, Pass pass) {
@@ -170,13 +178,6 @@ void bandwidth(double seconds, const char* level, std::size_t bytes) {
                    traverse<kCopyPastCache, 4>));
 }
 
-double touch_fresh_memory() {
-  constexpr std::size_t kBytes = 32 * kHugePage, kPage = 4096;
-  const Mapping memory(kBytes);
-  for (std::size_t i = 0; i < kBytes; i += kPage) static_cast<volatile char*>(memory.data)[i] = 1;
-  return kBytes;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -187,15 +188,17 @@ int main(int argc, char** argv) {
   omp_set_num_threads(std::atoi(argv[1]));
   const double seconds = std::atof(argv[2]);
   const auto multiply_add = [](auto sum, auto a, auto b) { return sum + a * b; };
+  const auto bfloat16 = [](Floats sum, Floats a, Floats b) { return add_bfloat16_products(sum, a, b); };
   const auto int16 = [](Ints sum, Ints a, Ints b) { return add_int16_products(sum, a, b); };
   const auto int8 = [](Ints sum, Ints a, Ints b) { return add_int8_products(sum, a, b); };
   std::printf("float32 %g\n", arithmetic<Floats>(seconds, kWidth / 4, multiply_add));
   std::printf("float64 %g\n", arithmetic<Doubles>(seconds, kWidth / 8, multiply_add));
+  std::printf("bfloat16 %g\n", arithmetic<Floats>(seconds, kBfloat16Products, bfloat16));
   std::printf("int8 %g\n", arithmetic<Ints>(seconds, kInt8Products, int8));
   std::printf("int16 %g\n", arithmetic<Ints>(seconds, kInt16Products, int16));
   std::printf("int32 %g\n", arithmetic<Ints>(seconds, kWidth / 4, multiply_add));
+  std::printf("int64 %g\n", arithmetic<Bits>(seconds, kWidth / 8, multiply_add));
   bandwidth(seconds, "l2", std::atoll(argv[3]));
   bandwidth(seconds, "llc", std::atoll(argv[4]));
   bandwidth(seconds, "memory", std::atoll(argv[5]));
-  std::printf("first_touch %g\n", rate(seconds, touch_fresh_memory));
 }

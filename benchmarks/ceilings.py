@@ -14,20 +14,19 @@ import tensorcore as tc
 ARITHMETIC = {
     "float32": "float32 FMA",
     "float64": "float64 FMA",
+    "bfloat16": "bfloat16 multiply-add",
     "int8": "exact 8-bit multiply-add",
     "int16": "16-bit multiply-add",
     "int32": "32-bit multiply",
+    "int64": "64-bit multiply",
 }
 LEVELS = {"l2": "L2", "llc": "last-level cache", "memory": "memory"}
 NAMES = {
     **ARITHMETIC,
     **{f"{level}_{way}": f"{name} {way}" for level, name in LEVELS.items() for way in ("read", "copy")},
-    "first_touch": "first touch",
 }
 # A call on no more data than this spends its time on being called.
 OVERHEAD_BYTES = 4096
-# glibc reuses freed blocks up to this size. A larger result is mapped afresh at each call.
-REUSED_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Work:
     unit: str | None  # a key of ARITHMETIC, or None where no measured peak bounds the operations
     read: int
     written: int
-    allocates: bool
 
 
 @dataclass(frozen=True)
@@ -50,26 +48,18 @@ class Machine:
     caches: dict[str, int]
     rates: dict[str, float]
 
-    def floor(self, work: Work) -> tuple[float, str] | None:
-        """The least time for the work and the name of the ceiling that sets it, or None for pure overhead."""
+    def floor(self, work: Work) -> float:
+        """The least time for the work, or 0 for pure overhead."""
         if work.read + work.written <= OVERHEAD_BYTES:
-            return None
-        traffic = self.traffic(work)
-        bounds = [(sum(traffic.values()), max(traffic, key=traffic.__getitem__))]
-        if work.unit:
-            bounds.append((work.operations / self.rates[work.unit], NAMES[work.unit]))
-        return max(bounds)
+            return 0
+        return max(self.traffic(work), work.operations / self.rates[work.unit] if work.unit else 0)
 
-    def traffic(self, work: Work) -> dict[str, float]:
-        """Seconds at each level, if each cache keeps all that it can hold from one call to the next."""
-        fresh = work.written if work.allocates and work.written > REUSED_BYTES else 0
-        # Clearing a fresh page already pays for writing it.
-        total = work.read + work.written - fresh
-        copied = 2 * min(work.read, work.written - fresh) / total
-        seconds, left = {NAMES["first_touch"]: fresh / self.rates["first_touch"]}, total
-        for level, name in LEVELS.items():
+    def traffic(self, work: Work) -> float:
+        """Seconds of reading and writing, if each cache keeps all that it can hold from one call to the next."""
+        seconds, left = 0.0, work.read + work.written
+        for level in LEVELS:
             held = min(left, self.caches.get(level, left))
-            seconds[name] = held * (copied / self.rates[f"{level}_copy"] + (1 - copied) / self.rates[f"{level}_read"])
+            seconds += held / max(self.rates[f"{level}_copy"], self.rates[f"{level}_read"])
             left -= held
         return seconds
 

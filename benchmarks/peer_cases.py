@@ -20,8 +20,8 @@ DTYPES = {
 # The ceiling that bounds each type's products, and how many of its multiplications one product takes at least.
 # Bools are packed into bits, so only their traffic bounds them.
 PEAKS = {
-    "f16": ("float32", 1), "bf16": ("float32", 1), "f32": ("float32", 1), "f64": ("float64", 1),
-    "c64": ("float32", 4), "i8": ("int8", 1), "i32": ("int32", 1), "i64": ("int32", 3), "bool": (None, 1),
+    "f16": ("float32", 1), "bf16": ("bfloat16", 1), "f32": ("float32", 1), "f64": ("float64", 1),
+    "c64": ("float32", 4), "i8": ("int8", 1), "i32": ("int32", 1), "i64": ("int64", 1), "bool": (None, 1),
 }  # fmt: skip
 
 

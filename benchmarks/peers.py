@@ -88,7 +88,6 @@ def least_work(case: Case, inputs: list[np.ndarray], result: object) -> dict[str
         "unit": case.unit,
         "read": sum(x.nbytes for x in inputs if x is not result),
         "written": np.asarray(result).nbytes,
-        "allocates": all(x is not result for x in inputs),
     }
 
 

@@ -29,8 +29,6 @@ class Point(NamedTuple):
     name: str
     function: str
     operands: tuple[Any, ...]
-    # One row or column whose chains run along the other operand's contiguous axis: see docs/performance.md.
-    exempt: bool = False
     packs: bool = False  # Our right operand is packed first.
 
     def call(self, library: Any) -> Callable[[], object]:
@@ -49,8 +47,7 @@ def product_points(left: np.ndarray, right: np.ndarray, count: int) -> Iterator[
     for m, k, n in sorted(rng.permutation(shapes)[:count].tolist()):
         flips = rng.integers(2, size=2)
         a, b = matrix(left, m, k, flips[0]), matrix(right, k, n, flips[1])
-        exempt = (m == 1 and b.flags.f_contiguous) or (n == 1 and a.flags.c_contiguous)
-        yield Point(f"{m}x{k}{'.T' * flips[0]} @ {k}x{n}{'.T' * flips[1]}", "matmul", (a, b), exempt)
+        yield Point(f"{m}x{k}{'.T' * flips[0]} @ {k}x{n}{'.T' * flips[1]}", "matmul", (a, b))
     for m, k in itertools.product(EXTENTS[2::2], repeat=2):
         yield Point(f"{m}x{k} @ {k}", "matmul", (matrix(left, m, k), right[:k]))
         yield Point(f"{m} @ {m}x{k}", "matmul", (right[:m], matrix(left, m, k)))
@@ -61,7 +58,7 @@ def special_points(left: np.ndarray, right: np.ndarray) -> Iterator[Point]:
     for m, k, n in itertools.product((1, 3, 8, 33), (2, 16, 200), (1, 4, 40)):
         for count in (10, 1000):
             a, b = left[: count * m * k].reshape(count, m, k), right[: count * k * n].reshape(count, k, n)
-            yield Point(f"{count} of {m}x{k} @ {k}x{n}", "matmul", (a, b), n == 1)
+            yield Point(f"{count} of {m}x{k} @ {k}x{n}", "matmul", (a, b))
     for m, k, n in itertools.product((1, 2, 6, 16, 33, 200), (16, 300, 2048), (10, 100, 1000, 4096)):
         yield Point(f"{m}x{k} @ packed {k}x{n}", "matmul", (matrix(left, m, k), matrix(right, k, n)), packs=True)
     for rows, width in itertools.product((1000, 100_000), (2, 3, 5, 8, 12, 20)):
@@ -102,10 +99,9 @@ def find_cliffs(points: list[Point]) -> int:
     ratios = [theirs / ours for ours, theirs in times]
     for point, ratio, (ours, _) in zip(points, ratios, times, strict=True):
         if ratio < FLOOR:
-            print(f"{ratio:5.2f}  {point.name:32}{ours * 1e6:12.2f} us{'  (one row or column)' * point.exempt}")
-    counted = [ratio for point, ratio in zip(points, ratios, strict=True) if not point.exempt]
-    under = sum(ratio < FLOOR for ratio in counted)
-    print(f"{under} of {len(counted)} points under {FLOOR}; median {np.median(counted):.2f}, worst {min(counted):.2f}")
+            print(f"{ratio:5.2f}  {point.name:32}{ours * 1e6:12.2f} us")
+    under = sum(ratio < FLOOR for ratio in ratios)
+    print(f"{under} of {len(ratios)} points under {FLOOR}; median {np.median(ratios):.2f}, worst {min(ratios):.2f}")
     return under
 
 

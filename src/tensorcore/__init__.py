@@ -19,7 +19,7 @@ from tensorcore.ops.products import dot, gemm, matmul
 from tensorcore.ops.reductions import reduce
 from tensorcore.spec.dtypes import int128, uint128
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BackendUnavailableError",
