@@ -1,4 +1,10 @@
-"""Linear algebra, with the names and the meaning of `numpy.linalg`."""
+"""Linear algebra, with the names and the meaning of `numpy.linalg`.
+
+Small matrices have kernels of their own, which factorise one in each lane of a vector register. They serve Cholesky and
+LU up to 16 x 16, and QR up to 16 x 12. `eigh` up to 8 x 8 and `svd` up to 16 x 8 use Jacobi rotations there. A larger
+`svd` begins with QR if one side is at least 1.5 times the other. `lstsq` forms singular vectors only if the rank is not
+full.
+"""
 
 from tensorcore.linalg.elimination import cholesky, det, inv, slogdet, solve
 from tensorcore.linalg.norms import norm
