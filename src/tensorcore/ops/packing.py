@@ -46,7 +46,8 @@ class PackedMatrix(_kernels.Packed):
 def pack(b: Any, dtype: DTypeLike | None = None) -> PackedMatrix:
     """Lay a matrix out once as the right operand of many products. The results keep their bits.
 
-    It is kept once, in its own type. Half precision and 8-bit integers are widened as they are multiplied.
+    It is kept once, in its own type. Half precision and 8-bit integers are widened as they are multiplied. On the CPU
+    it is padded to a whole number of panels, each of up to 64 columns.
 
     Parameters
     ----------

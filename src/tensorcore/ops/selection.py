@@ -47,7 +47,7 @@ def topk(
 ) -> tuple[Any, Any]:
     """The `k` largest or smallest values along an axis, best first, and their indices.
 
-    Equal values go in the order of their indices, and NaN is the largest value.
+    Equal values go in the order of their indices, zeros of both signs are equal, and NaN is the largest value.
 
     Parameters
     ----------
@@ -124,6 +124,13 @@ def search(
     scores, indices
         `k` of each for each query. Scores are int32 if both operands are 8-bit integers, float64 if either is, and
         otherwise float32. The indices are int64. Tensors are on the CPU.
+
+    Notes
+    -----
+    With ``t`` as their type, the scores of "dot" have the bits of ``matmul(queries, rows.T, dtype=t)``, and those of
+    "l2" the bits of ``sum(square(subtract(query, rows, dtype=t)), -1)``. A 1-D query counts as a matrix of one row, and
+    gives 1-D results. The shortcut ``|q|² + |r|² - 2 q·r`` loses precision for near neighbours, so it only rules rows
+    out. It rules out fewer if they lie far from the origin, compared with their distances from each other.
 
     Examples
     --------
