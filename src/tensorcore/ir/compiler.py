@@ -94,6 +94,8 @@ class CompiledKernel:
 def compile(kernel: UOp) -> CompiledKernel:
     """Compile `kernel` for this CPU. The result serves every size, stride and scalar value.
 
+    It keeps to the instruction set of the native kernels, so it follows ``TENSORCORE_ISA``, and runs on their threads.
+
     Raises
     ------
     ImportError

@@ -66,6 +66,9 @@ class UOp:
     type of the other operand, and a scalar is broadcast to meet a vector. ``==`` compares the nodes
     themselves, so the comparisons of values are spelled `eq` and `ne`.
 
+    ``**`` of integers wraps. A negative exponent is refused if it is a Python number, and otherwise gives the
+    truncated power. The rounded functions have C's results at zeros, infinities and NaN, and keep subnormals.
+
     Build nodes with the functions of `tensorcore.ir` and the methods here. The constructor and the fields `op`,
     `src`, `arg` and `free` are private: they spell out the compiler's own operations, which may change.
 

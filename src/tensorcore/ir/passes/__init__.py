@@ -4,6 +4,8 @@ What reaches a renderer is one device's kernel, with no upcast range, UNROLL, CO
 on bool or half precision; and no half-precision cast but between float16 and float32. The exception is an operation
 in `arithmetic.SUBROUTINES`: any that remains is to be called, and `arithmetic.body_of` gives its body, and that of
 a RARE. Likewise, `arithmetic.lower_routine` gives that of a CALL.
+
+No pass folds constants: that is left to LLVM and NVRTC.
 """
 
 from __future__ import annotations
