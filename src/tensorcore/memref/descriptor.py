@@ -25,6 +25,9 @@ class MemRef:
     `unallocated`, and pass it as it is to a ctypes function that follows the ``_mlir_ciface_`` convention. Every
     pointer and view taken from it keeps the storage alive.
 
+    At rank 0 it has only the first three fields, and its rank is at most 64. `copy.copy` gives a second descriptor of
+    the same storage. Pickling and `copy.deepcopy` copy the values, but not the offset and strides.
+
     Examples
     --------
     >>> MemRef.from_array(np.zeros((2, 3), "float32").T)
@@ -55,6 +58,9 @@ class MemRef:
     @classmethod
     def from_array(cls, x: object) -> Self:
         """Describe the memory of `x`, without a copy.
+
+        NumPy then refuses to `resize` that array in place. 128-bit integers must be aligned to 16 bytes. Pass a
+        PyTorch bfloat16 tensor ``t`` as ``tc.asarray(t)``, which copies nothing.
 
         Parameters
         ----------
@@ -182,6 +188,8 @@ class MemRef:
     def pack(memrefs: Iterable[MemRef]) -> Packed:
         """Put descriptors end to end, for a function that returns several memrefs.
 
+        This moves the members' descriptors, so take their `descriptor_ptr` afterwards.
+
         Parameters
         ----------
         memrefs : sequence of MemRef
@@ -269,6 +277,10 @@ class MemRef:
 
         `allocated` goes to the C library's ``free`` exactly once, after the last MemRef, pointer and view of it
         has gone, including those taken before this call.
+
+        Memory from an allocator other than ``malloc`` cannot be recognised, and must never be taken over. A result
+        that is really an argument is recognised only while that argument's MemRef, or the array or tensor behind it,
+        is alive. For `bytes` and `bytearray`, the MemRef itself must be.
 
         Returns
         -------
