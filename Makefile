@@ -14,7 +14,7 @@ BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
 .PHONY: demo test numpy-test neighbour-test examples bench generate install neighbours native-test lint format clean
 .PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang check-pythons
-.PHONY: check-conda gpu-check
+.PHONY: check-conda check-hosts gpu-check
 .PRECIOUS: $(VENV)/.group-%
 
 demo: install
@@ -47,7 +47,8 @@ bench: install $(VENV)/.group-bench
 	$(BENCH) benchmarks/peers.py --rounds 5 --json build/bench/peers.json
 	-$(BENCH) benchmarks/sweep.py
 	-$(BENCH) benchmarks/functions.py
-	$(BENCH) benchmarks/report.py build/bench --png build/bench/speedup.png
+	$(BENCH) benchmarks/whole_programs.py --json build/bench/programs.json
+	$(BENCH) benchmarks/report.py
 
 # Rewrites the files that are made from the tables in src/tensorcore/spec/.
 generate: $(VENV)/.group-test $(VENV)/.group-build
@@ -121,6 +122,9 @@ check-pythons: $(PYTHONS:%=$(TOOLS)/python-%/.created)
 
 check-conda: $(TOOLS)/conda/.created
 	.ci/check-conda
+
+check-hosts: install
+	.ci/check-hosts
 
 check-installs: install wheel
 	.ci/check-installs
