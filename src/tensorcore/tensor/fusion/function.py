@@ -225,6 +225,18 @@ def fuse(function: Callable[..., Any]) -> Fused:
 
     The function is traced at the first call with each combination of dtypes and numbers of axes. One trace serves
     every size, layout and scalar argument. It is traced again when a number that it takes from outside has changed.
+    Each function keeps its last 64 traces, and all share the 256 most recently used compilations. A compilation may
+    be interrupted by Ctrl-C, and a process may fork while another thread compiles.
+
+    Python numbers that are passed follow Python's arithmetic among themselves: ``10**d`` is an int for ``d = 3`` and
+    a float for ``d = -3``, and each case is traced separately. Beside an array, such a number takes the array's
+    precision, unless it is of a subclass, as an IntEnum is. `isinstance`, `hasattr`, `numpy.isscalar` and
+    `numpy.iterable` answer as they would without `fuse`, but a list or a Tensor counts as an ndarray. Asking for an
+    attribute that cannot be traced is refused, as is comparing ``type(x)`` with `float` or `numpy.ndarray`.
+
+    The function may draw from a generator that it makes from a fixed seed. An object that it gives to `vars`, or to
+    `getattr` with a computed name, is checked as a dict that it loops over would be. ``astype`` from a complex type
+    to a real one keeps the real part.
 
     Parameters
     ----------
@@ -236,7 +248,9 @@ def fuse(function: Callable[..., Any]) -> Fused:
     -------
     callable
         Takes the function's arguments, and ``out=``: an array, or a tuple with one for each result. Its method
-        ``explain(*args)`` prints the IR and the generated code.
+        ``explain(*args)`` prints the IR and the generated code, in a form that may change. Results are cast to `out`
+        by the ``same_kind`` rule. An `out` that overlaps an argument costs a copy, unless it is exactly that
+        argument's memory and the last pass reads each element only to compute that same element.
 
     Raises
     ------
