@@ -83,6 +83,13 @@ class DaskPool(Pool):
 
     A pool is a backend and a context manager. Closing it frees its shards, and leaves the client open.
 
+    Each worker uses its own thread count. As ``backend=``, the pool takes a product of local arrays that has at least
+    2**27 multiply-adds, and 128 of them for each byte of its operands and result.
+
+    Calls are handed to Dask only a few at a time, so `to_dask` waits until its tensor's have been. Reading a slice of
+    a Tensor runs as a task, which waits its turn even in `try_read`. Dask may give a busy worker's task to an idle
+    one, which changes no result.
+
     Parameters
     ----------
     client : distributed.Client

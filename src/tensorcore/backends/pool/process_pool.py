@@ -129,6 +129,9 @@ class ProcessPool(Pool):
 
     A pool is a backend and a context manager. A script that makes one needs no ``__main__`` guard.
 
+    As ``backend=``, the pool takes a product of local arrays that has at least 2**27 multiply-adds, and 32 of them for
+    each byte of its operands and result. What one worker needs from another passes through the calling process.
+
     Parameters
     ----------
     n : int, optional

@@ -59,7 +59,8 @@ def shard(x: Any, pool: Pool) -> ShardedTensor:
     x : array_like, path, list of paths or dask array
         An array is copied. Of a .npy file, each worker maps its own rows, so the file must not be overwritten in place
         while the tensor is in use; its ``copy()`` is free of the file. Several files are joined along their rows. A
-        dask array is computed on the cluster, and needs a `DaskPool`.
+        dask array is computed on the cluster, and needs a `DaskPool`. A file in Fortran order or the other byte order
+        is converted on the workers. Its type ``<V2`` is read as bfloat16, and ``|V2`` is refused.
     pool : ProcessPool or DaskPool
 
     Examples

@@ -21,6 +21,10 @@ class ShardedTensor(BaseTensor):
     Operations on it return at once, run where the shards are, and leave their results there until `read` or `save`.
     They have the bits of the local call on the C-contiguous whole. Dropping a tensor frees its shards.
 
+    A result that lacks the sharded axis, such as ``s.sum(axis=0)``, has one shard. `out` may be a local array, or a
+    Tensor or ShardedTensor of the same pool. A copy from a mapped file, whether by `copy`, `astype`, `shard` or
+    assignment, waits until it is complete, so that the file may then be overwritten.
+
     Examples
     --------
     >>> with tc.ProcessPool(2) as pool:
