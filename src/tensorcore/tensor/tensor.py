@@ -51,6 +51,11 @@ class Tensor(BaseTensor):
 
     On the CPU it shares a NumPy array's memory, and whatever our kernels lack is done by NumPy on that memory.
 
+    An array given as `out` is returned as it is. As in NumPy, ``t.sum(out=wider)`` and ``np.sum(t, out=wider)`` compute
+    in the type of `wider`, which `tc.sum` does not. No kernel computes further with a 128-bit scalar, so an operator
+    treats one as the Python int that it holds. Nothing is a view of a scalar result; ``tc.asarray(total)`` and
+    ``out=...`` give 0-D tensors that change in place.
+
     Examples
     --------
     >>> x = tc.asarray([[1.0, 2.0], [3.0, 4.0]])
