@@ -86,6 +86,10 @@ copyreg.pickle(Tensor, _pickled)
 def from_dlpack(x: Any) -> Tensor:
     """Share the memory of a DLPack producer, on the CPU or a GPU. What is read-only stays read-only.
 
+    Memory from a library other than NumPy, PyTorch or tensorcore arrives read-only if that library lacks DLPack 1.0,
+    or if NumPy is 2.2.4 or older. A torch tensor with a pending conjugation or negation cannot be shared, and gives a
+    read-only copy. Pinned host memory counts as the CPU's.
+
     Examples
     --------
     >>> tc.from_dlpack(np.arange(3.0))
