@@ -17,8 +17,11 @@ def _kinds(kinds: str) -> str:
     return "Any type" if len(words) == len(_KINDS) else ", ".join(words)
 
 
-def _accuracy(row: Elementwise) -> str:
-    return "Exact" if row.error is None else "{:g}, {:g} ULP".format(*row.error)
+def _rounded_line(row: Elementwise) -> str:
+    assert row.error is not None
+    names = ", ".join(f"`{name}`" for name in row.public_names)
+    summary = row.summary.replace("``", "`").replace("|", "\\|")
+    return f"| {names} | {summary} | {_kinds(row.kinds)} | {row.error[0]:g}, {row.error[1]:g} ULP |\n"
 
 
 def _table(functions: list[tuple[str, str, str]]) -> str:
@@ -32,9 +35,9 @@ def _table(functions: list[tuple[str, str, str]]) -> str:
 
 
 def page() -> str:
-    elementwise = [
-        (name, row.kinds, _accuracy(row)) for row in OPERATIONS.values() if row.summary for name in row.public_names
-    ]
+    public = [row for row in OPERATIONS.values() if row.summary]
+    exact = [(name, row.kinds, "Exact") for row in public if row.error is None for name in row.public_names]
+    rounded = [_rounded_line(row) for row in public if row.error is not None]
     reductions = [(row.name, row.kinds, _ORDERS[row.order]) for row in REDUCTIONS.values() if row.summary]
     return f"""\
 # Operations and devices
@@ -55,10 +58,13 @@ not complex values. The column "Accuracy" has three kinds of entry:
 
 ## Elementwise functions
 
-{_table([*elementwise, ("scale", "bifc", "Exact")])}
+{_table([*exact, ("scale", "bifc", "Exact")])}
 
-For `logaddexp`, a result between -1 and 1 has the ULP of 1.
+The others are rounded:
 
+| Function | Meaning | Computes in | Accuracy |
+|---|---|---|---|
+{"".join(rounded)}
 ## Reductions
 
 {_table([*reductions, ("linalg.norm", "fc", "Fixed order")])}
