@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from source_programs import Program, eagerly, needs_compiling
 
+from tensorcore.spec.operations import OPERATIONS
+
 pytestmark = needs_compiling
 
 RNG = np.random.default_rng(0)
@@ -135,3 +137,26 @@ def test_work_that_cannot_change_the_result_still_warns(statement, tmp_path):
     with eagerly(True):
         program = Program(function_of(statement, "u, v, k"), tmp_path)
         program.check(U / 2, V, V.astype(int), times=5).check(U * 2, V, V.astype(int))
+
+
+ORDINARY = [0.0, -0.0, 1, -1, 2, 0.5, -0.3, 2.5, -7, 1e-20, 40, -200, 1e6]
+FUNCTIONS = [name for name in OPERATIONS if type(getattr(np, name, None)) is np.ufunc]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_ordinary_values_do_not_make_a_pass_give_up(dtype, program):
+    """A body computes all its cases. One that divides 0 by 0 in a case that it does not choose would."""
+    values = np.array([complex(a, b) for a in ORDINARY for b in ORDINARY[:8]] if dtype == "c16" else ORDINARY, dtype)
+    troubled = []
+    for name in FUNCTIONS:
+        ufunc = getattr(np, name)
+        if not any(types.startswith(values.dtype.char * ufunc.nin) for types in ufunc.types) or ufunc.nout > 1:
+            continue
+        operands = [x.ravel() for x in np.meshgrid(values, values)]
+        with np.errstate(all="ignore"):
+            is_finite = abs(ufunc(*operands[: ufunc.nin])) < 1e30
+        text = function_of(f"w = np.{name}({', '.join('uv'[: ufunc.nin])}) * 2 + 1")
+        made = program(text).check(*(x[is_finite] for x in operands), times=4)
+        if "NaN" in str([made.reasons(), *(plan.complaint for plan in made.plans())]):
+            troubled.append(name)
+    assert not troubled

@@ -54,7 +54,8 @@ def sign(z: Complex) -> Complex:
     """``z / |z|``. One infinite part gives its own direction."""
     length = function("hypot", *z)
     endless = Complex(*(exact.isinf(part).where(exact.sign(part), 0) for part in z))
-    result = choose(length.eq(math.inf) & isinf(z), endless, Complex(z.re / length, z.im / length))
+    divisor = length.eq(0).where(1, length)
+    result = choose(length.eq(math.inf) & isinf(z), endless, Complex(z.re / divisor, z.im / divisor))
     result = choose(exact.isinf(z.re) & exact.isinf(z.im), _number(math.nan, math.nan, length), result)
     return choose(length.eq(0), _number(0, 0, length), result)
 
@@ -72,7 +73,7 @@ def sqrt(z: Complex) -> Complex:
     x, y = abs(z.re) * scale, z.im * scale
     large = ((x + x.fma(x, y * y).sqrt()) * 0.5).sqrt() * rough_reciprocal(scale).sqrt()
     large = exact.isinf(z.re).where(math.inf, large)
-    small = large.eq(0).where(0, abs(z.im) / (large + large))
+    small = abs(z.im) / large.eq(0).where(1, large + large)
     root = choose(z.re < 0, Complex(small, large), Complex(large, small))
     root = choose(exact.isinf(z.im), _number(math.inf, math.inf, x), root)
     return Complex(root.re, _on_the_side_of(root.im, z.im))

@@ -40,7 +40,8 @@ def divide(a: Complex, b: Complex) -> Complex:
         flat, Complex(a.re + a.im * ratio, a.im + -a.re * ratio), Complex(a.re * ratio + a.im, a.im * ratio + -a.re)
     )
     by_zero = (abs(b.re) + abs(b.im)).eq(0)
-    return choose(by_zero, Complex(a.re / 0.0, a.im / 0.0), Complex(top.re * scale, top.im * scale))
+    top, scale = choose(by_zero, a, top), by_zero.where(math.inf, scale)
+    return Complex(top.re * scale, top.im * scale)
 
 
 def divide_parts(a: Complex, b: Complex) -> Complex:
@@ -51,8 +52,8 @@ def divide_parts(a: Complex, b: Complex) -> Complex:
 def absolute(a: Complex) -> UOp:
     re, im = abs(a.re), abs(a.im)
     large, small = re.maximum(im), re.minimum(im)
-    ratio = small / large  # Scaling keeps the squares from overflowing.
-    ordinary = large.eq(0).where(large, large * ratio.fma(ratio, 1).sqrt())
+    ratio = small / large.eq(0).where(1, large)  # Scaling keeps the squares from overflowing.
+    ordinary = large * ratio.fma(ratio, 1).sqrt()
     return (re.eq(math.inf) | im.eq(math.inf)).where(math.inf, ordinary)
 
 

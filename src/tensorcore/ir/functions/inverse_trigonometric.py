@@ -97,4 +97,5 @@ def extreme_angle(height: UOp, x: UOp) -> UOp:
 def arctan2(y: UOp, x: UOp) -> UOp:
     height, width, limit = abs(y), abs(x), _ORDINARY[x.dtype.bits]
     is_extreme = is_outside(height + width, 1 / limit, limit)
-    return with_sign_of(rarely(is_extreme, _angle_of(height, width, x), extreme_angle, height, x), y)
+    ordinary = _angle_of(height, is_extreme.where(1, width), x)
+    return with_sign_of(rarely(is_extreme, ordinary, extreme_angle, height, x), y)

@@ -81,7 +81,7 @@ def _tangent_of(angle: Angle) -> UOp:
     if is_single(r):
         z = r * r
         near = r + (z * r).fma(polynomial(z, coefficients.TAN), z.fma(low, low))
-        return is_odd.where(-1 / near, near)
+        return is_odd.where(-1, near) / is_odd.where(near, 1)
     sine, cosine = (ordered_sum(*parts) for parts in _sine_and_cosine(r, low))
     top, top_low = map(is_odd.where, cosine, sine)
     bottom, bottom_low = map(is_odd.where, sine, cosine)
