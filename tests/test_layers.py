@@ -13,7 +13,7 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "src" / "tensorcore"
 LAYERS = [
     {"spec"},
-    {"errors", "memref", "_system", "_locks", "_shelter"},
+    {"errors", "memref", "_system", "_locks", "_shelter", "_namesakes"},
     {"launch"},
     {"_kernels", "_openmp", "_forks", "binding"},
     {"ir"},

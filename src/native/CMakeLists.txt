@@ -31,6 +31,8 @@ set_property(SOURCE generated/function_kernels.cpp APPEND PROPERTY COMPILE_OPTIO
              "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 # No flag of a scalar body counts, so the compiler may skip the cases that it does not choose.
 set_property(SOURCE generated/scalar_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize -fno-trapping-math)
+# A vector of a complex product's two parts takes both their sum and their difference, and raises the flags of both.
+set_property(SOURCE map/in_turn.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize -fno-tree-slp-vectorize)
 # The reductions have nothing left to vectorise.
 set_property(SOURCE reduce/kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 # Otherwise GCC on x86 moves every accumulator to another register and back in each step of an edge tile, and on Arm

@@ -11,6 +11,7 @@ import importlib
 from types import ModuleType
 from typing import Any
 
+from tensorcore import _namesakes
 from tensorcore._locks import Lock
 from tensorcore._system import at_fork
 
@@ -58,7 +59,8 @@ def load(name: str) -> ModuleType:
     """A module that is imported on first use, by one thread at a time."""
     with _loading.current():
         wait_for_import(name)
-        return importlib.import_module(name)
+        with _namesakes.set_aside_for(name):
+            return importlib.import_module(name)
 
 
 def _before_fork() -> None:

@@ -341,3 +341,35 @@ def test_a_reduction_starts_from_initial_as_numpys_does(name, initial):
     wanted = [described(outcome_of(call)) for call in calls]
     with tc.accelerate():
         assert [described(outcome_of(call)) for call in calls] == wanted
+
+
+@pytest.mark.parametrize(
+    "values", [np.array([1.5e19 + 9e18j, 1.5e19 + 1.35e19j], "F"), [1.1e154 + 8e153j] * 2, [complex(1, np.inf), 1 + 1j]]
+)
+def test_a_complex_product_raises_only_the_flags_of_its_own_parts(values, accelerated):
+    with np.errstate(all="raise"):
+        assert not np.isnan(np.cumprod(values)).any()
+
+
+@pytest.mark.parametrize("value", [np.float64(1e300), np.array(1e300)])
+def test_a_scalar_whose_cast_raises_is_not_stored(value, accelerated):
+    x = np.zeros(4, "f")
+    with np.errstate(over="raise"), pytest.raises(FloatingPointError):
+        x[...] = value
+    assert not x.any()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: np.ones((3, 4)).T.sum(()),
+        lambda: np.ones((3, 4, 5)).T.sum(0, where=np.ones((5, 4, 3), bool)),
+        lambda: np.ones((3, 4, 5)).T.sum(0, where=np.ones((3, 4, 5), bool).T),
+        lambda: np.ones((3, 4, 5)).T.max(1, initial=0, where=np.ones(3, bool)),
+        lambda: np.add.reduce(np.array([2.5, 3]), initial=0.5, out=np.zeros((), int)),
+    ],
+)
+def test_rare_reductions_have_numpys_values_and_layouts(call):
+    wanted = call()
+    with tc.accelerate():
+        assert (call().strides, call().tolist()) == (wanted.strides, wanted.tolist())

@@ -301,3 +301,34 @@ with tc.accelerate():
 print(len(before), workers() == before)
 """
     assert python(source, "program.py") == (0, "2 True\n", "")
+
+
+@pytest.mark.parametrize("options", [[], ["--report", "--strict", "--"]])
+def test_files_that_are_named_like_standard_modules_run_only_if_the_program_imports_them(python, tmp_path, options):
+    for name in ("copy", "random", "string", "decimal", "json", "bisect", "dataclasses", "cmath", "fractions"):
+        (tmp_path / f"{name}.py").write_text("print('ran', __name__)\nmine = True")
+    source = """
+import fractions
+import numpy as np
+x = np.ones(9)
+for i in range(1_500_000):
+    x[1] = 0.5 * x[1] + i % 7
+print(np.linalg.eigh(np.eye(2))[0], np.einsum("i,i", x[2:], x[2:]), is_on())
+import fractions, random
+print(fractions.mine, random.mine)
+"""
+    status, output, errors = python(source, *RUN, *options, "program.py")
+    assert (status, output) == (0, "ran fractions\n[1. 1.] 7.0 True\nran random\nTrue True\n")
+    assert "Error" not in errors
+
+
+def test_garbage_from_before_numpy_is_collected_as_soon_as_ever(python):
+    source = """
+import weakref
+class Node: pass
+node = Node()
+node.next, seen = node, weakref.ref(node)
+del node
+print(is_on(), seen())
+"""
+    assert python(source, *RUN, "program.py")[1] == "True None\n"

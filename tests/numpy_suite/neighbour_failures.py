@@ -8,6 +8,7 @@ known_failures.MOST_FAILING = 1 / 400
 
 known_failures.REASONS |= {
     "TestKMeans::test_krandinit": "its tolerance fits one seeded draw, which follows the signs of singular vectors",
+    "test_kde_2d_weighted": "its tolerance fits one rounding: plain NumPy misses it too, for one seed in thirty",
     "test_incremental_variance_numerical_stability": "it needs a one-pass variance to be inaccurate, and ours is not",
     "test_standard_scaler_numerical_stability": "it needs the mean of ten equal values to be inexact, and ours is not",
 }

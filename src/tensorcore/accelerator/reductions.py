@@ -91,6 +91,8 @@ def _reduce(
     if not is_ours_and_inexact(compute) or (compute.kind == "c" and ufunc.identity is None):
         return NotImplemented
     options: dict[str, Any] = {} if initial is NO_VALUE else {"initial": compute.type(initial)}
+    if options and out is not None and out.dtype.kind in "biu":  # NumPy keeps `initial` in `out`, which truncates it.
+        options["initial"] = compute.type(np.asarray(options["initial"]).astype(out.dtype))
     if where is not True:
         options["where"] = np.asarray(where, None if isinstance(where, np.ndarray) else bool)
         if options["where"].dtype != bool or (ufunc.identity is None and initial is NO_VALUE):
@@ -108,7 +110,7 @@ def _reduce(
             return NotImplemented
         np.copyto(np.asarray(out), result, casting="unsafe")
         return out if type(out) is np.ndarray else out.__array_wrap__(out, None, False)
-    return wrapped_like(given, in_order_of(x, axis, result))
+    return wrapped_like(given, in_order_of(x, axis, result, options.get("where")))
 
 
 def _both_extremes(

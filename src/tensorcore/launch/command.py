@@ -65,10 +65,11 @@ def _settings(words: list[str]) -> dict[str, object]:
 
 def run(arguments: list[str]) -> NoReturn:
     """Python itself takes the place of this process, so the program sees no difference."""
-    own = next((i for i, x in enumerate(arguments) if not x.startswith("--") and x != "-h"), len(arguments))
+    del sys.path[: not sys.flags.safe_path]  # The current folder may have a file that is named like a standard module.
+    own = next((i for i, x in enumerate(arguments) if x == "--" or (x[:2] != "--" and x != "-h")), len(arguments))
     settings = _settings(arguments[:own])
     flags, program = _split_options(_split_options(sys.orig_argv[1:])[0] + arguments[own:])
-    if program in ([], ["-m"]):
+    if program in ([], ["-m"], ["--"]):
         _parser().error("name a script, or a module after -m")
     if {"-E", "-I", "-S"} & set(flags):
         _parser().error("Python's options -E, -I and -S would keep the program from being accelerated")

@@ -85,6 +85,7 @@ cdef bint store(PyObject* value, const View& target, bint is_unsafe) except -1:
     """As ``target[...] = value``. Unless it `is_unsafe`, the cast must keep the kind."""
     cdef View x
     cdef native.Scalar number, settled
+    cdef View slot = View(<char*>&settled, target.dtype, False, 0, NULL, NULL)
     cdef int code = read_operand(value, &x, &number)
     if is_weak(code):
         if rank_of(target.dtype) < rank_of(x.dtype) or native.store_number(x, target.dtype, settled) != native.kFits:
@@ -96,6 +97,9 @@ cdef bint store(PyObject* value, const View& target, bint is_unsafe) except -1:
         # NumPy checks the value of a scalar, and the signs of two integer types.
         if rank_of(x.dtype) > rank_of(target.dtype) or rank_of(x.dtype) == rank_of(target.dtype) == 1:
             return False
+        # It casts a scalar first, and so raises before it stores.
+        if x.ndim == 0:
+            return copy(x, slot) and copy(slot, target)
     return copy(x, target)
 
 
@@ -282,7 +286,9 @@ cdef take_concatenate(PyObject** given):
     sequence = <object>given[0]
     if (type(sequence) is not tuple and type(sequence) is not list) or not sequence:
         return NotImplemented
-    if not (is_default(given[2], None) and is_default(given[3], None) and (not given[4] or is_word(given[4], "same_kind"))):
+    if not (is_default(given[2], None) and is_default(given[3], None)):
+        return NotImplemented
+    if given[4] and not is_word(given[4], "same_kind"):
         return NotImplemented
     cdef tuple arrays = tuple(sequence)  # Another thread may change a list.
     if not is_movable(read_array(<PyObject*>arrays[0], &first)) or first.ndim == 0:

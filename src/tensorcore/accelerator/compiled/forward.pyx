@@ -363,27 +363,33 @@ cdef class Forward(Delegate):
             slots[count] = value
             count, passed = count + 1, passed | 1 << option
         result = self.delegate(offer, slots, self.operands, <PyObject*>self.names[passed] if passed else NULL)
-        if not self.axis_slot or cnp.PyArray_NDIM(<cnp.ndarray>slots[0]) < 3:
+        if not self.axis_slot or cnp.PyArray_NDIM(<cnp.ndarray>slots[0]) < 2 or not cnp.PyArray_Check(result):
             return result
+        mask = None
         for k in range(self.operands, count):
             if slots[k] == <PyObject*>result:  # It is `out`.
                 return result
-        return in_order_of(<cnp.ndarray>slots[0], None if axis == <PyObject*>NO_VALUE else <object>axis, result)
+            if cnp.PyArray_CheckExact(<object>slots[k]) and cnp.PyArray_TYPE(<cnp.ndarray>slots[k]) == cnp.NPY_BOOL:
+                mask = <object>slots[k]
+        return in_order_of(<cnp.ndarray>slots[0], None if axis == <PyObject*>NO_VALUE else <object>axis, result, mask)
 
 
-cpdef in_order_of(cnp.ndarray x, axis, result):
-    """The result of a reduction, with its axes laid out in memory as those of `x` are."""
-    cdef Index steps[native.kMaxDims]
+cpdef in_order_of(cnp.ndarray x, axis, result, mask=None):
+    """The result of a reduction, with its axes laid out in memory as those of `x` and of any `mask` are."""
+    cdef Index steps[2][native.kMaxDims]
     cdef Index strides[native.kMaxDims]
+    cdef View models[2]
     if axis is None or not cnp.PyArray_Check(result) or cnp.PyArray_NDIM(result) < 2 or cnp.PyArray_IS_C_CONTIGUOUS(x):
         return result
-    cdef View values = view_of(result), model = View(NULL, values.dtype, False, 0, values.shape, &steps[0])
+    cdef View values = view_of(result)
     reduced = [operator.index(i) % <object>x.ndim for i in (axis if isinstance(axis, tuple) else (axis,))]
-    for i in range(x.ndim):
-        if values.ndim == x.ndim or i not in reduced:
-            steps[model.ndim] = cnp.PyArray_STRIDE(x, i)
-            model.ndim += 1
-    if not native.lay_out_like(&model, 1, values.dtype, values.ndim, values.shape, strides):
+    kept = [i for i in range(x.ndim) if values.ndim == x.ndim or i not in reduced]
+    operands = [x] if mask is None else [x, np.broadcast_to(mask, (<object>x).shape)]
+    for k, operand in enumerate(operands):
+        for place, i in enumerate(kept):
+            steps[k][place] = cnp.PyArray_STRIDE(operand, i)
+        models[k] = View(NULL, values.dtype, False, values.ndim, values.shape, &steps[k][0])
+    if not native.lay_out_like(models, len(operands), values.dtype, values.ndim, values.shape, strides):
         return result
     ordered = allocate((<cnp.ndarray>result).descr, values.ndim, values.shape, strides)
     ordered[...] = result

@@ -75,10 +75,12 @@ cdef class Sort(Handler):
         axis = <object>given[1 + self.is_partial] if given[1 + self.is_partial] else -1
         if not self.is_partial:
             kind = <object>given[2] if given[2] else None
-            if (given[4] != NULL and <object>given[4]) or not (kind is None or (isinstance(kind, str) and kind[:1] in "qQhH")):
+            is_unstable = kind is None or (isinstance(kind, str) and kind[:1] in "qQhH")
+            if (given[4] != NULL and <object>given[4]) or not is_unstable:
                 return NotImplemented
             if has_plain_keys(x):
-                return self.order(offer, x, axis, None) if self.gives_indices or has_negative_zero(view_of(x)) else NotImplemented
+                shows_ties = self.gives_indices or has_negative_zero(view_of(x))
+                return self.order(offer, x, axis, None) if shows_ties else NotImplemented
         elif cnp.PyArray_SIZE(x) >= LEAST_WORTH_ASKING and only_reads_pivots():
             if not has_negative_zero(view_of(x)) if has_plain_keys(x) else x.dtype.kind != "f":
                 return NotImplemented

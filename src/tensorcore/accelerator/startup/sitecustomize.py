@@ -20,17 +20,32 @@ from types import ModuleType
 from typing import Any
 
 _SETTINGS = ast.literal_eval(os.environ.get("TENSORCORE_RUN", "{}"))
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _IMPORTER: Any = sys.modules["_frozen_importlib"]
 
 
+def _load_alone(name: str) -> Any:
+    """One of our modules, without its packages, which would import NumPy."""
+    if name not in sys.modules:
+        folder = os.path.join(_PACKAGE, *name.split(".")[1:-1])
+        spec: Any = next(filter(None, (finder.find_spec(name, [folder]) for finder in sys.meta_path)))
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+
+
 def _program() -> Any:
-    return importlib.import_module("tensorcore.accelerator.program")
+    name = "tensorcore.accelerator.program"
+    with _load_alone("tensorcore._namesakes").set_aside_for(name):
+        return importlib.import_module(name)
 
 
 @contextlib.contextmanager
 def _without_collecting() -> Iterator[None]:
     """Nearly all that an import makes is there to stay, so it goes straight to the oldest generation."""
     collects = gc.isenabled()
+    if collects:
+        gc.collect(1)  # The program's garbage would go there too.
     gc.disable()
     try:
         yield
@@ -101,15 +116,10 @@ def _step_aside() -> None:
 
 
 def _guard_source() -> None:
-    """The script is compiled before it imports NumPy, so these modules are loaded without their packages."""
-    folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), "source")
-    for name in (f"tensorcore.accelerator.source.{part}" for part in ("guards", "rewriting", "modules")):
-        if name not in sys.modules:
-            spec: Any = next(filter(None, (finder.find_spec(name, [folder]) for finder in sys.meta_path)))
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(sys.modules[name])
-    sys.modules[name].follow(_SETTINGS["compile"])
-    sys.modules["tensorcore.accelerator.source.guards"].follow_script()
+    """The script is compiled before it imports NumPy."""
+    guards, _, modules = (_load_alone(f"tensorcore.accelerator.source.{x}") for x in ("guards", "rewriting", "modules"))
+    modules.follow(_SETTINGS["compile"])
+    guards.follow_script()
 
 
 def _prepare() -> None:

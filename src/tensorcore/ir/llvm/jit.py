@@ -15,7 +15,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tensorcore import _forks, _kernels
+from tensorcore import _forks, _kernels, _namesakes
 from tensorcore._shelter import sheltered
 from tensorcore.ir.llvm.renderer import entry_name, render
 from tensorcore.ir.node import UOp
@@ -50,7 +50,8 @@ def llvm() -> Any:
     """llvmlite's binding, which may be called only through `sheltered`, and with `unforked` held."""
     _forks.wait_for_import("llvmlite.binding")
     try:
-        import llvmlite.binding
+        with _namesakes.set_aside_for("llvmlite.binding"):
+            import llvmlite.binding
     except ImportError as error:
         raise ImportError(
             "compiling a kernel needs llvmlite; install tensorcore with its extra `jit`, or run: pip install llvmlite"
