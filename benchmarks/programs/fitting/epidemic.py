@@ -18,7 +18,7 @@ def cases(rates: np.ndarray) -> np.ndarray:
 
 
 rng = np.random.default_rng(16)
-for _ in range(12):
+for _ in range(4):
     counted = rng.poisson(cases(np.array([0.45, 0.2, 0.12])))
     fit = least_squares(lambda rates, y=counted: (cases(rates) - y) / np.sqrt(y + 1), [0.3, 0.3, 0.1], bounds=(0, 2))
     print(*fit.x, fit.cost)
