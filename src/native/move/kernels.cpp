@@ -224,7 +224,8 @@ void install_move(KernelTable& table) {
   install_scans<double, i64>(kernels, kFloat64);
   install_scans<u32, i32>(kernels, kInt32);
   install_scans<u64, i64>(kernels, kInt64);
-  for (const ScanOp op : {kRunningSum, kRunningProduct}) kernels.scan[op][kUInt64] = kernels.scan[op][kInt64];
+  kernels.scan[kRunningSum][kUInt64] = kernels.scan[kRunningSum][kInt64];
+  kernels.scan[kRunningProduct][kUInt64] = kernels.scan[kRunningProduct][kInt64];
   table.move = &kernels;
 }
 
