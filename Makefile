@@ -14,7 +14,7 @@ BENCH := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python
 
 .PHONY: demo test numpy-test neighbour-test examples bench generate install neighbours native-test lint format clean
 .PHONY: manylinux-tools wheel windows-wheel check-installs check-windows check-macos check-clang check-pythons
-.PHONY: check-conda check-hosts gpu-check
+.PHONY: check-conda check-hosts checks gpu-check
 .PRECIOUS: $(VENV)/.group-%
 
 demo: install
@@ -128,6 +128,12 @@ check-hosts: install
 
 check-installs: install wheel
 	.ci/check-installs
+
+# Each of these leaves a core idle at times, so they run two at once, longest first. They share one environment, so its
+# packages are installed before any starts.
+checks: install $(patsubst %,$(VENV)/.group-%,test neighbours examples wheel cross)
+	$(MAKE) --jobs=2 --keep-going --output-sync native-test check-installs check-clang check-windows check-pythons \
+		numpy-test neighbour-test check-macos check-conda examples check-hosts
 
 NATIVE_SOURCES = $(shell find src tests benchmarks -name generated -prune -o \( -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' \) -print)
 
