@@ -287,8 +287,9 @@ void GemmPlan::split_regions(Index threads) {
   const Index least_cols = strategy == kThin ? kLeastThinVectors * kernel.lanes : kernel.tile_cols;
   while (true) {
     const Index tasks = matrices * down * across * pieces;
-    // The regions of a triangle differ in size, so it takes more of them.
-    const bool are_even = !p.is_lower || down * across == 1 || threads == 1 || tasks >= 2 * threads;
+    // The regions of a triangle differ in size, so it takes more of them, and more still if some are empty.
+    const Index least_tasks = (down > 1 ? 3 : 2) * threads;
+    const bool are_even = !p.is_lower || down * across == 1 || threads == 1 || tasks >= least_tasks;
     const Index idle = round_up(tasks, threads) - tasks;
     if (tasks >= kTasksPerThread * threads ? tasks >= kTasksPerIdleThread * idle : idle == 0 && are_even) break;
     const bool can_split_rows = strategy == kBlocked && p.m / (down + 1) >= kernel.tile_rows;
