@@ -86,11 +86,13 @@ def measure(seconds: float) -> Machine:
         flags = "-std=c++17", "-O2", "-march=native", "-ffp-contract=fast", "-fopenmp"
         output(*shlex.split(os.environ.get("CXX", "c++")), *flags, source, "-o", program)
         lines = output(program, threads, seconds, *sizes, OMP_PROC_BIND="spread").splitlines()
+    rates = {name: float(rate) for name, rate in map(str.split, lines)}
+    rates["int64"] = max(rates["int64"], rates["int32"] / 3)  # It can be made of three narrower multiplications.
     return Machine(
         f"{cpu['Model name']} ({cpu['Architecture']}{', virtual' * ('Hypervisor vendor' in cpu)})",
         threads,
         {"l2": l2, "llc": llc},
-        {name: float(rate) for name, rate in map(str.split, lines)},
+        rates,
     )
 
 
