@@ -139,12 +139,12 @@ CASES = [
     op("vector", "add", "f64", [TINY] * 2, 1.0, "add(a, b)", numpy="a + b", torch="a + b"),
     op("vector", "add", "f32", [CACHED] * 2, 1.0, "add(a, b)", torch="a + b", numkong="nk.add(a, b)"),
     op("vector", "add", "f32", [LARGE] * 2, 1.2, "add(a, b)", torch="a + b", numexpr="ne.evaluate('a + b')"),
-    op("vector", "add into c", "f32", [LARGE] * 3, 1.3, "add(a, b, out=c)", torch="torch.add(a, b, out=c)"),
+    op("vector", "add with out=", "f32", [LARGE] * 3, 1.3, "add(a, b, out=c)", torch="torch.add(a, b, out=c)"),
     op("vector", "scale", "f64", [LARGE], 1.2, "scale(a, 2.5)", numpy="a * 2.5", torch="a * 2.5",
        numexpr="ne.evaluate('a * 2.5')"),
     op("vector", "add", "f16", [CACHED] * 2, 1.2, "add(a, b)", torch="a + b", numkong="nk.add(a, b)"),
     op("strided", "add transposed", "f64", [(3000, 3000)] * 2, 4.0, "add(a, b.T)", torch="a + b.T"),
-    op("strided", "add broadcast", "f32", [(2_000_000, 3), (3,)], 3.0, "add(a, b)", torch="a + b"),
+    op("strided", "add, broadcasting", "f32", [(2_000_000, 3), (3,)], 3.0, "add(a, b)", torch="a + b"),
     op("strided", "sum axis 0", "f32", [(4000, 4000)], 1.3, "sum(a, axis=0)", torch="a.sum(0)"),
     op("strided", "sum axis 1", "f64", [(2_000_000, 3)], 8.0, "sum(a, axis=1)", torch="a.sum(1)"),
     op("strided", "sum axis 0", "f32", [(2_000_000, 3)], 4.0, "sum(a, axis=0)", torch="a.sum(0)"),
@@ -153,7 +153,7 @@ CASES = [
     op("strided", "max", "f32", [LARGE], 1.0, "max(a)", torch="a.amax()"),
     op("strided", "xor", "u64", [(1_000_000,)], 1.5, "reduce(a, 'xor')", numpy="np.bitwise_xor.reduce(a)"),
     replace(
-        op("edges", "own transpose", "f64", [(2000, 1200)], 1.0, "matmul(a.T, a)", torch="a.T @ a"),
+        op("edges", "x.T @ x of", "f64", [(2000, 1200)], 1.0, "matmul(a.T, a)", torch="a.T @ a"),
         operations=2000 * 1200 * 1201,  # one triangle
         unit="float64",
     ),

@@ -129,7 +129,8 @@ def report_programs(timings: list[Timing], machine: Machine) -> None:
     kept = {way: sum(timing.keeps_bits[way] for timing in timings) for way in ("run", "plain")}
     summary = paragraph(
         f"Over {len(timings)} programs, the speed-up {spread([timing.speedup('run') for timing in timings])}. "
-        f"As an older machine, {kept['run']} print the same under `run`, and {kept['plain']} in plain Python."
+        f"On one thread with older instructions, {kept['run']} print the same under `run`, "
+        f"and {kept['plain']} in plain Python."
     )
     rows = [
         [timing.name, *(f"{timing.speedup(way):.1f}" for way in ("run", "numba", "cached"))]

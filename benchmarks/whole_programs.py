@@ -20,7 +20,7 @@ from tensorcore.cli.compare import older_machine
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*/*.py"))
 PLAIN, OURS = [sys.executable], [sys.executable, "-m", "tensorcore", "run"]
-# The programs in which Numba accepts the functions that do the work, with no change but a decorator.
+# Numba compiles these with no change but a decorator.
 FOR_NUMBA = {"alignment", "garch", "ising", "orbit", "tour", "viterbi"}
 # A solver that stops at a tolerance, or works in float32, carries differences of rounding to about this size.
 TOLERANCE = 1e-4
@@ -64,7 +64,8 @@ def measure(program: Path, rounds: int, folder: Path) -> Timing:
             seconds[way] = min(seconds[way], time.perf_counter() - start)
     for way, output in outputs.items():
         got, wanted = (np.array(text.split(), float) for text in (output, outputs["plain"]))
-        np.testing.assert_allclose(got, wanted, TOLERANCE, err_msg=f"{program.stem}, {way}")
+        assert wanted.size, f"{program.stem} printed nothing"
+        np.testing.assert_allclose(got, wanted, TOLERANCE, equal_nan=False, err_msg=f"{program.stem}, {way}")
     keeps_bits = {way: output_of(commands[way], **older_machine()) == outputs[way] for way in ("plain", "run")}
     return Timing(program.parent.name, program.stem, seconds, keeps_bits)
 
@@ -75,6 +76,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--json", type=Path, help="also write the results to this file")
     options = parser.parse_args()
+    if unknown := set(options.names) - {path.stem for path in PROGRAMS}:
+        parser.error(f"there is no program {', '.join(sorted(unknown))}")
     timings = []
     with tempfile.TemporaryDirectory() as folder:
         for program in (path for path in PROGRAMS if path.stem in options.names or not options.names):

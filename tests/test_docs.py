@@ -59,3 +59,11 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_the_readme_links_to_every_page():
     assert set(PAGES[1:]) <= {target for target, _ in links(PAGES[0])}
+
+
+def test_the_readme_repeats_the_figures_that_the_benchmarks_wrote():
+    readme, page = (" ".join(x.read_text("utf-8").split()) for x in (PAGES[0], ROOT / "docs/performance.md"))
+    programs, calls = re.findall(r"has a median of (\S+) .*? runs from (\S+) to (\S+)\. ", page)
+    assert f"{float(programs[0]):.1f} times as fast, from {programs[1]} to {float(programs[2]):.1f} times" in readme
+    assert f"a median of {calls[0]} times" in readme
+    assert f"The worst case is {calls[1]}." in readme

@@ -146,18 +146,19 @@ def run_stage(stage: Stage, deadline: float, logs: Path, environment: dict[str, 
             yield Outcome(name, Verdict.NOT_RUN, 0, f"{command[0]} is not on the PATH.")
             continue
         verdict = Verdict.FAILED if running[name].returncode else Verdict.PASSED
+        verdict = verdict if name in ended else Verdict.TIMED_OUT
         output = paths[name].read_text(encoding="utf-8", errors="replace")
         if name.startswith("Sanitizer") and (refusal := _REFUSAL.search(output)):
             verdict, output = Verdict.SKIPPED, f"compute-sanitizer refuses the device:\n{refusal[0]}"
-        yield Outcome(name, verdict if name in ended else Verdict.TIMED_OUT, ended.get(name, deadline) - start, output)
+        yield Outcome(name, verdict, ended.get(name, deadline) - start, output)
 
 
 def report_of(outcomes: Sequence[Outcome]) -> str:
     lines = ["# GPU check", "", "| Stage | Outcome | Seconds |", "|---|---|---|"]
     lines += [f"| {name} | {verdict} | {seconds:.0f} |" for name, verdict, seconds, _ in outcomes]
-    for name, _, _, output in outcomes:
+    for name, verdict, _, output in outcomes:
         printed = output.splitlines()
-        if len(printed) > REPORTED_LINES:
+        if verdict is Verdict.PASSED and len(printed) > REPORTED_LINES:
             half = REPORTED_LINES // 2
             printed[half:-half] = [f"[{len(printed) - 2 * half} more lines are in build/gpu-check/logs]"]
         if printed:

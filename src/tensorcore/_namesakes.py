@@ -39,7 +39,10 @@ def _take_modules(names: set[str]) -> dict[str, ModuleType]:
 
 @contextlib.contextmanager
 def set_aside_for(module: str) -> Iterator[None]:
-    """Its import gets the standard modules. Afterwards the program gets its own, as before."""
+    """Its import gets the standard modules. Afterwards the program gets its own, as before.
+
+    Another thread that imports one of these names meanwhile gets the standard module too.
+    """
     path = sys.path
     folders = [] if module in sys.modules else itertools.takewhile(lambda folder: folder != _STANDARD, path)
     ahead = {folder: _namesakes_in(folder) for folder in folders}

@@ -332,3 +332,8 @@ del node
 print(is_on(), seen())
 """
     assert python(source, *RUN, "program.py")[1] == "True None\n"
+
+
+def test_compare_does_not_run_a_file_that_is_named_like_a_standard_module(python, tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit(7)")
+    assert python("print(is_on())", "-m", "tensorcore", "compare", "program.py")[0] == 0

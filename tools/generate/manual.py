@@ -88,6 +88,6 @@ The others are rounded:
 
 Every function runs on any CPU and on [shards](sharding.md). The elementwise functions and reductions also run on a
 [GPU](cuda.md) and inside a [fused function](fuse.md). Nothing in the last table can be fused, nor can a norm that needs
-singular values. The bits are the same in all these places, with [three exceptions](numerics.md#the-contract). The GPU's
+singular values. The bits are the same in all these places, with [a few exceptions](numerics.md#the-contract). The GPU's
 bits have been tested only in an emulator.
 """

@@ -49,7 +49,7 @@ class Report:
     def table(self, compiles: bool = False, had_numpy: bool = True) -> str:
         left, lines = self.findings()
         taken: collections.Counter[str] = collections.Counter()
-        for hook in switch.live_hooks():
+        for hook in switch.live_hooks() if had_numpy else ():
             taken[hook.name] += hook.taken
         ran = ", ".join(f"{name}\N{NO-BREAK SPACE}{count:,}" for name, count in (+taken).most_common()) or "nothing"
         rows = ["tensorcore: calls that ran on our kernels, in the main process"]

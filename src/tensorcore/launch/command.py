@@ -65,7 +65,6 @@ def _settings(words: list[str]) -> dict[str, object]:
 
 def run(arguments: list[str]) -> NoReturn:
     """Python itself takes the place of this process, so the program sees no difference."""
-    del sys.path[: not sys.flags.safe_path]  # The current folder may have a file that is named like a standard module.
     own = next((i for i, x in enumerate(arguments) if x == "--" or (x[:2] != "--" and x != "-h")), len(arguments))
     settings = _settings(arguments[:own])
     flags, program = _split_options(_split_options(sys.orig_argv[1:])[0] + arguments[own:])
@@ -83,8 +82,9 @@ def run(arguments: list[str]) -> NoReturn:
 
 def run_if_asked() -> None:
     """``python -m tensorcore run`` must import the package first. This spares it the rest of that, and NumPy."""
-    if sys.argv[:2] == ["-m", "run"] and _split_options(sys.orig_argv[1:])[1][:2] in (
-        ["-m", "tensorcore"],
-        ["-mtensorcore", "run"],
-    ):
+    program = _split_options(sys.orig_argv[1:])[1] if sys.argv[:1] == ["-m"] else []
+    if program[:2] != ["-m", "tensorcore"] and program[:1] != ["-mtensorcore"]:
+        return
+    del sys.path[: not sys.flags.safe_path]  # The current folder may have a file that is named like a standard module.
+    if sys.argv[1:2] == ["run"]:
         run(sys.argv[2:])

@@ -170,7 +170,7 @@ _EXPONENTIALS = (
     _function("logarithms.log10", "The logarithm to base 10.", ("[1000.0, 0.1]", "array([ 3., -1.])"), _AS_IN_C),
     _function("logarithms.log1p", "``log(1 + x)``, accurate for small `x` too.", ("1e-20", "np.float64(1e-20)")),
     _function("logarithms.logaddexp",
-              "``log(exp(a) + exp(b))``, without overflow. A result between -1 and 1 has the ULP of 1.",
+              "``log(exp(a) + exp(b))``, without overflow. Between -1 and 1, errors are in ULPs of 1.0.",
               ("[1000.0, 0.0], -np.inf", "array([1000.,    0.])"), parameters=_AB, cost=60),
     _function("roots.cbrt", "The cube root.", ("[8.0, -27.0]", "array([ 2., -3.])")),
     _function("roots.hypot", "``sqrt(a**2 + b**2)``, without overflow.", ("[3.0, 7.5], 4", "array([5. , 8.5])"),

@@ -1513,7 +1513,7 @@ def logaddexp(
     dtype: DTypeLike | None = None,
     backend: str | Backend | None = None,
 ) -> Any:
-    """``log(exp(a) + exp(b))``, without overflow. A result between -1 and 1 has the ULP of 1. It is within 3 ULP in
+    """``log(exp(a) + exp(b))``, without overflow. Between -1 and 1, errors are in ULPs of 1.0. It is within 3 ULP in
     float32 and 2 in float64.
 
     Parameters
