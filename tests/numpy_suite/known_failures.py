@@ -8,6 +8,9 @@ MOST_FAILING = 1 / 1000
 # By the test's class and name. None fails for a wrong value.
 REASONS = {
     "TestMethods::test_partition_iterative": "it expects one order between the pivots, which NumPy does not promise",
+    "TestDotFamilyFallback::test_failed_conversion_keeps_dtype_alive": (
+        "it counts how often an operand is converted, and the references to its dtype"
+    ),
 }
 
 

@@ -127,6 +127,8 @@ def _both_extremes(
     initials = initial if isinstance(initial, tuple) else (initial, initial)
     if not isinstance(outs, tuple) or len(outs) != 2 or len(initials) != 2:
         return NotImplemented
+    if type(array) in (list, tuple) and not is_ours_and_inexact(np.asarray(array).dtype) and dtype is None:
+        return NotImplemented
     # Neither is stored until both are known, since an `out` may overlap the values.
     least, greatest = (
         _reduce(_UFUNCS[name], getattr(functions, name), array, axis, dtype, None, keepdims, start, where)

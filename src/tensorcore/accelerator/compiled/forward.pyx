@@ -140,11 +140,19 @@ cdef class WarnsOfStacks(Handler):
         self.handler, self.stand_ins = handler, (np.zeros((1, 1), object), np.zeros((1, 1, 1), object))
 
     cdef take(self, const Offer* offer):
-        result = self.handler.take(offer)
-        if result is not NotImplemented and offer.given > 1:
-            if ndim_of(<object>offer.values[1]) > 2 and ndim_of(<object>offer.values[0]) > 1:
-                np.dot(*self.stand_ins)
+        try:
+            result = self.handler.take(offer)
+        except FloatingPointError:
+            self.warn(offer)
+            raise
+        if result is not NotImplemented:
+            self.warn(offer)
         return result
+
+    cdef int warn(self, const Offer* offer) except -1:
+        if offer.given > 1 and ndim_of(<object>offer.values[1]) > 2 and ndim_of(<object>offer.values[0]) > 1:
+            np.dot(*self.stand_ins)
+        return 0
 
 
 cdef inline int ndim_of(x) except -1:

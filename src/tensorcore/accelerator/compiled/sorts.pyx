@@ -84,7 +84,8 @@ cdef class Sort(Handler):
         elif cnp.PyArray_SIZE(x) >= LEAST_WORTH_ASKING and only_reads_pivots():
             if not has_negative_zero(view_of(x)) if has_plain_keys(x) else x.dtype.kind != "f":
                 return NotImplemented
-        if has_plain_keys(x):
+        cdef bint is_descending = self.is_partial and given[5] != NULL and <object>given[5]
+        if has_plain_keys(x) and not is_descending:
             return self.order(offer, x, axis, <object>given[1] if given[1] else None)
         options = {}
         for k in range(1, len(parameters)):
