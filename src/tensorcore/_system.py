@@ -25,7 +25,8 @@ if sys.platform == "win32":
         for number in (signal.SIGINT, signal.SIGBREAK):
             signal.signal(number, lambda *_: None)
         status = subprocess.call(command, env=environment)
-        sys.exit((status + 2**31) % 2**32 - 2**31)  # An exit status has 32 bits, which Python takes with a sign.
+        # This may run while Python starts, when `sys.exit` is fatal. A status has 32 bits, and Python wants a sign.
+        os._exit((status + 2**31) % 2**32 - 2**31)
 
 else:
     at_fork = os.register_at_fork

@@ -329,7 +329,7 @@ def test_a_function_with_a_mask_has_the_bits_that_it_has_without(share):
     assert out.tobytes() == np.where(mask, tc.exp(x), 7.0).tobytes()
 
 
-@pytest.mark.parametrize("initial", [0, 1, -3, 200, 0.0, -0.0, 2.5, -np.inf, 2**70])
+@pytest.mark.parametrize("initial", [0, 1, -3, 200, 0.0, -0.0, 2.5, -np.inf, 2**70, 1e300])
 @pytest.mark.parametrize("name", ["sum", "prod", "max", "min"])
 def test_a_reduction_starts_from_initial_as_numpys_does(name, initial):
     arrays = [np.array([[1, 2, 3], [4, 1, 2]], code) for code in "?bBlefd"] + [np.array([-0.0, -0.0])] * (name == "sum")

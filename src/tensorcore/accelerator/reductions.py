@@ -11,7 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore.accelerator._takeover import ByOwner, CallHook, Delegate, Forward, Guarded, Handler, Hook, in_order_of
+from tensorcore.accelerator._takeover import (
+    ByOwner,
+    CallHook,
+    Delegate,
+    Forward,
+    Guarded,
+    Handler,
+    Hook,
+    forget_float_flags,
+    in_order_of,
+)
 from tensorcore.accelerator.operands import CORE, NO_VALUE, is_ours_and_inexact, overrides, wrapped_like
 from tensorcore.ops.generated import functions
 from tensorcore.spec.dtypes import Array
@@ -93,6 +103,7 @@ def _reduce(
     options: dict[str, Any] = {} if initial is NO_VALUE else {"initial": compute.type(initial)}
     if options and out is not None and out.dtype.kind in "biu":  # NumPy keeps `initial` in `out`, which truncates it.
         options["initial"] = compute.type(np.asarray(options["initial"]).astype(out.dtype))
+    forget_float_flags()  # The cast of `initial` may have overflowed.
     if where is not True:
         options["where"] = np.asarray(where, None if isinstance(where, np.ndarray) else bool)
         if options["where"].dtype != bool or (ufunc.identity is None and initial is NO_VALUE):

@@ -85,6 +85,7 @@ def run_if_asked() -> None:
     program = _split_options(sys.orig_argv[1:])[1] if sys.argv[:1] == ["-m"] else []
     if program[:2] != ["-m", "tensorcore"] and program[:1] != ["-mtensorcore"]:
         return
-    del sys.path[: not sys.flags.safe_path]  # The current folder may have a file that is named like a standard module.
+    if sys.path[0] == os.getcwd():  # It may have a file that is named like a standard module.
+        del sys.path[0]
     if sys.argv[1:2] == ["run"]:
         run(sys.argv[2:])

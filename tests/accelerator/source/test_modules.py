@@ -135,9 +135,9 @@ def test_source_past_our_limits_runs(python, extreme):
 
 def test_the_report_names_what_was_not_compiled_and_why(python):
     main = f"""{WORK}
-import sys, time
-start, x, seen = time.process_time(), np.zeros(1), set()
-while time.process_time() < start + 2 or "tensorcore.accelerator.source.loops.control" not in sys.modules:
+import time; from tensorcore.accelerator.source.modules import scopes
+x, seen, (inner,) = np.zeros(1), set(), [y for x in scopes for y in x.heads.values() if y.node.lineno == 15]
+while time.process_time() < 2 or not (inner.history and inner.history.reason):
     for i in range(100_000):
         x[0] += 1
         seen.add(i % 7)

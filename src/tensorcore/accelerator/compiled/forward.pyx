@@ -382,6 +382,11 @@ cdef class Forward(Delegate):
         return in_order_of(<cnp.ndarray>slots[0], None if axis == <PyObject*>NO_VALUE else <object>axis, result, mask)
 
 
+def forget_float_flags():
+    """For a handler, after a step that has given its own warning."""
+    native.exchange_float_flags(0)
+
+
 cpdef in_order_of(cnp.ndarray x, axis, result, mask=None):
     """The result of a reduction, with its axes laid out in memory as those of `x` and of any `mask` are."""
     cdef Index steps[2][native.kMaxDims]
