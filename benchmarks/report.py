@@ -59,10 +59,7 @@ class Result:
 
     @property
     def speedup(self) -> float:
-        return self.lead_over(self.peer)
-
-    def lead_over(self, who: str) -> float:
-        return self.seconds[who] / self.seconds["tensorcore"]
+        return self.seconds[self.peer] / self.seconds["tensorcore"]
 
 
 def duration(seconds: float) -> str:
@@ -100,10 +97,9 @@ def report_calls(peers: dict[str, Any], machine: Machine) -> None:
     if failed := [row["case"] for row in peers["cases"] if not row["ratio"]]:
         sys.exit(f"No report, because these cases failed: {'; '.join(failed)}")
     results = [Result(row["group"], row["case"], row["seconds"], Work(**row["work"])) for row in peers["cases"]]
-    groups = {heading: list(group) for heading, group in itertools.groupby(results, lambda result: result.heading)}
     versions = ", ".join(f"{LIBRARIES.get(name, name)} {version}" for name, version in peers["software"].items())
     rows = []
-    for heading, group in groups.items():
+    for heading, group in itertools.groupby(results, lambda result: result.heading):
         rows += [[f"**{heading}**"], *(cells(result, machine) for result in group)]
     summary = paragraph(
         f"Over {len(results)} cases, the speed-up over the fastest peer {spread([x.speedup for x in results])}. "

@@ -129,11 +129,19 @@ cdef bint has_nan(result) except -1:
     return False
 
 
-@cython.final
-cdef class WarnsOfStacks(Handler):
-    """For `dot`. NumPy 2.6 deprecates a matrix times a stack, so after such a call NumPy gets a tiny one to warn of."""
+cdef class Wrapper(Handler):
+    """Stands in front of another handler."""
 
     cdef Handler handler
+
+    def __init__(self, Handler handler not None):
+        self.handler = handler
+
+
+@cython.final
+cdef class WarnsOfStacks(Wrapper):
+    """For `dot`. NumPy 2.6 deprecates a matrix times a stack, so after such a call NumPy gets a tiny one to warn of."""
+
     cdef tuple stand_ins
 
     def __init__(self, Handler handler not None):
@@ -160,11 +168,10 @@ cdef inline int ndim_of(x) except -1:
 
 
 @cython.final
-cdef class Guarded(Handler):
+cdef class Guarded(Wrapper):
     """Spares a handler that runs Python the calls whose first argument is an array of none of these `kinds`, and
     if it `reduces`, those for a sequence of Python's integers."""
 
-    cdef Handler handler
     cdef uint32_t numbers
     cdef bint reduces
 
@@ -183,13 +190,8 @@ cdef class Guarded(Handler):
 
 
 @cython.final
-cdef class UnlessScaling(Handler):
+cdef class UnlessScaling(Wrapper):
     """For `dot`. A real array times a real number is exact, and so NumPy's."""
-
-    cdef Handler handler
-
-    def __init__(self, Handler handler not None):
-        self.handler = handler
 
     cdef take(self, const Offer* offer):
         for k in range(2 if offer.given > 1 else 0):
@@ -200,13 +202,8 @@ cdef class UnlessScaling(Handler):
 
 
 @cython.final
-cdef class UnlessNoZeros(Handler):
+cdef class UnlessNoZeros(Wrapper):
     """For `at`. Spares a handler that runs Python the calls whose values are float64, and none of them zero."""
-
-    cdef Handler handler
-
-    def __init__(self, Handler handler not None):
-        self.handler = handler
 
     cdef take(self, const Offer* offer):
         cdef const double* values
