@@ -73,6 +73,18 @@ def test_what_compiled_code_cimports_is_seen():
     assert layers_used_by(text, is_python=False) == {"ops", "ir"}
 
 
+def test_no_module_asks_the_package_for_a_part_that_it_loads_late():
+    """`_forks.load` says why."""
+    asking = [
+        f"{path.relative_to(PACKAGE)}:{node.lineno}"
+        for path in PACKAGE.rglob("*.py")
+        for node in nodes_that_run(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module == "tensorcore"
+        if any(not alias.name.startswith("_") for alias in node.names)
+    ]
+    assert asking == []
+
+
 def text_with_declarations(path):
     return "\n".join(x.read_text(encoding="utf-8") for x in {path, path.with_suffix(".pxd")} if x.exists())
 

@@ -6,6 +6,7 @@ from tensorcore.launch.command import run_if_asked as _run_if_asked
 _run_if_asked()
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
 
 from tensorcore import _forks, _openmp  # noqa: F401 - `_openmp` must be the first to load the binding
@@ -107,12 +108,12 @@ else:
 
     def __getattr__(name: str) -> object:
         if name in ("ir", "linalg"):
-            return _forks.load(f"tensorcore.{name}")
+            # Python binds a package here just after it has let other threads' imports of it go on.
+            load = _importlib.import_module if f"tensorcore.{name}" in _sys.modules else _forks.load
+            return load(f"tensorcore.{name}")
         for module, names in _DEFERRED.items():
             if name in names:
-                # The pools import `logging`, which a fork cannot wait for.
-                load = _importlib.import_module if module == "tensor.sharding" else _forks.load
-                found = getattr(load(f"tensorcore.{module}"), name)
+                found = getattr(_forks.load(f"tensorcore.{module}", uses_logging=module == "tensor.sharding"), name)
                 if module != "tensor.sharding":
                     found.__module__ = __name__
                 globals()[name] = found

@@ -55,10 +55,15 @@ class ProcessLock:
 _loading = ProcessLock()
 
 
-def load(name: str) -> ModuleType:
-    """A module that is imported on first use, by one thread at a time."""
+def load(name: str, *, uses_logging: bool = False) -> ModuleType:
+    """A module that is imported on first use, by one thread at a time.
+
+    No module of ours may call this as it is imported, since another thread may be in here and waiting for that module.
+    So they write `import tensorcore.ir as ir`: `from tensorcore import ir` would come here.
+    """
     with _loading.current():
-        wait_for_import(name)
+        if not uses_logging:
+            wait_for_import(name)
         with _namesakes.set_aside_for(name):
             return importlib.import_module(name)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.formula.terms import Formula, Term
 from tensorcore.ir import operations
 from tensorcore.ir.functions.complex_numbers import Complex

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorcore import linalg
+import tensorcore.linalg as linalg
 from tensorcore.ops import contractions, covariance, elementwise, products, reductions
 from tensorcore.ops.generated import functions
 from tensorcore.spec import dtypes

@@ -9,7 +9,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from tensorcore import _kernels, ir
+import tensorcore.ir as ir
+from tensorcore import _kernels
 from tensorcore.backends.cpu.chain import lanes_of, nanoseconds_of
 from tensorcore.formula.lowering import lower
 from tensorcore.formula.terms import Formula

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda.launches import scalar_argument
 from tensorcore.backends.cuda.values import Parts, part_types
 from tensorcore.backends.devices import DeviceArray

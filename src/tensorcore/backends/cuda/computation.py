@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Sequence
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda import sources
 from tensorcore.backends.cuda.access import Port
 from tensorcore.backends.cuda.nvrtc import Kernel

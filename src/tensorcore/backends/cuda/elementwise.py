@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda import access
 from tensorcore.backends.cuda.access import THREADS, Access, Kind, Port, position_of
 from tensorcore.backends.cuda.computation import Computation, computation_of, to_kernel, unchanged

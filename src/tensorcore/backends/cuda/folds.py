@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda import scaled_product
 from tensorcore.backends.cuda.values import Parts, apply, choose, convert, part_types
 from tensorcore.ir.dtypes import limits

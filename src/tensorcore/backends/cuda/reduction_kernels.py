@@ -6,7 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda.access import THREADS, Access, Kind, Port, aligned_buffers, position_of, spread
 from tensorcore.backends.cuda.computation import Computation, to_kernel
 from tensorcore.backends.cuda.folds import Accumulation

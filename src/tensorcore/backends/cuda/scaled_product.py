@@ -9,7 +9,7 @@ import functools
 import math
 import operator
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.backends.cuda.values import Parts, apply, choose
 from tensorcore.ir.dtypes import unsigned_like
 from tensorcore.ir.functions.floats import at_least, at_most, bits_of, format_of, power_of_two

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-from tensorcore import ir
+import tensorcore.ir as ir
 from tensorcore.ir import operations
 from tensorcore.ir.functions.complex_numbers import Complex
 from tensorcore.ir.node import UOp

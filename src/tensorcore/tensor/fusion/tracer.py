@@ -11,7 +11,8 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tensorcore import _kernels, linalg
+import tensorcore.linalg as linalg
+from tensorcore import _kernels
 from tensorcore.formula import norms, statistics
 from tensorcore.formula.graph import Graph, Node, live_graph
 from tensorcore.formula.recorder import Recorder
