@@ -58,19 +58,19 @@ def test_every_thread_gets_the_bits_of_one_thread(run_python, rounds):
 def test_no_import_waits_for_a_thread_that_is_loading_another_part(run_python):
     """That thread may need the very module, as when a pickle names it. Then each would wait for the other."""
     script = """
-        import importlib, pkgutil
+        import importlib, os, pkgutil
         from tensorcore import _forks
 
         asked, load = [], _forks.load
         _forks.load = lambda name, **options: asked.append(name) or load(name, **options)
-        for module in pkgutil.walk_packages([f"{tc.__path__[0]}/{PART}"], f"tensorcore.{PART}."):
+        for module in pkgutil.walk_packages([f"{os.path.dirname(tc.__file__)}/{PART}"], f"tensorcore.{PART}."):
             for name in ("ir", "linalg"):
                 vars(tc).pop(name, None)  # As while another thread is ending their import.
             importlib.import_module(module.name)
-        print(asked)
+        print(asked, module.name.startswith(f"tensorcore.{PART}"))
     """
     for part in ("formula", "backends", "tensor", "accelerator"):
-        assert run_python(script, f"import tensorcore as tc; PART = {part!r}") == "[]"
+        assert run_python(script, f"import tensorcore as tc; PART = {part!r}") == "[] True"
 
 
 def test_each_thread_keeps_its_own_options():
