@@ -50,6 +50,7 @@ def eagerly(uses_llvm=True, turns_between_pauses=None, is_picky=True):
         patch.setattr(sites, "_refuse", refuse_loudly)
         for name in ("_QUICK_SECONDS", "_LEAST_REGION_SECONDS", "_PLAN_SECONDS"):
             patch.setattr(sites, name, 0)
+        patch.setattr(sites, "_COLD_SECONDS", 0)
         patch.setattr(sites, "_LONGEST_SMALL_SECONDS", math.inf)
         patch.setattr(sites, "MOST_COMPILED", math.inf if uses_llvm else 0)
         patch.setattr(control, "_LEAST_GAIN", -math.inf)

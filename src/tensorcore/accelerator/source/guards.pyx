@@ -92,6 +92,14 @@ cdef class Activation:
     def code(self):
         return <object>code_of(self.frame)
 
+    def variable(self, name):
+        """None if it is unbound. For one that a closure shares, this is None or the cell."""
+        code = self.code
+        if name in code.co_varnames:
+            found = read_local(self.frame, code.co_varnames.index(name))
+            return None if found == NULL else <object>found
+        return dict.get(<object>globals_of(self.frame), name) if name in code.co_names else None
+
     def give_back(self):
         """The frame's function has its own code from its next call on."""
         function = <object>function_of(self.frame)

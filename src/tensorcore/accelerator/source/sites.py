@@ -1,7 +1,7 @@
 """Decides when a loop or a statement is worth a plan, and when a loop should do without its guards.
 
 Compiling must pay. It is done if the running loops are seen to last long enough, or if the program has run or saved so
-much that the cost cannot show. Where no end is in sight, as in a `while`, a site may stake a share of its own time.
+much that the cost cannot show. Where no end is in sight, a site may stake a share of its own time.
 Waiting longer would not help: its guards cost a tight loop about as much.
 """
 
@@ -17,6 +17,7 @@ from typing import Any
 
 from tensorcore import _forks, _kernels
 from tensorcore.accelerator.source import modules
+from tensorcore.accelerator.source.foresight import Forecast
 from tensorcore.accelerator.source.guards import Activation, Guard, Plan, accounts, is_our_failure
 from tensorcore.accelerator.source.rewriting import Scope
 
@@ -30,6 +31,8 @@ _MOST_PLANS = 4
 MOST_COMPILED = 512  # LLVM's modules, in all. Each takes some 100 KiB, and none is ever freed.
 # Guards cost a few nanoseconds each, which shows in statements that are quicker than this.
 _QUICK_SECONDS = 4e-7
+# A first run may take this long just to warm up. Were that taken for its usual time, a plan would seem to save seconds.
+_COLD_SECONDS = 5e-3
 # Entering machine code costs as much as this much of Python's work, and no small array takes Python this long.
 _LEAST_REGION_SECONDS, _LONGEST_SMALL_SECONDS = 8e-7, 1e-4
 _NO_LLVM = "compiling it needs the extra `jit`"
@@ -48,6 +51,8 @@ class History:
         self.covers: list[tuple[Guard, Plan]] = []  # The plans that have run its statement, with their guards.
         self.judged = 0.0  # The time that it had spent at the last attempt.
         self.first_end = 0.0  # When the loops that it was first seen in should end.
+        self.forecast: Forecast | None = None
+        self.end = 0.0  # When its `while` loop should end.
         self.plans: list[Any] = []
 
 
@@ -68,12 +73,24 @@ def _cost_of(seconds: float, *imports: str) -> float:
     return seconds + sum(_IMPORT_SECONDS[name] for name in imports or _IMPORT_SECONDS if name not in sys.modules)
 
 
+def _foresee(head: Guard, loop: ast.While, activation: Activation) -> None:
+    """A `for` loop's cursor does this by itself."""
+    history, now = history_of(head), accounts()[0]
+    history.forecast = history.forecast or Forecast(loop)
+    history.end = now + history.forecast.turns_left(head.runs, activation.variable) * head.spent / max(head.runs, 1)
+
+
+def _end_of_whiles(guard: Guard | None) -> float:
+    return 0 if guard is None else max(history_of(guard).end, _end_of_whiles(guard.loop))
+
+
 def _will_pay(cost: float, guard: Guard, spent: float, gain: float, risk: float = 0) -> bool:
     """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`.
 
     `risk` is what it costs to find that the site cannot be compiled.
     """
     now, remaining, _, _ = accounts()
+    remaining = max(remaining, _end_of_whiles(guard) - now)
     history, allowance = history_of(guard), modules.allowance()
     share = min(1.0, spent / max(now - guard.first_seen, 1e-9))
     is_affordable = risk <= max(allowance + modules.AT_RISK * remaining, 0)
@@ -176,6 +193,8 @@ def _may_use_llvm(guard: Guard) -> bool:
 
 def _consider_loop(head: Guard, activation: Activation) -> None:
     history = history_of(head)
+    if isinstance(head.node, ast.While):
+        _foresee(head, head.node, activation)
     if head.spent > _LONGEST_SMALL_SECONDS * head.statements > 0 and head.runs > 2:
         history.is_refused, history.reason = True, history.reason or "its statements are long"
     if history.attempts >= _MOST_PLANS or history.is_refused or not _may_use_llvm(head):
@@ -264,7 +283,7 @@ def _consider_statement(guard: Guard, activation: Activation) -> None:
     _consider_passes(guard)
     _look_again(guard)
     spent = guard.spent - history.judged - sum(plan.spent for plan in history.plans)
-    if guard.runs < 2 and not _will_pay(math.sqrt(abs(spent)) / 10, guard, spent, 0.5):
+    if guard.runs < 2 and (abs(spent) < _COLD_SECONDS or not _will_pay(math.sqrt(abs(spent)) / 10, guard, spent, 0.5)):
         return
     if not history.has_waited:
         # A run of statements is best planned from its first.
