@@ -129,8 +129,8 @@ check-hosts: install
 check-installs: install wheel
 	.ci/check-installs
 
-# Each of these leaves a core idle at times, so they run two at once, longest first. They share one environment, so its
-# packages are installed before any starts.
+# Each of these leaves a core idle at times, so they run two at once. They share one environment, so its packages are
+# installed before any starts.
 checks: install $(patsubst %,$(VENV)/.group-%,test neighbours examples wheel cross)
 	$(MAKE) --jobs=2 --keep-going --output-sync native-test check-installs check-clang check-windows check-pythons \
 		numpy-test neighbour-test check-macos check-conda examples check-hosts
