@@ -39,6 +39,7 @@ FUNCTIONS = [
     "reciprocal",
     "round",
 ]
+EXPONENTS = ["2", "2", "2", "3", "0.5", "-1", "1.7", "4", "-2", "2.0", "0", "1", "7", "-6", "12.0"]
 PAIRS = ["maximum", "minimum", "hypot", "arctan2", "copysign", "logical_and", "fmax", "add", "power", "logaddexp"]
 MATH = [
     "sqrt",
@@ -180,7 +181,7 @@ class Writer:
         options = [
             14, lambda: pair(f"({{}} {self.operator()} {{}})"), 1, lambda: f"({of('---+~')}{same()})",
             2, lambda: f"np.{of(FUNCTIONS)}({same()})", 1, lambda: pair(f"np.{of(PAIRS)}({{}}, {{}})"),
-            1.5, lambda: f"({same()} ** {of(['2', '2', '2', '3', '0.5', '-1', '1.7', '4', '-2', '2.0', '0', '1'])})",
+            1.5, lambda: f"({same()} ** {of(EXPONENTS)})",
             0.7, lambda: of([pair("mix({}, q={})"), f"half({same()})", f"mix({same()})"]),
         ]  # fmt: skip
         if ndim < 2:

@@ -75,7 +75,10 @@ def edge_cases(name, dtype):
 
 def samples(name, dtype, count):
     ordinary = operands_for({"pow": "power"}.get(name, "hypot" if name in BINARY else "exp"), dtype, count)
-    return [np.concatenate(parts) for parts in zip(ordinary, edge_cases(name, dtype), strict=True)]
+    groups = [ordinary, edge_cases(name, dtype)]
+    if name == "pow":
+        groups.append([grid.ravel() for grid in np.meshgrid(arguments(dtype, 30), np.arange(-16, 17, dtype=dtype))])
+    return [np.concatenate(parts) for parts in zip(*groups, strict=True)]
 
 
 @floats

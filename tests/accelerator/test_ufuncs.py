@@ -66,6 +66,19 @@ def test_special_values_give_numpys_warnings(name, dtype):
             assert warnings_of([x.view(Subclass) for x in operands]) in (want, unaccelerated), operands
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("kind", [np.ndarray, Subclass])
+def test_a_whole_exponent_gives_our_bits_and_numpys_warnings(kind, dtype):
+    ordinary = np.linspace(-1.9, 1.9, 38)
+    for extra, n in itertools.product([1, 0, -0.0, -np.finfo(dtype).max, np.inf, np.nan], range(-16, 17)):
+        x = np.append(ordinary[abs(ordinary) > 0.6], extra).astype(dtype).view(kind)
+        _, wanted = outcome_of(calling(np.power, x, n))
+        with tc.accelerate(compile=False):
+            result, warned = outcome_of(calling(np.power, x, n))
+        assert result.tobytes() == tc.power(np.asarray(x), np.full(len(x), n, dtype)).tobytes(), (extra, n)
+        assert warned == (wanted if np.isfinite(extra) and not np.isfinite(result).all() else []), (extra, n)
+
+
 @pytest.mark.parametrize("size", [1, 5, 1000, 300_001])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize(

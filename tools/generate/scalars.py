@@ -12,6 +12,7 @@ from tensorcore.ir.graph import walk
 from tensorcore.ir.node import UOp, number_in
 from tensorcore.ir.ops import Op
 from tensorcore.ir.passes.arithmetic import body_of, inline_functions, lower_arithmetic, subroutine
+from tensorcore.spec.elementwise import MOST_WHOLE_EXPONENT
 from tensorcore.spec.operations import OPERATIONS
 from tools.generate.cpp import OPERATORS
 from tools.generate.tables import enumerator
@@ -86,14 +87,13 @@ def _function(opening: str, parameters: Sequence[UOp], result: UOp, functions: d
 
 
 def short_cuts_header() -> str:
-    exponents = ", ".join(repr(float(exponent)) for exponent in OPERATIONS["power"].exponents)
     return f"""\
 #pragma once
 
 namespace tc {{
 
-// The body of `power` takes a short cut for these exponents, and for the whole powers of this base.
-constexpr double kShortCutExponents[] = {{{exponents}}};
+// The body of `power` takes a short cut for a half, whole exponents up to this size, and any whole power of this base.
+constexpr double kMostWholeExponent = {MOST_WHOLE_EXPONENT};
 constexpr double kLiteralBase = {powers.LITERAL_BASE};
 
 }}  // namespace tc

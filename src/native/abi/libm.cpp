@@ -136,15 +136,6 @@ T unary(T x) {
 // At least the size of the binary logarithm of a normal value.
 int most_doublings(double x) { return std::abs(static_cast<int>(bits_of(x) >> 52) - 1023) + 1; }
 
-// For a moderate `y`.
-template <class T>
-bool has_short_cut(T x, T y) {
-  for (const double exponent : kShortCutExponents) {
-    if (bits_of(y) == bits_of(static_cast<T>(exponent))) return true;
-  }
-  return bits_of(x) == bits_of(static_cast<T>(kLiteralBase)) && y == static_cast<T>(static_cast<std::int64_t>(y));
-}
-
 template <class T>
 T power(T x, T y) {
   if (!is_moderate(y) || !rounds_to_nearest()) return unusual(kPower, x, y);
@@ -153,12 +144,16 @@ T power(T x, T y) {
     if (y == 2) return x * x;
     if (y == 3) return compute(kCube, x);
   }
-  if (!is_normal_and_positive(x) || std::fabs(y) * static_cast<T>(most_doublings(x)) > kMostExponent<T>) {
+  const T size = std::fabs(x);
+  if (!is_normal_and_positive(size) || std::fabs(y) * static_cast<T>(most_doublings(size)) > kMostExponent<T>) {
     return unusual(kPower, x, y);
   }
-  if (!has_short_cut(x, y)) return compute(kPower, x, y);
-  if (y == T{0.5}) return std::sqrt(x);
-  return y == 1 ? x : y == -1 ? 1 / x : unusual(kPower, x, y);
+  if (y == T{0.5} && x > 0) return std::sqrt(x);
+  const bool is_whole = y == static_cast<T>(static_cast<std::int64_t>(y));
+  if (is_whole && std::fabs(y) <= static_cast<T>(kMostWholeExponent)) {
+    return y == -1 ? 1 / x : compute(kWholePower, x, y);
+  }
+  return x < 0 || (is_whole && x == static_cast<T>(kLiteralBase)) ? unusual(kPower, x, y) : compute(kPower, x, y);
 }
 
 template <class T>

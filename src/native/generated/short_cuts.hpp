@@ -3,8 +3,8 @@
 
 namespace tc {
 
-// The body of `power` takes a short cut for these exponents, and for the whole powers of this base.
-constexpr double kShortCutExponents[] = {1.0, 2.0, 3.0, 4.0, 0.5, -1.0, -2.0};
+// The body of `power` takes a short cut for a half, whole exponents up to this size, and any whole power of this base.
+constexpr double kMostWholeExponent = 15;
 constexpr double kLiteralBase = 10;
 
 }  // namespace tc

@@ -41,7 +41,7 @@ class Kernel:
         code: Code,
         flags: Flags,
         short_cuts: Iterable[Kernel] = ...,
-        exponent: Array | None = ...,
+        exponents: Array | None = ...,
     ) -> None: ...
 
 class KernelLoop(LoopHook):

@@ -33,7 +33,7 @@ from tensorcore.formula.single import formula_of
 from tensorcore.spec import elementwise
 from tensorcore.spec.dtypes import DType
 from tensorcore.spec.operations import OPERATIONS
-from tensorcore.spec.promotion import Signature, resolve
+from tensorcore.spec.promotion import Signature, resolve, signature_for
 
 Row = elementwise.Elementwise
 
@@ -94,10 +94,11 @@ def _takes_root(ufunc: np.ufunc, dtype: DType) -> bool:
 
 
 def _short_cuts(ufunc: np.ufunc, row: Row, signature: Signature, dtypes: tuple[DType, ...]) -> Iterator[Kernel]:
-    for exponent in row.exponents if dtypes[0].kind == "f" else ():
-        if exponent != 0.5 or _takes_root(ufunc, dtypes[0]):
-            code = chain_of(formula_of(row.name, row, signature, [exponent]))
-            yield Kernel(ufunc, dtypes, code, Flags.AUDITED, exponent=np.array(exponent, dtypes[1]))
+    for name in dict.fromkeys(row.exponents.values()) if dtypes[0].kind == "f" else ():
+        if name != "sqrt" or _takes_root(ufunc, dtypes[0]):
+            exponents, short_cut = [x for x in row.exponents if row.exponents[x] == name], OPERATIONS[name]
+            code = chain_of(formula_of(row.name, short_cut, signature_for(short_cut, signature.result)))
+            yield Kernel(ufunc, dtypes, code, Flags.AUDITED, exponents=np.array(exponents, dtypes[1]))
 
 
 def _kernel(target: Any, row: Row, dtypes: tuple[DType, ...]) -> Kernel | None:

@@ -130,7 +130,7 @@ class Recorder:
         if kind_of(compute) == "i" and (known is not None or self.nodes[exponent].is_number):
             exponent = self.python("exponent", exponent)
         if (short_cut := short_cut_of(row, known, kind_of(compute))) is not None:
-            return self._apply(short_cut, promotion.signature_for(short_cut, compute), [base])
+            return self._apply(short_cut, promotion.signature_for(short_cut, compute), [base, exponent])
         return self._apply(row, signature, [base, exponent])
 
     def _complex_power(self, base: int, count: int) -> int:

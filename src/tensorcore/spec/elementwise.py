@@ -12,6 +12,8 @@ BY_PARTS = "by parts"
 COSTLY = 8
 # Up to this size, NumPy raises a complex value to a whole power by multiplying.
 MOST_LITERAL_EXPONENT = 100
+# Up to this size, we do so for a real value, in twice its precision.
+MOST_WHOLE_EXPONENT = 15
 
 
 class Compute(enum.Enum):
@@ -65,6 +67,7 @@ class Elementwise(NamedTuple):
     error: tuple[float, float] | None = None  # Its bounds in ULP, in float32 and float64. None: it has NumPy's bits.
     build: Build = Build.PLAIN
     # It is a power. The operations named here have its bits when the exponent is a Python number of that value.
+    # One with two parameters is given the exponent too.
     exponents: Mapping[float, str] = {}
 
     # Each row is one of its kind.

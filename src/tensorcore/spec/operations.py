@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorcore.spec.elementwise import BY_PARTS, Build, Compute, Elementwise, Result
+from tensorcore.spec.elementwise import BY_PARTS, MOST_WHOLE_EXPONENT, Build, Compute, Elementwise, Result
 
 _X, _AB = ("x",), ("a", "b")
 # In float64 these bounds lose nothing beside the C library.
@@ -89,7 +89,8 @@ _POWERS = (
     Elementwise("power", _AB, "uifc", "powers.power", "complex_functions.power", "``a ** b``.",
                 ("[2, 3], 5", "array([ 32, 243])"), operator="pow", compute=Compute.BOOL_AS_INT8, cost=90,
                 error=_AS_IN_C,
-                exponents={1: "positive", 2: "square", 3: "cube", 4: "fourth_power", 0.5: "sqrt", -1: "reciprocal",
+                exponents={**{n: "whole_power" for n in range(-MOST_WHOLE_EXPONENT, MOST_WHOLE_EXPONENT + 1) if n},
+                           1: "positive", 2: "square", 3: "cube", 4: "fourth_power", 0.5: "sqrt", -1: "reciprocal",
                            -2: "inverse_square"}),
     Elementwise("square", _X, "uifc", "powers.square", "complex_numbers.square", "``x * x``.",
                 ("[2, -3]", "array([4, 9])"), compute=Compute.BOOL_AS_INT8),
@@ -102,6 +103,8 @@ _POWERS = (
     Elementwise("cube", _X, "uif", "powers.cube", in_numpy=False, cost=10, error=(0.6, 0.6)),
     Elementwise("fourth_power", _X, "uif", "powers.fourth_power", in_numpy=False, cost=10, error=(0.6, 0.6)),
     Elementwise("inverse_square", _X, "f", "powers.inverse_square", in_numpy=False, cost=16, error=(0.6, 0.6)),
+    Elementwise("whole_power", _AB, "f", "powers.whole_power", in_numpy=False, cost=30, error=(0.6, 0.6),
+                build=Build.HOISTED),
 )  # fmt: skip
 
 _COMPARISONS = (

@@ -20,6 +20,7 @@ FUSED = [
     "w = np.roll(u, 1, 0) + np.roll(u, -1, axis=1) - 2 * u",
     "w = np.where(u > 1, np.exp(-u), np.sqrt(v)) ** 2",
     "w = ((u - v) ** 2).sum(axis=1)",
+    "w = (u - v) ** 7 + (u + v) ** -12 * u ** u.ndim ** 3",
     "w = np.max(np.abs(u - v))",
     "w = np.outer(u[0], v[:, 0]) + 1",
     "w = (u[:, None, :] - v[:, :, None]) * 2",
@@ -49,6 +50,14 @@ def test_results_have_numpys_layouts(program, orders):
     arguments = [np.array(x, order=order) for x, order in zip((U, V), orders, strict=True)]
     made = program(function_of("a = u * v + u; b = u[:, :1] * v[0] + u; c = (u * v).sum()")).check(*arguments)
     assert made.compiled() == {"Statements"} or orders != "FF"
+
+
+@pytest.mark.parametrize("uses_llvm", [False, True])
+def test_an_exponent_may_change_from_run_to_run(uses_llvm, tmp_path):
+    with eagerly(uses_llvm):
+        program = Program(function_of("w = (u + 1) ** n + u", "u, n"), tmp_path)
+        for n in (5, 6, -7, 16, 15, 2, 0, 9.0, 9.5, np.float64(11), np.float64(3)):
+            assert program.check(U, n).compiled() == {"Statements"}
 
 
 def test_attributes_are_read_and_written(program):

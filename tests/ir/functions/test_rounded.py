@@ -101,9 +101,12 @@ def test_a_power_of_ten_is_its_literal(dtype):
 
 
 @floats
-@pytest.mark.parametrize("exponent", [3, 4, -2])
+@pytest.mark.parametrize("exponent", range(-15, 16))
 def test_a_small_whole_power_is_rounded_once(dtype, exponent):
-    x = arguments(dtype, 4000)
+    info = np.finfo(dtype)
+    # Their powers cross the whole range, and leave it at both ends.
+    doublings = np.linspace(info.minexp - info.nmant - 40, info.maxexp + 60, 20_000) / max(abs(exponent), 2)
+    x = np.concatenate([arguments(dtype, 1000), 2**doublings, -(2**-doublings)], dtype=dtype)
     assert worst_ulp(tc.power(x, exponent), exact_answer("power", [x, np.full_like(x, exponent)])) <= 0.501
 
 
@@ -156,7 +159,7 @@ def test_the_interpreter_takes_the_rare_paths_too(dtype):
 @floats
 def test_a_power_has_the_same_bits_however_its_exponent_is_given(dtype):
     x = arguments(dtype, 50)
-    for exponent in (-2, -1, 0, 1, 2, 3, 4, 5, 1.5):
+    for exponent in (*range(-16, 17), 1.5):
         want = tc.power(x, np.full_like(x, exponent))
         assert_same_bits(tc.power(x, exponent), want)
         assert_same_bits(tc.power(x, x.dtype.type(exponent)), want)

@@ -83,7 +83,7 @@ cdef class Kernel:
     """`code` computes what the loop of `ufunc` for these `dtypes` does. Make it while that loop is NumPy's own,
     or for a KernelLoop.
 
-    `short_cuts` are kernels of one input, each for the `exponent` that it was made with.
+    `short_cuts` are kernels for the `exponents` that they were made with. One for a single exponent takes only the base.
     """
 
     cdef readonly tuple dtypes
@@ -93,16 +93,21 @@ cdef class Kernel:
     cdef Judge judge
     cdef int short_cut_count
     cdef PyObject** short_cuts_without_gil
+    cdef cnp.ndarray exponents
+    cdef int exponent_count
+    cdef const uint64_t* exponent_bits
 
-    def __init__(self, ufunc, dtypes, Code code not None, Flags flags, short_cuts=(), cnp.ndarray exponent=None):
+    def __init__(self, ufunc, dtypes, Code code not None, Flags flags, short_cuts=(), cnp.ndarray exponents=None):
         self.dtypes, self.code, self.flags = tuple(dtypes), code, flags
         self.short_cuts = tuple([<Kernel?>kernel for kernel in short_cuts])
         self.short_cut_count, self.short_cuts_without_gil = len(self.short_cuts), PySequence_Fast_ITEMS(self.short_cuts)
         self.judge.arity, self.judge.inputs = len(self.dtypes) - 1, code.formula.inputs
         for k, dtype in enumerate(self.dtypes):
             self.judge.sizes[k] = self.judge.steps[k] = dtype.itemsize
-        if exponent is not None:
-            memcpy(&self.judge.exponent, cnp.PyArray_DATA(exponent), self.judge.sizes[1])
+        if exponents is not None:
+            self.exponents = exponents.view(f"u{exponents.itemsize}").astype(np.uint64)
+            self.exponent_count, self.exponent_bits = len(exponents), <uint64_t*>cnp.PyArray_DATA(self.exponents)
+            memcpy(&self.judge.exponent, cnp.PyArray_DATA(exponents), self.judge.sizes[1])
             self.judge.steps[1] = 0
         if type(ufunc) is np.ufunc:
             self.judge.loop = find_loop(ufunc, self.dtypes)
@@ -158,11 +163,14 @@ cdef class Kernel:
         """The short cut that suits the second operand, or else this kernel."""
         cdef Scalar storage
         cdef View settled = exponent[0]
+        cdef uint64_t bits = 0
         if settled.ndim == 0 and native.settle(call, settled, weak, self.code.formula.types[1], storage):
+            memcpy(&bits, settled.data, self.judge.sizes[1])
             for i in range(self.short_cut_count):
                 other = self.short_cuts_without_gil[i]
-                if memcmp(&(<Kernel>other).judge.exponent, settled.data, self.judge.sizes[1]) == 0:
-                    return other
+                for k in range((<Kernel>other).exponent_count):
+                    if (<Kernel>other).exponent_bits[k] == bits:
+                        return other
         return <PyObject*>self
 
     cdef int run(self, native.Call* call, View* operands, unsigned int weak) except -1 nogil:
@@ -176,7 +184,8 @@ cdef class Kernel:
         if self.short_cut_count:
             other = self.for_exponent(call[0], &operands[1], weak & 2)
             if other != <PyObject*>self:
-                operands[1] = operands[2]
+                if (<Kernel>other).judge.inputs == 1:
+                    operands[1] = operands[2]
                 return (<Kernel>other).run(call, operands, weak)
         if self.flags == NEVER_RAISED:
             return 0 if compute(call, self.code.formula, operands, weak) else DECLINED

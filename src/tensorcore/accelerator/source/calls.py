@@ -157,8 +157,8 @@ def operation_for(row: Elementwise, types: Sequence[OperandType]) -> Operation |
     return _operation_for(row, tuple(types), tuple(map(type, types)))
 
 
-def has_short_cut(exponent: Any) -> bool:
-    return exponent in OPERATIONS["power"].exponents
+def short_cut_for(exponent: Any) -> Elementwise | None:
+    return short_cut_of(OPERATIONS["power"], exponent, "f")
 
 
 def power_for(base: DType, kind: type, exponent: Any, is_operator: bool) -> Operation | None:

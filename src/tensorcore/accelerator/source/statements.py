@@ -229,10 +229,12 @@ class _Planner(Reader):
         elif not is_scalar:
             return None
         else:
-            is_fixed = examples[0].dtype.kind != "f" or self.inputs.pin(self.inputs.apply(calls.has_short_cut, last))
-            exponent = self.inputs.pin(last) if is_fixed and type(examples[1]) in (int, float) else None
-            if is_fixed and exponent is None:
-                return None
+            short_cut = self.inputs.pin(self.inputs.apply(calls.short_cut_for, last))
+            exponent = examples[1] if short_cut else None
+            if examples[0].dtype.kind != "f" or (short_cut and short_cut.arity == 1):
+                if type(exponent) not in (int, float):
+                    return None
+                self.inputs.pin(last)
             operation = calls.power_for(examples[0].dtype, type(examples[1]), exponent, is_operator)
         if operation is None:
             return None
@@ -241,6 +243,8 @@ class _Planner(Reader):
         if is_integer_division and not (is_scalar and self.inputs.pin(self.inputs.apply(_is_ordinary_divisor, last))):
             return None
         sources = [self._term(x, dtype) for x, dtype in zip(operands, signature.inputs, strict=False)]
+        if row.name == "whole_power" and last.is_constant:
+            sources[1].known = float(last.value)
         is_foldable = (signature.result.kind in "biu" and name != "multiply") or name == "where"
         if is_foldable and any(itertools.starmap(Term.is_same, itertools.combinations(sources, 2))):
             return None  # LLVM would drop the work that `t < t` or `where(c, t, t)` makes needless, and its flags.

@@ -34,6 +34,7 @@ class Term:
         self.op, self.dtype, self.shape, self.sources, self.flags = op, dtype, shape, tuple(sources), flags
         self.held: Held | None = None
         self.rolls: dict[int, Held] = {}
+        self.known: float | None = None  # The value of an input that is never another, where that saves work.
         self.is_used = False
         # It stands for the elements that a mask selects, each in its own place.
         self.is_spread: bool = any(source.is_spread for source in sources)
@@ -99,6 +100,9 @@ class _Spelling:
         self._numbers: dict[Term, int] = {}
         self.inputs: dict[Any, Term] = {}
         for term in sorted((x for x in cone if x.held is not None), key=lambda x: bool(x.shape)):
+            if term.known is not None:
+                self._numbers[term] = self._add("constant", term.dtype, arg=Literal(term.known))
+                continue
             key = term.held, term.dtype, *term.rolls.items()
             self.inputs.setdefault(key, term)
             self._numbers[term] = self._add("input", term.dtype, arg=list(self.inputs).index(key))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 
 from tensorcore.ir.dtypes import float32, float64
@@ -16,14 +15,16 @@ from tensorcore.ir.functions.floats import (
     format_of,
     is_outside,
     is_single,
+    sign_bit,
     split,
     with_sign_of,
 )
 from tensorcore.ir.functions.pairs import Pair, multiply, two_product
 from tensorcore.ir.node import UOp, constant, number_in, rarely
+from tensorcore.spec.elementwise import MOST_WHOLE_EXPONENT
 
-# Within this factor of 1, a fourth power and its rounding error are normal.
-_MODERATE = {32: 2.0**24, 64: 2.0**240}
+# Within this factor of 1, a power and its rounding error are normal.
+_MODERATE = {32: 2.0**96, 64: 2.0**960}
 # The whole powers of this base are the values of their literals.
 LITERAL_BASE = 10
 # Beyond this exponent, a power of ten is 0 or infinite in float64.
@@ -40,63 +41,91 @@ def reciprocal(x: UOp) -> UOp:
     return abs(x).eq(1).where(x, 0)
 
 
-def _pair_cube(x: UOp) -> Pair:
-    high, low = two_product(x, x)
-    product, error = two_product(high, x)
-    return Pair(product, low.fma(x, error))
+def _times(a: Pair, x: UOp) -> Pair:
+    product, error = two_product(a.high, x)
+    return Pair(product, a.low.fma(x, error))
 
 
-def _pair_fourth_power(x: UOp) -> Pair:
-    high, low = two_product(x, x)
-    product, error = two_product(high, high)
-    return Pair(product, low.fma(high + high, error))
+def _squared(a: Pair) -> Pair:
+    product, error = two_product(a.high, a.high)
+    return Pair(product, a.low.fma(a.high + a.high, error))
 
 
-def _pair_inverse_square(x: UOp) -> Pair:
-    high, low = two_product(x, x)
-    inverse = 1 / high
-    return Pair(inverse, inverse * (-inverse).fma(low, (-inverse).fma(high, 1)))
+def _inverted(a: Pair) -> Pair:
+    inverse = 1 / a.high
+    return Pair(inverse, inverse * (-inverse).fma(a.low, (-inverse).fma(a.high, 1)))
 
 
-_SMALL_POWERS: dict[int, Callable[[UOp], Pair]] = {3: _pair_cube, 4: _pair_fourth_power, -2: _pair_inverse_square}
+def _count(n: UOp) -> UOp:
+    """Its low bits are the size of a whole `n`."""
+    return bits_of(abs(n) + format_of(n).shifter)
+
+
+def _known_product(x: UOp, count: int) -> Pair:
+    if count == 2:
+        return two_product(x, x)
+    return _times(_known_product(x, count - 1), x) if count % 2 else _squared(_known_product(x, count // 2))
+
+
+def _product(x: UOp, n: UOp) -> Pair:
+    """``x ** |n|``. An `n` that is not known adds only steps that are exact, so the bits are the same."""
+    if (known := number_in(n)) is not None and abs(known) > 1:
+        return _known_product(x, int(abs(known)))
+    bits = reversed(range(MOST_WHOLE_EXPONENT.bit_length()))
+    first, second, *others = [(_count(n) & 1 << bit).ne(0).where(x, 1) for bit in bits]
+    product = _times(two_product(first, first), second)
+    for factor in others:
+        product = _times(_squared(product), factor)
+    return product
+
+
+def _inverted_if_negative(product: Pair, n: UOp) -> Pair:
+    if (known := number_in(n)) is not None:
+        return _inverted(product) if known < 0 else product
+    # A division by zero would raise its flag even where the quotient is not wanted.
+    inverse = _inverted(Pair((n < 0).where(product.high, 1), product.low))
+    return Pair(*map((n < 0).where, inverse, product))
 
 
 def _exponent_field(k: UOp) -> UOp:
     """A whole float of any size, as `scaled` takes it."""
     form = format_of(k)
-    limit = form.bias + form.fraction_bits + 5
+    limit = form.bias + form.fraction_bits + 10  # What it scales may be up to 2**8.
     return bits_of(at_least(at_most(k, limit), -limit) + (form.shifter + 2 * form.bias))
 
 
-def extreme_small_power(x: UOp, n: UOp) -> UOp:
-    """``x ** n`` for any `x` that is not negative, and an `n` of `_SMALL_POWERS`."""
+def extreme_whole_power(x: UOp, n: UOp) -> UOp:
+    """As `whole_power`, for any `x` that is not negative."""
     k, m = logarithms.reduce_any(x)
-    power = Pair(m, m)
-    for exponent, power_of in _SMALL_POWERS.items():
-        power = Pair(*map(n.eq(exponent).where, power_of(m), power))
+    power = _inverted_if_negative(_product(m, n), n)
     return ((x > 0) & (x < math.inf)).where(scaled(power, _exponent_field(k * n)), (n < 0).where(1 / x, x))
 
 
-def _small_power(x: UOp, n: int) -> UOp:
-    """It is rounded once, where repeated multiplication would round at each step."""
-    size, limit = abs(x), _MODERATE[x.dtype.bits]
-    is_extreme = is_outside(size, 1 / limit, limit)
-    if n > 0:  # Zeros are common, and need no help.
+def whole_power(x: UOp, n: UOp) -> UOp:
+    """For an `n` of a size from 1 to `MOST_WHOLE_EXPONENT`. It rounds once, where plain products would at each step."""
+    size, limit, known = abs(x), _MODERATE[x.dtype.bits], number_in(n)
+    product = _product(size, n)
+    is_extreme = is_outside(product.high, 1 / limit, limit)
+    if known is None:
+        is_extreme &= x.ne(0) | (n < 0)
+    elif known > 0:  # Zeros are common, and need no help.
         is_extreme &= x.ne(0)
-    result = rarely(is_extreme, _SMALL_POWERS[n](size).rounded, extreme_small_power, size, n)
-    return with_sign_of(result, x) if n % 2 else result
+    result = rarely(is_extreme, _inverted_if_negative(product, n).rounded, extreme_whole_power, size, n)
+    if known is None:
+        return (bits_of(result) | sign_bit(x) & _count(n) << x.dtype.bits - 1).bitcast(result.dtype)
+    return with_sign_of(result, x) if known % 2 else result
 
 
 def cube(x: UOp) -> UOp:
-    return _small_power(x, 3) if x.dtype.kind == "f" else square(x) * x
+    return whole_power(x, constant(3, x.dtype)) if x.dtype.kind == "f" else square(x) * x
 
 
 def fourth_power(x: UOp) -> UOp:
-    return _small_power(x, 4) if x.dtype.kind == "f" else square(square(x))
+    return whole_power(x, constant(4, x.dtype)) if x.dtype.kind == "f" else square(square(x))
 
 
 def inverse_square(x: UOp) -> UOp:
-    return _small_power(x, -2)
+    return whole_power(x, constant(-2, x.dtype))
 
 
 def power_of_ten(n: UOp) -> UOp:
@@ -104,7 +133,7 @@ def power_of_ten(n: UOp) -> UOp:
     if is_single(n):
         return power_of_ten(n.cast(float64)).cast(float32)
     n = at_least(at_most(n, _MOST_TENS), -_MOST_TENS)
-    count, zero = bits_of(abs(n) + format_of(n).shifter), constant(0, n.dtype)
+    count, zero = _count(n), constant(0, n.dtype)
     # It is 1.25 ** n * 8 ** n, and the first of those is never near the ends of the range.
     product = Pair(zero + 1, zero)
     for bit in range(_MOST_TENS.bit_length()):
@@ -142,17 +171,14 @@ def integer_power(base: UOp, exponent: UOp) -> UOp:
 
 
 def _has_short_cut(y: UOp) -> UOp:
-    """The whole numbers from -2 to 4 do, and a half."""
-    return (y.floor().eq(y) & (abs(y - 1) <= 3)) | y.eq(0.5)
+    return (y.floor().eq(y) & (abs(y) <= MOST_WHOLE_EXPONENT)) | y.eq(0.5)
 
 
 def short_cut(x: UOp, y: UOp, otherwise: UOp) -> UOp:
     """A Python number for an exponent takes one of these, and an exponent that is not known must agree with it."""
-    result = (y.eq(0.5) & (x > 0)).where(x.sqrt(), otherwise)
+    result = y.eq(0.5).where((x > 0).where(x.sqrt(), otherwise), whole_power(x, y))
     for exponent, power in {1: x, 2: square(x), -1: reciprocal(x)}.items():
         result = y.eq(exponent).where(power, result)
-    for exponent in _SMALL_POWERS:
-        result = y.eq(exponent).where(_small_power(x, exponent), result)
     return result
 
 
