@@ -83,7 +83,7 @@ cdef class Kernel:
     """`code` computes what the loop of `ufunc` for these `dtypes` does. Make it while that loop is NumPy's own,
     or for a KernelLoop.
 
-    `short_cuts` are kernels for the `exponents` that they were made with. One for a single exponent takes only the base.
+    `short_cuts` are kernels for the `exponents` that they were made with. Most take only the base.
     """
 
     cdef readonly tuple dtypes
