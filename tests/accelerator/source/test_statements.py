@@ -60,6 +60,11 @@ def test_an_exponent_may_change_from_run_to_run(uses_llvm, tmp_path):
             assert program.check(U, n).compiled() == {"Statements"}
 
 
+def test_integers_that_are_clipped_to_a_negative_zero_keep_their_bits(program):
+    made = program(function_of("w = np.clip(u, -1, v) * 2 * 3"))
+    assert made.check(np.zeros(U.shape, "u2"), np.full(U.shape, -0.0)).compiled() == {"Statements"}
+
+
 def test_attributes_are_read_and_written(program):
     made = program(function_of("o.u = o.u + o.rate * (v - o.u); o.u[1:] -= o.u[:-1] * 2", "o, v"))
     assert made.check(types.SimpleNamespace(u=U, rate=0.1), V).compiled() == {"Statements"}

@@ -147,6 +147,9 @@ def _operation_for(row: Elementwise, types: tuple[OperandType, ...], _classes: t
     dtypes = ufuncs.loop_types(ufuncs.target_of(row), tuple(np.dtype(bool) if x is bool else x for x in types))
     if dtypes is None or any(dtype.type not in SCALARS for dtype in dtypes):
         return None
+    clips_integers = row.name == "clip" and np.dtype(types[0]).kind in "iu"
+    if clips_integers and dtypes[-1].kind == "f" and any(x is int for x in types):
+        return None  # NumPy drops a bound that no integer passes, and `minimum` may then choose the other zero.
     signature = ufuncs.signature_of(row, dtypes)
     return None if signature is None else Operation(row, signature, ufuncs.flags_of(row, dtypes))
 
