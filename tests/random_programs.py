@@ -39,7 +39,7 @@ FUNCTIONS = [
     "reciprocal",
     "round",
 ]
-EXPONENTS = ["2", "2", "2", "3", "0.5", "-1", "1.7", "4", "-2", "2.0", "0", "1", "7", "-6", "12.0"]
+EXPONENTS = ["2", "2", "2", "3", "0.5", "-1", "1.7", "4", "-2", "2.0", "0", "1", "7.0", "-6", "12.0"]
 PAIRS = ["maximum", "minimum", "hypot", "arctan2", "copysign", "logical_and", "fmax", "add", "power", "logaddexp"]
 MATH = [
     "sqrt",
