@@ -257,7 +257,7 @@ class Writer:
         spans = ["n", "n", "1, n", "n - 1, -1, -1", "0, n, 2", outer, f"{outer}, n", "len(a)", "n + 1"]
         header, indices, names = self.pick(
             7, lambda: (f"for {i} in range({of(spans)}):", [i], []),
-            1, lambda: (f"for e{i} in {of(['a', 'b[::-1]', 'tuple(xs)', '(1, 2.5)'])}:", [], [f"e{i}"]),
+            1, lambda: (f"for e{i} in {of(['a', 'b[::-1]', 'tuple(xs)[:40]', '(1, 2.5)'])}:", [], [f"e{i}"]),
             1, lambda: (f"for {i}, e{i} in enumerate({of(self.bound[1])}):", [i], [f"e{i}"]),
             1, lambda: (f"for {i}, (e{i}, f{i}) in enumerate(zip(a, k)):", [i], [f"e{i}", f"f{i}"]),
             0.5, lambda: (f"for {i}, v in zip(reversed(range(n)), A):", [i], []),
