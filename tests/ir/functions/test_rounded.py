@@ -106,7 +106,7 @@ def test_a_small_whole_power_is_rounded_once(dtype, exponent):
     info = np.finfo(dtype)
     # Their powers cross the whole range, and leave it at both ends.
     doublings = np.linspace(info.minexp - info.nmant - 40, info.maxexp + 60, 20_000) / max(abs(exponent), 2)
-    x = np.concatenate([arguments(dtype, 1000), 2**doublings, -(2**-doublings)], dtype=dtype)
+    x = np.concatenate([arguments(dtype, 4000), 2**doublings, -(2**-doublings)], dtype=dtype)
     assert worst_ulp(tc.power(x, exponent), exact_answer("power", [x, np.full_like(x, exponent)])) <= 0.501
 
 
