@@ -74,6 +74,12 @@ def test_python_takes_over_where_trouble_comes(program, loop, action):
     assert "Loop" in program(function_of(loop)).check(X, len(X), 1, action=action).compiled()
 
 
+@pytest.mark.parametrize("statement", ["s /= z and x[i]", "if not z: s = x[i] / z", "if z == 0: s = x[i] / z > 1"])
+def test_a_division_by_what_is_known_to_be_zero_warns(program, statement):
+    made = program(function_of(f"for i in range(len(x)):\n        {statement}", "x, z, s"))
+    assert "Loop" in made.check(X.astype("f4"), np.float64(0), np.float64(1)).compiled()
+
+
 @pytest.mark.parametrize("action", ["always", "error"])
 def test_a_call_that_meets_trouble_after_it_has_written_writes_once(program, action):
     made = program("""

@@ -348,6 +348,9 @@ class Writer(Procedure):
             ask, calm, known = self.name(), self.name(), self.known
             self.branch(is_marked, ask, calm, is_rare=True)
             self.start(ask)
+            # Where LLVM can prove that a value is not finite, it would put off computing it, and so raising the flag.
+            for x in values:
+                self.do(f"store volatile {x}, ptr {self.cell(x.dtype)}, align 1")
             self.branch(self.serve("is_calm"), calm, self.exit)
             self.start(calm, known)
 
