@@ -72,6 +72,8 @@ class _Planner(Reader):
         self.passes: list[tuple[_runners.Pass, Formula]] = []
         self.reads: set[int] = set()
         self.temporaries: set[int] = set()
+        self.views: dict[tuple[int, ...], Held] = {}  # The first that was taken of each array with each index.
+        self.repeats: dict[Held, Held] = {}  # Each is an object of its own, but formulas read the first in its place.
         self.saved_passes = 0
         self.changes = 0  # How often a called function has changed what its caller can see.
         self.is_strict = self.has_stored = False
@@ -208,7 +210,7 @@ class _Planner(Reader):
     def _term(self, value: Any, dtype: DType | None = None) -> Term:
         if type(value) is Held and type(value.value) is not np.ndarray:
             return Term.of(value, dtype)
-        term = value.term if type(value) is Lazy else Term.of(value)
+        term = value.term if type(value) is Lazy else Term.of(self.repeats.get(value, value))
         if dtype is None or term.dtype == dtype:
             return term
         is_narrowing = dtype.kind in "fc" and not np.can_cast(term.dtype, dtype)
@@ -343,6 +345,8 @@ class _Planner(Reader):
         result = self.inputs.add(_runners.Apply(operator.getitem, slots), slots)
         if type(result.value) is not np.ndarray:
             self.reads.add(slots[0])
+        elif self.views.setdefault(tuple(slots), result) is not result:
+            self.repeats[result] = self.views[tuple(slots)]
         return result
 
     @staticmethod
@@ -577,10 +581,12 @@ class _Planner(Reader):
         stores = [(place, self.hold(value).slot) for place, value in self.values.items() if self._is_stored(place)]
         if self.saved_passes < 1:
             raise Unsupported("it has no two operations on arrays to fuse")
-        steps, last_uses = self.inputs.steps, self.inputs.uses
+        last_uses = self.inputs.uses
         needed = {result, *(slot for _, slot in stores), *self.inputs.holders()}
-        for number, step in enumerate(steps):
+        for number, step in enumerate(self.inputs.steps):
             step.finish([slot for slot in self.temporaries - needed if last_uses.get(slot) == number])
+        idle = {x.step for x in self.repeats if x.slot not in needed and x.slot not in last_uses}
+        steps = [step for step in self.inputs.steps if step not in idle]
         return _runners.Statements(
             steps, self.inputs.constants, [(place.step, slot) for place, slot in stores], target.number, result,
             is_strict=self.is_strict, drops_variables=self.drops_variables, passes=self.passes,

@@ -19,6 +19,7 @@ from tensorcore.spec.dtypes import DType, Shape
 
 _MOST_AXES, _MOST_OPERANDS = _runners.PASS_LIMITS
 _MOST_TERMS = 400
+_OVERLAP_EFFORT: Any = 1000  # Interleaved arrays, such as two columns, are told apart with far less.
 _BOOL = np.dtype(bool)
 
 
@@ -121,11 +122,11 @@ class _Spelling:
         )
 
     def reader_of(self, array: Any) -> Term | None:
-        """The input that is its very elements now."""
-        arrays = (x for x in self.inputs.values() if x.shape and not x.rolls)
-        return next(
-            (x for x in arrays if x.held and x.held.value.__array_interface__ == array.__array_interface__), None
-        )
+        """The input that is its very elements now. None if another overlaps them, and so rules out a direct write."""
+        readers = [(x, x.held.value) for x in self.inputs.values() if x.held and x.shape]
+        readers = [(x, values) for x, values in readers if np.may_share_memory(values, array, _OVERLAP_EFFORT)]
+        is_same = all(not x.rolls and values.__array_interface__ == array.__array_interface__ for x, values in readers)
+        return readers[0][0] if readers and is_same else None
 
     def _add(self, op: str, dtype: DType, *sources: int, arg: Any = None) -> int:
         return self._terms.setdefault(terms.Term(op, dtype, sources, arg), len(self._terms))
