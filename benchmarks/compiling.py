@@ -14,7 +14,8 @@ LEAST = 0.95
 START = "import numpy as np\nx = np.ones(100)\n"
 COUNTED = "for i in range({}):\n    x[1] = 0.5 * x[1] + i % 7\n"
 BOUNDED = "i = 0\nwhile i < {}:\n    x[1] = 0.5 * x[1] + i % 7\n    i += 1\n"
-OPEN_ENDED = "i = done = 0\nwhile not done:\n    x[1] = 0.5 * x[1] + i % 7\n    i += 1\n    done = i == {}\n"
+FLAGGED = "i = done = 0\nwhile not done:\n    x[1] = 0.5 * x[1] + i % 7\n    i += 1\n    done = i == {}\n"
+OPEN_ENDED = "i = 1\nwhile i % {}:\n    x[1] = 0.5 * x[1] + i % 7\n    i += 1\n"
 TURNS = (300_000, 600_000, 800_000, 1_000_000, 2_000_000)
 COLD = [f"y = x * {k} + x[::-1] - 1\n" for k in range(1000)]
 PLAIN = """
@@ -45,7 +46,8 @@ PROGRAMS = {
     "100 warm loops": "".join(f"for _ in range(2000):\n    {line}" for line in COLD[:100]),
     **{f"`for`, {n:,} turns": COUNTED.format(n) for n in (100_000, 300_000, 600_000, 1_000_000)},
     **{f"`while`, {n:,} turns": BOUNDED.format(n) for n in TURNS},
-    **{f"`while not done`, {n:,} turns": OPEN_ENDED.format(n) for n in TURNS},
+    **{f"`while not done`, {n:,} turns": FLAGGED.format(n) for n in TURNS},
+    **{f"no end in sight, {n:,} turns": OPEN_ENDED.format(n) for n in TURNS},
 }
 
 

@@ -29,6 +29,8 @@ def counting(turn):
         "while len(b) < n: pass",
         "while i < 2 * n and t < 250: pass",
         "while True:\n  if i == n: break",
+        "while not done:\n  done = i == n",
+        "while going and t < 900:\n  if i >= n or left < -50:\n    going = False",
         "while i < 5000:\n  if t > 900 or left < 0:\n    print()\n    return",
     ],
 )
@@ -45,6 +47,8 @@ def test_a_steady_loop_is_foreseen_once_two_forecasts_agree(loop):
         "while i < unbound: pass",
         "while i < f(n): pass",
         "while i < n and go: pass",
+        "while not done:\n  other = i == n",
+        "while not done:\n  done = i == n\n  if f(): done = True",
         "while i < n:\n  if done(): break",
         f"while i < {10**400}: pass",
     ],

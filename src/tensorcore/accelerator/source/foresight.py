@@ -28,6 +28,8 @@ def _number(node: ast.expr, variable: Callable[[str], object]) -> float:
             value = node.value
         case ast.Name():
             value = variable(node.id)
+        case ast.UnaryOp(ast.USub(), operand):
+            value = -_number(operand, variable)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             value = _OPERATORS[type(op)](_number(left, variable), _number(right, variable))
         case ast.Call(ast.Name("len"), [ast.Name(name)]):
@@ -51,9 +53,23 @@ def _parts(test: ast.expr, joint: type) -> list[ast.expr]:
     return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, joint) else [test]
 
 
+def _setters(test: ast.expr, body: list[ast.stmt]) -> list[ast.expr]:
+    """For a flag, as in `while not done`, the tests that set it in each turn."""
+    flag = test.operand if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not) else test
+
+    def sets(node: ast.stmt) -> bool:
+        return isinstance(node, ast.Assign) and any(isinstance(x, ast.Name) and x.id == name for x in node.targets)
+
+    name = flag.id if isinstance(flag, ast.Name) else None
+    tests = [x.value for x in body if isinstance(x, ast.Assign) and sets(x)]
+    tests += [x.test for x in body if isinstance(x, ast.If) and any(map(sets, x.body))]
+    return [part for x in tests for part in _parts(x, ast.boolop)]
+
+
 def _exits(loop: ast.While) -> list[ast.expr]:
     """The tests that each end it. A deeper `break` is not foreseen, any more than in a `for` loop."""
     tests = [] if isinstance(loop.test, ast.Constant) else _parts(loop.test, ast.And)
+    tests = [x for test in tests for x in _setters(test, loop.body) or [test]]
     leaving = [x for x in loop.body if isinstance(x, ast.If) and isinstance(x.body[-1], ast.Break | ast.Return)]
     return tests + [part for x in leaving for part in _parts(x.test, ast.Or)]
 
