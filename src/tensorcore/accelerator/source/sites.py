@@ -84,17 +84,14 @@ def _end_of_whiles(guard: Guard | None) -> float:
     return 0 if guard is None else max(history_of(guard).end, _end_of_whiles(guard.loop))
 
 
-def _will_pay(cost: float, guard: Guard, spent: float, gain: float, risk: float = 0) -> bool:
-    """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`.
-
-    `risk` is what it costs to find that the site cannot be compiled.
-    """
+def _will_pay(cost: float, guard: Guard, spent: float, gain: float) -> bool:
+    """For a site that has taken `spent` seconds, of which compiling would have saved the share `gain`."""
     now, remaining, _, _ = accounts()
     remaining = max(remaining, _end_of_whiles(guard) - now)
     history, allowance = history_of(guard), modules.allowance()
     share = min(1.0, spent / max(now - guard.first_seen, 1e-9))
-    is_affordable = risk <= max(allowance + modules.AT_RISK * remaining, 0)
-    if spent >= cost / 20 and gain * share * remaining >= 1.3 * cost and is_affordable:
+    is_foreseen = spent >= cost / 20 and gain * share * remaining >= 1.3 * cost
+    if is_foreseen and _risk_of(guard) <= max(allowance + modules.AT_RISK * remaining, 0):
         return True
     is_first_time = not history.first_end or now < history.first_end
     if is_first_time:
@@ -111,8 +108,15 @@ def _looks_numeric(loop: ast.stmt) -> bool:
     return True
 
 
+def _risk_of(guard: Guard) -> float:
+    """What it costs to find that the site cannot be compiled."""
+    is_doubtful = guard.is_head and not _looks_numeric(guard.node)
+    return _cost_of(_PLAN_SECONDS, _PLANNER, "tensorcore.ir") if is_doubtful else 0
+
+
 def _look_again(guard: Guard, after: float = 0) -> None:
-    guard.due = 1.1 * guard.spent + max(after, 5e-4)
+    """Each look takes some tens of microseconds, which would show in a short site that had many."""
+    guard.due = 1.1 * guard.spent + max(after, min(guard.spent, 4e-3), 5e-4)
 
 
 def _refuse(guard: Guard, error: BaseException) -> None:
@@ -201,8 +205,7 @@ def _consider_loop(head: Guard, activation: Activation) -> None:
         history.is_refused = not head.plans
         return _consider_plain(head, activation)
     cost = _cost_of(_LLVM_SECONDS) * (1 + history.attempts)
-    risk = 0 if _looks_numeric(head.node) else _cost_of(_PLAN_SECONDS, _PLANNER, "tensorcore.ir")
-    if not _will_pay(cost, head, head.spent - history.judged, 0.9, risk) or (head.runs < 2 and not head.plans):
+    if not _will_pay(cost, head, head.spent - history.judged, 0.9) or (head.runs < 2 and not head.plans):
         return _look_again(head)
     outer = head.loop
     if outer is not None and not history.has_waited and not history_of(outer).is_refused and not outer.plans:
