@@ -17,7 +17,6 @@ constexpr Index kMostBufferBytes = 3 << 19;
 // Bypassing the cache ends with a fence, which a shorter line would not repay.
 constexpr Index kLeastBypassedBytes = 4096;
 constexpr Index kShortestChainBytes = 256;
-constexpr Index kCacheLine = 64;
 constexpr Index kVectorsWorthAligning = 16;
 
 enum Word { kTasks, kFault, kRows, kVectors, kOperands };

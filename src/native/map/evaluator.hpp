@@ -12,6 +12,7 @@ namespace tc {
 // A transposed operand is read in bands of at least so many rows, so that most of its cache lines serve. A band is as
 // long as the buffers allow, because the other operands stream well only in long runs.
 constexpr Index kBandRows = 16;
+constexpr Index kCacheLine = 64;
 
 // What the tasks of one call share.
 struct Staging {

@@ -22,6 +22,7 @@ constexpr Index kBypassBytes =
 constexpr double kShortRunNanoseconds = 7e3;  // No shorter call is worth a second thread.
 constexpr Index kShortCastBytes = 8192;       // Three of these are no burden on a thread's stack.
 constexpr double kCopiedBytesPerNanosecond = 60;
+constexpr double kLineNanoseconds = 1;    // To fetch a cache line from beyond the first level (Zen 3).
 constexpr double kTaskNanoseconds = 5e5;  // Short enough to balance the threads and to see an interrupt soon.
 
 // The axis that makes the rows of a tile, or -1.
@@ -147,14 +148,24 @@ double pace_of(const KernelTable& kernels, const Formula& formula, const View* o
   return is_wide && !formula.code && elements <= l2_cache_size() / greater(1, bytes) ? 0.5 : 1;
 }
 
+// What an element takes beyond the formula's own time, in the operands that have one value in each cache line.
+double scattered_nanoseconds(const Formula& formula, const Domain& domain) {
+  if (domain.transposed_axis() >= 0) return 0;
+  int count = 0;
+  for (int k = formula.uniforms; k < formula.operands(); ++k) {
+    count += magnitude(domain.stride(domain.depth() - 1, k)) >= kCacheLine;
+  }
+  return count * kLineNanoseconds;
+}
+
 void map_tiles(const Context& context, const Formula& formula, const View* operands) {
   const int count = formula.operands();
   const Domain domain(operands, count);
   const Index size = domain.size();
   if (size == 0) return;
+  const double pace = is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size);
   const double nanoseconds =
-      static_cast<double>(size) * formula.nanoseconds *
-      (is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size));
+      static_cast<double>(size) * (formula.nanoseconds * pace + scattered_nanoseconds(formula, domain));
   Team team(context, nanoseconds);
   const Index wanted = greater(team.tasks(), static_cast<Index>(nanoseconds / kTaskNanoseconds));
 
