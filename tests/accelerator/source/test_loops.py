@@ -97,6 +97,20 @@ def test_a_call_that_meets_trouble_after_it_has_written_writes_once(program, act
     assert not made.reasons()[8]
 
 
+def test_a_loop_that_only_passes_is_left_to_python(program):
+    made = program("""
+        def f(x):
+            for i in range(3):
+                for a in x:
+                    pass
+                else:
+                    x[i] += a
+            return i, a
+    """)
+    made.check(X)
+    assert [x.node.target.id for x in all_guards(made.path) if x.is_plain] == ["a"]
+
+
 def test_a_loop_with_a_statement_that_is_not_compiled_gains_on_the_others(program):
     made = program("""
         def f(x):

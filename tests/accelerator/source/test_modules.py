@@ -145,7 +145,7 @@ work()
 """
     rows = python(*RUN, "--report", "main.py", main=main)[1].split("tensorcore: ")[3].splitlines()
     assert "not compiled" in rows[0]
-    assert re.fullmatch(r" +[\d.]+ s  .*main.py:17  .*`add`.*", rows[1])
+    assert re.fullmatch(r" +[\d.]+ s  .*main.py:17  it calls `seen.add`", rows[1])
     assert not any(re.search("main.py:[89] ", row) for row in rows)
 
 
@@ -186,3 +186,23 @@ class Late:
 late = Late()
 """
     assert python(*RUN, "main.py", main=main) == ("19999900000", "")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["word = word[::-1]", "seen[i % 9] = i", "seen.get(i)", "n = len(f'{i}')", "random.random()", "n = spell(word)"],
+)
+def test_plain_python_does_not_load_the_compiler(python, statement):
+    main = f"""import numpy, random, sys, time
+from tensorcore.accelerator.source.modules import scopes
+def spell(word):
+    for letter in word:
+        last = letter
+word, seen = "word", {{}}
+while time.process_time() < 1.5:
+    for i in range(100_000):
+        {statement}
+(reason,) = [y.history.reason for x in scopes for y in x.heads.values() if y.node.lineno == 8]
+print(bool(reason), "tensorcore.ir" in sys.modules)
+"""
+    assert python(*RUN, "main.py", main=main) == ("True False", "")

@@ -7,7 +7,7 @@ import collections
 
 from tensorcore.accelerator.source import modules
 from tensorcore.accelerator.source.guards import CAN_COMPILE, Guard
-from tensorcore.accelerator.source.reading import source_text
+from tensorcore.accelerator.source.rewriting import source_text
 from tensorcore.accelerator.source.sites import busy_scopes, history_of
 
 _MOST_PLACES, _LEAST_SECONDS = 8, 5e-3

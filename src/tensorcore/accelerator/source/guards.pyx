@@ -62,7 +62,7 @@ cdef double CLOCK_SECONDS = 25e-9
 # A statement is timed about once in this long of its own work, and at least once in so many runs.
 cdef double SAMPLED_SECONDS = 40e-6
 cdef int LONGEST_STRIDE = 128
-cdef double FIRST_DUE = 1e-3
+cdef double FIRST_DUE = 2e-3
 cdef double LEAST_FORESEEING = 2e-4
 
 CAN_COMPILE = kCanCompile

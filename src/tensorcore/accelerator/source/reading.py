@@ -16,7 +16,7 @@ import numpy as np
 from tensorcore.accelerator.source import _runners, calls, modules
 from tensorcore.accelerator.source.guards import code_as_written
 from tensorcore.accelerator.source.inputs import Held, Inputs, Place, Unsupported
-from tensorcore.accelerator.source.rewriting import Scope
+from tensorcore.accelerator.source.rewriting import Scope, source_text
 
 _DEEPEST_CALL = 4
 _MOST_NODES = 4000
@@ -51,11 +51,6 @@ class Context:
     def __init__(self, code: CodeType, function: Held | None, node: Any) -> None:
         self.code, self.function, self.node = code, function, node
         self.locals: dict[str, Place] = {}
-
-
-def source_text(node: ast.AST) -> str:
-    text = ast.unparse(node).partition("\n")[0]
-    return text if len(text) <= 40 else f"{text[:37]}..."
 
 
 def is_plain_array(x: Any) -> bool:

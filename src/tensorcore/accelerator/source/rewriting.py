@@ -60,6 +60,11 @@ def children_of(node: Any) -> Iterator[Any]:
         yield from fields.get(name, ())
 
 
+def source_text(node: ast.AST) -> str:
+    text = ast.unparse(node).partition("\n")[0]
+    return text if len(text) <= 40 else f"{text[:37]}..."
+
+
 def has_loop(node: Any) -> bool:
     """Those of nested functions and classes do not count."""
     return any(
@@ -181,6 +186,7 @@ class Rewriter:
             constant = ast.Constant(f"{_PLACEHOLDER}{head.number}", **place)
             iterable = ast.BinOp(constant, _AT, self._unless_known(guard, node.iter), **place)
             body = self._turn(node, scope, head)
+            head.is_plain = self._guards[-1] is head  # Its body has no statement to time, or to compile.
             plain = _changed(node, iter=self._ask(_PLUS, head, place), orelse=self._block(node.orelse, scope, loop))
             return _changed(node, iter=iterable, body=body, orelse=[plain])
         if type(node) is ast.While and not node.orelse:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 import functools
 import importlib.util
+import itertools
 import math
 import re
 import sys
@@ -22,6 +23,7 @@ from tensorcore.accelerator.source.guards import Activation, Guard, Plan, accoun
 from tensorcore.accelerator.source.rewriting import Scope
 
 _PLANNER, _COMPILER = "tensorcore.accelerator.source.statements", "tensorcore.accelerator.source.loops.control"
+_OBSTACLES = "tensorcore.accelerator.source.obstacles"
 # Seconds on a Zen 5: for a plan of statements, for LLVM's code, and for the first import of what makes each.
 _PLAN_SECONDS, _LLVM_SECONDS = 1e-3, 1.2e-2
 _IMPORT_SECONDS = {_PLANNER: 6e-3, "tensorcore.ir": 1.6e-2, "llvmlite.binding": 3e-2}
@@ -35,6 +37,8 @@ _QUICK_SECONDS = 4e-7
 _COLD_SECONDS = 5e-3
 # Entering machine code costs as much as this much of Python's work, and no small array takes Python this long.
 _LEAST_REGION_SECONDS, _LONGEST_SMALL_SECONDS = 8e-7, 1e-4
+# By then, a quick loop's guards have cost about as much as a first search for obstacles.
+_SEARCH_SECONDS, _SEARCH_TURNS = 1e-2, 1000
 _NO_LLVM = "compiling it needs the extra `jit`"
 
 _counts = {"compiled": 0}
@@ -47,7 +51,7 @@ class History:
     def __init__(self) -> None:
         self.attempts = self.regions = 0
         self.reason, self.line = "", 0
-        self.is_refused = self.has_waited = False
+        self.is_refused = self.has_waited = self.is_searched = False
         self.covers: list[tuple[Guard, Plan]] = []  # The plans that have run its statement, with their guards.
         self.judged = 0.0  # The time that it had spent at the last attempt.
         self.first_end = 0.0  # When the loops that it was first seen in should end.
@@ -195,18 +199,32 @@ def _may_use_llvm(guard: Guard) -> bool:
     return True
 
 
+def _search(head: Guard, activation: Activation) -> bool:
+    """Refuses a loop that has an evident obstacle. It looks only once."""
+    history = history_of(head)
+    if not history.is_searched and not history.is_refused:
+        history.is_searched = True
+        if found := _attempt(head, _forks.load(_OBSTACLES).in_loop, head, activation):
+            history.is_refused, (history.line, history.reason) = True, found
+    return history.is_refused
+
+
 def _consider_loop(head: Guard, activation: Activation) -> None:
     history = history_of(head)
     if isinstance(head.node, ast.While):
         _foresee(head, head.node, activation)
     if head.spent > _LONGEST_SMALL_SECONDS * head.statements > 0 and head.runs > 2:
         history.is_refused, history.reason = True, history.reason or "its statements are long"
+    if head.spent >= _SEARCH_SECONDS and head.runs >= _SEARCH_TURNS:
+        _search(head, activation)
     if history.attempts >= _MOST_PLANS or history.is_refused or not _may_use_llvm(head):
         history.is_refused = not head.plans
         return _consider_plain(head, activation)
     cost = _cost_of(_LLVM_SECONDS) * (1 + history.attempts)
     if not _will_pay(cost, head, head.spent - history.judged, 0.9) or (head.runs < 2 and not head.plans):
         return _look_again(head)
+    if _search(head, activation):
+        return _consider_plain(head, activation)
     outer = head.loop
     if outer is not None and not history.has_waited and not history_of(outer).is_refused and not outer.plans:
         history.has_waited, outer.due = True, 0
@@ -321,7 +339,9 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
         history.regions += 1
     elif _will_pay(_cost_of(_LLVM_SECONDS), guard, seconds * guard.runs, 0.5):
         history.regions += 1
-        if _may_use_llvm(guard):
+        in_statement = _forks.load(_OBSTACLES).in_statement
+        statements = list(itertools.takewhile(lambda x: not in_statement(x, activation), statements))
+        if statements and _seconds_of(guard, statements) >= _LEAST_REGION_SECONDS and _may_use_llvm(guard):
             _attempt(guard, _machine_code, guard, activation, statements)
 
 

@@ -25,8 +25,8 @@ from tensorcore.accelerator.source.reading import (
     Slice,
     describe_type,
     is_plain_array,
-    source_text,
 )
+from tensorcore.accelerator.source.rewriting import source_text
 from tensorcore.accelerator.source.terms import Destination, Term, add_pass, cone_of
 from tensorcore.backends.cpu.reducers import plain_reducer
 from tensorcore.formula.terms import Formula

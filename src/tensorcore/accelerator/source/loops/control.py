@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorcore.accelerator.source import _runners, calls
+from tensorcore.accelerator.source import _runners, calls, obstacles
 from tensorcore.accelerator.source.guards import Activation, Guard
 from tensorcore.accelerator.source.inputs import Held, Inputs, Unsupported
 from tensorcore.accelerator.source.loops import arrays, numbers
@@ -30,7 +30,8 @@ from tensorcore.accelerator.source.loops.words import (
     form_of,
     merged,
 )
-from tensorcore.accelerator.source.reading import Context, Items, source_text
+from tensorcore.accelerator.source.reading import Context, Items
+from tensorcore.accelerator.source.rewriting import source_text
 from tensorcore.ir.dtypes import int64
 from tensorcore.ir.llvm import jit
 from tensorcore.ir.llvm.procedure import integer
@@ -38,8 +39,6 @@ from tensorcore.ir.llvm.procedure import integer
 # Other threads and signal handlers wait for at most this many turns of a loop: a few milliseconds.
 _TURNS_BETWEEN_PAUSES = 100_000
 _MOST_ATTEMPTS, _MOST_LINES = 8, 40_000
-# A statement that we cannot compile may be run in at most this share of its loop's turns.
-_SELDOM = 0.2
 # Arrays are not small if Python takes much longer than it would on the smallest.
 _HEAVY_FACTOR, _HEAVY_SECONDS = 2.5, 1e-6
 _LEAST_GAIN = 0.0
@@ -127,8 +126,7 @@ class Compiler(Expressions):
     def _is_seldom(self, node: ast.stmt) -> bool:
         if len(self.contexts) > 1:
             return type(node) in (ast.Raise, ast.Expr)
-        guard = self.scope.guards[node]
-        return guard.loop is None or guard.runs <= _SELDOM * guard.loop.runs or type(node) in (ast.Return, ast.Break)
+        return obstacles.is_seldom(self.scope.guards[node])
 
     def _timed_statement(self, node: ast.stmt) -> None:
         w = self.w
