@@ -339,8 +339,8 @@ def _consider_region(guard: Guard, activation: Activation) -> None:
         history.regions += 1
     elif _will_pay(_cost_of(_LLVM_SECONDS), guard, seconds * guard.runs, 0.5):
         history.regions += 1
-        in_statement = _forks.load(_OBSTACLES).in_statement
-        statements = list(itertools.takewhile(lambda x: not in_statement(x, activation), statements))
+        has_obstacle = _forks.load(_OBSTACLES).is_in_statement
+        statements = list(itertools.takewhile(lambda x: not has_obstacle(x, activation), statements))
         if statements and _seconds_of(guard, statements) >= _LEAST_REGION_SECONDS and _may_use_llvm(guard):
             _attempt(guard, _machine_code, guard, activation, statements)
 
