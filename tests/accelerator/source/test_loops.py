@@ -97,6 +97,58 @@ def test_a_call_that_meets_trouble_after_it_has_written_writes_once(program, act
     assert not made.reasons()[8]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(x):\n    for a in x:\n        x[0] += a\n    else:\n        print(end='')",
+        "def make(sum):\n    def f(x):\n        for i in range(9): x[i] = sum(x.sum())\n    return f\n"
+        "f = make(math.sin)",
+        "class Model(dict):\n    def rate(self, v): return v / 2\nm = Model()\n"
+        "def f(x):\n    for i in range(9): x[i] = m.rate(x[i])",
+    ],
+)
+def test_what_only_looks_like_an_obstacle_is_compiled(program, text):
+    assert "Loop" in program(text).check(X).compiled()
+
+
+def test_a_function_that_met_an_obstacle_in_one_call_is_compiled_in_others(program):
+    made = program("""
+        def total(items):
+            s = 0.0
+            for a in items:
+                s += a
+            return s
+        def f(x):
+            first = total({k: 1.0 for k in range(9)}.values())
+            for i in range(9):
+                x[i] = total(x) / first
+    """)
+    assert "Loop" in made.check(X).compiled()
+
+
+def test_no_code_of_an_objects_class_or_metaclass_is_run(program):
+    made = program("""
+        seen = []
+        class Meta(type):
+            def __eq__(cls, other): return seen.append("eq")
+            def __hash__(cls): return seen.append("hash") or 1
+        class Odd(metaclass=Meta):
+            def __getitem__(self, key): return 1
+        class Proxy:
+            def __getattribute__(self, name): return seen.append(name) or object.__getattribute__(self, name)
+            def __getitem__(self, key): return 1
+        def f(x):
+            for o in (Odd(), Proxy()):
+                items = [o]
+                for i in range(9):
+                    y = x * 2 + o[i]
+                for i in range(9):
+                    x[i] = len(items) + np.zeros(3, o if i < 0 else None).sum()
+            return seen
+    """)
+    assert made.check(X).guarded["seen"] == []
+
+
 def test_a_loop_that_only_passes_is_left_to_python(program):
     made = program("""
         def f(x):

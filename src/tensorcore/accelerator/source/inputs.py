@@ -84,11 +84,15 @@ class Inputs:
 
     def try_out(self, step: _runners.Step, slot: int) -> Any:
         try:
-            return step.try_out(self.activation, self.values, slot)
+            result = step.try_out(self.activation, self.values, slot)
         except Exception as error:
             if not is_our_failure(error):
                 raise
             raise Unsupported(str(error)) from None
+        metaclass: Any = type(type(result))
+        if metaclass.__eq__ is not type.__eq__ or metaclass.__hash__ is not type.__hash__:
+            raise Unsupported("it uses an object whose class has its own way to be compared")
+        return result
 
     def add(self, step: _runners.Step, reads: list[int], *, is_optional: bool = False) -> Held:
         """The step's result must be of today's kind, unless it `is_optional` and nobody has `expect`ed it."""

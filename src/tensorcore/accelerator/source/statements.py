@@ -162,7 +162,7 @@ class _Planner(Reader):
             parts = [self._example(x) for x in (value.values if type(value) is Items else value) if x is not None]
             return value.kind(parts) if type(value) is Items else slice(None)
         x = value.value if type(value) is Held else value
-        if type(x) in _OPTIONS or isinstance(x, np.dtype):
+        if type(x) in _OPTIONS or issubclass(type(x), np.dtype):
             return x if type(x) is slice and value.is_constant else self.inputs.pin(value)
         if type(x) not in calls.NUMBERS and not is_plain_array(x):
             raise Unsupported(f"it computes with {describe_type(x)}")
@@ -310,7 +310,8 @@ class _Planner(Reader):
         return self._fuse(name, operands, True) or self._leave_to_numpy(calls.python_operator(name), operands)
 
     def numeric_attribute(self, value: Any, name: str) -> Any:
-        if type(value) is not Lazy and not (type(value) is Held and isinstance(value.value, np.ndarray | np.generic)):
+        is_numpys = type(value) is Held and issubclass(type(value.value), np.ndarray | np.generic)
+        if type(value) is not Lazy and not is_numpys:
             return NotImplemented
         self._example(value)
         if name not in _ATTRIBUTES:

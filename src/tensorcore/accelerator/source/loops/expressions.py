@@ -501,7 +501,7 @@ class Expressions(Reader):
         dtype: DType = model.dtype if is_like else numbers.FLOAT64
         if not _is_none(kind):
             given = self.inputs.pin(kind) if type(kind) is Held else None
-            if not (isinstance(given, np.dtype) or (type(given) is type and given in calls.NUMBERS)):
+            if not (issubclass(type(given), np.dtype) or (type(given) is type and given in calls.NUMBERS)):
                 return None
             dtype = np.dtype(given)
         if is_like:
@@ -545,7 +545,7 @@ class Expressions(Reader):
             return x.kind(y.known for y in x.values)
         if type(x) is Held and type(x.value) is tuple and x.step is None:
             return x.value
-        if type(x) is Held and (type(x.value) in (str, type, type(None)) or isinstance(x.value, np.dtype)):
+        if type(x) is Held and (type(x.value) in (str, type, type(None)) or issubclass(type(x.value), np.dtype)):
             return self.inputs.pin(x)
         raise Unsupported("it passes what is no number or array")
 

@@ -39,6 +39,8 @@ Parts: TypeAlias = tuple[Value, ...]  # A complex number has two.
 
 
 def kind_of(x: Any, depth: int = 0) -> Kind:
+    if type(type(x)) is not type:  # To compare its class could run the program's code.
+        return None
     if type(x) in calls.NUMBERS or type(x) is range:
         return type(x)
     if type(x) in (list, tuple) and depth < 3:
