@@ -100,7 +100,7 @@ def test_a_call_that_meets_trouble_after_it_has_written_writes_once(program, act
 @pytest.mark.parametrize(
     "text",
     [
-        "def f(x):\n    for a in x:\n        x[0] += a\n    else:\n        print(end='')",
+        "def g(x):\n    for a in x:\n        x[0] += a\n    else:\n        print(end='')\ndef f(x): g(x[:0]), g(x)",
         "def make(sum):\n    def f(x):\n        for i in range(9): x[i] = sum(x.sum())\n    return f\n"
         "f = make(math.sin)",
         "class Model(dict):\n    def rate(self, v): return v / 2\nm = Model()\n"
@@ -108,7 +108,7 @@ def test_a_call_that_meets_trouble_after_it_has_written_writes_once(program, act
     ],
 )
 def test_what_only_looks_like_an_obstacle_is_compiled(program, text):
-    assert "Loop" in program(text).check(X).compiled()
+    assert any(guard.plans for guard in all_guards(program(text).check(X).path) if guard.is_head)
 
 
 def test_a_function_that_met_an_obstacle_in_one_call_is_compiled_in_others(program):
@@ -123,7 +123,8 @@ def test_a_function_that_met_an_obstacle_in_one_call_is_compiled_in_others(progr
             for i in range(9):
                 x[i] = total(x) / first
     """)
-    assert "Loop" in made.check(X).compiled()
+    made.check(X)
+    assert any(guard.plans for guard in all_guards(made.path) if guard.is_head and guard.scope.node.name == "f")
 
 
 def test_no_code_of_an_objects_class_or_metaclass_is_run(program):
