@@ -198,8 +198,8 @@ from tensorcore.accelerator.source.modules import scopes
 def spell(word):
     for letter in word:
         last = letter
-word, seen = "word", {{}}
-while time.process_time() < 1.5:
+word, seen, _, end = "word", {{}}, spell("w" * 10**7), time.process_time() + 0.8
+while time.process_time() < end:
     for i in range(100_000):
         {statement}
 (reason,) = [y.history.reason for x in scopes for y in x.heads.values() if y.node.lineno == 8]
