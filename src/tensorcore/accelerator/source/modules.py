@@ -187,7 +187,7 @@ def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
     """If this fails, as when a second copy of a nested loop is one too many for Python, the code stays as it is."""
     if code.co_name != "<module>" or not is_own(code.co_filename, namespace):
         return code
-    start = time.perf_counter()
+    start, work = time.perf_counter(), time.thread_time()
     try:
         # The bytecode says only whether the source is worth reading.
         codes = [x for x in codes_in(code) if x is code or not x.co_name.startswith("<")]
@@ -202,7 +202,8 @@ def _meet(code: CodeType, namespace: dict[str, Any]) -> CodeType:
         source = source_of(code)
         return code if source is None else source.guard_loops(code)
     finally:
-        _ledger["guarding"] += time.perf_counter() - start
+        # A wait for a core is not our cost, and Windows counts a thread's time in steps of 16 ms.
+        _ledger["guarding"] += min(time.perf_counter() - start, time.thread_time() - work)
 
 
 def _notice(function: FunctionType, seconds: float) -> None:
