@@ -273,6 +273,16 @@ def test_a_copy_too_large_for_the_cache_is_whole(accelerated):
     assert out.tobytes() == b"".join([np.ones(1).tobytes(), x.tobytes(), np.ones(2).tobytes()])
 
 
+@pytest.mark.parametrize("distance", [0, 1, 8, 31, 32, 4095])
+def test_a_row_is_copied_whole_wherever_it_lies_in_its_page(accelerated, distance):
+    memory = np.random.default_rng(distance).integers(0, 256, 3 * 4096, "u1")
+    wanted = bytearray(memory.tobytes())
+    place = slice(4096 + distance, 4096 + distance + 3001)
+    memory[place] = memory[:3001]
+    wanted[place] = wanted[:3001]
+    assert memory.tobytes() == wanted
+
+
 def test_a_subclass_that_is_made_meanwhile_indexes_as_ever_afterwards():
     with tc.accelerate():
 

@@ -14,6 +14,13 @@ bool is_dense(Index row, Index col, Index rows, Index cols, Index size) {
   return (cols == 1 || col == size) && (rows == 1 || row == cols * size);
 }
 
+// Whether `dst` lies a few bytes further into its page than `src`, as in `u[1:] = v`. The instruction that the C
+// library copies with then takes 14 times as long (Zen 3).
+bool is_just_ahead(const char* dst, const char* src) {
+  const auto distance = (reinterpret_cast<std::uintptr_t>(dst) - reinterpret_cast<std::uintptr_t>(src)) % 4096;
+  return distance > 0 && distance < 32;
+}
+
 }  // namespace
 
 void Converter::add_steps(DType from, DType to) {
@@ -69,7 +76,14 @@ void Converter::run(const Copy& job) const {
   if (is_identity()) {
     if (!long_runs || c.cols * to_size < kLongRowBytes) return copy_kernel(kernels_, to_size)(c);
     const auto bytes = static_cast<std::size_t>(c.cols * to_size);
-    for (Index i = 0; i < c.rows; ++i) std::memcpy(c.dst + i * c.dst_row, c.src + i * c.src_row, bytes);
+    for (Index i = 0; i < c.rows; ++i) {
+      const Copy row = {c.dst + i * c.dst_row, 0, to_size, c.src + i * c.src_row, 0, to_size, 1, c.cols};
+      if (is_just_ahead(row.dst, row.src)) {
+        copy_kernel(kernels_, to_size)(row);
+      } else {
+        std::memcpy(row.dst, row.src, bytes);
+      }
+    }
     return;
   }
   if (long_runs && step_count_ == 1 && !from_.swapped && !to_.swapped) {
