@@ -150,7 +150,6 @@ double pace_of(const KernelTable& kernels, const Formula& formula, const View* o
 
 // What an element takes beyond the formula's own time, in the operands that have one value in each cache line.
 double scattered_nanoseconds(const Formula& formula, const Domain& domain) {
-  if (domain.transposed_axis() >= 0) return 0;
   int count = 0;
   for (int k = formula.uniforms; k < formula.operands(); ++k) {
     count += magnitude(domain.stride(domain.depth() - 1, k)) >= kCacheLine;
@@ -164,12 +163,12 @@ void map_tiles(const Context& context, const Formula& formula, const View* opera
   const Index size = domain.size();
   if (size == 0) return;
   const double pace = is_staged(formula, domain, operands) ? 2 : pace_of(*context.kernels, formula, operands, size);
-  const double nanoseconds =
-      static_cast<double>(size) * (formula.nanoseconds * pace + scattered_nanoseconds(formula, domain));
+  const int transposed = domain.transposed_axis();
+  const double scattered = transposed >= 0 ? 0 : scattered_nanoseconds(formula, domain);
+  const double nanoseconds = static_cast<double>(size) * (formula.nanoseconds * pace + scattered);
   Team team(context, nanoseconds);
   const Index wanted = greater(team.tasks(), static_cast<Index>(nanoseconds / kTaskNanoseconds));
 
-  const int transposed = domain.transposed_axis();
   const int along = domain.depth() - 1, down = transposed >= 0 ? transposed : choose_rows(domain);
   const Index height = domain.extent(down), width = domain.extent(along);
   const Index even_tiles = round_up(ceil_div(size, transposed >= 0 ? kMostBandElements : kMostTileElements), wanted);
