@@ -80,7 +80,11 @@ def reshaped(x: Operand, shape: Shape) -> Shape | None:
     return tuple(reversed(strides))
 
 
+def arrays_overlap(a: Array, b: Array) -> bool:
+    """Whether they may share a byte."""
+    return np.may_share_memory(a, b, _OVERLAP_EFFORT)  # type: ignore[arg-type]
+
+
 def overlap(a: Operand, b: Operand, distance: int) -> bool:
     """Whether they may share a byte, if `b` starts `distance` bytes after `a`."""
-    first, second = _describe(a, 0, a.dtype.itemsize), _describe(b, distance, b.dtype.itemsize)
-    return np.may_share_memory(first, second, _OVERLAP_EFFORT)  # type: ignore[arg-type]
+    return arrays_overlap(_describe(a, 0, a.dtype.itemsize), _describe(b, distance, b.dtype.itemsize))

@@ -13,13 +13,13 @@ from tensorcore.accelerator._takeover import Flags
 from tensorcore.accelerator.source import _runners
 from tensorcore.accelerator.source.inputs import Held, Inputs, Unsupported
 from tensorcore.backends.cpu.chain import chain_of
+from tensorcore.backends.layout import arrays_overlap
 from tensorcore.formula import terms
 from tensorcore.formula.graph import Literal
 from tensorcore.spec.dtypes import DType, Shape
 
 _MOST_AXES, _MOST_OPERANDS = _runners.PASS_LIMITS
 _MOST_TERMS = 400
-_OVERLAP_EFFORT: Any = 1000  # Interleaved arrays, such as two columns, are told apart with far less.
 _BOOL = np.dtype(bool)
 
 
@@ -124,7 +124,7 @@ class _Spelling:
     def reader_of(self, array: Any) -> Term | None:
         """The input that is its very elements now. None if another overlaps them, and so rules out a direct write."""
         readers = [(x, x.held.value) for x in self.inputs.values() if x.held and x.shape]
-        readers = [(x, values) for x, values in readers if np.may_share_memory(values, array, _OVERLAP_EFFORT)]
+        readers = [(x, values) for x, values in readers if arrays_overlap(values, array)]
         is_same = all(not x.rolls and values.__array_interface__ == array.__array_interface__ for x, values in readers)
         return readers[0][0] if readers and is_same else None
 
