@@ -93,8 +93,10 @@ cdef class Activation:
         return <object>code_of(self.frame)
 
     def variable(self, name):
-        """None if it is unbound. For one that a closure shares, this is None or the cell."""
+        """None if it is unbound, or if a closure shares it."""
         code = self.code
+        if name in code.co_freevars or name in code.co_cellvars:
+            return None
         if name in code.co_varnames:
             found = read_local(self.frame, code.co_varnames.index(name))
             return None if found == NULL else <object>found

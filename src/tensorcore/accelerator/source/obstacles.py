@@ -8,12 +8,12 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias
 
 from tensorcore.accelerator.source import calls, modules
 from tensorcore.accelerator.source.guards import Activation, Guard, code_as_written
-from tensorcore.accelerator.source.rewriting import children_of, source_text
+from tensorcore.accelerator.source.rewriting import Key, children_of, key_of, source_text
 
 Lookup: TypeAlias = Callable[[str], Any]
 
@@ -23,7 +23,7 @@ _NEVER_READ = (ast.JoinedStr, ast.Dict, ast.Set, ast.ListComp, ast.SetComp, ast.
 _TEXTS, _CONTAINERS = (str, bytes), (str, bytes, dict, set, list)
 
 # The functions whose loops have an obstacle that any caller would meet too.
-_plain_functions: set[tuple[str, str, int]] = set()
+_plain_functions: set[tuple[str, Key]] = set()
 
 
 def is_seldom(guard: Guard) -> bool:
@@ -32,16 +32,12 @@ def is_seldom(guard: Guard) -> bool:
     return guard.loop is None or guard.runs <= _SELDOM * guard.loop.runs or is_leaving
 
 
-def _place_of(code: CodeType) -> tuple[str, str, int]:
-    return code.co_filename, code.co_name, code.co_firstlineno
-
-
 def _lookup_in(activation: Activation, *, is_for_any_call: bool = False) -> Lookup:
     """It gives None for what cannot be told. Of a function's own variables, only text stays so from call to call."""
     code = activation.code
 
     def lookup(name: str) -> Any:
-        value = None if name in code.co_freevars or name in code.co_cellvars else activation.variable(name)
+        value = activation.variable(name)
         if name in (*code.co_varnames, *code.co_freevars, *code.co_cellvars):
             return None if is_for_any_call and not issubclass(type(value), _TEXTS) else value
         return vars(builtins).get(name) if value is None else value
@@ -68,7 +64,7 @@ def _is_foreign(callee: ast.expr, lookup: Lookup) -> bool:
     if type(function) is FunctionType:
         code = code_as_written(function)
         if modules.is_own(code.co_filename, function.__globals__):
-            return _place_of(code) in _plain_functions
+            return (code.co_filename, key_of(code)) in _plain_functions
     return function is not None and type(function) is not MethodType and calls.name_of(function) is None
 
 
@@ -117,7 +113,7 @@ def in_loop(head: Guard, activation: Activation) -> tuple[int, str] | None:
     loop: Any = head.node
     parts = [_parts_of(loop)[0], *_frequent_parts(loop.body, head.scope.guards)]
     if _first_in(parts, _lookup_in(activation, is_for_any_call=True)):
-        _plain_functions.add(_place_of(activation.code))
+        _plain_functions.add((activation.code.co_filename, key_of(activation.code)))
     if activation.cursor is not None and activation.cursor.leaves is None:
         return loop.lineno, "it iterates over what is no range, array or list"
     return _first_in(parts, _lookup_in(activation))
